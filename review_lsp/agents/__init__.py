@@ -1,0 +1,1 @@
+"""Coding agents. Only this package speaks ACP."""

@@ -1,0 +1,25 @@
+"""Errors that a person can act on. Each front end translates them in one place."""
+
+
+class ReviewError(Exception):
+    """Refused or failed: one sentence, and the next step."""
+
+    def __init__(self, message: str, *, hint: str) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}"
+
+
+class BadInput(ReviewError):
+    """The request itself is malformed."""
+
+
+class NotARepository(ReviewError):
+    """The folder lies in no git worktree."""
+
+
+class StaleHunk(ReviewError):
+    """What the person looked at is no longer there."""

@@ -1,0 +1,1 @@
+"""The repository and its working tree. Only this package runs git."""

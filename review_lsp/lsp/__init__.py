@@ -1,0 +1,1 @@
+"""The language server: translate, call one use case, render."""

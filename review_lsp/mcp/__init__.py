@@ -1,0 +1,1 @@
+"""The MCP server, through which a running agent pulls its review."""

@@ -1,0 +1,1 @@
+"""What a review remembers. Only this package knows SQLite."""
