@@ -1,0 +1,37 @@
+"""What a rule, a model or another tool claims about some lines."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from review_lsp.core.text import Span
+
+Severity = Literal["critical", "high", "medium", "low", "info"]
+Source = Literal["rule", "ai", "imported", "command"]
+Side = Literal["new", "old"]
+
+SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
+
+
+class Claim(Struct, frozen=True, omit_defaults=True):
+    """A finding's content, apart from where it is."""
+
+    source: Source
+    rule: str  # a rule's id, or a criterion's name
+    severity: Severity
+    title: str
+    detail: str = ""
+    fix: str | None = None  # replaces the finding's lines, whole
+    command: tuple[str, ...] = ()  # a program and its arguments that would verify the claim
+
+
+class Match(Struct, frozen=True):
+    """A claim about lines of one side of a file."""
+
+    claim: Claim
+    span: Span
+    side: Side = "new"
+
+
+def reaches(severity: Severity, threshold: Severity) -> bool:
+    return SEVERITIES.index(severity) <= SEVERITIES.index(threshold)
