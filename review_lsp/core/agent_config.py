@@ -1,0 +1,13 @@
+"""An `[agents.NAME]` table of the user's configuration."""
+
+from msgspec import Struct
+
+
+class AgentConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    """An agent of the user's own, or their settings for a known one."""
+
+    command: tuple[str, ...] = ()  # speaks ACP on its standard streams; a known agent needs none
+    model: str | None = None
+    effort: str | None = None  # the thinking level
+    mode: str | None = None  # the agent's own permission mode, for batches
+    env: dict[str, str] = {}
