@@ -1,0 +1,62 @@
+"""Globs over paths from the worktree's root: `*` stays within a folder, `**` crosses folders, `!` excludes."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from review_lsp.core.errors import BadInput
+from review_lsp.core.language import _
+
+_MOST_EXPANSIONS = 1000
+_ESCAPE_OR_SET = re.compile(r"\\.|\[[!^]?\]?[^\]]*\]")
+
+
+def matches(path: str, globs: Sequence[str]) -> bool:
+    """Whether some glob takes `path` and no `!` glob does. Exclusions alone take all the rest; no globs, nothing."""
+    return bool(globs) and _matcher(tuple(globs))(path)
+
+
+def validate(globs: Sequence[str]) -> None:
+    """Refuse a glob that could only match by accident: it would quietly leave files out."""
+    for glob in globs:
+        if cause := _fault(glob.removeprefix("!")):
+            raise BadInput(
+                _("The glob {glob!r} is broken: {cause}.").format(glob=glob, cause=cause),
+                hint=_("Write it from the repository's root, such as src/**/*.py or !**/vendor/**."),
+            )
+
+
+def _fault(pattern: str) -> str | None:
+    from wcmatch._wcparse import PatternLimitException
+
+    bare = _ESCAPE_OR_SET.sub("x", pattern)
+    if not pattern.strip():
+        return _("it is empty")
+    if "[" in bare:
+        return _("a [ is never closed")
+    if bare.count("{") != bare.count("}"):
+        return _("its braces do not pair up")
+    if ".." in pattern.split("/"):
+        return _("it leads out of the repository")
+    if re.search(r"\\[\w*]|\\$", pattern):
+        return _("folders are separated by /, not by a backslash")
+    try:
+        _matcher((pattern,))
+    except (PatternLimitException, re.error) as error:
+        return str(error)
+    return None
+
+
+@lru_cache(maxsize=512)
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
+    from wcmatch import glob
+
+    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX | glob.EXTGLOB
+    taken = [_from_root(each) for each in globs if not each.startswith("!")] or ["**"]
+    excluded = [_from_root(each[1:]) for each in globs if each.startswith("!")]
+    return glob.compile(taken, flags=flags, exclude=excluded or None, limit=_MOST_EXPANSIONS).match
+
+
+def _from_root(pattern: str) -> str:
+    pattern = pattern.removeprefix("./").removeprefix("/")
+    return pattern + "**" if pattern.endswith("/") else pattern
