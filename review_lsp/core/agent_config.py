@@ -1,6 +1,8 @@
 """An `[agents.NAME]` table of the user's configuration."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 
 class AgentConfig(Struct, frozen=True, forbid_unknown_fields=True):
@@ -11,3 +13,4 @@ class AgentConfig(Struct, frozen=True, forbid_unknown_fields=True):
     effort: str | None = None  # the thinking level
     mode: str | None = None  # the agent's own permission mode, for batches
     env: dict[str, str] = {}
+    silence_limit: Annotated[float, Meta(gt=0)] = 900  # seconds without a word, after which a turn is given up

@@ -1,0 +1,43 @@
+"""Whoever watches an agent work: what they are told, what they are asked, and how they stop it."""
+
+import threading
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct, field
+
+
+class Progress(Struct, frozen=True):
+    """`text` and `thought` are pieces of a stream; `tool` and `notice` are whole lines."""
+
+    kind: Literal["text", "thought", "tool", "notice"]
+    text: str
+
+
+class Choice(Struct, frozen=True):
+    id: str
+    label: str
+    kind: str  # allow_once, allow_always, reject_once or reject_always
+
+
+class PermissionRequest(Struct, frozen=True):
+    agent: str
+    title: str
+    kind: str  # ACP's kind of tool: edit, execute, fetch and so on
+    paths: tuple[str, ...]
+    command: str  # what would run, if anything
+    choices: tuple[Choice, ...]
+
+    def choice(self, kind: str) -> str | None:
+        return next((choice.id for choice in self.choices if choice.kind == kind), None)
+
+
+class Audience(Struct, frozen=True):
+    progress: Callable[[Progress], None] = lambda progress: None
+    # Runs on a thread of its own and may block. Gives a choice's id, or None to refuse.
+    # Without it nobody attends, and only edits inside the worktree are allowed.
+    permit: Callable[[PermissionRequest], str | None] | None = None
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+    def notice(self, text: str) -> None:
+        self.progress(Progress("notice", text))

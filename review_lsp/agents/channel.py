@@ -1,0 +1,135 @@
+"""Requests to one agent process, and the waiting: for its answer, for the person, and not for ever."""
+
+import asyncio
+import contextvars
+import threading
+import time
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from acp.connection import Connection, StreamDirection, StreamEvent
+from acp.exceptions import RequestError
+
+from review_lsp.agents import failures
+from review_lsp.agents.audience import Audience, PermissionRequest
+from review_lsp.agents.discovery import Agent
+from review_lsp.agents.permissions import is_edit_inside, read_request
+from review_lsp.agents.process import AgentProcess
+from review_lsp.agents.transcript import Transcript
+from review_lsp.core.language import _
+
+START_LIMIT = 120  # seconds of silence, for any request but a prompt
+SILENCE_NOTICE = 30
+CANCEL_LIMIT = 5
+_TICK = 0.05
+
+
+class Channel:
+    """Built on the library's untyped connection: its typed one drops token counts and Gemini's models."""
+
+    def __init__(self, agent: Agent, root: Path, process: AgentProcess, audience: Audience) -> None:
+        self.transcript = Transcript()
+        self._agent, self._root, self._process, self._audience = agent, root, process, audience
+        self._in_turn = False
+        self._heard = time.monotonic()
+        self._asking = asyncio.Lock()
+        self._connection = Connection(self._serve, process.stdin, process.stdout, observers=[self._observe])
+
+    async def aclose(self) -> None:
+        await self._connection.close()
+
+    async def request(self, method: str, params: dict[str, Any]) -> dict[str, Any]:
+        self._in_turn = method == "session/prompt"
+        answer = asyncio.create_task(self._connection.send_request(method, params))
+        try:
+            await self._wait(answer, params.get("sessionId"))
+            result = answer.result()
+        except RequestError as error:
+            raise failures.refusal(self._agent, error.code, f"{error} {error.data or ''}") from error
+        except ConnectionError as error:
+            await self._process.end()
+            raise failures.death(self._agent, self._process.last_words()) from error
+        finally:
+            answer.cancel()
+        return result if isinstance(result, dict) else {}
+
+    async def _wait(self, answer: "asyncio.Task[Any]", session: str | None) -> None:
+        limit = self._agent.config.silence_limit
+        limit = limit if self._in_turn else min(limit, START_LIMIT)
+        self._heard, explained = time.monotonic(), None
+        while not (await asyncio.wait([answer], timeout=_TICK))[0]:
+            if self._audience.cancel.is_set():
+                await self._cancel(answer, session)
+                return
+            if self._asking.locked():
+                self._heard = time.monotonic()
+            silent = time.monotonic() - self._heard
+            if silent > limit:
+                raise failures.silence(self._agent, silent)
+            if silent > min(SILENCE_NOTICE, limit / 2) and explained != self._heard:
+                explained = self._heard
+                self._audience.notice(
+                    _(
+                        "{agent} has been silent for {seconds:.0f} seconds. It may be busy, or retrying after a "
+                        "refused login or a usage limit, which agents do for minutes. You can cancel."
+                    ).format(agent=self._agent.name, seconds=silent)
+                )
+
+    async def _cancel(self, answer: "asyncio.Task[Any]", session: str | None) -> None:
+        if self._in_turn:
+            # As a task, since an agent that no longer reads would block the sending too.
+            telling = asyncio.create_task(self._connection.send_notification("session/cancel", {"sessionId": session}))
+            await asyncio.wait([answer], timeout=CANCEL_LIMIT)
+            telling.cancel()
+            await asyncio.gather(telling, return_exceptions=True)
+        if not answer.done():
+            raise failures.Cancelled(
+                _("{agent} was stopped before it answered.").format(agent=self._agent.name),
+                hint=_("Start again when you are ready."),
+            )
+
+    def _observe(self, event: StreamEvent) -> None:
+        # Observers run in the stream's order, so every update is in before the answer that follows it.
+        if event.direction is StreamDirection.INCOMING:
+            self._heard = time.monotonic()
+            match event.message:
+                case {"method": "session/update", "params": {"update": dict(update)}}:
+                    if (progress := self.transcript.add(update)) and self._in_turn:
+                        self._audience.progress(progress)
+
+    async def _serve(self, method: str, params: Any, is_notification: bool) -> dict[str, Any] | None:
+        if is_notification:
+            return None
+        if method != "session/request_permission":
+            raise RequestError.method_not_found(method)
+        request = read_request(self._agent.name, self.transcript.merge_tool_call(params["toolCall"]), params["options"])
+        async with self._asking:
+            choice = await self._ask(request) or request.choice("reject_once")
+        if choice is None or self._audience.cancel.is_set():
+            return {"outcome": {"outcome": "cancelled"}}
+        return {"outcome": {"outcome": "selected", "optionId": choice}}
+
+    async def _ask(self, request: PermissionRequest) -> str | None:
+        permit = self._audience.permit
+        if permit is None:
+            if is_edit_inside(self._root, request):
+                return request.choice("allow_once")
+            self._audience.notice(
+                _("Refused, since nobody is here to allow it: {title}").format(title=failures.gist(request.title))
+            )
+            return None
+        answer: Future[str | None] = Future()
+
+        def ask() -> None:
+            choice = None
+            try:
+                choice = permit(request)
+            finally:
+                answer.set_result(choice)
+
+        # A daemon, so that a question which is never answered cannot hold up a cancelled turn.
+        threading.Thread(target=contextvars.copy_context().run, args=(ask,), daemon=True).start()
+        while not answer.done() and not self._audience.cancel.is_set():
+            await asyncio.sleep(_TICK)
+        return answer.result() if answer.done() else None

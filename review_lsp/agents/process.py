@@ -1,0 +1,66 @@
+"""An agent's process, which never outlives its use."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import AsyncIterator, Mapping, Sequence
+from pathlib import Path
+
+DRIVEN = "REVIEW_LSP_AGENT"  # set for every agent that we start, so that the CLI refuses its verdicts
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+
+
+class AgentProcess:
+    def __init__(self, process: asyncio.subprocess.Process) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self.stdin, self.stdout = process.stdin, process.stdout
+        self._process = process
+        self._complaints = b""
+        # An unread pipe would block the agent.
+        self._reading = asyncio.create_task(self._read(process.stderr))
+
+    async def _read(self, stderr: asyncio.StreamReader) -> None:
+        while chunk := await stderr.read(65536):
+            self._complaints = (self._complaints + chunk)[-4000:]
+
+    def last_words(self) -> str:
+        """The end of what it wrote to standard error."""
+        return self._complaints.decode(errors="replace").strip()
+
+    async def end(self) -> None:
+        # A moment to leave by itself, in which it saves the conversation.
+        self.stdin.close()
+        await asyncio.wait([self._reading], timeout=1)
+        if not self._reading.done():
+            with contextlib.suppress(ProcessLookupError):
+                self._process.terminate()
+            await asyncio.wait([self._reading], timeout=5)
+        if not self._reading.done():
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._reading.cancel()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._process.wait(), 5)
+
+
+@contextlib.asynccontextmanager
+async def running(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> AsyncIterator[AgentProcess]:
+    pipe = asyncio.subprocess.PIPE
+    process = AgentProcess(
+        await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", _KEEPER, str(os.getpid()), *command),
+            cwd=cwd,
+            env={**os.environ, "PWD": str(cwd), **env, DRIVEN: "1"},
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,  # Ctrl-C in the terminal reaches us alone, and becomes a cancellation
+        )
+    )
+    try:
+        yield process
+    finally:
+        await process.end()
