@@ -11,6 +11,7 @@ class CheckConfig(Struct, frozen=True, forbid_unknown_fields=True):
     agent: str | None = None
     preset: Preset = "balanced"
     instructions: str = ""  # added to every rubric
+    built_in: bool = False  # run the built-in rubric beside the criteria too
     model: str | None = None  # for criteria that name none; None is the agent's own choice
     effort: str | None = None
     resolver_model: str | None = None
@@ -28,7 +29,7 @@ def from_repository(user: CheckConfig, repository: CheckConfig) -> CheckConfig:
     default = CheckConfig()
     chosen = {
         name: getattr(repository, name)
-        for name in ("preset", "model", "effort", "resolver_model", "partitioner_model", "judge_model")
+        for name in ("preset", "built_in", "model", "effort", "resolver_model", "partitioner_model", "judge_model")
         if getattr(repository, name) != getattr(default, name)
     }
     instructions = "\n\n".join(text for text in (user.instructions, repository.instructions) if text)

@@ -1,0 +1,141 @@
+"""What keeps a reviewer from writing: each agent's own deny settings, and bubblewrap around them.
+
+An agent's "plan" or "read-only" mode is not enough: its shell, or the user's allow rules, get past it.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+from msgspec import structs
+
+from review_lsp.agents.audience import PermissionRequest
+from review_lsp.agents.conversation import Launch
+from review_lsp.agents.discovery import KNOWN, Agent
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+
+# Criteria name tools as Claude does. Here: ACP's kind of tool, and Gemini's name.
+_TOOLS = {
+    "Read": ("read", ("read_file", "read_many_files", "list_directory")),
+    "Grep": ("search", ("grep_search",)),
+    "Glob": ("search", ("glob",)),
+    "WebFetch": ("fetch", ("web_fetch",)),
+    "WebSearch": ("fetch", ("google_web_search",)),
+    "Bash": ("execute", ("run_shell_command",)),
+}
+READING = ("Read", "Grep", "Glob")
+_HARMLESS = (*READING, "WebFetch", "WebSearch")
+# Root keeps its capabilities in bubblewrap, and could mount the checkout writable again.
+_BUBBLEWRAP = ("--dev-bind", "/", "/", "--cap-drop", "ALL", "--die-with-parent")
+
+
+class Unconfinable(ReviewError):
+    """Nothing here would keep this agent from writing."""
+
+
+def confine(agent: Agent, tools: Sequence[str], protected: Sequence[Path], scratch: Path) -> Launch:
+    """How to start `agent` with `tools` beyond reading, unable to change `protected`. Settings go into `scratch`."""
+    require_safe(agent, tools)
+    settings = _SETTINGS.get(agent.family or "")
+    launch = settings(agent, (*READING, *tools), scratch) if settings else Launch()
+    if program := bubblewrap():
+        folders = sorted({str(path.resolve()) for path in protected})
+        mounts = (word for folder in folders for word in ("--ro-bind-try", folder, folder))
+        return structs.replace(launch, prefix=(program, *_BUBBLEWRAP, *mounts, "--"))
+    return launch
+
+
+def require_safe(agent: Agent, tools: Sequence[str] = ()) -> None:
+    if bubblewrap():
+        return
+    if not _obeys_settings(agent):
+        raise Unconfinable(
+            _("{agent} has no known settings that keep it from writing, and bubblewrap does not work here.").format(
+                agent=agent.name
+            ),
+            hint=_("Install bubblewrap (Linux), or review with claude, gemini or opencode."),
+        )
+    if risky := [tool for tool in tools if tool not in _HARMLESS]:
+        raise Unconfinable(
+            _("A reviewer could write with {tools}, and bubblewrap does not work here.").format(tools=", ".join(risky)),
+            hint=_("Install bubblewrap (Linux), or take it out of `allowed_tools` under [check]."),
+        )
+
+
+def permit(request: PermissionRequest, tools: Sequence[str], copy: Path) -> str | None:
+    """Nobody is asked during a review: reading the copy and the granted tools are allowed, and nothing else."""
+    if request.kind in ("read", "search"):
+        allowed = bool(request.paths) and all((copy / path).resolve().is_relative_to(copy) for path in request.paths)
+    else:
+        allowed = any(_TOOLS[tool][0] == request.kind for tool in tools if tool in _TOOLS)
+    return request.choice("allow_once") if allowed else None
+
+
+def bubblewrap() -> str | None:
+    program = shutil.which("bwrap", path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+    return program if program and _works(program) else None
+
+
+@cache
+def _works(program: str) -> bool:
+    # Many containers have the program and forbid its namespaces.
+    return subprocess.run([program, *_BUBBLEWRAP, program, "--version"], capture_output=True).returncode == 0
+
+
+def _obeys_settings(agent: Agent) -> bool:
+    """A name alone proves nothing: the user may call any program `claude`."""
+    if agent.family not in ("claude", "gemini", "opencode"):
+        return False
+    known = KNOWN[agent.family]
+    command = agent.config.command
+    return Path(command[0]).stem == known.command[0] or any(word.startswith(known.package) for word in command)
+
+
+def _claude(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
+    options = {
+        "tools": tools,
+        "allowedTools": [tool for tool in tools if tool not in READING],  # reading outside the copy still asks
+        "settingSources": [],  # no hooks and no allow rules
+        "strictMcpConfig": True,
+    }
+    return Launch(mode="default", meta={"claudeCode": {"options": options}})
+
+
+def _gemini(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
+    names = [name for tool in tools for name in (_TOOLS[tool][1] if tool in _TOOLS else (tool,))]
+    policy = scratch / "policy.toml"
+    policy.write_text(
+        '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 998\n'
+        f'[[rule]]\ntoolName = {json.dumps(names)}\ndecision = "allow"\npriority = 999\n'
+    )
+    return Launch(mode="default", suffix=("--admin-policy", str(policy)))
+
+
+def _opencode(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
+    variable, mode = "OPENCODE_CONFIG_CONTENT", "review-lsp-reviewer"
+    try:
+        config = json.loads(agent.config.env.get(variable) or os.environ.get(variable) or "{}")
+        permission = {"*": "deny"} | {tool.lower(): "allow" for tool in tools}
+        config["agent"] = config.get("agent", {}) | {mode: {"mode": "primary", "permission": permission}}
+    except (ValueError, TypeError, AttributeError):
+        raise ReviewError(
+            _("{variable} does not hold a JSON object.").format(variable=variable), hint=_("Mend it or unset it.")
+        ) from None
+    return Launch(mode=mode, env={variable: json.dumps(config), "OPENCODE_DISABLE_PROJECT_CONFIG": "1"})
+
+
+def _codex(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
+    return Launch(mode="read-only")
+
+
+_SETTINGS: dict[str, Callable[[Agent, Sequence[str], Path], Launch]] = {
+    "claude": _claude,
+    "codex": _codex,
+    "gemini": _gemini,
+    "opencode": _opencode,
+}

@@ -1,0 +1,88 @@
+"""One question to a fresh, confined agent."""
+
+import asyncio
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from review_lsp.agents.audience import Audience, Progress
+from review_lsp.agents.confinement import confine, permit
+from review_lsp.agents.conversation import Conversation, converse
+from review_lsp.agents.discovery import Agent
+from review_lsp.agents.failures import AgentFailed, Cancelled
+from review_lsp.agents.transcript import Usage
+from review_lsp.core.checks import prompts
+from review_lsp.core.checks.replies import Unreadable
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+
+T = TypeVar("T")
+
+
+class Answer(Generic[T]):
+    """Filled in as the agent goes, so that a failure still shows what it cost."""
+
+    def __init__(self) -> None:
+        self.value: T | None = None  # None if there is an error
+        self.error: ReviewError | None = None
+        self.reply = ""
+        self.usage = Usage()
+        self.notices: list[str] = []
+        self.cached = False
+
+
+async def ask(
+    agent: Agent,
+    prompt: str,
+    read: Callable[[str], T],
+    *,
+    copy: Path,
+    protected: Sequence[Path],
+    tools: Sequence[str],
+    seconds: float,
+    cancel: threading.Event,
+) -> Answer[T]:
+    """Put `prompt` to `agent` in `copy`. A reply that `read` finds Unreadable gets one retry."""
+    answer: Answer[T] = Answer()
+    conversation = None
+
+    def hear(progress: Progress) -> None:
+        if progress.kind == "notice" and conversation is None:  # those of setting up: a model that is not on offer
+            answer.notices.append(progress.text)
+
+    audience = Audience(hear, lambda request: permit(request, tools, copy), cancel)
+    try:
+        with tempfile.TemporaryDirectory(prefix="review-lsp-") as scratch:
+            launch = confine(agent, tools, [*protected, Path(scratch)], Path(scratch))
+            async with asyncio.timeout(seconds), converse(agent, copy, audience, launch=launch) as conversation:
+                try:
+                    answer.reply = await _say(conversation, prompt, cancel)
+                    answer.value = read(answer.reply)
+                except Unreadable as unreadable:
+                    answer.reply = await _say(conversation, prompts.retry(unreadable.cause), cancel)
+                    answer.value = read(answer.reply)
+    except TimeoutError:
+        answer.error = AgentFailed(
+            _("{agent} did not finish within {seconds:.0f} seconds.").format(agent=agent.name, seconds=seconds),
+            hint=_("Raise `task_seconds` under [check], or choose a faster model."),
+        )
+    except ReviewError as error:
+        answer.error = error
+    if conversation:
+        answer.usage = conversation.usage
+    return answer
+
+
+async def _say(conversation: Conversation, text: str, cancel: threading.Event) -> str:
+    reply = await conversation.say(text)
+    if reply.stop_reason == "cancelled" and cancel.is_set():
+        raise cancelled()
+    if reply.stop_reason != "end_turn":  # what came before the stop is a draft, however complete it looks
+        raise Unreadable(f"it stopped early ({reply.stop_reason}); you may only read files")
+    return reply.text
+
+
+def cancelled() -> Cancelled:
+    return Cancelled(_("Cancelled."), hint=_("Run it again: finished tasks are remembered."))

@@ -1,0 +1,22 @@
+"""When two findings say the same. In doubt they don't: a twin costs a glance, a swallowed finding a bug."""
+
+import re
+
+from review_lsp.core.findings import Match
+
+_FILLERS = frozenset(
+    ["a", "an", "the", "in", "of", "on", "to", "is", "are", "for", "by", "via", "possible", "potential"]
+)
+
+
+def same_claim(one: Match, other: Match) -> bool:
+    """Whether they share a line, and one's title says nothing that the other's does not."""
+    if one.side != other.side or not one.span.touches(other.span):
+        return False
+    fewer, more = sorted((_words(one.claim.title), _words(other.claim.title)), key=len)
+    return fewer <= more and 2 * len(fewer) >= len(more)
+
+
+def _words(title: str) -> set[str]:
+    words = {word.removesuffix("s") for word in re.findall(r"\w+", title.casefold()) if word not in _FILLERS}
+    return words or {title}

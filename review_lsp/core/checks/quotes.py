@@ -1,0 +1,68 @@
+"""Where a quote stands. Models miscount lines, but they copy well."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from review_lsp.core.checks.subjects import Subject
+from review_lsp.core.findings import Side
+from review_lsp.core.text import Span
+
+_GUTTER = re.compile(r"^ *\d+(?: [-+ ]| ?$)", re.MULTILINE)
+_SIGN = re.compile(r"^[-+]", re.MULTILINE)
+_FENCE = re.compile(r"\A\s*(?:```\w*\n|`)(.*?)(?:```|`)\s*\Z", re.DOTALL)
+
+
+class Place(NamedTuple):
+    side: Side
+    span: Span
+    whole_lines: bool
+
+
+def locate(subject: Subject, quote: str, line: int | None = None, side: str = "") -> Place | None:
+    """The place of `quote` in the new text or in the removed lines. `line` and `side` only choose among twins."""
+
+    def rank(place: Place) -> tuple[bool, bool, bool, bool, int]:
+        distance = 0 if line is None else max(place.span.start - line, line + 1 - place.span.end, 0)
+        named = line is not None and distance == 0 and place.side == (side or "new")
+        other_side = side in ("old", "new") and place.side != side
+        return not named, other_side, place.side == "old", not _changed(subject, place), distance
+
+    for reading in _readings(quote):
+        places = [Place("new", *found) for found in _occurrences(subject.new_lines, reading)]
+        removed = (Place("old", *found) for found in _occurrences(subject.old_lines, reading))
+        places += [place for place in removed if _changed(subject, place)]
+        if places:
+            return min(places, key=rank)
+    return None
+
+
+def _changed(subject: Subject, place: Place) -> bool:
+    spans = (edit.old if place.side == "old" else edit.new for edit in subject.edits)
+    return any(span.start < span.end and span.touches(place.span) for span in spans)
+
+
+def _readings(quote: str) -> Iterator[str]:
+    """The quote as given, then without what models copy along with code."""
+    yield quote
+    quote = _FENCE.sub(r"\1", quote)
+    yield quote
+    yield _GUTTER.sub("", quote)
+    signed = re.sub(r"(?m)^ *\d+ (?=[-+ ])", "", quote)
+    for other in "-+":  # a piece of the diff holds both sides
+        yield _SIGN.sub("", "\n".join(line for line in signed.split("\n") if not line.startswith(other)))
+
+
+def _occurrences(lines: Sequence[str], quote: str) -> Iterator[tuple[Span, bool]]:
+    """Compares without white space, so that indentation, line ends and wrapping don't matter."""
+    needle = "".join(quote.split())
+    squeezed = ["".join(line.split()) for line in lines]
+    starts = list(accumulate(map(len, squeezed), initial=0))
+    text = "".join(squeezed)
+    at = text.find(needle) if needle else -1
+    while at >= 0:
+        first, last = bisect_right(starts, at) - 1, bisect_right(starts, at + len(needle) - 1) - 1
+        yield Span(first, last + 1), starts[first] == at and starts[last + 1] == at + len(needle)
+        at = text.find(needle, starts[first + 1])

@@ -1,0 +1,49 @@
+"""The JSON object that ends a model's reply."""
+
+import json
+import re
+from typing import Any
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+
+_OBJECT = re.compile(r'\{\s*"')
+_DECODER = json.JSONDecoder(strict=False)  # models break lines inside strings
+
+
+class Unreadable(ReviewError):
+    """The reply does not answer the question. `cause` is for the model, so it stays English."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            _("The agent's reply could not be read: {cause}.").format(cause=cause),
+            hint=_("Run it again, or choose another model."),
+        )
+        self.cause = cause
+
+
+def closing_object(reply: str, key: str) -> dict[str, Any]:
+    """The last object in `reply` that has a list under `key`, whatever prose or fences surround it."""
+    found: dict[str, Any] = {}
+    end = position = 0
+    while opening := _OBJECT.search(reply, position):
+        try:
+            value, position = _DECODER.raw_decode(reply, opening.start())
+        except json.JSONDecodeError as error:
+            position = max(error.pos, opening.start() + 1)
+        except (RecursionError, ValueError):
+            raise Unreadable("its JSON is nested too deeply or holds an endless number") from None
+        else:
+            if key in value:
+                found, end = value, position
+    # An example or a draft earlier in the reply must not stand in for an answer that was cut off.
+    if re.search(rf'"{key}"\s*:', reply[end:]):
+        raise Unreadable("its JSON is cut off or not valid")
+    if not isinstance(found.get(key), list):
+        raise Unreadable(f'it has no JSON object with a "{key}" list')
+    return found
+
+
+def text_of(value: object) -> str:
+    """A field that should be text. JSON can spell half a surrogate pair, which nothing could store or print."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -1,0 +1,115 @@
+"""A reviewer's reply, checked against the code that it speaks of."""
+
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from review_lsp.core.checks.quotes import Place, locate
+from review_lsp.core.checks.replies import closing_object, text_of
+from review_lsp.core.checks.subjects import Subject
+from review_lsp.core.findings import SEVERITIES, Claim, Match, Severity, reaches
+from review_lsp.core.secrets import mask
+from review_lsp.core.text import readable, split_lines
+
+Verdict = Literal["correct", "incorrect"]
+DropReason = Literal["malformed", "outside", "unquoted"]
+
+SEVERITY_WORDS: dict[str, Severity] = {severity: severity for severity in SEVERITIES} | {"warning": "medium"}
+_LOOSE_WORDS: dict[str, Severity] = {"blocker": "critical", "error": "high", "major": "high", "minor": "low"}
+_LONGEST_TITLE = 200
+
+
+class Found(Struct, frozen=True):
+    path: str
+    match: Match
+    code: str  # the quoted lines, masked
+
+
+class Dropped(Struct, frozen=True):
+    reason: DropReason
+    path: str = ""
+    title: str = ""
+
+
+class Report(Struct, frozen=True):
+    found: tuple[Found, ...]
+    dropped: tuple[Dropped, ...]
+    verdict: Verdict
+    summary: str
+
+
+def read_report(reply: str, criterion: str, subjects: Mapping[str, Subject], roots: Sequence[str] = ()) -> Report:
+    """`subjects` are the files that a finding may be about; an absolute path must lie under one of `roots`."""
+    answer = closing_object(reply, "findings")
+    results = [_read_finding(entry, criterion, subjects, roots) for entry in answer["findings"]]
+    found = tuple(result for result in results if isinstance(result, Found))
+    faulted = "incorrect" in text_of(answer.get("verdict")).lower()
+    faulted |= any(reaches(each.match.claim.severity, "medium") for each in found)
+    return Report(
+        found,
+        tuple(result for result in results if isinstance(result, Dropped)),
+        "incorrect" if faulted else "correct",
+        _prose(answer.get("summary")),
+    )
+
+
+def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], roots: Sequence[str]) -> Found | Dropped:
+    if not isinstance(entry, dict):
+        return Dropped("malformed")
+    detail = _prose(entry.get("detail") or entry.get("description"))
+    title = " ".join((_prose(entry.get("title")) or detail.partition("\n")[0]).split())[:_LONGEST_TITLE]
+    path = text_of(entry.get("path") or entry.get("file"))
+    quote = entry.get("quote")
+    quote = "\n".join(map(text_of, quote)) if isinstance(quote, list) else text_of(quote)
+    if not (title and path and quote.strip()):
+        return Dropped("malformed", mask(path), title)
+    subject = _subject(path, subjects, roots)
+    if subject is None:
+        return Dropped("outside", mask(path), title)
+    line, side = _line(entry.get("line")), text_of(entry.get("side")).lower()
+    place = locate(subject, quote, line, side) or locate(subject, mask(quote), line, side)
+    if place is None:
+        return Dropped("unquoted", subject.path, title)
+
+    code = (subject.old_lines if place.side == "old" else subject.new_lines)[slice(*place.span)]
+    fix = text_of(entry.get("fix"))
+    advice = _prose(entry.get("suggestion"))
+    if fix and not (fix == mask(fix) and _replaceable(subject, place, code)):
+        fix, advice = "", mask(fix)
+    word = text_of(entry.get("severity")).strip().lower()
+    severity = SEVERITY_WORDS.get(word) or _LOOSE_WORDS.get(word, "medium")
+    detail = "\n\n".join(filter(None, (detail, advice)))
+    claim = Claim("ai", rule, severity, title, detail, fix or None, _command(entry.get("command")))
+    return Found(subject.path, Match(claim, place.span, place.side), "\n".join(code))
+
+
+def _subject(path: str, subjects: Mapping[str, Subject], roots: Sequence[str]) -> Subject | None:
+    tidy = posixpath.normpath(path.strip())
+    spellings = [path, tidy, *(tidy.removeprefix(f"{root}/") for root in roots), re.sub("^[ab]/", "", tidy)]
+    named = next((subjects[spelling] for spelling in spellings if spelling in subjects), None)
+    return named or next((subject for subject in subjects.values() if subject.old_path in spellings), None)
+
+
+def _replaceable(subject: Subject, place: Place, code: Sequence[str]) -> bool:
+    """A fix replaces whole lines. Written for part of one, or for a masked secret, it would destroy the rest."""
+    real = [readable(line) for line in split_lines(subject.new)[slice(*place.span)]]
+    return place.side == "new" and place.whole_lines and real == code
+
+
+def _line(value: object) -> int | None:
+    number = re.match(r"\d{1,9}", str(value))
+    return int(number[0]) - 1 if number else None
+
+
+def _command(value: object) -> tuple[str, ...]:
+    # Free text is never run, so a string is no command.
+    if isinstance(value, list) and all(isinstance(word, str) for word in value):
+        return tuple(map(_prose, value))
+    return ()
+
+
+def _prose(value: object) -> str:
+    return mask(text_of(value)).strip()
