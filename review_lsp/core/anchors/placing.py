@@ -1,27 +1,77 @@
-"""Turn the fate of lines into the placement of spans."""
+"""Place anchors: in their own file if their code is there, else in another, else nowhere."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
+from review_lsp.core.anchors.alignment import Alignment
 from review_lsp.core.anchors.model import Location, Neighbour, Placement
-from review_lsp.core.diff import diff
-from review_lsp.core.text import Span, count_lines
+from review_lsp.core.anchors.moves import Departures
+from review_lsp.core.anchors.spans import Found, find, former_place
+from review_lsp.core.anchors.unchanged import common_ends
+from review_lsp.core.text import Span
+
+_MOST = 0.5  # of a span's text: with this much at home, other files are not searched
+_LEAST = 0.15  # and with less than this left anywhere, it is gone
 
 
 def place(
     path: str, origin: bytes, spans: Sequence[Span], now: bytes | None, neighbours: Callable[[], Sequence[Neighbour]]
 ) -> list[Placement]:
-    if not now:
-        return [Placement("outdated", Location(path, Span(0, 0))) for span in spans]
-    edits = diff(origin, now)
+    """Where each of `spans` of `origin` is, now that `path` holds `now` (None if the file is gone).
 
-    def follow(span: Span) -> Placement:
-        shift = 0
-        for old, new in edits:
-            if old.end <= span.start:
-                shift = new.end - old.end
-            elif old.start < span.end:
-                line = min(new.start, count_lines(now) - 1)
-                return Placement("outdated", Location(path, Span(line, line + 1)))
-        return Placement("exact", Location(path, Span(span.start + shift, span.end + shift)))
+    `neighbours` is called only if some code is not in its own file. No span's placement depends on the other spans.
+    """
+    if origin == now:
+        return [Placement("exact", Location(path, span)) for span in spans]
+    ends = common_ends(origin, now or b"")
+    search = _Search(path, origin, now or b"", neighbours)
+    return [
+        Placement("exact", Location(path, moved)) if now and (moved := ends.follow(span)) else search.place(span)
+        for span in spans
+    ]
 
-    return [follow(span) for span in spans]
+
+class _Search:
+    def __init__(self, path: str, origin: bytes, now: bytes, neighbours: Callable[[], Sequence[Neighbour]]) -> None:
+        self._path, self._origin, self._now, self._neighbours = path, origin, now, neighbours
+
+    @cached_property
+    def _home(self) -> Alignment:
+        return Alignment(self._origin, self._now)
+
+    @cached_property
+    def _departures(self) -> Departures:
+        return Departures(self._path, self._home, self._neighbours())
+
+    def place(self, span: Span) -> Placement:
+        size = len(self._home.old)
+        if not size:
+            return Placement("outdated", Location(self._path, Span(0, min(len(self._home.new), 1))))
+        start = min(span.start, size - 1)
+        lines = Span(start, max(min(span.end, size), start + 1))
+        placement = self._place_lines(lines)
+        if lines != span and placement.state == "exact":  # an empty span goes with the line next to it
+            path, (first, end) = placement.location
+            point = first if span.start < size else end
+            return (
+                Placement("exact", Location(path, Span(point, point)))
+                if span.start == span.end
+                else Placement("edited", placement.location)
+            )
+        return placement
+
+    def _place_lines(self, span: Span) -> Placement:
+        found = find(self._home, span)
+        places: list[tuple[str, Found]] = [(self._path, found)] if found else []
+        if not found or found.share < _MOST:
+            moves = self._departures.find(span)
+            places = [(m.path, m.found) for m in moves if not found or m.found.share > found.share] or places
+        places = [(path, found) for path, found in places if found.share >= _LEAST]
+        candidates = sorted(Location(path, span) for path, found in places for span in (found.span, *found.twins))
+        if len(candidates) == 1:
+            return Placement("exact" if places[0][1].exact else "edited", candidates[0])
+        former = Location(self._path, former_place(self._home, span) if self._now else Span(0, 0))
+        if not candidates:
+            return Placement("outdated", former)
+        at_home = [c for c in candidates if c.path == self._path and c.span.touches(former.span)]
+        return Placement("ambiguous", at_home[0] if at_home else former, tuple(candidates))

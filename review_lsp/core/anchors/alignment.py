@@ -1,0 +1,133 @@
+"""Which line of the new text each line of the old one became, worked out only where someone asks."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from review_lsp.core.anchors.likeness import Vocabulary
+from review_lsp.core.anchors.lines import LONGEST_LINE, Lines, words
+from review_lsp.core.anchors.pairing import LIKELY, SURE, Pairing
+from review_lsp.core.anchors.unchanged import common_ends, firm_runs, gaps, moved_runs
+from review_lsp.core.text import Span
+
+_LARGEST_REGION = 800  # old lines; there may be three times as many new ones
+_NEARBY = 30  # lines
+_RARE = 6  # lines that hold a word
+_FAR_REGIONS = 4
+
+# One origin meets a new text at every keystroke, and one new text meets several origins.
+_lines = lru_cache(maxsize=8)(Lines)
+
+
+class Region(NamedTuple):
+    """Old and new lines that lie between the same unchanged lines."""
+
+    old: Span
+    new: Span
+
+
+class Alignment:
+    """No answer depends on what was asked before it: every region is solved from the unchanged lines alone."""
+
+    def __init__(self, origin: bytes, now: bytes) -> None:
+        self.old, self.new = _lines(origin), _lines(now)
+        self.vocabulary = Vocabulary(self.old)
+        self._image, self._source = [-1] * len(self.old), [-1] * len(self.new)
+        runs = firm_runs(self.old.keys, self.new.keys, common_ends(origin, now))
+        self._gaps = gaps(runs)
+        olds = [i for gap in self._gaps for i in range(*gap[0])]
+        self._news = [j for gap in self._gaps for j in range(*gap[1])]
+        for i, j, size in runs + moved_runs(self.old.keys, self.new.keys, olds, self._news):
+            self._image[i : i + size], self._source[j : j + size] = range(j, j + size), range(i, i + size)
+        self._regions = [region for gap in self._gaps for region in _cut(*gap)]
+        self._pairings: dict[tuple[int, float], Pairing] = {}
+
+    def is_settled(self, i: int) -> bool:
+        return self._image[i] >= 0
+
+    def image(self, i: int) -> int:
+        """The line that line `i` became, or -1."""
+        return self._image[i] if self.is_settled(i) or not self.old.keys[i] else self.pairing(i).image[i]
+
+    def source(self, j: int, near: int) -> int:
+        """The line that became line `j`, or -1, as far as it is known around the old line `near`."""
+        return self._source[j] if self._source[j] >= 0 or self.is_settled(near) else self.pairing(near).source[j]
+
+    def pairing(self, i: int) -> Pairing:
+        """The pairs around the changed line `i`. Only if its own region leaves doubt do others come into it."""
+        index = bisect_right(self._regions, i, key=lambda region: region.old.start) - 1
+        sure = self._solve(index, SURE)
+        return sure if sure.image[i] >= 0 else self._solve(index, LIKELY)
+
+    def gap(self, i: int) -> tuple[Span, Span]:
+        """The changed lines around the changed line `i`, and what stands in their place."""
+        return self._gaps[bisect_right(self._gaps, i, key=lambda gap: gap[0].start) - 1]
+
+    def copies(self, j: int) -> list[int]:
+        """The changed lines with the same text as line `j`."""
+        return self._copies.get(self.new.keys[j], [])
+
+    @cached_property
+    def _copies(self) -> dict[bytes, list[int]]:
+        copies = defaultdict(list)
+        for j in self._news:
+            if self._source[j] < 0:
+                copies[self.new.keys[j]].append(j)
+        return copies
+
+    def _solve(self, index: int, threshold: float) -> Pairing:
+        if (index, threshold) not in self._pairings:
+            pairing = Pairing(self.old, self.new, self.vocabulary, self._image, self._source)
+            chosen = [index] if threshold == SURE else self._related(index)
+            if threshold < SURE:
+                for other in chosen:
+                    pairing.adopt(self._solve(other, SURE))
+            olds = [i for k in chosen for i in self.old.filled(self._regions[k].old) if pairing.image[i] < 0]
+            news = [j for k in chosen for j in self.new.filled(self._regions[k].new) if pairing.source[j] < 0]
+            self._pairings[index, threshold] = pairing.solve(olds, news, threshold)
+        return self._pairings[index, threshold]
+
+    def _related(self, index: int) -> list[int]:
+        """A region, those next to it, and those that gained the words which it lost."""
+        was, sure = self._regions[index].old, self._solve(index, SURE)
+        around = Span(was.start - _NEARBY, was.end + _NEARBY)
+        near = [
+            k
+            for k in range(max(index - 3, 0), min(index + 4, len(self._regions)))
+            if around.touches(self._regions[k].old)
+        ]
+        votes: Counter[int] = Counter()
+        for i in self.old.filled(was):
+            if sure.image[i] < 0:
+                hits = Counter(
+                    k for term in _terms(self.old, i) if len(ks := self._holders.get(term, ())) <= _RARE for k in ks
+                )
+                votes.update({k: count * count for k, count in hits.items() if k not in near})
+        return sorted(near + sorted(votes, key=lambda k: (-votes[k], k))[:_FAR_REGIONS])
+
+    @cached_property
+    def _holders(self) -> dict[bytes, set[int]]:
+        """The regions whose new lines hold each word or line."""
+        holders = defaultdict(set)
+        for index, region in enumerate(self._regions):
+            for j in self.new.filled(region.new):
+                if self._source[j] < 0:
+                    for term in _terms(self.new, j):
+                        holders[term].add(index)
+        return holders
+
+
+def _terms(lines: Lines, n: int) -> set[bytes]:
+    return {lines.keys[n] + b"\n", *words(lines.raw[n][:LONGEST_LINE])}
+
+
+def _cut(old: Span, new: Span) -> list[Region]:
+    """Cut a huge gap into regions, so that the work for one line stays bounded."""
+    count = max(old.end - old.start, (new.end - new.start) // 3) // _LARGEST_REGION + 1
+
+    def piece(span: Span, k: int) -> Span:
+        size = span.end - span.start
+        return Span(span.start + size * k // count, span.start + size * (k + 1) // count)
+
+    return [Region(piece(old, k), piece(new, k)) for k in range(count)]

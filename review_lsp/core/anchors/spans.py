@@ -1,0 +1,138 @@
+"""From the fate of single lines to the fate of a span, between two texts."""
+
+from typing import NamedTuple
+
+from review_lsp.core.anchors.alignment import Alignment
+from review_lsp.core.text import Span
+
+_MOST_TWINS = 8
+_LONGEST_COMPARISON = 600  # lines
+
+
+class Found(NamedTuple):
+    span: Span
+    share: float  # of the old span's text
+    exact: bool
+    twins: list[Span]  # other places that are just as good
+
+
+def find(alignment: Alignment, span: Span) -> Found | None:
+    """What is left of `span`, from its first surviving line to its last."""
+    old, new = alignment.old, alignment.new
+    lines = old.filled(span)
+    if not lines:
+        return _find_blank(alignment, span)
+    pairs = _largest_piece(alignment, span, [(j, i) for i in lines if (j := alignment.image(i)) >= 0])
+    if not pairs:
+        return None
+    (start, first), (last_place, last) = pairs[0], pairs[-1]
+    whole = Span(start - (first - span.start), start + (span.end - first))
+    exact = whole.start >= 0 and whole.end <= len(new) and old.text(span) == new.text(whole)
+    exact = exact and (whole.start <= last_place < whole.end) and last_place - start == last - first
+    if not exact:
+        end = _wrapped_end(alignment, last, last_place)
+        kept = [i for j, i in pairs]
+        start -= _replacements(alignment, first, start, -1, lines.index(min(kept)))
+        end += _replacements(alignment, last, end - 1, 1, len(lines) - 1 - lines.index(max(kept)))
+        whole = Span(start, end)
+    share = _size(alignment, pairs) / sum(len(old.keys[i]) for i in lines)
+    shifts = _twin_shifts(alignment, pairs)
+    return Found(whole, share, exact, [Span(whole.start + shift, whole.end + shift) for shift in shifts])
+
+
+def former_place(alignment: Alignment, span: Span) -> Span:
+    """The line that stands where `span` was: just below the nearest surviving line above it."""
+    line = alignment.image(span.start)
+    if line < 0:
+        was, now = alignment.gap(span.start)
+        above = (alignment.image(i) for i in range(span.start - 1, max(was.start, span.start - 50) - 1, -1))
+        line = next((j + 1 for j in above if now.start <= j < now.end), now.start)
+    line = min(line, len(alignment.new) - 1)
+    return Span(line, line + 1)
+
+
+def _size(alignment: Alignment, pairs: list[tuple[int, int]]) -> int:
+    return sum(len(alignment.old.keys[i]) for j, i in pairs)
+
+
+def _largest_piece(alignment: Alignment, span: Span, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """A span grows over new lines, but where its parts went separate ways it goes with the largest."""
+    pieces: list[list[tuple[int, int]]] = []
+    for j, i in sorted(pairs):
+        between = range(pieces[-1][-1][0] + 1, j) if pieces else ()
+        strangers = sum(bool(alignment.new.keys[n]) and alignment.source(n, i) >= 0 for n in between)
+        if not pieces or strangers > 3:
+            pieces.append([])
+        pieces[-1].append((j, i))
+    return max(pieces, key=lambda piece: _size(alignment, piece), default=[])
+
+
+def _wrapped_end(alignment: Alignment, i: int, j: int) -> int:
+    """Where line `i` ends, now that it starts at line `j` and may have been wrapped."""
+    old, new, vocabulary = alignment.old, alignment.new, alignment.vocabulary
+    end = j + 1
+    if old.keys[i] != new.keys[j]:
+        statement = new.statement(j)
+        missing = vocabulary.line(old, i).without(vocabulary.line(new, j))
+        for n in range(j + 1, max(statement.end, min(j + 2, len(new)))):
+            if alignment.source(n, i) >= 0:
+                break
+            terms = vocabulary.line(new, n)
+            if (n < statement.end and old.statement(i).end == i + 1) or terms.inside(missing) > 0.6:
+                end = n + 1
+    return end
+
+
+def _replacements(alignment: Alignment, i: int, j: int, direction: int, lost: int) -> int:
+    """How many new lines next to line `j` stand in for the `lost` lines at that edge of a span."""
+    count = 0
+    while count < lost and alignment.new.key(n := j + direction * (count + 1)):
+        if alignment.source(n, alignment.old.step(i, direction)) >= 0:
+            break
+        count += 1
+    return count
+
+
+def _find_blank(alignment: Alignment, span: Span) -> Found | None:
+    """Blank lines have nothing of their own, so they go with the code above or below them."""
+    old, new = alignment.old, alignment.new
+    for i in (span.start, old.step(span.start, -1), old.step(span.start, 1)):
+        if 0 <= i < len(old) and (j := alignment.image(i)) >= 0:
+            moved = Span(span.start + j - i, span.end + j - i)
+            if moved.start >= 0 and moved.end <= len(new) and not new.filled(moved):
+                return Found(moved, 1, old.text(span) == new.text(moved), [])
+    return None
+
+
+def _twin_shifts(alignment: Alignment, pairs: list[tuple[int, int]]) -> list[int]:
+    """How far away the copies are that have as good a claim to be these lines."""
+    j, i = max(pairs, key=lambda pair: len(alignment.old.keys[pair[1]]))
+    if alignment.is_settled(i):
+        return []
+    twins = sorted((n for n in alignment.copies(j) if alignment.source(n, i) < 0), key=lambda n: abs(n - j))
+    keys = alignment.new.key
+    return [
+        twin - j
+        for twin in twins[:_MOST_TWINS]
+        if all(keys(n) == keys(n + twin - j) for n, k in pairs) and _is_as_good(alignment, i, j, twin)
+    ]
+
+
+def _is_as_good(alignment: Alignment, i: int, j: int, twin: int) -> bool:
+    """Walk outwards to where the two copies differ, and see whether the old text sides with line `j` there."""
+    old, new = alignment.old, alignment.new
+    edges, sides = [], 0
+    for direction in (-1, 1):
+        was, here, there = i, j, twin
+        for _ in range(_LONGEST_COMPARISON):
+            if not new.key(here) or new.key(here) != new.key(there):
+                break
+            was, here, there = old.step(was, direction), new.step(here, direction), new.step(there, direction)
+        edges.append(here)
+        if not new.key(here):
+            sides += not old.key(was)
+        else:
+            near = (n for n in range(here, here + 3 * direction, direction) if new.key(n))
+            sides += any(0 <= (k := alignment.source(n, i)) and abs(k - was) <= 4 for n in near)
+    back_to_back = len(new.filled(Span(edges[0] + 1, edges[1]))) >= len(new.filled(Span(min(j, twin), max(j, twin))))
+    return back_to_back or not sides

@@ -1,0 +1,128 @@
+"""The lines that have plainly not changed, found at the speed of a diff."""
+
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+from review_lsp.core.diff import diff
+from review_lsp.core.text import Span, count_lines
+
+_LONGEST_TWIN = 1000  # lines
+_FIRM = 60  # characters that two texts do not share by chance
+_MOST_IN_DOUBT = 4000  # lines
+
+
+class Run(NamedTuple):
+    """`size` lines that are the same from line `old` of one text and line `new` of another."""
+
+    old: int
+    new: int
+    size: int
+
+
+class Ends(NamedTuple):
+    """How many lines two texts share at their start and at their end, and how many each has."""
+
+    head: int
+    tail: int
+    old: int
+    new: int
+
+    def follow(self, span: Span) -> Span | None:
+        """Where `span` is now, if it is too far from the changes for a twin among them to be the original."""
+        margin = min(self.old + self.new - 2 * (self.head + self.tail), _LONGEST_TWIN)
+        if span.end <= self.head - margin:
+            return span
+        if span.start >= self.old - self.tail + margin and span.end <= self.old:
+            return Span(span.start + self.new - self.old, span.end + self.new - self.old)
+        return None
+
+
+def common_ends(old: bytes, new: bytes) -> Ends:
+    view, size = memoryview(new), min(len(old), len(new))
+    start = _longest(size, lambda low, high: old.startswith(view[low:high], low))
+    start = old.rfind(b"\n", 0, start) + 1
+    end = _longest(
+        size - start, lambda low, high: old.endswith(view[len(new) - high : len(new) - low], 0, len(old) - low)
+    )
+    # The tail starts after a line end that both texts have.
+    end = len(old) - (old.find(b"\n", len(old) - end) + 1 or len(old))
+    head, tail = old.count(b"\n", 0, start), count_lines(old[len(old) - end :])
+    old_size, new_size = (head + count_lines(text[start : len(text) - end]) + tail for text in (old, new))
+    return Ends(head, tail, old_size, new_size)
+
+
+def _longest(limit: int, agree: Callable[[int, int], bool]) -> int:
+    """Bisect for the number of bytes that agree, comparing each stretch once."""
+    low, high = 0, limit
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if agree(low, middle) else (low, middle - 1)
+    return low
+
+
+def firm_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
+    """The diff's unchanged runs, in order, less those that it may have paired by chance or with a twin."""
+    runs = _diff_runs(old, new, ends)
+    reach = min(len(old) + len(new) - 2 * sum(run.size for run in runs), _LONGEST_TWIN)
+    firm = [r for r in runs if r in (runs[0], runs[-1]) or r.size > 20 or _is_firm(old[r.old : r.old + r.size])]
+    changed = {b""}
+    for was, now in gaps(firm):
+        changed.update(old[was.start : was.end], new[now.start : now.end])
+
+    def doubtful(lines: range) -> int:
+        return next((count for count, n in enumerate(lines[:reach]) if old[n] not in changed), len(lines[:reach]))
+
+    trimmed = []
+    for index, run in enumerate(firm):
+        lines = range(run.old, run.old + run.size)
+        top = doubtful(lines) if index else 0
+        bottom = doubtful(lines[top:][::-1]) if index < len(firm) - 1 else 0
+        if top + bottom < run.size or index in (0, len(firm) - 1):
+            trimmed.append(Run(run.old + top, run.new + top, run.size - top - bottom))
+    # Where thousands of lines all look alike, nothing tells more than the diff does.
+    doubted = sum(run.size for run in runs) - sum(run.size for run in trimmed)
+    return runs if doubted > _MOST_IN_DOUBT else trimmed
+
+
+def _diff_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
+    """The first run starts both texts and the last one ends them, though either may be empty."""
+    middles = (b"\n".join([*text[ends.head : len(text) - ends.tail], b""]) for text in (old, new))
+    runs, i, j = [], 0, 0
+    for edit in diff(*middles):
+        runs.append(Run(i, j, ends.head + edit.old.start - i))
+        i, j = ends.head + edit.old.end, ends.head + edit.new.end
+    return [*runs, Run(i, j, len(old) - i)]
+
+
+def _is_firm(lines: list[bytes]) -> bool:
+    return len(lines) - lines.count(b"") > 1 and sum(map(len, lines)) >= _FIRM
+
+
+def gaps(runs: list[Run]) -> list[tuple[Span, Span]]:
+    """The old and the new lines between each run and the next."""
+    return [(Span(a.old + a.size, b.old), Span(a.new + a.size, b.new)) for a, b in pairwise(runs)]
+
+
+def moved_runs(old: list[bytes], new: list[bytes], olds: list[int], news: list[int]) -> list[Run]:
+    """Runs among the lines `olds` and `news` that start and end with a line which each side has once."""
+    old_counts, new_counts = Counter(old[i] for i in olds), Counter(new[j] for j in news)
+    places = {new[j]: j for j in news}
+    free_old, free_new = set(olds), set(news)
+    unique = [i for i in olds if old[i] and old_counts[old[i]] == new_counts[old[i]] == 1]
+    runs: list[Run] = []
+    for i in unique:
+        j, last = places[old[i]], runs[-1] if runs else None
+        if (
+            last
+            and j - i == last.new - last.old
+            and all(
+                k in free_old and k + j - i in free_new and old[k] == new[k + j - i]
+                for k in range(last.old + last.size, i)
+            )
+        ):
+            runs[-1] = Run(last.old, last.new, i + 1 - last.old)
+        else:
+            runs.append(Run(i, j, 1))
+    return [run for run in runs if run.size > 2 and _is_firm(old[run.old : run.old + run.size])]
