@@ -51,7 +51,7 @@ async def running(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> 
     pipe = asyncio.subprocess.PIPE
     process = AgentProcess(
         await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", _KEEPER, str(os.getpid()), *command),
+            *(sys.executable, "-P", str(_KEEPER), str(os.getpid()), *command),
             cwd=cwd,
             env={**os.environ, "PWD": str(cwd), **env, DRIVEN: "1"},
             stdin=pipe,

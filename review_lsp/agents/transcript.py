@@ -47,9 +47,11 @@ class Transcript:
             case {"sessionUpdate": "tool_call" | "tool_call_update", "toolCallId": str(call)}:
                 if call not in self.tool_calls:
                     self._open = None
-                title = self.tool_calls.get(call, {}).get("title")
-                if self.merge_tool_call(update).get("title") != title:
-                    return Progress("tool", str(update["title"]))
+                tool = self.merge_tool_call(update)
+                # Until its arguments have streamed in, a call has only a stand-in for a title.
+                if tool.get("rawInput") != {} and tool.get("title") != tool.get("shown"):
+                    tool["shown"] = tool["title"]
+                    return Progress("tool", str(tool["title"]))
             case {"sessionUpdate": "usage_update", "cost": {"amount": int(cost) | float(cost), "currency": str(unit)}}:
                 self.cost, self.currency = cost, unit
         return None

@@ -67,6 +67,21 @@ class FakeAgent:
         return [entry["pid"] for entry in self.received("started") + self.received("spawned")]
 
 
+def until(condition):
+    """Waits for what another process does."""
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.03)
+    return value
+
+
+def all_gone(pids):
+    import psutil
+
+    return not any(p.pid in pids and p.info["status"] != psutil.STATUS_ZOMBIE for p in psutil.process_iter(["status"]))
+
+
 def read_log(folder):
     log = folder / "log.jsonl"
     return [json.loads(line) for line in log.read_text().split("\n")[:-1]] if log.exists() else []

@@ -1,0 +1,91 @@
+"""What an agent claims about each comment, read from its reply as models really write it."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple, cast, get_args
+
+Result = Literal["completed", "stale", "failed", "unresolved"]
+RESULTS: tuple[Result, ...] = get_args(Result)
+
+_HEADING = re.compile(r"comment[ _]outcomes[*_` ]*(\([^()]*\))?\W*$", re.IGNORECASE)
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w-]*\s*$")
+_SEPARATOR = r"(?:[|:\uff5c\uff1a\u2013\u2014\u2192]|->|-+\s)"
+_LINE = re.compile(
+    rf"""
+    [\W_]*+ (?:\d+[.)]\s | x\]\s)? [\W_]*+            # any bullet, number or ticked box; a table's edge
+    (?:(?:comment|id)\b\W*+)?
+    (?P<id>[^\W_]+(?:-[^\W_]+)*) [*_`\]\s]*+ {_SEPARATOR}
+    [^\w|~]*+ _*+ (?P<result>{"|".join(RESULTS)})     # perhaps in bold or after an emoji, but not struck out
+    [*_`\]\s\u2705\u274c\u2714\ufe0f]*+ (?: \.?$ | {_SEPARATOR} (?P<detail>.*) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+class Outcome(NamedTuple):
+    result: Result
+    detail: str = ""
+
+
+def read_outcomes(
+    reply: str, ids: Collection[str], *, prompt: str = "", need_heading: bool = True
+) -> dict[str, Outcome]:
+    """The outcome of each of `ids` that has exactly one. A line that merely repeats `prompt` is none."""
+    lines = _own_words(_lines(reply))
+    start = next((number for number, line in enumerate(lines) if _HEADING.search(line)), None)
+    if start is None and need_heading:
+        return {}
+    quoted = {_claim(line) for line in _lines(prompt)}
+    known = {id.casefold(): id for id in ids}
+    claims: dict[str, list[Outcome]] = {}
+    for (id, outcome), continuation in _claims(lines[start or 0 :]):
+        if id in known and (id, outcome) not in quoted:
+            detail = "\n".join([outcome.detail, *continuation]).strip()
+            claims.setdefault(known[id], []).append(Outcome(outcome.result, detail))
+    return {id: found[-1] for id, found in claims.items() if len({outcome.result for outcome in found}) == 1}
+
+
+def _lines(text: str) -> list[str]:
+    return re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+
+
+def _own_words(lines: list[str]) -> list[str]:
+    """Without block quotes, and without fenced examples: those with the heading in them and prose after them."""
+    lines = [line for line in lines if not line.lstrip().startswith(">")]
+    last = max((number for number, line in enumerate(lines) if line.strip()), default=0)
+    own: list[str] = []
+    fence, opened = "", 0
+    for number, line in enumerate(lines):
+        if not (marks := _FENCE.match(line)):
+            own.append(line)
+        elif not fence:
+            fence, opened = marks[1], len(own)
+        elif marks[1].startswith(fence):
+            fence = ""
+            if number < last and any(map(_HEADING.search, own[opened:])):
+                del own[opened:]
+    return own
+
+
+def _claim(line: str) -> tuple[str, Outcome] | None:
+    if not (found := _LINE.match(line)):
+        return None
+    detail = (found["detail"] or "").strip().removesuffix("|").strip()
+    for mark in ("`", "**"):
+        if detail.count(mark) % 2:  # the other half opens the line, or its result
+            detail = detail.removesuffix(mark) if detail.endswith(mark) else detail.removeprefix(mark)
+    return found["id"].casefold(), Outcome(cast(Result, found["result"].lower()), detail.strip())
+
+
+def _claims(lines: list[str]) -> Iterator[tuple[tuple[str, Outcome], list[str]]]:
+    """Each outcome line, with the lines indented under it."""
+    for number, line in enumerate(lines):
+        if claim := _claim(line):
+            end = number + 1
+            while end < len(lines) and _indent(lines[end]) > _indent(line) and not _claim(lines[end]):
+                end += 1
+            yield claim, [more.strip() for more in lines[number + 1 : end]]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
