@@ -17,8 +17,9 @@ from review_lsp.agents.discovery import Agent
 from review_lsp.agents.failures import AgentFailed, AgentLost, gist
 from review_lsp.agents.process import running
 from review_lsp.agents.settings import Setting, offered
-from review_lsp.agents.transcript import Transcript, Usage, tokens_of
+from review_lsp.agents.transcript import Transcript, tokens_of
 from review_lsp.core.language import N_, _
+from review_lsp.core.usage import Usage
 
 if TYPE_CHECKING:
     from review_lsp.agents.channel import Channel

@@ -7,17 +7,6 @@ from msgspec import Struct
 from review_lsp.agents.audience import Progress
 
 
-class Usage(Struct, frozen=True):
-    tokens: int = 0
-    cost: float | None = None
-    currency: str = "USD"
-
-    def __add__(self, other: "Usage") -> "Usage":
-        if other.cost is None:
-            return Usage(self.tokens + other.tokens, self.cost, self.currency)
-        return Usage(self.tokens + other.tokens, (self.cost or 0) + other.cost, other.currency)
-
-
 class Message(Struct):
     role: Literal["user", "agent"]
     pieces: list[str]

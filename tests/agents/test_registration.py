@@ -1,0 +1,94 @@
+import json
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from review_lsp.agents.registration import register, settings_file
+from review_lsp.core import jsonc
+from review_lsp.core.errors import ReviewError
+
+COMMAND = ["/opt/a b/python", "mcp"]
+ENTRY = {"command": "/opt/a b/python", "args": ["mcp"]}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+
+
+def existing(agent, text):
+    path = settings_file(agent)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    return path
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode"])
+def test_a_second_time_changes_nothing(agent):
+    assert [register(agent, COMMAND), register(agent, COMMAND), register(agent, ["other"])] == [True, False, True]
+
+
+def test_comments_and_other_servers_stay():
+    before = '// mine\r\n{"url": "http://x/*", /* } */ "mcpServers": {"other": {"command": "x"},},\r\n}'
+    path = existing("gemini", "\ufeff" + before)
+    register("gemini", COMMAND)
+    head, tail = before.split('"other"')
+    after = path.read_bytes().decode()
+    assert after.startswith(head) and after.endswith('"other"' + tail) and '"args": ["mcp"]' in after
+
+
+@pytest.mark.parametrize(
+    "servers",
+    [
+        '[mcp_servers.other]\ncommand = "x"\n',
+        'mcp_servers = {other = {command = "x"}}\n',
+        'mcp_servers.other.command = "x"\n',
+    ],
+)
+def test_codex_keeps_its_settings(servers):
+    path = existing("codex", f'model = "m" # mine\n{servers}[tui]\nx = 1\n')
+    register("codex", COMMAND)
+    assert "# mine" in path.read_text()
+    assert tomllib.loads(path.read_text()) == {
+        "model": "m",
+        "mcp_servers": {"other": {"command": "x"}, "review-lsp": ENTRY},
+        "tui": {"x": 1},
+    }
+
+
+def test_a_link_its_mode_and_the_users_additions_stay(tmp_path):
+    target = tmp_path / "dotfile"
+    target.write_text('{"mcpServers": {"review-lsp": {"command": "old", "env": {"A": "b"}}}}')
+    target.chmod(0o640)
+    settings_file("claude").symlink_to(target)
+    register("claude", COMMAND)
+    assert json.loads(target.read_text()) == {"mcpServers": {"review-lsp": {**ENTRY, "env": {"A": "b"}}}}
+    assert target.stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [("claude", '{"a": '), ("gemini", '{"mcpServers": []}'), ("codex", "a ="), ("codex", "mcp_servers = 1")],
+)
+def test_damaged_settings_are_left_alone(agent, text):
+    path = existing(agent, text)
+    with pytest.raises(ReviewError, match="left as it is"):
+        register(agent, COMMAND)
+    assert path.read_text() == text
+
+
+words = st.text('ab/*",}\\', max_size=4)
+values = st.recursive(
+    words | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(words, inner), max_leaves=6
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.dictionaries(words, values), words, values, st.sampled_from([None, 2]))
+def test_putting_a_value_changes_only_that(document, key, value, indent):
+    text = json.dumps({"x": document, "y": document}, indent=indent)
+    assert json.loads(jsonc.put(text, ["x", key], value)) == {"x": {**document, key: value}, "y": document}
