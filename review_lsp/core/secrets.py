@@ -1,10 +1,177 @@
-"""Credentials in text, and how to hide them."""
+"""Credentials in text, and how to hide them.
+
+Every pattern starts with a literal and is compiled only once that literal has been seen, so ordinary text costs a few
+plain searches. A secret never includes a quote, a backslash or a line end: masked JSON is still JSON.
+"""
 
 import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
 
-_TOKENS = r"(AKIA(?=[A-Z0-9]{16})|gh[pousr]_(?=\w{36}))\w+"
+MASK = b"********"
+
+# token: in a vendor's own format. key: a private key. named: a value that its place calls a credential.
+# fragment: a line that may come from the middle of a key, worth hiding but not worth a finding.
+Kind = Literal["token", "key", "named", "fragment"]
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+
+
+# What each format starts with, and the rest of it. The group is the part to hide.
+_TOKENS = {
+    "AKIA": r"([A-Z0-9]{16})\b",  # AWS
+    "ASIA": r"((?=[A-Z]{0,15}\d)[A-Z0-9]{16})\b",
+    "AIza": r"([\w-]{35,})",  # Google
+    "GOCSPX-": r"([\w-]{24,})",
+    "gh": r"[pousr]_([A-Za-z0-9]{30,})",  # GitHub
+    "github_pat_": r"(\w{40,})",
+    "glpat-": r"([\w-]{20,})",  # GitLab
+    "xox": r"[abeprs]-(\d[A-Za-z0-9-]{9,})",  # Slack
+    "hooks.slack.com/": r"services/T\w{1,20}/B\w{1,20}/(\w{20,})",
+    "sk-": r"(?:ant-|proj-)?((?=[\w-]{0,40}[A-Z])[\w-]{32,}|[a-z0-9]{32,})",  # Anthropic, OpenAI
+    "sk_live_": r"([A-Za-z0-9]{16,})",  # Stripe
+    "rk_live_": r"([A-Za-z0-9]{16,})",
+    "whsec_": r"([A-Za-z0-9+/]{24,})",
+    "npm_": r"([A-Za-z0-9]{36})\b",
+    "pypi-AgE": r"([\w-]{40,})",
+    "hf_": r"([A-Za-z0-9]{34})\b",  # Hugging Face
+    "SG.": r"([\w-]{22}\.[\w-]{43})",  # SendGrid
+    "AGE-SECRET-KEY-1": r"([A-Z0-9]{50,})",
+    "eyJ": r"[\w-]{10,2000}+\.eyJ[\w-]{10,8000}+\.([\w-]{20,})",  # a JSON web token's signature
+}
+
+_VALUE = r"[^\s\"'`\\\x1b]"
+_ASSIGNED = (
+    r"(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
+    r"[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"
+    rf"(?:[br]?\\?[\"'`]({_VALUE}{{8,500}}+)\\?[\"'`]|([\w+/=@!#%^*~-]{{8,500}}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #)))"
+)
+# The same, in lower case: what a name ends with or a value follows, the rest, and the shortest value that counts.
+_NAMED = {
+    "pass": (rf"(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 8),
+    "secret": (_ASSIGNED, 8),
+    "token": (_ASSIGNED, 16),
+    "key": (rf"(?:(?<=api.key)|(?<=apikey)|(?<=access.key)|(?<=accesskey)|(?<=private.key)|(?<=privatekey)"
+            rf"|(?<=accountkey)|(?<=signing.key)|(?<=encryption.key)){_ASSIGNED}", 16),
+    "bearer ": (r"([\w.~+/=-]{20,})", 20),
+    "://": (r"[^\s\"'`\\/:@]{0,100}+:([^\s\"'`\\/@\x1b]{6,200}+)@\w", 6),
+}  # fmt: skip
+_PLACEHOLDER = (
+    r"(?i)example|placeholder|change.?(?:me|this)|your[_-]|dummy|fake|redacted|xxxx|\*\*\*|\.\.\.|://|^[$%<{\[(/~.]"
+    r"|\$[{(]|\{\w*\}|\{\{|%[s(]"
+)
+# `reset_password`, `auth.v2.Token` and `X-Api-Key` name things; they are not the things.
+_WORDS = r"[_:@-]*+(?:(?:[A-Z]?[a-z]++|[A-Z]++|(?<=\b[vV])\d|(?<=_[vV])\d)[_.:/-]*+)++"
+
+_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_RUNS = bytes(ord("x") if byte in _BASE64 else ord(" ") for byte in range(256))
+_KEY_BLOCK = r"PRIVATE KEY(?: BLOCK)?-----(?s:.{0,200}?[A-Za-z0-9+/]{20}.{0,16000}?)(?:(?=-----)|\Z)"
+# An escape, a colour and a diff's plus sign are no part of a line.
+_KEY_LINE = r"\\u....|\\.|\x1b\[[\d;]*m|^\+|([A-Za-z0-9+/]++=*)"
+_KEY_START = r"\+?(?:MII...IBA(?:AK|DAN)|MIGHAgEAMB|MHcCAQEE|MC4CAQAw|b3BlbnNzaC1rZXktdjE)"  # DER and OpenSSH headers
+_FRAGMENT = (
+    r"(?:(?<![^\s\"'])|(?<=(?<!\w)-))[A-Za-z0-9+/]{64,71}+(?![^\s\"'\\\x1b])"
+    r"(?:(?:\r?\n[ \t-]{0,40}|\",\s{0,40}\")[A-Za-z0-9+/]{2,70}+(?:=+|(?<=\S{20}))(?=$|[\r\"]))*"
+)
 
 
 def mask(text: str) -> str:
     """`text` with detected secrets hidden, line for line."""
-    return re.sub(_TOKENS, r"\1********", text)
+    data = text.encode(errors="surrogatepass")
+    secrets = find(data)
+    if not secrets:
+        return text
+    kept = zip([0, *(secret.end for secret in secrets)], [*(secret.start for secret in secrets), None], strict=True)
+    return MASK.join(data[start:end] for start, end in kept).decode(errors="surrogatepass")
+
+
+def find(data: bytes) -> list[Secret]:
+    """The secrets in `data`, in order and apart."""
+    secrets: list[Secret] = []
+    for secret in sorted([*_tokens(data), *_keys(data), *_named(data)], key=lambda found: found.start):
+        if not secrets or secret.start >= secrets[-1].end:
+            secrets.append(secret)
+            continue
+        last = secrets[-1]
+        kind = last.kind if last.kind in ("token", "key") or secret.kind == "fragment" else secret.kind
+        secrets[-1] = Secret(last.start, max(last.end, secret.end), kind)
+    return secrets
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[bytes]:
+    return re.compile(pattern.encode(), re.MULTILINE)
+
+
+@cache
+def _token(start: str) -> re.Pattern[bytes]:
+    # Looking back from after the literal keeps the literal first, which is what makes the search fast.
+    literal = re.escape(start)
+    return _compiled(rf"{literal}(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nt]{literal})|(?<=\dm{literal})){_TOKENS[start]}")
+
+
+def _tokens(data: bytes) -> Iterator[Secret]:
+    text = data.decode("latin-1")  # `in` is several times quicker on short strings than on short bytes
+    for start in [start for start in _TOKENS if start in text]:
+        for found in _token(start).finditer(data):
+            if found[1].strip(b"xX-_"):
+                yield Secret(*found.span(1), "token")
+
+
+def _named(data: bytes) -> Iterator[Secret]:
+    lower = data.lower()
+    text = lower.decode("latin-1")
+    for start in [start for start in _NAMED if start in text]:
+        rest, shortest = _NAMED[start]
+        for found in _compiled(start + rest).finditer(lower):
+            begin, end = found.span(found.lastindex or 0)
+            if end - begin >= shortest and _is_credential(data[begin:end], quoted=found.lastindex == 1):
+                yield Secret(begin, end, "named")
+
+
+def _is_credential(value: bytes, *, quoted: bool) -> bool:
+    if _compiled(_PLACEHOLDER).search(value) or not value.isascii():
+        return False
+    if _is_random(value):
+        return True
+    if quoted:
+        return not _compiled(_WORDS).fullmatch(value) and value.lower() != value.upper()
+    # Without quotes it may be a variable: `token = utf8_token`.
+    return b"_" not in value and _compiled(r"\d.*\d|\d.*[A-Za-z].*[!@#]|[!@#].*\d").search(value) is not None
+
+
+def _is_random(value: bytes) -> bool:
+    """Whether it switches between capitals, small letters and digits more often than words do."""
+    return len(value) >= 16 and len(_compiled(r"[A-Z]?[a-z]+|[A-Z]+|\d+").findall(value)) * 3 >= len(value)
+
+
+def _keys(data: bytes) -> Iterator[Secret]:
+    if data.find(b"PRIVATE KEY") >= 0:
+        for block in _compiled(_KEY_BLOCK).finditer(data):
+            yield from _key_lines(data, block, "key")
+    # A hunk that replaces a key holds its lines without the header above them.
+    runs = data.translate(_RUNS)
+    start = runs.find(b"x" * 64)
+    while start >= 0:
+        found = _compiled(_FRAGMENT).match(data, start)
+        is_key = _compiled(_KEY_START).match(data, start) is not None
+        if found and (is_key or (_is_random(found[0][:64]) and found[0].lower() != found[0] != found[0].upper())):
+            yield from _key_lines(data, found, "key" if is_key else "fragment")
+        gap = runs.find(b" ", found.end() if found else start)
+        start = runs.find(b"x" * 64, gap) if gap >= 0 else -1
+
+
+def _key_lines(data: bytes, block: re.Match[bytes], kind: Kind) -> Iterator[Secret]:
+    """The runs of base64 in `block`, from a key's first line to its last: code around them stays readable."""
+    inside = False
+    for run in _compiled(_KEY_LINE).finditer(data, *block.span()):
+        if line := run[1]:
+            full = len(line) >= 40 or _is_random(line) or _compiled(_KEY_START).match(line) is not None
+            if full or (inside and len(line) % 4 == 0 and not line.isdigit()):
+                yield Secret(*run.span(1), kind)
+            inside = full or (inside and line.isdigit())  # a line's number may stand between

@@ -1,0 +1,46 @@
+"""What kinds of file a path is: its language, and its part in the project."""
+
+import re
+from functools import lru_cache
+
+_LANGUAGES = {
+    "python": "py pyi pyw",
+    "js": "js jsx mjs cjs ts tsx mts cts vue svelte",
+    "go": "go",
+    "rust": "rs",
+    "java": "java kt kts groovy gradle scala",
+    "c": "c h cc cpp cxx hpp cs swift php dart",
+    "sql": "sql psql pgsql ddl",
+    "ruby": "rb rake",
+    "shell": "sh bash zsh dockerfile makefile mk",
+    "config": "yml yaml toml cfg ini conf tf env properties npmrc",
+}
+_LANGUAGE_OF = {ending: language for language, endings in _LANGUAGES.items() for ending in endings.split()}
+
+_PARTS = {
+    "test": r"/(?:tests?|__tests__|specs?|testdata|e2e|fixtures)/|/(?:test_[^/]*|conftest|tests?)\.\w+$"
+    r"|[._-](?:tests?|spec|cy)\.\w+$|[a-z](?:Tests?|IT)\.\w+$",
+    "example": r"/(?:docs?|examples?|samples?|bench(?:es|marks?)?)/|\.(?:example|sample)$",
+    "prose": r"\.(?:md|mdx|rst|txt|adoc)$",
+    "translation": r"\.(?:pot?|xlf|xliff|arb|ftl|strings)$|/(?:locales?|i18n|l10n|translations)/.*\.(?:json|ya?ml)$",
+    "minified": r"[.-]min\.\w+$|\.map$",
+    "json": r"\.jsonc?$",
+    "migration": r"/(?:migrations?|migrate|alembic/versions|db/changelog)/(?!__init__)|/V\d[\d_.]*__[^/]*\.sql$",
+    "auth": r"/(?:auth[nz]?|authentication|authorization|permissions)(?:/.*)?\.(?:py|[jt]sx?|go|rs|java|kt|rb)$",
+    "ci": r"^/(?:\.github/(?:workflows|actions)|\.circleci|\.buildkite|\.ci)/|/Jenkinsfile$"
+    r"|/(?:\.gitlab-ci|\.travis|\.drone|azure-pipelines|bitbucket-pipelines|\.pre-commit-config)\.ya?ml$",
+}
+# The languages in which programs are written, as opposed to configured.
+_SOURCE = {"python", "js", "go", "rust", "java", "c", "sql", "ruby", "shell"}
+KINDS = frozenset({*_LANGUAGES, *_PARTS, "source", "any"})
+
+
+@lru_cache(maxsize=4096)
+def kinds_of(path: str) -> tuple[str, frozenset[str]]:
+    """The file's language, if known, and all of its kinds."""
+    kinds = {"any", *(part for part, pattern in _PARTS.items() if re.search(pattern, "/" + path))}
+    ending = path.rpartition("/")[2].rpartition(".")[2].lower()
+    language = "" if "minified" in kinds else _LANGUAGE_OF.get(ending, "")
+    if language:
+        kinds |= {language, "source"} if language in _SOURCE else {language}
+    return language, frozenset(kinds)

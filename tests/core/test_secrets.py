@@ -1,0 +1,103 @@
+"""The credentials here are made up, and put together at run time so that no scanner takes them for real."""
+
+import base64
+import json
+import random
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from review_lsp.core.secrets import mask
+
+NOISE = base64.b64encode(random.Random(1).randbytes(600)).decode()
+RANDOM = "".join(filter(str.isalnum, NOISE))
+KEY_LINES = textwrap.wrap(base64.b64encode(random.Random(2).randbytes(202)).decode(), 64)
+KEY = "\n".join(["-----BEGIN RSA PRIVATE " + "KEY-----", *KEY_LINES, "-----END RSA PRIVATE " + "KEY-----\n"])
+
+SECRETS = [
+    ("id = AKIA{}", RANDOM[:16].upper()),
+    ("GET /?k=AIza{}&a=1", RANDOM[:35]),
+    ("ghp_{}", RANDOM[:36]),
+    ("github_pat_{}", RANDOM[:82]),
+    ("xoxb-{}", "1234567890-" + RANDOM[:24]),
+    ("Client('sk-ant-{}')", "api03-" + RANDOM[:90]),
+    ("sk_live_{}", RANDOM[:24]),
+    (f"eyJ{RANDOM[:20]}.eyJ{RANDOM[:40]}.{{}}", RANDOM[100:143]),
+    ('password = "{}"', "hunter2hunter2"),
+    ("const dbPassword: string = '{}';", "Tr0ub4dor&3"),
+    ('{{"client_secret": "{}"}}', RANDOM[:30]),
+    ('apiKey := "{}"', "0123456789abcdef" * 2),
+    ("SECRET_KEY = '{}'", "django-insecure-k#8^x(2@q!z"),
+    ("aws_secret_access_key = {}", NOISE[:40]),
+    ("export DB_PASS={}", "s3cr3tvalue"),
+    ("  password: {}  # production", "Winter2031"),
+    ("postgres://app:{}@db/shop", "s3cr3t-pw"),
+    ("Authorization: Bearer {}", RANDOM[:32]),
+]
+SHOWN = [
+    str,
+    json.dumps,
+    lambda text: json.dumps(text.split("\n"), indent=2),
+    lambda text: text.replace("\n", "\r\n"),
+    lambda text: textwrap.indent(text, "+"),
+    lambda text: textwrap.indent(text, "-"),
+]
+
+
+@pytest.mark.parametrize(("template", "secret"), SECRETS, ids=[template[:12] for template, _ in SECRETS])
+@pytest.mark.parametrize("shown", SHOWN)
+def test_only_the_secret_is_hidden_however_it_is_shown(template, secret, shown):
+    text = f"é\n{template}\nb\n"
+    assert mask(shown(text.format(secret))) == shown(text.format("********"))
+
+
+@pytest.mark.parametrize(
+    "shown", [*SHOWN, lambda text: "".join(f"\x1b[32m+{line}\x1b[0m\n" for line in text.split("\n"))]
+)
+def test_a_private_key_is_hidden_to_its_last_line(shown):
+    masked = mask(shown(KEY + "launch()\n"))
+    assert not any(line[:12] in masked for line in KEY_LINES)
+    assert "launch()" in masked
+
+
+@pytest.mark.parametrize("shown", [SHOWN[0], *SHOWN[2:]])
+def test_the_middle_of_a_key_is_hidden_without_its_header(shown):
+    masked = mask(shown("\n".join(KEY_LINES[1:]) + "\n"))
+    assert not any(line[:12] in masked for line in KEY_LINES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'password = os.environ["DB_PASSWORD"]',
+        "password = request.form.password2",
+        "token = utf8_token_from_header2",
+        'PASSWORD = "${DB_PASSWORD}"',
+        'api_key = "your-api-key-here-123"',
+        'RESET_PASSWORD = "auth.reset_password"',
+        '"password": "Contraseña"',
+        'bypass = "route-66-north"',
+        "secret: SecretString",
+        "task-management-system-for-Large-teams-and-more",
+        "postgres://user:password@localhost:5432/db",
+        "commit " + "0123456789abcdef" * 4,
+        f'"integrity": "sha384-{NOISE[:64]}"',
+        "# -----BEGIN PRIVATE " + "KEY-----\ndeleteEverythingInTheDatabase(now)\n",
+        "lone \ud800 surrogate",
+    ],
+    ids=ascii,
+)
+def test_ordinary_text_is_left_alone(text):
+    assert mask(text) == text
+
+
+PIECES = [template.format(secret) for template, secret in SECRETS] + [KEY, "\n", " ", '"', "\\", "é", "=", "\t"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
+def test_masking_keeps_lines_and_keeps_json_valid(text):
+    assert mask(text).count("\n") == text.count("\n")
+    assert json.loads(mask(json.dumps(text))).count("\n") == text.count("\n")
