@@ -1,0 +1,75 @@
+"""The settings, and which of them a repository may make."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field, structs
+
+from review_lsp.core import check_config
+from review_lsp.core.agent_config import AgentConfig
+from review_lsp.core.check_config import CheckConfig
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+
+REPOSITORY_FILE = ".review-lsp/config.toml"
+
+
+class RulesConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    off: tuple[str, ...] = ()  # rule ids
+    ignore: dict[str, tuple[str, ...]] = {}  # a rule's id, or "*", and the globs where it is off
+
+
+class Config(Struct, frozen=True, forbid_unknown_fields=True):
+    language: str | None = None
+    trunk: str = ""
+    agent: str | None = None
+    agents: dict[str, AgentConfig] = {}
+    rules: RulesConfig = field(default_factory=RulesConfig)
+    check: CheckConfig = field(default_factory=CheckConfig)
+
+
+# The repository is under review, so it may not choose what runs, nor where the review starts.
+FROM_REPOSITORY = frozenset({"rules", "check"})
+
+
+def parse_config(data: bytes, source: str) -> dict[str, Any]:
+    """The file's settings, checked."""
+    try:
+        settings: dict[str, Any] = msgspec.toml.decode(data.decode("utf-8-sig"))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise _malformed(source, error) from None
+    to_config(settings, source)
+    return settings
+
+
+def to_config(settings: Mapping[str, Any], source: str) -> Config:
+    try:
+        return msgspec.convert(settings, Config)
+    except msgspec.ValidationError as error:
+        raise _malformed(source, error) from None
+
+
+def overlay(settings: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(settings)
+    for name, value in over.items():
+        both_tables = isinstance(value, dict) and isinstance(merged.get(name), dict)
+        merged[name] = overlay(merged[name], value) if both_tables else value
+    return merged
+
+
+def combine(user: Mapping[str, Any], repository: Mapping[str, Any], editor: Mapping[str, Any]) -> Config:
+    """Later sources win, but the repository only where it may."""
+    allowed = {name: value for name, value in repository.items() if name in FROM_REPOSITORY - {"check"}}
+    config = to_config(overlay(user, allowed), REPOSITORY_FILE)
+    if "check" in repository:
+        suggested = to_config(repository, REPOSITORY_FILE).check
+        config = structs.replace(config, check=check_config.from_repository(config.check, suggested))
+    return to_config(overlay(msgspec.to_builtins(config), editor), _("the editor's settings")) if editor else config
+
+
+def _malformed(source: str, error: Exception) -> ReviewError:
+    return ReviewError(
+        _("There is a mistake in {source}: {cause}.").format(source=source, cause=str(error).replace("$.", "")),
+        hint=_("Correct it; docs/configuration.md lists the settings."),
+    )

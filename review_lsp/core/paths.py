@@ -1,0 +1,58 @@
+"""Paths inside a worktree: relative to its root, with forward slashes. The root itself is ""."""
+
+from collections.abc import Iterator, Sequence
+
+# A name's bytes that are not UTF-8 become private characters, which JSON and SQLite can hold.
+_TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
+_FROM_PRIVATE = {private: surrogate for surrogate, private in _TO_PRIVATE.items()}
+
+LOCK_FILES = frozenset(
+    [
+        "package-lock.json",
+        "npm-shrinkwrap.json",
+        "yarn.lock",
+        "pnpm-lock.yaml",
+        "bun.lock",
+        "deno.lock",
+        "poetry.lock",
+        "uv.lock",
+        "pdm.lock",
+        "pixi.lock",
+        "Pipfile.lock",
+        "pylock.toml",
+        "Cargo.lock",
+        "go.sum",
+        "Gemfile.lock",
+        "composer.lock",
+        "flake.lock",
+        "mix.lock",
+        "pubspec.lock",
+        "Podfile.lock",
+        "Package.resolved",
+        "packages.lock.json",
+        "gradle.lockfile",
+    ]
+)
+
+
+def decode_path(raw: bytes) -> str:
+    return raw.decode() if raw.isascii() else raw.decode(errors="surrogateescape").translate(_TO_PRIVATE)
+
+
+def encode_path(path: str) -> bytes:
+    return path.encode() if path.isascii() else path.translate(_FROM_PRIVATE).encode(errors="surrogateescape")
+
+
+def within(path: str, folders: Sequence[str]) -> bool:
+    """Whether `path` is, or lies under, one of `folders`. No folders means everywhere."""
+    return not folders or any(not folder or path == folder or path.startswith(folder + "/") for folder in folders)
+
+
+def parents(path: str) -> Iterator[str]:
+    """The folders above `path`, innermost first, without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def is_lock_file(path: str) -> bool:
+    return path.rpartition("/")[2] in LOCK_FILES

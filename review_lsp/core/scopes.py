@@ -1,0 +1,38 @@
+"""Scopes as people write them."""
+
+from typing import Literal, NamedTuple, cast
+
+from review_lsp.core.errors import BadInput
+from review_lsp.core.language import _
+
+Kind = Literal["auto", "working", "staged", "branch", "commit", "folder", "pr", "range"]
+
+
+class Scope(NamedTuple):
+    kind: Kind
+    argument: str = ""
+
+    def __str__(self) -> str:
+        if self.kind == "range":
+            return self.argument
+        return f"{self.kind}:{self.argument}" if self.argument else self.kind
+
+    @property
+    def can_reject(self) -> bool:
+        return self.kind not in ("commit", "range", "folder")
+
+
+def parse_scope(text: str) -> Scope:
+    text = text.strip()
+    kind, _colon, argument = text.partition(":")
+    kind = kind.lower()
+    if kind in ("http", "https"):
+        return Scope("pr", text)
+    if kind in (("branch", "commit", "folder", "pr") if argument else ("auto", "working", "staged")):
+        return Scope(cast(Kind, kind), argument)
+    if ".." in text:
+        return Scope("range", text)
+    raise BadInput(
+        _("“{scope}” is not a scope.").format(scope=text),
+        hint=_("Use auto, working, staged, branch:BASE, commit:REV, A..B, A...B, pr:NUMBER or folder:PATH."),
+    )

@@ -1,0 +1,73 @@
+"""One state of one path. A path that is absent has the version None."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cached_property
+
+from review_lsp.core.text import digest, is_binary
+
+FILE = 0o100644
+EXECUTABLE = 0o100755
+LINK = 0o120000
+SUBMODULE = 0o160000
+
+DETAIL_LIMIT = 5 * 2**20  # a larger file is one hunk, and stays out of memory
+KEEP_LIMIT = 500 * 2**20  # a larger file cannot be kept in the store, so it gets no verdict
+
+
+class Version:
+    """A mode and bytes, as in the working tree. A link's bytes are its target, a submodule's its commit."""
+
+    def __init__(self, mode: int, data: bytes, *, oid: str = "", large: str = "") -> None:
+        self.mode = mode
+        self.data = data
+        self.oid = oid  # git's name for it, when it came from there
+        self.large = large  # past DETAIL_LIMIT: the digest, which stands in for `data`
+
+    @classmethod
+    def read(cls, mode: int, size: int, read: Callable[[int], bytes], oid: str = "") -> "Version":
+        if size <= DETAIL_LIMIT:
+            return cls(mode, read(size), oid=oid)
+        hashed = hashlib.sha256()
+        while size and (chunk := read(min(size, 2**20))):
+            hashed.update(chunk)
+            size -= len(chunk)
+        return cls(mode, b"", oid=oid, large=hashed.hexdigest())
+
+    @classmethod
+    def of(cls, mode: int, data: bytes, oid: str = "") -> "Version":
+        return cls(mode, data, oid=oid) if len(data) <= DETAIL_LIMIT else cls(mode, b"", oid=oid, large=digest(data))
+
+    @cached_property
+    def digest(self) -> str:
+        return self.large or digest(self.data)
+
+    @property
+    def key(self) -> str:
+        """Names the content, without hashing what git has hashed already."""
+        return self.oid or self.digest
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode in (FILE, EXECUTABLE)
+
+    @property
+    def is_text(self) -> bool:
+        return self.is_file and not self.large and not is_binary(self.data)
+
+    def same_content(self, other: "Version") -> bool:
+        return self.large == other.large and self.data == other.data
+
+    def with_mode(self, mode: int) -> "Version":
+        return Version(mode, self.data, oid=self.oid, large=self.large)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Version) and self.mode == other.mode and self.same_content(other)
+
+    def __repr__(self) -> str:
+        return f"Version({self.mode:o}, {self.large or self.data[:200]!r})"
+
+
+def text_of(version: Version | None) -> bytes:
+    """The lines of a version; none if it is absent or not text."""
+    return version.data if version and version.is_text else b""

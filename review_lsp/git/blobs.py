@@ -1,0 +1,111 @@
+"""Git's blobs, in the form that they have in the working tree."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from threading import Thread
+from typing import NamedTuple
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.paths import decode_path, encode_path
+from review_lsp.core.versions import FILE, SUBMODULE, Version, text_of
+from review_lsp.git.repository import Repository
+from review_lsp.git.trees import Entry
+
+
+class Attributes(NamedTuple):
+    filtered: bool  # only git can turn the blob into the file
+    normalised: bool  # git sees no change in its line ends
+    crlf: bool  # git checks it out with CRLF
+    generated: bool
+
+
+def read_attributes(repository: Repository, paths: Collection[str]) -> dict[str, Attributes]:
+    if not paths:
+        return {}
+    asked = b"".join(encode_path(path) + b"\0" for path in paths)
+    fields = repository.run("check-attr", "-z", "--all", "--stdin", stdin=asked).split(b"\0")
+    marks: dict[str, dict[bytes, bytes]] = {}
+    for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+        marks.setdefault(decode_path(path), {})[name] = value
+    plain = _attributes({}, repository.settings)
+    return {path: _attributes(marks[path], repository.settings) if path in marks else plain for path in paths}
+
+
+def _attributes(marks: dict[bytes, bytes], settings: Mapping[str, str]) -> Attributes:
+    text, eol, auto = marks.get(b"text"), marks.get(b"eol"), settings.get("core.autocrlf", "false")
+    normalised = text != b"unset" and (text is not None or eol in (b"lf", b"crlf") or auto != "false")
+    native = settings.get("core.eol", "native").replace("native", "crlf" if os.linesep == "\r\n" else "lf")
+    crlf = eol == b"crlf" if eol else auto == "true" or (auto == "false" and native == "crlf")
+    return Attributes(
+        filtered=any(marks.get(name, b"unset") != b"unset" for name in (b"filter", b"ident", b"working-tree-encoding")),
+        normalised=normalised,
+        crlf=normalised and crlf,
+        generated=marks.get(b"linguist-generated") in (b"set", b"true"),
+    )
+
+
+def read_blobs(repository: Repository, entries: Collection[Entry]) -> Iterator[Version | None]:
+    """Each blob as git stores it, or None where git no longer has it."""
+    if not entries:
+        return
+    with repository.converse("cat-file", "--batch", "--buffer") as git:
+        stdin, stdout = git.stdin, git.stdout
+        assert stdin and stdout
+
+        def ask() -> None:
+            with suppress(BrokenPipeError), stdin:
+                stdin.write("".join(entry.oid + "\n" for entry in entries).encode())
+
+        Thread(target=ask, daemon=True).start()  # git answers while it is asked, and both pipes are small
+        for entry in entries:
+            header = stdout.readline().split()
+            if len(header) < 3:
+                yield None
+                continue
+            yield Version.read(entry.mode, int(header[2]), stdout.read, entry.oid)
+            stdout.read(1)
+
+
+def check_out(
+    repository: Repository, entries: Mapping[str, Entry], attributes: Mapping[str, Attributes]
+) -> dict[str, Version]:
+    """The versions that a checkout of these entries would write."""
+    versions = {path: Version(SUBMODULE, e.oid.encode()) for path, e in entries.items() if e.mode == SUBMODULE}
+    blobs = {path: entry for path, entry in entries.items() if path not in versions}
+    for (path, entry), blob in zip(blobs.items(), read_blobs(repository, blobs.values()), strict=True):
+        if blob is None:
+            raise ReviewError(
+                _("git cannot read its copy of {path}.").format(path=path), hint=_("Run `git fetch` or `git fsck`.")
+            )
+        marks = attributes[path]
+        if blob.is_file and (marks.filtered or (marks.crlf and blob.large)):
+            blob = Version.of(entry.mode, checked_out_bytes(repository, path, entry.oid), entry.oid)
+        elif marks.crlf and blob.is_text and b"\r" not in blob.data:
+            blob = Version(entry.mode, blob.data.replace(b"\n", b"\r\n"), oid=entry.oid)
+        versions[path] = blob
+    return versions
+
+
+def checked_out_bytes(repository: Repository, path: str, oid: str) -> bytes:
+    return repository.run("cat-file", "--filters", f"--path={path}", oid)
+
+
+def size_of(repository: Repository, oid: str) -> int:
+    return int(repository.run("cat-file", "-s", oid))
+
+
+def stored_bytes(repository: Repository, oid: str) -> bytes:
+    return repository.run("cat-file", "blob", oid)
+
+
+def find_texts(repository: Repository, oids: Sequence[str]) -> dict[str, bytes]:
+    """Each blob's lines; none for one that git has pruned."""
+    return dict(zip(oids, map(text_of, read_blobs(repository, [Entry(FILE, oid) for oid in oids])), strict=True))
+
+
+def write_blob(repository: Repository, data: bytes, path: str | None = None) -> str:
+    """Store bytes in git: as they are or, given a path, as `git add` would."""
+    form = "--no-filters" if path is None else f"--path={path}"
+    return repository.run("hash-object", "-w", form, "--stdin", stdin=data).decode().strip()

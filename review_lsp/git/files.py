@@ -1,0 +1,169 @@
+"""Reading and writing the working tree, never through a link."""
+
+import os
+import stat
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+from review_lsp.core.errors import ReviewError, StaleHunk
+from review_lsp.core.language import _
+from review_lsp.core.paths import parents
+from review_lsp.core.text import digest
+from review_lsp.core.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Version
+from review_lsp.git.repository import Process, Repository
+
+SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
+_SETTLED_NS = 2 * 10**9  # file times are coarse: a newer file can change again without its times showing it
+
+
+class Files:
+    """The working tree's files. A file is read again only if it may have changed."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._known: dict[str, tuple[tuple[int, ...], Version]] = {}
+
+    def read(self, path: str, real_folders: set[str] | None = None) -> Version | None:
+        """`real_folders` remembers, over many reads, the folders found not to be links."""
+        full = self.repository.absolute(path)
+        try:
+            status = os.lstat(full)
+            if self._behind_link(path, set() if real_folders is None else real_folders):
+                return None
+            if stat.S_ISLNK(status.st_mode):
+                return Version(LINK, os.fsencode(os.readlink(full)))
+            if not stat.S_ISREG(status.st_mode):
+                return _nested_repository(full)
+            mark = (status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            known = self._known.get(path)
+            if known and known[0] == mark:
+                return known[1]
+            with open(full, "rb", buffering=0) as file:
+                mode = EXECUTABLE if status.st_mode & 0o100 else FILE
+                version = Version.read(mode, os.fstat(file.fileno()).st_size, file.read)
+        except (FileNotFoundError, NotADirectoryError):
+            self._known.pop(path, None)
+            return None
+        except OSError as error:
+            raise ReviewError(
+                _("{path} cannot be read ({cause}).").format(path=path, cause=error.strerror),
+                hint=_("Make it readable, or add it to .gitignore."),
+            ) from None
+        if known and known[1] == version:
+            version = known[1]
+        self._known[path] = (mark if time.time_ns() - status.st_ctime_ns > _SETTLED_NS else (), version)
+        return version
+
+    def forget(self, paths: Iterable[str] | None = None) -> None:
+        for path in list(self._known) if paths is None else paths:
+            self._known.pop(path, None)
+
+    def size_of(self, path: str) -> int:
+        return os.path.getsize(self.repository.absolute(path))
+
+    def read_whole(self, path: str) -> bytes:
+        with open(self.repository.absolute(path), "rb") as file:
+            return file.read()
+
+    def write(self, path: str, expected: Version | None, wanted: Version | None) -> None:
+        """Replace `expected` by `wanted`, which holds all its bytes, in one step."""
+        full = self.repository.absolute(path)
+        scratch = os.path.join(os.path.dirname(full), SCRATCH)
+        self._require_room(path, wanted)
+        try:
+            if wanted:
+                os.makedirs(os.path.dirname(full), exist_ok=True)
+                self.tidy(path)
+                _create(scratch, wanted, os.lstat(full) if expected and expected.is_file else None)
+            # As late as possible: nothing locks an agent out of the file.
+            if self.read(path) != expected:
+                raise StaleHunk(_("{path} changed just now.").format(path=path), hint=_("Look at it again."))
+            if wanted is None:
+                os.unlink(full)
+                self._prune(path)
+            else:
+                if expected is None and os.path.isdir(full):
+                    for folder, _folders, _files in os.walk(full, topdown=False):
+                        os.rmdir(folder)
+                os.replace(scratch, full)
+        except OSError as error:
+            raise ReviewError(
+                _("{path} cannot be written ({cause}).").format(path=path, cause=error.strerror),
+                hint=_("Mend that, then try again."),
+            ) from None
+        finally:
+            self.tidy(path)
+
+    def tidy(self, path: str) -> None:
+        """Remove what an interrupted write left beside `path`."""
+        if not self._behind_link(path, set()):
+            with suppress(OSError):
+                os.unlink(os.path.join(os.path.dirname(self.repository.absolute(path)), SCRATCH))
+
+    def _require_room(self, path: str, wanted: Version | None) -> None:
+        full = self.repository.absolute(path)
+        for folder in parents(path):
+            above = self.repository.absolute(folder)
+            if os.path.islink(above) or os.path.isfile(above):
+                raise _in_the_way(path, folder)
+        if os.path.islink(full):
+            return
+        if wanted and os.path.isdir(full) and any(files for _folder, _folders, files in os.walk(full)):
+            raise _in_the_way(path, path + "/")
+        if os.path.isfile(full) and not os.stat(full).st_mode & 0o222:
+            raise ReviewError(_("{path} is read-only.").format(path=path), hint=_("Make it writable, then try again."))
+
+    def _behind_link(self, path: str, real_folders: set[str]) -> bool:
+        above = []
+        for folder in parents(path):
+            if folder in real_folders:
+                break
+            if os.path.islink(self.repository.absolute(folder)):
+                return True
+            above.append(folder)
+        real_folders.update(above)
+        return False
+
+    def _prune(self, path: str) -> None:
+        """Remove the folders that are empty now, as git does, but not the one that the person stands in."""
+        with suppress(OSError):
+            for folder in map(self.repository.absolute, parents(path)):
+                if os.path.samefile(folder, "."):
+                    return
+                os.rmdir(folder)
+
+
+def _in_the_way(path: str, other: str) -> ReviewError:
+    return ReviewError(
+        _("{path} cannot be restored while {other} is in its way.").format(path=path, other=other),
+        hint=_("Reject or move {other} first.").format(other=other),
+    )
+
+
+def _create(full: str, version: Version, like: os.stat_result | None) -> None:
+    if version.mode == LINK:
+        os.symlink(os.fsdecode(version.data), full)
+        return
+    executable = version.mode == EXECUTABLE
+    permissions = stat.S_IMODE(like.st_mode) if like else 0o777 if executable else 0o666
+    if bool(permissions & 0o100) != executable:
+        permissions = permissions | (permissions & 0o444) >> 2 if executable else permissions & ~0o111
+    with open(full, "xb", opener=lambda name, flags: os.open(name, flags, permissions)) as file:
+        file.write(version.data)
+        file.flush()
+        os.fsync(file.fileno())
+    if like:
+        with suppress(PermissionError, AttributeError):
+            os.chown(full, like.st_uid, like.st_gid)
+        os.chmod(full, permissions)  # past the umask
+
+
+def _nested_repository(full: str) -> Version | None:
+    if not os.path.lexists(os.path.join(full, ".git")):
+        return None
+    changes = Process(full, "status", "--porcelain=v2", "-z", "--untracked-files=all")
+    commit = Process(full, "rev-parse", "-q", "--verify", "HEAD").output(ok=(0, 1, 128)).strip()
+    # Named by their digest, so that accepting these changes does not hide those to other files.
+    dirty = changes.output(ok=(0, 128))
+    return Version(SUBMODULE, commit + (b"-dirty-" + digest(dirty)[:8].encode() if dirty else b""))

@@ -1,0 +1,140 @@
+"""A worktree, and the one place that starts git."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+
+from review_lsp.core.errors import BadInput, NotARepository, ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.paths import decode_path, encode_path
+
+# Set inside git's hooks, where they would aim every command at another repository or index.
+_INHERITED = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+]
+
+
+class GitFailed(ReviewError):
+    def __init__(self, command: str, stderr: bytes) -> None:
+        lines = stderr.decode(errors="replace").strip().splitlines() or [""]
+        self.cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
+        super().__init__(
+            _("git {command} failed ({cause}).").format(command=command, cause=self.cause.rstrip(".")),
+            hint=_("Mend that, then try again."),
+        )
+
+
+class Process:
+    """A running git. Starting several before reading any lets them work side by side."""
+
+    def __init__(self, folder: str, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> None:
+        self.command = args[0]
+        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0"}
+        try:
+            self.child = subprocess.Popen(
+                [b"git", b"-C", os.fsencode(folder), *map(encode_path, args)],
+                stdin=subprocess.PIPE if feed else subprocess.DEVNULL,  # never the editor's pipe
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**environment, "LANGUAGE": "en", **(env or {})},
+            )
+        except FileNotFoundError:
+            raise ReviewError(_("git was not found."), hint=_("Install git and put it on PATH.")) from None
+
+    def output(self, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
+        stdout, stderr = self.child.communicate(stdin)
+        if self.child.returncode not in ok:
+            raise GitFailed(self.command, stderr)
+        return stdout
+
+
+class Repository:
+    """One worktree of a repository."""
+
+    def __init__(self, root: str, git_dir: str, common_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+
+    @classmethod
+    def find(cls, folder: str) -> "Repository":
+        ask = ("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+        try:
+            return cls(*map(os.path.realpath, os.fsdecode(Process(folder, *ask).output()).split("\n")[:3]))
+        except GitFailed as failure:
+            if not any(words in failure.cause for words in ("not a git repo", "in a work tree", "cannot change to")):
+                raise
+            raise NotARepository(
+                _("{folder} is not inside a git worktree.").format(folder=folder),
+                hint=_("Go to a repository, or make one with `git init`."),
+            ) from None
+
+    @property
+    def name(self) -> str:
+        """Tells this worktree from the repository's others, even after it is moved."""
+        return os.path.relpath(self.git_dir, self.common_dir)
+
+    def start(self, *args: str) -> Process:
+        return Process(self.root, *args)
+
+    def run(
+        self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), env: Mapping[str, str] | None = None
+    ) -> bytes:
+        return Process(self.root, *args, feed=stdin is not None, env=env).output(stdin, ok)
+
+    def text(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
+        return decode_path(self.run(*args, ok=ok)).removesuffix("\n")
+
+    @contextmanager
+    def converse(self, *args: str) -> Iterator["subprocess.Popen[bytes]"]:
+        """A git to write to and read from, for answers too large to hold at once."""
+        with Process(self.root, *args, feed=True).child as child:
+            yield child
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """The `core.*` settings that bear on a file's version."""
+        found = self.text("config", "-z", "--get-regexp", r"^core\.(autocrlf|eol|filemode|symlinks)$", ok=(0, 1))
+        pairs = (item.lower().partition("\n") for item in found.split("\0") if item)
+        spelled = {"yes": "true", "on": "true", "1": "true", "": "true", "no": "false", "off": "false", "0": "false"}
+        return {name: spelled.get(value, value) for name, _newline, value in pairs}
+
+    def forget_settings(self) -> None:
+        vars(self).pop("settings", None)
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.root, os.fsdecode(encode_path(path)))
+
+    def relative(self, path: str, folder: str = "") -> str:
+        """The worktree's name for a path that is absolute, or relative to `folder` (by default the root)."""
+        full = os.path.abspath(os.path.join(folder or self.root, path))
+        parent, name = os.path.split(full)
+        # The last part may be a link under review, so it is followed only where it leads into the worktree.
+        parent = os.path.realpath(parent)
+        inside = (parent + os.sep).startswith(os.path.join(self.root, ""))
+        full = os.path.join(parent, name) if inside else os.path.realpath(full)
+        parts = os.path.relpath(full, self.root).split(os.sep)
+        if parts[0] == ".." or ".git" in parts:
+            raise BadInput(
+                _("{path} is outside the worktree.").format(path=path),
+                hint=_("Name a file under {root}.").format(root=self.root),
+            )
+        return "" if parts == ["."] else decode_path(os.fsencode("/".join(parts)))
+
+    def worktrees(self) -> list[str]:
+        """The root of each of the repository's worktrees that still exists."""
+        blocks = (block.split("\0") for block in self.text("worktree", "list", "--porcelain", "-z").split("\0\0"))
+        roots = (fields[0].removeprefix("worktree ") for fields in blocks if fields[0] and "bare" not in fields)
+        return [root for root in roots if os.path.lexists(os.path.join(root, ".git"))]

@@ -1,0 +1,110 @@
+"""Which paths trees and the index hold, and where they differ. Plumbing only: no setting changes its output."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from review_lsp.core.paths import decode_path
+from review_lsp.git.repository import Repository
+
+INDEX = ":index"  # stands in for a tree's id
+WORKTREE = ":worktree"
+
+_RAW = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none")
+MOST_ARGUMENTS = 200  # past this many paths, listing all and filtering is faster, and fits any command line
+
+
+class Entry(NamedTuple):
+    mode: int
+    oid: str
+
+
+class Difference(NamedTuple):
+    old: Entry | None
+    new: Entry | None
+
+
+class Survey(NamedTuple):
+    """The paths that may differ between two sides."""
+
+    differing: dict[str, Difference]  # on the working tree's side, `new` has no id
+    untracked: list[str]
+    conflicted: set[str]
+    unchecked: dict[str, bool]  # files that git was told not to look at; True if they may be left out (sparse)
+
+
+def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()) -> Survey:
+    spec = _pathspec(paths)
+    if new not in (INDEX, WORKTREE):
+        return Survey(_differences(repository.run("diff-tree", "-r", *_RAW, old, new, *spec)), [], set(), {})
+    staged = ("--cached", "--ita-invisible-in-index") if new == INDEX else ()
+    others = () if staged else ("--others", "--exclude-standard")
+    differing = repository.start("diff-index", *staged, *_RAW, old, *spec)
+    listed = repository.run("ls-files", "-z", "-v", "--cached", *others, *spec)
+    found = Survey(_differences(differing.output()), [], set(), {})
+    for tag, raw in re.findall(rb"\0([^H\0]) ([^\0]*)", b"\0" + listed):
+        path = decode_path(raw.removesuffix(b"/"))  # a nested repository ends in a slash
+        if tag == b"?":
+            found.untracked.append(path)
+        elif tag in b"Mm":
+            found.conflicted.add(path)
+        elif not staged:
+            found.unchecked[path] = tag in b"Ss"
+    return found
+
+
+def staged_changes(repository: Repository, head: str, paths: Sequence[str] = ()) -> dict[str, Difference]:
+    return _differences(
+        repository.run("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, head, *_pathspec(paths))
+    )
+
+
+def entries(repository: Repository, tree: str, paths: Collection[str]) -> dict[str, Entry]:
+    """What a tree, or the index, holds at exactly these paths."""
+    if not paths:
+        return {}
+    if tree == INDEX:
+        listed = repository.run("ls-files", "-z", "--stage", *_pathspec(paths))
+        rows = re.findall(rb"(\d+) (\w+) [02]\t([^\0]*)\0|[^\0]*\0", listed)  # in a conflict, our side
+    else:
+        rows = re.findall(
+            rb"(\d+) \w+ (\w+)\t([^\0]*)\0", repository.run("ls-tree", "-r", "-z", tree, *_pathspec(paths))
+        )
+    wanted = set(paths)
+    return {path: Entry(int(mode, 8), oid.decode()) for mode, oid, raw in rows if (path := decode_path(raw)) in wanted}
+
+
+def every_path(repository: Repository, tree: str, paths: Sequence[str] = ()) -> list[str]:
+    listed = repository.run("ls-tree", "-r", "-z", "--name-only", tree, *_pathspec(paths))
+    return [decode_path(raw) for raw in listed.split(b"\0") if raw]
+
+
+def commit_changes(repository: Repository, commits: Sequence[str]) -> dict[str, dict[str, Difference]]:
+    """What each commit changed. For a merge: the files that differ from every parent, against the first."""
+    listed = repository.run(
+        "diff-tree", "--stdin", "-r", "-c", "--root", *_RAW, stdin="\n".join([*commits, ""]).encode()
+    )
+    changes: dict[str, dict[str, Difference]] = {commit: {} for commit in commits}
+    fields, commit = iter(listed.split(b"\0")[:-1]), ""
+    for field in fields:
+        if field.startswith(b":"):
+            changes[commit][decode_path(next(fields))] = _difference(field)
+        else:
+            commit = field.decode()
+    return changes
+
+
+def _pathspec(paths: Collection[str]) -> tuple[str, ...]:
+    return ("--",) if "" in paths or len(paths) > MOST_ARGUMENTS else ("--", *paths)
+
+
+def _differences(listed: bytes) -> dict[str, Difference]:
+    fields = listed.split(b"\0")
+    return {decode_path(path): _difference(head) for head, path in zip(fields[::2], fields[1::2], strict=False)}
+
+
+def _difference(head: bytes) -> Difference:
+    words = head.lstrip(b":").decode().split()
+    sides = len(words) // 2
+    old, new = int(words[0], 8), int(words[sides - 1], 8)
+    return Difference(Entry(old, words[sides]) if old else None, Entry(new, words[-2]) if new else None)
