@@ -1,0 +1,109 @@
+"""Comment threads."""
+
+import os
+import time
+from collections.abc import Collection, Sequence
+
+from review_lsp.core.comments import Anchor, Comment, Reply, Status
+from review_lsp.core.text import Span
+from review_lsp.store.baselines import json_list
+from review_lsp.store.database import Store
+
+_OF_REVIEW = (
+    "FROM comments c JOIN review_comments ON comment = c.id"
+    " WHERE review = ? AND NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = deleted)"
+)
+
+
+def add(store: Store, review: int, anchor: Anchor | None, text: str) -> str:
+    with store.transaction():
+        while store.value("SELECT 1 FROM comments WHERE id = ?", key := "c" + os.urandom(3).hex()):
+            pass
+        store.rows(
+            "INSERT INTO comments (id, created, path, origin, start, end, side, base, text, status)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')",
+            *(key, time.time(), *anchor_columns(anchor), text),
+        )
+        store.rows("INSERT INTO review_comments VALUES (?, ?)", review, key)
+    return key
+
+
+def anchor_columns(anchor: Anchor | None) -> tuple[object, ...]:
+    if anchor is None:
+        return None, None, None, None, "new", ""
+    return anchor.path, anchor.origin, *(anchor.span or (None, None)), anchor.side, anchor.base
+
+
+def load(store: Store, review: int, *, resolved: bool = False, paths: Collection[str] | None = None) -> list[Comment]:
+    """Oldest first. `paths` are those that the comments were written on."""
+    condition = "" if resolved else " AND status != 'resolved'"
+    if paths is None:
+        return _select(store, condition, review)
+    return _select(store, condition + " AND path IN (SELECT value FROM json_each(?))", review, json_list(paths))
+
+
+def find(store: Store, review: int, key: str) -> Comment | None:
+    return next(iter(_select(store, " AND c.id = ?", review, key)), None)
+
+
+def count(store: Store, review: int) -> dict[Status, int]:
+    return dict(store.rows(f"SELECT status, count(*) {_OF_REVIEW} GROUP BY status", review))
+
+
+def _select(store: Store, condition: str, *values: object) -> list[Comment]:
+    threads: dict[str, list[Reply]] = {}
+    sql = f"SELECT comment, author, text, created FROM replies WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition}) ORDER BY id"
+    for key, *reply in store.rows(sql, *values):
+        threads.setdefault(key, []).append(Reply(*reply))
+    columns = "c.id, created, path, origin, start, end, side, base, text, status, revision, code_changed"
+    return [
+        Comment(
+            key,
+            created,
+            None if path is None else Anchor(path, origin, None if start is None else Span(start, end), side, base),
+            text,
+            status,
+            revision,
+            None if changed is None else bool(changed),
+            tuple(threads.get(key, ())),
+        )
+        for key, created, path, origin, start, end, side, base, text, status, revision, changed in store.rows(
+            f"SELECT {columns} {_OF_REVIEW}{condition} ORDER BY c.rowid", *values
+        )
+    ]
+
+
+def requeue(store: Store, key: str) -> None:
+    """The person has more to say. The new revision keeps a batch that is out from completing it."""
+    store.rows("UPDATE comments SET status = 'queued', revision = revision + 1, code_changed = NULL WHERE id = ?", key)
+
+
+def set_text(store: Store, key: str, text: str) -> None:
+    store.rows("UPDATE comments SET text = ? WHERE id = ?", text, key)
+
+
+def set_status(store: Store, key: str, status: Status) -> None:
+    store.rows("UPDATE comments SET status = ? WHERE id = ?", status, key)
+
+
+def set_anchor(store: Store, key: str, anchor: Anchor | None) -> None:
+    sql = "UPDATE comments SET path = ?, origin = ?, start = ?, end = ?, side = ?, base = ? WHERE id = ?"
+    store.rows(sql, *anchor_columns(anchor), key)
+
+
+def add_reply(store: Store, key: str, author: str, text: str) -> int:
+    sql = "INSERT INTO replies (comment, created, author, text) VALUES (?, ?, ?, ?) RETURNING id"
+    return int(store.value(sql, key, time.time(), author, text))
+
+
+def set_reply_text(store: Store, key: str, reply: int, text: str) -> None:
+    store.rows("UPDATE replies SET text = ? WHERE id = ? AND comment = ?", text, reply, key)
+
+
+def mark_deleted(store: Store, keys: Sequence[str], entry: int) -> None:
+    store.many("UPDATE comments SET deleted = ? WHERE id = ?", [(entry, key) for key in keys])
+
+
+def inherit(store: Store, review: int, parent: int, before: float) -> None:
+    sql = f"INSERT INTO review_comments SELECT ?, c.id {_OF_REVIEW} AND status != 'resolved' AND created < ?"
+    store.rows(sql, review, parent, before)

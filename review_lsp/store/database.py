@@ -1,0 +1,139 @@
+"""The SQLite file that all processes of one repository share."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.text import digest
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+SCHEMA_VERSION = 1
+PATIENCE = 60  # seconds to wait for another process
+
+
+def state_folder(common_dir: str) -> str:
+    if chosen := os.environ.get("REVIEW_LSP_STATE_DIR"):
+        return os.path.join(os.path.abspath(chosen), digest(os.fsencode(common_dir))[:16])  # repositories may share it
+    return os.path.join(common_dir, "review-lsp")
+
+
+class Store:
+    """Safe to use from any thread: each has its own connection."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.file = os.path.join(folder, "store.sqlite3")
+        self._local = threading.local()
+        if not os.path.exists(self.file):
+            self._create()
+        version = self.value("PRAGMA user_version")
+        if version > SCHEMA_VERSION:
+            raise ReviewError(
+                _("The review store {file} was written by a newer review-lsp.").format(file=self.file),
+                hint=_("Upgrade review-lsp; the store was left as it is."),
+            )
+        if version < 1:
+            raise self._damaged(_("it has no schema"))
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def value(self, sql: str, *values: object) -> Any:
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self.transaction():
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """All or nothing; keep it short. What can be derived again need not be `durable`, and skips the disk's wait."""
+        connection = self._connection
+        if connection.in_transaction:
+            yield
+            return
+        try:
+            connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+
+    def generation(self) -> int:
+        """Changes whenever any other connection has written. Compare it within one thread only."""
+        return int(self.value("PRAGMA data_version"))
+
+    def lock(self, name: str) -> "BaseFileLock":
+        """A lock between processes, which the system releases when its holder dies."""
+        from filelock import FileLock
+
+        return FileLock(os.path.join(self.folder, "locks", name), timeout=PATIENCE, thread_local=False)
+
+    def is_locked(self, name: str) -> bool:
+        try:
+            with self.lock(name).acquire(blocking=False):
+                return False
+        except TimeoutError:
+            return True
+
+    @property
+    def _connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            try:
+                connection = sqlite3.connect(self.file, timeout=PATIENCE, isolation_level=None)
+                connection.execute("PRAGMA foreign_keys = ON")
+            except sqlite3.Error as error:
+                raise self._explained(error) from error
+            self._local.connection = connection
+        return connection
+
+    def _create(self) -> None:
+        """Built aside and moved in whole, so that a store without a schema is always a damaged one."""
+        with open(os.path.join(os.path.dirname(__file__), "schema.sql"), encoding="utf-8") as file:
+            schema = file.read()
+        draft = self.file + ".new"
+        try:
+            os.makedirs(self.folder, mode=0o700, exist_ok=True)
+            with self.lock("create"):
+                if os.path.exists(self.file):
+                    return
+                with open(draft, "wb"), closing(sqlite3.connect(draft)) as connection:
+                    connection.executescript(
+                        f"BEGIN; {schema}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT; PRAGMA journal_mode = WAL"
+                    )
+                os.replace(draft, self.file)
+        except (OSError, sqlite3.Error) as error:
+            raise self._unwritable(str(error)) from error
+
+    def _explained(self, error: sqlite3.Error) -> ReviewError:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            return ReviewError(_("Another process is holding the review store."), hint=_("Try again when it is done."))
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+            return self._unwritable(str(error))
+        return self._damaged(str(error))
+
+    def _unwritable(self, cause: str) -> ReviewError:
+        return ReviewError(
+            _("The review store {file} cannot be written ({cause}).").format(file=self.file, cause=cause),
+            hint=_("Free some disk space, mend its permissions, or set REVIEW_LSP_STATE_DIR to another folder."),
+        )
+
+    def _damaged(self, cause: str) -> ReviewError:
+        return ReviewError(
+            _("The review store {file} is damaged ({cause}).").format(file=self.file, cause=cause),
+            hint=_("It was left as it is: restore it from a backup, or move it aside to start afresh."),
+        )

@@ -1,0 +1,56 @@
+"""Findings that must be remembered: a model's, an imported one, and any that was dismissed."""
+
+from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
+
+from review_lsp.core.comments import Anchor
+from review_lsp.core.findings import Claim
+from review_lsp.core.text import Span
+from review_lsp.store.baselines import json_list
+from review_lsp.store.comments import anchor_columns
+from review_lsp.store.database import Store
+
+_decode_claim = msgspec.json.Decoder(Claim).decode
+
+
+class StoredFinding(Struct, frozen=True):
+    id: str
+    claim: Claim
+    anchor: Anchor
+    dismissed: bool = False
+
+
+def put(store: Store, review: int, finding: StoredFinding) -> None:
+    store.rows(
+        "INSERT OR REPLACE INTO findings (id, review, claim, path, origin, start, end, side, base, dismissed)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(finding.id, review, msgspec.json.encode(finding.claim).decode(), *anchor_columns(finding.anchor)),
+        finding.dismissed,
+    )
+
+
+def load(store: Store, review: int, paths: Collection[str] | None = None) -> list[StoredFinding]:
+    rows = store.rows(
+        "SELECT id, claim, path, origin, start, end, side, base, dismissed FROM findings WHERE review = ?1"
+        " AND (?2 IS NULL OR path IN (SELECT value FROM json_each(?2)))"
+        " AND NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = fixed) ORDER BY rowid",
+        *(review, None if paths is None else json_list(paths)),
+    )
+    return [
+        StoredFinding(key, _decode_claim(claim), Anchor(path, origin, Span(start, end), side, base), bool(dismissed))
+        for key, claim, path, origin, start, end, side, base, dismissed in rows
+    ]
+
+
+def mark_fixed(store: Store, review: int, key: str, entry: int) -> None:
+    store.rows("UPDATE findings SET fixed = ? WHERE review = ? AND id = ?", entry, review, key)
+
+
+def inherit(store: Store, review: int, parent: int) -> None:
+    store.rows(
+        "INSERT INTO findings (id, review, claim, path, origin, start, end, side, base, dismissed, fixed)"
+        " SELECT id, ?, claim, path, origin, start, end, side, base, dismissed, fixed FROM findings WHERE review = ?",
+        *(review, parent),
+    )

@@ -1,0 +1,60 @@
+"""File contents, by digest."""
+
+import zlib
+from functools import lru_cache
+from typing import NamedTuple
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.text import digest
+from review_lsp.core.versions import DETAIL_LIMIT, Version
+from review_lsp.store.database import Store
+
+
+class Kept(NamedTuple):
+    """A version whose bytes are in the store."""
+
+    mode: int
+    digest: str
+
+
+def kept(mode: int | None, text: str | None) -> Kept | None:
+    return Kept(mode, text) if mode and text else None
+
+
+def has(store: Store, name: str) -> bool:
+    return bool(store.value("SELECT 1 FROM texts WHERE digest = ?", name))
+
+
+def put(store: Store, data: bytes) -> str:
+    """Call it in the transaction that stores the reference, or `purge` could come between."""
+    name = digest(data)
+    if not has(store, name):
+        store.rows("INSERT OR IGNORE INTO texts VALUES (?, ?)", name, zlib.compress(data, 1))
+    return name
+
+
+def get(store: Store, name: str) -> bytes:
+    try:
+        return zlib.decompress(store.value("SELECT data FROM texts WHERE digest = ?", name) or b"")
+    except zlib.error:
+        raise ReviewError(
+            _("The review store {file} has lost a text.").format(file=store.file), hint=_("Restore it from a backup.")
+        ) from None
+
+
+@lru_cache(maxsize=64)
+def recent(store: Store, name: str) -> bytes:
+    """Like `get`, for the small texts that every keystroke needs."""
+    return get(store, name)
+
+
+def version(store: Store, reference: Kept | None) -> Version | None:
+    if reference is None:
+        return None
+    data = get(store, reference.digest)
+    return (
+        Version(reference.mode, b"", large=reference.digest)
+        if len(data) > DETAIL_LIMIT
+        else Version(reference.mode, data)
+    )
