@@ -1,0 +1,141 @@
+"""A review, opened: what every use case is given."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from review_lsp.core.config import REPOSITORY_FILE, Config, combine, parse_config
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.paths import within
+from review_lsp.core.scopes import Scope, parse_scope
+from review_lsp.core.versions import text_of
+from review_lsp.git.files import Files
+from review_lsp.git.history import read_head
+from review_lsp.git.repository import Repository
+from review_lsp.review.baselines import Baselines
+from review_lsp.review.branches import find_record
+from review_lsp.review.editor import Editor
+from review_lsp.review.scopes import resolve
+from review_lsp.review.settings import user_settings
+from review_lsp.review.sides import Sides
+from review_lsp.store import journal, reviews
+from review_lsp.store.database import Store, state_folder
+
+if TYPE_CHECKING:
+    from review_lsp.core.anchors import Neighbour
+    from review_lsp.core.hunks import FileChange
+
+DRIVEN = "REVIEW_LSP_AGENT"  # set in the environment of the agents that we start
+
+
+class Review:
+    """Holds for one state of git: after HEAD, the index or the scope changes, use `reopened()`."""
+
+    def __init__(self, files: Files, store: Store, front_end: str, scope: str | None, editor: Editor | None) -> None:
+        self.repository = files.repository
+        self.files = files
+        self.store = store
+        self.front_end = front_end
+        self.editor = editor
+        self.is_agent = front_end == "mcp" or bool(os.environ.get(DRIVEN))
+        self._chosen = scope
+        self._settings = (user_settings(), editor.settings if editor else {})
+        self.user_config = combine(self._settings[0], {}, self._settings[1])
+        self.head = read_head(self.repository, self.user_config.trunk)
+        self.record = find_record(self.repository, store, self.head)
+        self.id = self.record.id
+        self.scope = parse_scope(scope or self.record.scope)
+        self.paths = () if scope else self.record.paths  # the remembered path filter
+        if self.scope.kind == "folder":
+            self.paths = self.paths or (self.repository.relative(self.scope.argument),)
+        self.compared: dict[str, tuple[object, FileChange]] = {}  # by path: what it was made from, and the change
+        self.neighbours: dict[str, list[Neighbour]] = {}  # by base; dropped whenever files change
+        self._config: tuple[bytes, Config] | None = None
+
+    @cached_property
+    def sides(self) -> Sides:
+        """Resolved on first use, so that a scope which no longer resolves can still be changed."""
+        compared = resolve(self.scope, self.repository, self.store, self.record, self.head)
+        return Sides(self.repository, compared, self.files, self.editor)
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        return Baselines(self.store, self.id, str(self.scope), self.sides, settled=not self.head.busy)
+
+    @property
+    def config(self) -> Config:
+        """With the repository's settings as last accepted: a change cannot quiet its own review."""
+        data = self.accepted_text(REPOSITORY_FILE)
+        if self._config is None or self._config[0] != data:
+            self._config = data, combine(self._settings[0], self.repository_settings(), self._settings[1])
+        return self._config[1]
+
+    def repository_settings(self) -> dict[str, Any]:
+        data = self.accepted_text(REPOSITORY_FILE)
+        return parse_config(data, _("{file} as last accepted").format(file=REPOSITORY_FILE)) if data else {}
+
+    @cached_property
+    def trusted(self) -> "Review":
+        """The review whose baseline may quiet this one. A folder has no baseline, so that of `auto` serves."""
+        return self.reopened("auto") if self.scope.kind == "folder" else self
+
+    def accepted_text(self, path: str) -> bytes:
+        return text_of(self.trusted.baselines.pairs([path])[path].baseline)
+
+    def narrowed(self, paths: Sequence[str]) -> Sequence[str]:
+        """`paths` if any are given, otherwise the review's own filter."""
+        return paths or self.paths
+
+    def covers(self, path: str) -> bool:
+        return within(path, self.paths)
+
+    def files_changed(self, paths: Sequence[str]) -> None:
+        """Take note of files or folders that were written since the review was opened."""
+        self.neighbours = {}
+        if unknown := self.sides.suspect(paths):
+            self.sides.survey(unknown)
+
+    def reopened(self, scope: str | None = None) -> "Review":
+        self.repository.forget_settings()
+        return Review(self.files, self.store, self.front_end, scope or self._chosen, self.editor)
+
+    def require_person(self) -> None:
+        if self.is_agent:
+            raise ReviewError(
+                _("Only the person reviewing can do that, and this is an agent's environment."),
+                hint=_("Reply to the comment or report an outcome instead."),
+            )
+
+
+def open_review(folder: str, front_end: str, *, scope: str | None = None, editor: Editor | None = None) -> Review:
+    """The review of the worktree that holds `folder`. A `scope` overrides the remembered one."""
+    repository = Repository.find(folder)
+    if scope and (chosen := parse_scope(scope)).kind == "folder":
+        scope = str(_from_root(repository, chosen, folder))
+    review = Review(Files(repository), Store(state_folder(repository.common_dir)), front_end, scope, editor)
+    if journal.pending(review.store, repository.name):
+        from review_lsp.review.journal import exclusively
+
+        with exclusively(review):
+            pass  # taking the lock settles what a killed process left
+    return review
+
+
+def set_scope(review: Review, scope: str, paths: Sequence[str] = (), folder: str = "") -> Review:
+    """Remember a scope and a path filter. A `folder:` scope's path is relative to `folder`."""
+    review.require_person()
+    chosen = parse_scope(scope)
+    if chosen.kind == "folder":
+        chosen = _from_root(review.repository, chosen, folder)
+    resolve(chosen, review.repository, review.store, review.record, review.head)  # refuse what does not resolve
+    reviews.set_scope(review.store, review.id, str(chosen), tuple(path for path in paths if path))
+    return Review(review.files, review.store, review.front_end, None, review.editor)
+
+
+def _from_root(repository: Repository, scope: Scope, folder: str) -> Scope:
+    path = repository.relative(scope.argument, folder)
+    if not os.path.lexists(repository.absolute(path)):
+        raise ReviewError(_("There is no {path}.").format(path=scope.argument), hint=_("Check the path."))
+    return Scope("folder", path or ".")
