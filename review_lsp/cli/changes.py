@@ -1,0 +1,111 @@
+"""Looking at the review: status, diff, scope, reviews."""
+
+import os
+
+import click
+
+from review_lsp.cli.options import current_review, json_option, scope_option, worktree_paths
+from review_lsp.cli.terminal import one_line, print_json, say
+from review_lsp.core.language import _
+from review_lsp.core.paths import within
+from review_lsp.review.changes import list_changes, remember_shown
+from review_lsp.review.context import set_scope
+from review_lsp.review.views import diff_view, file_view
+from review_lsp.review.wording import describe_left, describe_scope
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@click.option("--all", "everything", is_flag=True, help="Show accepted hunks too.")
+@scope_option
+@json_option
+def diff(paths: tuple[str, ...], everything: bool, scope: str | None, as_json: bool) -> None:
+    """Show the unreviewed hunks, with comments and findings under their lines."""
+    review = current_review(scope)
+    chosen = worktree_paths(review, paths)
+    changes = list_changes(review, chosen, everything=everything)
+    if as_json:
+        print_json(diff_view(review, changes, chosen))
+    else:
+        from review_lsp.cli.rendering import diff_lines
+        from review_lsp.review.comments import list_comments
+        from review_lsp.review.findings import list_findings
+
+        threads = [thread for thread in list_comments(review) if within(thread.path or "", chosen)]
+        findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]
+        left = [count for change in changes if (count := sum(not hunk.accepted for hunk in change.hunks))]
+        scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
+        heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
+        click.echo("\n".join([one_line(heading), *diff_lines(review, changes, threads, findings, chosen)]))
+    remember_shown(review, changes, chosen)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@click.option("--all", "everything", is_flag=True, help="List files whose hunks are all accepted too.")
+@scope_option
+@json_option
+def status(paths: tuple[str, ...], everything: bool, scope: str | None, as_json: bool) -> None:
+    """Say what is left to review, and what is queued."""
+    from msgspec import structs
+
+    from review_lsp.review.comments import list_comments
+    from review_lsp.review.findings import list_findings
+    from review_lsp.review.status import status as summarise
+
+    review = current_review(scope)
+    chosen = worktree_paths(review, paths)
+    changes = list_changes(review, chosen)
+    listed = list_changes(review, chosen, everything=True) if everything else changes
+    findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]
+    summary = structs.replace(
+        summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
+    )
+    if as_json:
+        print_json(structs.asdict(summary) | {"files": [file_view(change) for change in listed]})
+    else:
+        left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)
+        say(_("{left} · scope {scope}").format(left=left, scope=scope_name))
+        lines = []
+        for change in listed:
+            sizes = [hunk.size for hunk in change.hunks if not hunk.accepted]
+            size = f"+{sum(added for added, _removed in sizes)} -{sum(removed for _added, removed in sizes)}"
+            lines.append(f"  {_(change.status):10} {len(sizes):4}  {size:12} {one_line(change.path)}\n")
+        click.echo("".join(lines), nl=False)
+        counts = _("Comments: {queued} queued, {sent} sent, {addressed} addressed, {outdated} outdated")
+        say(counts.format(**structs.asdict(summary)))
+        say(
+            _("Rejections to send: {rejections} · Findings: {findings}").format(**structs.asdict(summary)),
+            *summary.warnings,
+        )
+    remember_shown(review, changes, chosen, names_only=not as_json)
+
+
+@click.command("scope")
+@click.argument("scope", required=False)
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+def scope_command(scope: str | None, paths: tuple[str, ...]) -> None:
+    """Show or set which versions the review compares, and in which PATHS.
+
+    SCOPE is auto, working, staged, branch:BASE, commit:REV, A..B, A...B, pr:NUMBER or folder:PATH.
+    """
+    review = current_review()
+    if scope:
+        review = set_scope(review, scope, worktree_paths(review, paths), os.getcwd())
+    say(describe_scope(str(review.scope), review.paths))
+
+
+@click.command()
+@json_option
+def reviews(as_json: bool) -> None:
+    """List the repository's reviews, also those whose branch is gone."""
+    from review_lsp.review.status import list_reviews
+
+    found = list_reviews(current_review())
+    if as_json:
+        print_json({"reviews": found})
+        return
+    for one in found:
+        name = (one.branch or _("(detached)")) + (" " + _("(gone)") if one.gone else "")
+        comments = _("open comments: {count}").format(count=one.open_comments)
+        say(f"{'*' if one.current else ' '} {one.id:3}  {name}  {one.scope}  {comments}  {one.root}")

@@ -1,0 +1,56 @@
+"""`finding …`"""
+
+import click
+
+from review_lsp.cli.options import current_review, json_option, scope_option
+from review_lsp.cli.rendering import finding_lines
+from review_lsp.cli.terminal import print_json, say
+from review_lsp.core.language import _
+from review_lsp.review import findings
+from review_lsp.review.views import finding_view
+
+id_argument = click.argument("key", metavar="ID")
+
+
+@click.group()
+def finding() -> None:
+    """Act on what rules, models and other tools found."""
+
+
+@finding.command("list")
+@scope_option
+@json_option
+def list_command(scope: str | None, as_json: bool) -> None:
+    """List the open findings, worst first."""
+    views = [finding_view(found) for found in findings.list_findings(current_review(scope))]
+    if as_json:
+        print_json({"findings": views})
+    else:
+        click.echo("\n\n".join("\n".join(finding_lines(view)) for view in views) or _("No open findings."))
+
+
+@finding.command()
+@id_argument
+@click.argument("text", required=False)
+@scope_option
+def promote(key: str, text: str | None, scope: str | None) -> None:
+    """Turn a finding into a comment, in its own words or in yours. Prints the comment's id."""
+    review = current_review(scope)
+    say(findings.promote(review, findings.find_finding(review, key), text))
+
+
+@finding.command()
+@id_argument
+@scope_option
+def dismiss(key: str, scope: str | None) -> None:
+    """Hide a finding until the text that it matched changes."""
+    review = current_review(scope)
+    findings.dismiss(review, findings.find_finding(review, key))
+
+
+@finding.command()
+@id_argument
+@scope_option
+def fix(key: str, scope: str | None) -> None:
+    """Apply a finding's suggested fix. `undo` takes it back."""
+    say(findings.apply_fix(current_review(scope), key).message)

@@ -1,0 +1,62 @@
+"""`import`"""
+
+import os
+import stat
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import click
+from msgspec import structs
+
+from review_lsp.cli.options import current_review, json_option, scope_option
+from review_lsp.cli.rendering import finding_lines
+from review_lsp.cli.terminal import print_json, say
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, ngettext
+from review_lsp.core.sarif import SIZE_LIMIT
+from review_lsp.review.imports import Imported, Log, import_logs
+from review_lsp.review.views import finding_view
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE|-...", nargs=-1, required=True, type=click.File("rb"))
+@click.option("--replace", is_flag=True, help="Remove all earlier findings of these tools that they no longer report.")
+@scope_option
+@json_option
+def import_command(files: tuple[BinaryIO, ...], replace: bool, scope: str | None, as_json: bool) -> None:
+    """Show the results in SARIF files as findings on the changed lines."""
+    review = current_review(scope)
+    imported = import_logs(review, [_read(file) for file in files], os.getcwd(), replace=replace)
+    views = [finding_view(finding) for finding in imported.findings]
+    if as_json:
+        print_json({"complete": not imported.failed_tools, **structs.asdict(imported), "findings": views})
+    else:
+        for view in views:
+            click.echo("\n".join(finding_lines(view)) + "\n")
+        count = len(views)
+        summary = ngettext("Imported {count} finding.", "Imported {count} findings.", count)
+        say(summary.format(count=count), *_notes(imported))
+    if imported.failed_tools:
+        raise ReviewError(
+            _("By its own report, {tool} did not finish.").format(tool=", ".join(imported.failed_tools)),
+            hint=_("Mend that and run it again: there may be more to find."),
+        )
+
+
+def _read(file: BinaryIO) -> Log:
+    data = file.read(SIZE_LIMIT + 1)
+    status = os.fstat(file.fileno())
+    return Log(file.name, data, status.st_mtime if stat.S_ISREG(status.st_mode) else None)
+
+
+def _notes(imported: Imported) -> Iterator[str]:
+    counts = [
+        (_("Not on unreviewed lines: {count}."), imported.unchanged),
+        (_("Dismissed before: {count}."), imported.dismissed),
+        (_("Dropped for naming no file in the repository: {count}."), imported.outside),
+        (_("Dropped for naming a line that their file does not have: {count}."), imported.misplaced),
+        (_("Earlier findings removed, as no longer reported: {count}."), imported.superseded),
+    ]
+    yield from (sentence.format(count=count) for sentence, count in counts if count)
+    for path in imported.newer_files:
+        yield _("{path} is newer than the report: its lines may be off, and its fixes were left out.").format(path=path)

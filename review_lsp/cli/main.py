@@ -1,0 +1,73 @@
+"""The list of commands, and the one place where errors become exit codes."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from review_lsp import __version__
+from review_lsp.cli.terminal import plain
+from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.language import _
+
+USAGE, REFUSED = 2, 3
+
+# A command's module is imported only when it runs. The function has the command's name, or that and `_command`.
+COMMANDS = {
+    "status": "changes",
+    "diff": "changes",
+    "scope": "changes",
+    "reviews": "changes",
+    "accept": "verdicts",
+    "reject": "verdicts",
+    "approve": "verdicts",
+    "undo": "verdicts",
+    "redo": "verdicts",
+    "log": "verdicts",
+    "comment": "comments",
+    "finding": "findings",
+}
+# These end within moments; all others need the garbage collector.
+BRIEF = {"changes", "verdicts", "comments", "findings"}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"review_lsp.cli.{COMMANDS[cmd_name]}")
+        if COMMANDS[cmd_name] not in BRIEF:
+            gc.freeze()
+            gc.enable()
+        command: click.Command = getattr(module, f"{cmd_name}_command", None) or getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has seen enough
+            ctx.exit(0)
+        except OSError as error:
+            _fail(ctx, ReviewError(f"{error}.", hint=_("Mend that, then try again.")))
+        except (KeyboardInterrupt, click.Abort):
+            _fail(ctx, ReviewError(_("Stopped."), hint=_("`review-lsp status` shows where the review stands.")))
+        except ReviewError as error:
+            _fail(ctx, error)
+
+
+def _fail(ctx: click.Context, error: ReviewError) -> None:
+    click.echo(plain(f"review-lsp: {error}"), err=True)
+    ctx.exit(USAGE if isinstance(error, BadInput) else REFUSED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def cli() -> None:
+    """Review what coding agents write: accept, reject and comment, then send it back."""

@@ -1,0 +1,123 @@
+"""The diff, with comments and findings under their lines."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from click import style
+
+from review_lsp.cli.terminal import one_line, plain
+from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.language import _
+from review_lsp.core.text import Span, split_lines
+from review_lsp.core.versions import text_of
+from review_lsp.review.comments import Thread
+from review_lsp.review.context import Review
+from review_lsp.review.findings import Finding
+from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, shown_lines
+from review_lsp.review.wording import describe_hunk
+
+CONTEXT = 3
+MARGIN = " " * 6
+_COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "blue"}
+
+
+def place_of(view: CommentView | FindingView) -> str:
+    if view.path is None:
+        return _("whole review")
+    lines = "" if view.line is None else f":{view.line}" + (f"-{view.end_line}" if view.end_line != view.line else "")
+    return one_line(view.path) + lines + (" " + _("(removed lines)") if view.side == "old" else "")
+
+
+def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
+    marks = [_(view.status), *([_(view.anchor)] if view.anchor != "exact" else [])]
+    if view.status == "addressed" and view.code_changed is False:
+        marks.append(_("but its code did not change"))
+    head = [style(view.id, fg="magenta", bold=True), *[place_of(view)] * with_place, style(", ".join(marks), dim=True)]
+    lines = ["  ".join(head)]
+    if view.anchor in ("ambiguous", "outdated"):
+        lines += [style(f"> {plain(line)}", dim=True) for line in view.excerpt[:8]]
+    lines += plain(view.text).split("\n")
+    for reply in view.replies:
+        first, *rest = plain(reply.text).split("\n")
+        lines += [f"↳ {style(one_line(_(reply.author)), bold=True)}: {first}", *(f"  {line}" for line in rest)]
+    for place in view.candidates:
+        lines.append(style(f"? review-lsp comment move {view.id} {one_line(place.path)}:{place.line}", dim=True))
+    return [style("┃ ", fg="magenta") + line for line in lines]
+
+
+def finding_lines(view: FindingView, *, with_place: bool = True) -> list[str]:
+    colour = _COLOURS[view.severity]
+    head = [style(_(view.severity), fg=colour, bold=True), *[place_of(view)] * with_place, one_line(view.title)]
+    lines = ["  ".join([*head, style(f"{_(view.source)} {one_line(view.rule)} {view.id}", dim=True)])]
+    lines += plain(view.detail).split("\n") if view.detail else []
+    return [style("┃ ", fg=colour) + line for line in lines]
+
+
+def diff_lines(
+    review: Review,
+    changes: Sequence[FileChange],
+    threads: Sequence[Thread],
+    findings: Sequence[Finding],
+    unfold: Sequence[str],
+) -> Iterator[str]:
+    """Generated files show their lines only if they are among `unfold`."""
+    remarks: dict[str | None, list[Thread | Finding]] = defaultdict(list)
+    every: list[Thread | Finding] = [*threads, *findings]
+    for remark in every:
+        remarks[remark.path].append(remark)
+    for change in changes:
+        yield ""
+        yield style(one_line(change.path), bold=True) + style(f"  {_(change.status)}", dim=True)
+        yield from _file_lines(review, change, remarks.pop(change.path, []), change.path in unfold)
+    if elsewhere := [remark for left in remarks.values() for remark in left]:
+        yield ""
+        yield style(_("Outside the diff"), bold=True)
+        for remark in elsewhere:
+            yield from _remark_lines(review, remark, with_place=True)
+
+
+def _remark_lines(review: Review, remark: Thread | Finding, *, with_place: bool) -> list[str]:
+    if isinstance(remark, Thread):
+        return [MARGIN + line for line in comment_lines(comment_view(review, remark), with_place=with_place)]
+    return [MARGIN + line for line in finding_lines(finding_view(remark), with_place=with_place)]
+
+
+def _file_lines(review: Review, change: FileChange, remarks: list[Thread | Finding], unfold: bool) -> Iterator[str]:
+    under: dict[tuple[str, int], list[Thread | Finding]] = defaultdict(list)
+    for remark in remarks:
+        under[remark.side, max(remark.span.end - 1, remark.span.start) if remark.span else -1].append(remark)
+    lines = split_lines(text_of(change.new))
+
+    def block(data: bytes, side: str, first: int, sign: str, colour: str | None) -> Iterator[str]:
+        for number, line in enumerate(shown_lines(data), first):
+            gutter = style(f"{number + 1:5} " if side == "new" else MARGIN, dim=True)
+            yield gutter + (style(sign + plain(line), fg=colour) if colour else sign + plain(line))
+            for remark in under.pop((side, number), ()):
+                yield from _remark_lines(review, remark, with_place=False)
+
+    def context(span: Span) -> Iterator[str]:
+        return block(b"".join(lines[slice(*span)]), "new", span.start, " ", None)
+
+    done = 0
+    starts = [*(hunk.new.start for hunk in change.hunks[1:]), len(lines)]
+    for hunk, following in zip(change.hunks, starts, strict=True):
+        yield _heading(change, hunk)
+        if hunk.kind == "text":
+            yield from context(Span(max(done, hunk.new.start - CONTEXT), hunk.new.start))
+            yield from block(hunk.removed, "old", hunk.old.start, "-", "red")
+            yield from block(hunk.added, "new", hunk.new.start, "+", "green")
+            done = max(hunk.new.end, min(hunk.new.end + CONTEXT, following))
+            yield from context(Span(hunk.new.end, done))
+        elif hunk.kind != "generated" or unfold:
+            for sign, colour, data in (("-", "red", hunk.removed), ("+", "green", hunk.added)):
+                yield from (MARGIN + style(sign + plain(line), fg=colour) for line in shown_lines(data))
+    for left in under.values():
+        for remark in left:
+            yield from _remark_lines(review, remark, with_place=True)
+
+
+def _heading(change: FileChange, hunk: Hunk) -> str:
+    marks = [one_line(describe_hunk(change, hunk))]
+    if hunk.accepted:
+        marks.append(_("partly accepted") if hunk.partly else _("accepted"))
+    return style(f"@@ {hunk.id}", fg="cyan", dim=hunk.accepted) + style("  " + ", ".join(marks), dim=True)
