@@ -2,13 +2,15 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from review_lsp.core.anchors.likeness import Vocabulary
+from review_lsp.core.anchors.blocks import intact_body, moved_runs, unique_pairs
+from review_lsp.core.anchors.likeness import Vocabulary, likeness
 from review_lsp.core.anchors.lines import LONGEST_LINE, Lines, words
 from review_lsp.core.anchors.pairing import LIKELY, SURE, Pairing
-from review_lsp.core.anchors.unchanged import common_ends, firm_runs, gaps, moved_runs
+from review_lsp.core.anchors.unchanged import Run, common_ends, firm_runs, gaps
 from review_lsp.core.text import Span
 
 _LARGEST_REGION = 800  # old lines; there may be three times as many new ones
@@ -35,13 +37,30 @@ class Alignment:
         self.vocabulary = Vocabulary(self.old)
         self._image, self._source = [-1] * len(self.old), [-1] * len(self.new)
         runs = firm_runs(self.old.keys, self.new.keys, common_ends(origin, now))
-        self._gaps = gaps(runs)
-        olds = [i for gap in self._gaps for i in range(*gap[0])]
-        self._news = [j for gap in self._gaps for j in range(*gap[1])]
-        for i, j, size in runs + moved_runs(self.old.keys, self.new.keys, olds, self._news):
-            self._image[i : i + size], self._source[j : j + size] = range(j, j + size), range(i, i + size)
+        self._gaps = [Region(*gap) for gap in gaps(runs)]
+        self._settle(runs)
+        olds = [i for gap in self._gaps for i in range(*gap.old)]
+        self._news = [j for gap in self._gaps for j in range(*gap.new)]
+        unique = unique_pairs(self.old, self.new, olds, self._news)
+        self._settle(moved_runs(self.old, self.new, unique, self._image, self._source))
+        edges = [self.old.step(gap.old.start, -1) for gap in self._gaps if gap.old.start < gap.old.end]
+        for opener, place in [(i, self._image[i]) for i in edges if i >= 0 and self.is_settled(i)] + unique:
+            self._settle_body(opener, place)
         self._regions = [region for gap in self._gaps for region in _cut(*gap)]
         self._pairings: dict[tuple[int, float], Pairing] = {}
+
+    def _settle(self, runs: Iterable[Run]) -> None:
+        for i, j, size in runs:
+            self._image[i : i + size], self._source[j : j + size] = range(j, j + size), range(i, i + size)
+
+    def _settle_body(self, opener: int, place: int) -> None:
+        first = self.old.step(opener, 1)
+        if (
+            first < len(self.old)
+            and not self.is_settled(first)
+            and (body := intact_body(self.old, self.new, opener, place))
+        ):
+            self._settle(Run(i, j, 1) for i, j in [(opener, place), *body] if self._image[i] == self._source[j] == -1)
 
     def is_settled(self, i: int) -> bool:
         return self._image[i] >= 0
@@ -54,15 +73,21 @@ class Alignment:
         """The line that became line `j`, or -1, as far as it is known around the old line `near`."""
         return self._source[j] if self._source[j] >= 0 or self.is_settled(near) else self.pairing(near).source[j]
 
+    def likeness(self, i: int, j: int) -> float:
+        if self.old.keys[i] == self.new.keys[j]:
+            return 1
+        was, now = self.vocabulary.line(self.old, i), self.vocabulary.line(self.new, j)
+        return min(max(likeness(was, now).share, 0.8 * was.inside(now)), 0.99)
+
     def pairing(self, i: int) -> Pairing:
         """The pairs around the changed line `i`. Only if its own region leaves doubt do others come into it."""
         index = bisect_right(self._regions, i, key=lambda region: region.old.start) - 1
         sure = self._solve(index, SURE)
         return sure if sure.image[i] >= 0 else self._solve(index, LIKELY)
 
-    def gap(self, i: int) -> tuple[Span, Span]:
+    def gap(self, i: int) -> Region:
         """The changed lines around the changed line `i`, and what stands in their place."""
-        return self._gaps[bisect_right(self._gaps, i, key=lambda gap: gap[0].start) - 1]
+        return self._gaps[bisect_right(self._gaps, i, key=lambda gap: gap.old.start) - 1]
 
     def copies(self, j: int) -> list[int]:
         """The changed lines with the same text as line `j`."""
@@ -85,7 +110,8 @@ class Alignment:
                     pairing.adopt(self._solve(other, SURE))
             olds = [i for k in chosen for i in self.old.filled(self._regions[k].old) if pairing.image[i] < 0]
             news = [j for k in chosen for j in self.new.filled(self._regions[k].new) if pairing.source[j] < 0]
-            self._pairings[index, threshold] = pairing.solve(olds, news, threshold)
+            pairing.solve(olds, news, threshold)
+            self._pairings[index, threshold] = pairing
         return self._pairings[index, threshold]
 
     def _related(self, index: int) -> list[int]:

@@ -2,34 +2,41 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 from review_lsp.core.anchors.lines import LONGEST_LINE, Lines, words
 from review_lsp.core.text import Span
 
+_TOKEN = re.compile(rb"([\w\x80-\xff]+)|([-+*/%<>=!&|^?:~@#]+|\S)")  # a word or a sign
 _PART = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[\x80-\xff]{1,6}")
-_SIGN = re.compile(rb"[-+*/%<>=!&|^?:~@#]+|[(\[{}\".,]")
-_WORD = re.compile(rb"[\w\x80-\xff]+")
-_SIGN_WEIGHT = 0.15
-_NEW_WORD_WEIGHT = 0.7  # rare, but quite possibly an old word renamed
+_TRAILING_REMARK = re.compile(rb"(?<=\S)[ \t]+(?://|#|/\*) [^\"\n]*$", re.MULTILINE)
+_MUTE_SIGNS = frozenset((b"", b")", b"]", b";"))
+
+# A word that the file has once weighs about 1.
+_SIGN = 0.25
+_SEQUENCE = 0.2  # a word together with the token before or after it
+_IN_REMARK = 0.25
+_UNKNOWN_RARITY = 0.4  # a word that the old text lacks is quite possibly an old word renamed
 
 
 class Terms(NamedTuple):
-    """The parts of the words of some code and its signs, each with its weight."""
+    """What some code is made of, each with its weight."""
 
-    weights: dict[bytes, float]
+    weights: dict[bytes, float]  # signs, and the parts of words
     total: float
-    shape: bytes  # the code without its words
+    sequences: frozenset[tuple[bytes, bytes]] = frozenset()
+    shape: bytes = b""  # the code without its words
 
     def shared(self, other: "Terms") -> tuple[float, float]:
         """The weight that the two have in common, as each of them weighs it."""
         mine = theirs = 0.0
-        for term in self.weights.keys() & other.weights.keys():
-            mine += self.weights[term]
-            theirs += other.weights[term]
-        # Sets have no fixed order, and the last digits of a sum must not settle a tie.
-        return round(mine, 6), round(theirs, 6)
+        for term, weight in self.weights.items():
+            if term in other.weights:
+                mine += weight
+                theirs += other.weights[term]
+        return mine, theirs
 
     def inside(self, other: "Terms") -> float:
         """The share of this code that `other` has too."""
@@ -37,30 +44,31 @@ class Terms(NamedTuple):
 
     def without(self, other: "Terms") -> "Terms":
         rest = {term: weight for term, weight in self.weights.items() if term not in other.weights}
-        return Terms(rest, sum(rest.values()) or 1.0, b"")
+        return Terms(rest, sum(rest.values()) or 1.0)
 
 
 class Likeness(NamedTuple):
     share: float  # from 0 to 1
-    evidence: float  # the weight in common: about 1 for each rare word
+    evidence: float  # the weight in common
 
 
 def likeness(old: Terms, new: Terms) -> Likeness:
+    in_order = _SEQUENCE * len(old.sequences & new.sequences)
     mine, theirs = old.shared(new)
-    share = (mine + theirs) / (old.total + new.total)
+    mine, theirs = mine + in_order, theirs + in_order
+    my_total, their_total = old.total + _SEQUENCE * len(old.sequences), new.total + _SEQUENCE * len(new.sequences)
     # Code that only gained or only lost something is more alike than code that had as much replaced.
-    share = 0.75 * share + 0.25 * max(mine / old.total, theirs / new.total)
-    if old.shape == new.shape:
-        share += (1 - share) * min(0.04 * len(old.shape), 0.3)
+    share = 0.75 * (mine + theirs) / (my_total + their_total) + 0.25 * max(mine / my_total, theirs / their_total)
+    if old.shape == new.shape:  # at most the names differ
+        share += (1 - share) * min(0.05 * len(old.shape), 0.3)
     return Likeness(share, min(mine, theirs))
 
 
 @lru_cache(maxsize=1 << 14)
-def _parts(word: bytes) -> tuple[bytes, ...]:
+def _parts(word: bytes) -> list[bytes]:
     """`parseHeaders` and `PARSED_HEADER` have the same parts."""
-    return tuple(
-        part.lower()[:5] if len(part) > 5 else part.lower().removesuffix(b"s") or part for part in _PART.findall(word)
-    )
+    parts = [part.lower() for part in _PART.findall(word)]
+    return [(part.removesuffix(b"s") or part)[:5] for part in parts] or [word]
 
 
 class Vocabulary:
@@ -68,26 +76,40 @@ class Vocabulary:
 
     def __init__(self, origin: Lines) -> None:
         self._origin = origin
-        self._words: dict[bytes, list[tuple[bytes, float]]] = {}
+        self._words: dict[bytes, dict[bytes, float]] = {}
         self._terms: dict[tuple[Lines, int, int], Terms] = {}
 
     def line(self, lines: Lines, n: int) -> Terms:
         return self._terms.get((lines, n, n + 1)) or self.terms(lines, Span(n, n + 1))
 
     def terms(self, lines: Lines, span: Span) -> Terms:
-        if (lines, *span) not in self._terms:
-            code = b" ".join(line[:LONGEST_LINE] for line in lines.raw[span.start : span.end]).replace(b"'", b'"')
-            weights = dict.fromkeys(_SIGN.findall(code), _SIGN_WEIGHT)
-            for word in words(code):
-                weights.update(self._words.get(word) or self._weigh(word))
-            shape = b"".join(_WORD.sub(b"w", code).split())
-            self._terms[lines, span.start, span.end] = Terms(weights, sum(weights.values()) or 1.0, shape)
-        return self._terms[lines, span.start, span.end]
+        key = (lines, span.start, span.end)
+        if key not in self._terms:
+            code = b"\n".join([line[:LONGEST_LINE] for line in lines.raw[span.start : span.end]])
+            self._terms[key] = self._read(code.replace(b"'", b'"'))
+        return self._terms[key]
 
-    def _weigh(self, word: bytes) -> list[tuple[bytes, float]]:
+    def _read(self, code: bytes) -> Terms:
+        weights: dict[bytes, float] = {}
+        if remarks := _TRAILING_REMARK.findall(code):
+            code = _TRAILING_REMARK.sub(b"", code)
+            for word in words(b" ".join(remarks)):
+                weights.update((part, _IN_REMARK * weight) for part, weight in self._weigh(word).items())
+        tokens = _TOKEN.findall(code)
+        for word, sign in tokens:
+            if word:
+                weights.update(self._words.get(word) or self._weigh(word))
+            elif sign not in _MUTE_SIGNS:
+                weights[sign] = _SIGN
+        sequences = frozenset([(a or b, c or d) for (a, b), (c, d) in pairwise([(b"", b""), *tokens]) if a or c])
+        return Terms(
+            weights, sum(weights.values()) or 1.0, sequences, b"".join([sign or b"w" for word, sign in tokens])
+        )
+
+    def _weigh(self, word: bytes) -> dict[bytes, float]:
         count, size = self._origin.word_counts[word], max(len(self._origin), 100)
-        rarity = log(1 + size / count) / log(1 + size) if count else _NEW_WORD_WEIGHT
-        parts = _parts(word) or (word,)
-        weight = rarity * min(0.45 + 0.15 * len(word), 1) * (0.7 + 0.3 * len(parts))
-        self._words[word] = [(part, weight / len(parts)) for part in parts]
+        rarity = log(1 + size / count) / log(1 + size) if count else _UNKNOWN_RARITY
+        parts = _parts(word)
+        weight = (0.4 + 0.6 * rarity) * min(0.45 + 0.15 * len(word), 1) * (0.7 + 0.3 * len(parts))
+        self._words[word] = dict.fromkeys(parts, weight / len(parts))
         return self._words[word]

@@ -10,8 +10,8 @@ _ONE_QUOTE = bytes.maketrans(b"'`", b'""')
 _WORDS_ONLY = bytes(c if c > 127 or c == ord("_") or chr(c).isalnum() else ord(" ") for c in range(256))
 _STRING_OR_REMARK = re.compile(rb'"(?:[^"\\]|\\.)*"|//.*|#.*')
 _REMARK = (b"//", b"/*", b"*", b"#", b"--", b"<!--")
-_UNFINISHED = (b"\\", b"=", b"&&", b"||", b"?", b"|", b"&")
-_CARRIES_ON = (b".", b"&&", b"||", b"?", b":", b"|")
+_UNFINISHED = (b"\\", b"=", b"&&", b"||", b"?", b"|", b"&", b"+", b".")
+_CARRIES_ON = (b".", b"&&", b"||", b"?", b":", b"|", b"+")
 _LONGEST_STATEMENT = 24
 _FURTHEST_PARENT = 300
 LONGEST_LINE = 1000  # how much of a minified line is read
@@ -71,6 +71,16 @@ class Lines:
 
     def is_closer(self, n: int) -> bool:
         return self.keys[n].startswith((b"}", b")", b"]", b"</")) or self.keys[n] in (b"end", b"fi", b"done")
+
+    def is_bare_closer(self, n: int) -> bool:
+        """Whether it does nothing else, unlike `} else {`."""
+        return len(self.keys[n]) < 5 and self.is_closer(n)
+
+    def is_within(self, n: int, opener: int) -> bool:
+        """Whether line `n` is deep enough to be part of the block that line `opener` opens."""
+        if n >= len(self.keys):
+            return False
+        return self.indent(n) + (self.is_closer(n) or self.keys[n] == b"{") > self.indent(opener)
 
     def parent(self, n: int) -> int:
         """The line that opens the block which line `n` is in or closes, or -1."""

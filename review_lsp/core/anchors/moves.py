@@ -1,55 +1,51 @@
 """Look for code in other files, once it has left its own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.anchors.alignment import Alignment
-from review_lsp.core.anchors.lines import LONGEST_LINE, keys, words
+from review_lsp.core.anchors.lines import keys
 from review_lsp.core.anchors.model import Neighbour
 from review_lsp.core.anchors.spans import Found, find
 from review_lsp.core.diff import diff
-from review_lsp.core.text import Span, is_binary
+from review_lsp.core.text import BOM, Span, is_binary
 
-_AROUND = 8  # lines
-_COMMON = 50  # files
+_NEAR, _WIDE = 12, 150  # lines around a span
+_COMMON = 50  # a line that more files than this gained points to none of them
 _MOST_FILES = 4
-_AMPLE = 60  # characters
+_AMPLE = 50  # characters
 
 
 class Move(NamedTuple):
     path: str
     found: Found
-    strength: int  # characters of the surrounding code that arrived with it
+    strength: float  # characters of the surrounding code that arrived with it
 
 
 class _Index:
-    """Which files gained each line and word."""
+    """Which files gained each line."""
 
     def __init__(self, neighbours: Sequence[Neighbour]) -> None:
         self.neighbours = neighbours
         self.holders: dict[bytes, list[int]] = defaultdict(list)
-        for number, neighbour in enumerate(neighbours):
-            if not is_binary(neighbour.now):
-                gained = set(neighbour.now.split(b"\n")).difference(neighbour.before.split(b"\n"))
-                for term in _terms(b"\n".join(gained)):
-                    self.holders[term].append(number)
+        for number, (_path, before, now) in enumerate(neighbours):
+            if not is_binary(now):
+                gained = set(now.removeprefix(BOM).split(b"\n")).difference(before.removeprefix(BOM).split(b"\n"))
+                for key in set(keys(b"\n".join(gained))) - {b""}:
+                    self.holders[key].append(number)
 
 
 _latest = [_Index(())]
 
 
 def _index(neighbours: Sequence[Neighbour]) -> _Index:
-    """All the files of one listing bring the same list."""
+    """One index serves for as long as the neighbours are the same."""
     index = _latest[0]
     if index.neighbours is not neighbours and index.neighbours != neighbours:
         index = _latest[0] = _Index(neighbours)
     return index
-
-
-def _terms(code: bytes) -> set[bytes]:
-    return {*keys(code), *words(code)} - {b""}
 
 
 class Departures:
@@ -62,62 +58,70 @@ class Departures:
     def find(self, span: Span) -> list[Move]:
         """The best place for `span` in another file, or several if they are equally good."""
         home = self._home
-        inside = [i for i in home.old.filled(span) if home.image(i) < 0]
-        around = home.old.filled(Span(span.start - _AROUND, span.end + _AROUND))
-        if not inside and not (inside := [i for i in around if home.image(i) < 0 and not home.old.filled(span)]):
+        changed = [i for i in range(*span) if not home.is_settled(i)]
+        if not changed:
             return []
-        first, last = home.gap(inside[0])[0], home.gap(inside[-1])[0]
-        stretch = Span(min(first.start, span.start), max(last.end, span.end))
-        lost = [i for i in around if stretch.start <= i < stretch.end and home.image(i) < 0]
-        moves = [
-            move for number in self._likely_files(lost, inside) if (move := self._try(number, stretch, span, lost))
-        ]
+        stretch = Span(min(home.gap(changed[0]).old.start, span.start), max(home.gap(changed[-1]).old.end, span.end))
+        near, wide = (
+            home.old.filled(Span(max(span.start - reach, stretch.start), min(span.end + reach, stretch.end)))
+            for reach in (_NEAR, _WIDE)
+        )
+        lost = [i for i in near if home.image(i) < 0]
+        numbers = [n for n in self._likely_files(lost) or self._likely_files(wide) if not self._is_sibling(n, stretch)]
+        moves = [move for number in numbers if (move := self._try(number, stretch, span, lost, wide))]
         best = max((move.strength for move in moves), default=0)
         return [move for move in moves if move.strength >= 0.95 * best]
 
-    def _likely_files(self, lost: list[int], inside: list[int]) -> list[int]:
-        numbers: list[int] = []
-        for lines in (lost, inside):
-            terms = _terms(b"\n".join(self._home.old.raw[i][:LONGEST_LINE] for i in lines))
-            holders = [held for term in terms if len(held := self._index.holders.get(term, ())) <= _COMMON]
-            votes = Counter(n for held in holders for n in held if self._index.neighbours[n].path != self._path)
-            least = max(0.4 * len(holders), 0.8 * max(votes.values(), default=0))
-            numbers += sorted((n for n in votes if votes[n] >= least), key=lambda n: (-votes[n], n))[:_MOST_FILES]
-            if numbers:
-                break
-        return numbers
+    def _size(self, lines: Iterable[int]) -> int:
+        return sum(len(self._home.old.keys[i]) for i in lines)
 
-    def _try(self, number: int, stretch: Span, span: Span, lost: list[int]) -> Move | None:
-        neighbour, old = self._index.neighbours[number], self._home.old
+    def _likely_files(self, lines: list[int]) -> list[int]:
+        """The files that gained a good part of `lines` unchanged."""
+        texts = {self._home.old.keys[i] for i in lines}
+        votes: Counter[int] = Counter()
+        total = 0
+        for text in texts:
+            if len(holders := self._index.holders.get(text, ())) <= _COMMON:
+                total += len(text)
+                for number in holders:
+                    votes[number] += len(text) * (self._index.neighbours[number].path != self._path)
+        likely = sorted((n for n in votes if votes[n] > 0.2 * total), key=lambda n: (-votes[n], n))
+        return likely[:_MOST_FILES]
+
+    def _try(self, number: int, stretch: Span, span: Span, lost: list[int], wide: list[int]) -> Move | None:
+        neighbour, old, top = self._index.neighbours[number], self._home.old, stretch.start
         if (stretch, number) not in self._alignments:
-            excerpt = b"\n".join([*old.raw[stretch.start : stretch.end], b""])
+            excerpt = b"\n".join([*old.raw[top : stretch.end], b""])
             self._alignments[stretch, number] = Alignment(excerpt, _new_part(neighbour))
         there = self._alignments[stretch, number]
-        found = find(there, Span(span.start - stretch.start, span.end - stretch.start))
+        found = find(there, Span(span.start - top, span.end - top))
         if found is None:
             return None
-        reach = Span(found.span.start - 5 * _AROUND, found.span.end + 5 * _AROUND)
-        places = {i: j for i in lost if reach.start <= (j := there.image(i - stretch.start)) < reach.end and j >= 0}
-        size, total = (sum(len(old.keys[i]) for i in lines) for lines in (places, lost))
-        same = [i for i, j in places.items() if old.keys[i] == there.new.keys[j]]
-        as_a_block = (
-            len(places) > 1
-            and size >= _AMPLE
-            and (size >= 0.6 * total or sum(len(old.keys[i]) for i in same) >= 2 * _AMPLE)
+        around = range(max(found.span.start - 5 * _NEAR, 0), found.span.end + 5 * _NEAR)
+        arrived = {i: j for i in lost if (j := there.image(i - top)) in around}
+        alike = sum(len(old.keys[i]) * there.likeness(i - top, j) for i, j in arrived.items())
+        settled = self._size(i for i in wide if there.is_settled(i - top))
+
+        # Among much that is new, as in any renamed file, a look-alike is to be expected.
+        crowded = len(there.new) - there.new.keys.count(b"") > 3 * len(there.old) + 100
+        as_a_block = len(arrived) > 1 and alike >= max((0.92 if crowded else 0.65) * self._size(lost), _AMPLE)
+        in_bulk = settled >= max((0.9 if crowded else 0.5) * self._size(wide), 6 * _AMPLE)
+        intact = alike == self._size(lost) and (len(there.old) == len(old) or self._is_particular(lost))
+        return Move(neighbour.path, found, alike + settled) if as_a_block or in_bulk or intact else None
+
+    def _is_sibling(self, number: int, stretch: Span) -> bool:
+        """Whether a file also has the code around `stretch` that stayed, and so is a copy and not where it went."""
+        old = self._home.old
+        around = old.filled(Span(stretch.start - 3 * _NEAR, stretch.start)) + old.filled(
+            Span(stretch.end, stretch.end + 3 * _NEAR)
         )
-        # A line or two can be told from a look-alike only if all that left arrived, and it says something particular.
-        intact = len(same) == len(lost) and (len(there.old) == len(old) or _is_particular(self._home, same))
-        if not (as_a_block or intact):
-            return None
-        wider = there.old.filled(Span(span.start - stretch.start - 200, span.end - stretch.start + 200))
-        return Move(neighbour.path, found, size + sum(len(there.old.keys[i]) for i in wider if there.is_settled(i)))
+        copied = self._size(i for i in around if number in self._index.holders.get(old.keys[i], ()))
+        return copied > max(0.7 * self._size(around), 6 * _AMPLE)
 
-
-def _is_particular(home: Alignment, lines: list[int]) -> bool:
-    return (
-        sum(home.vocabulary.line(home.old, i).total for i in lines) >= 2
-        and sum(len(home.old.keys[i]) for i in lines) >= 12
-    )
+    def _is_particular(self, lines: list[int]) -> bool:
+        """Whether a line or two say enough to be known again, as `return None` and `import os` do not."""
+        home = self._home
+        return self._size(lines) >= 12 and sum(home.vocabulary.line(home.old, i).total for i in lines) >= 2.2
 
 
 @lru_cache(maxsize=8)
@@ -125,11 +129,11 @@ def _new_part(neighbour: Neighbour) -> bytes:
     """The file with the lines that it had before blanked, but for the odd brace in the midst of new ones."""
     if not neighbour.before:
         return neighbour.now
-    lines = neighbour.now.split(b"\n")
+    lines, texts = neighbour.now.split(b"\n"), keys(neighbour.now)
     kept = [b""] * len(lines)
     end = 0
-    for edit in diff(*(b"\n".join([*keys(text), b""]) for text in (neighbour.before, neighbour.now))):
-        start = end if end and len(b"".join(b"".join(lines[end : edit.new.start]).split())) < 16 else edit.new.start
+    for edit in diff(b"\n".join([*keys(neighbour.before), b""]), b"\n".join([*texts, b""])):
+        start = end if end and sum(map(len, texts[end : edit.new.start])) < 16 else edit.new.start
         end = edit.new.end
         kept[start:end] = lines[start:end]
     return b"\n".join(kept)

@@ -121,6 +121,19 @@ def _twin_shifts(alignment: Alignment, pairs: list[tuple[int, int]]) -> list[int
 def _is_as_good(alignment: Alignment, i: int, j: int, twin: int) -> bool:
     """Walk outwards to where the two copies differ, and see whether the old text sides with line `j` there."""
     old, new = alignment.old, alignment.new
+    block, was = new.parent(j), old.parent(i)
+    if (
+        was >= 0
+        and block != new.parent(twin)
+        and alignment.image(was) == block
+        and new.key(block) != new.key(new.parent(twin))
+    ):
+        return False
+    if old.is_closer(i) and was >= 0 and alignment.image(was) == block:
+        return bool(_twin_shifts(alignment, [(block, was)]))
+    child = old.step(i, 1)
+    if old.is_within(child, i) and old.keys[child] == new.key(new.step(j, 1)) != new.key(new.step(twin, 1)):
+        return False
     edges, sides = [], 0
     for direction in (-1, 1):
         was, here, there = i, j, twin
@@ -135,4 +148,5 @@ def _is_as_good(alignment: Alignment, i: int, j: int, twin: int) -> bool:
             near = (n for n in range(here, here + 3 * direction, direction) if new.key(n))
             sides += any(0 <= (k := alignment.source(n, i)) and abs(k - was) <= 4 for n in near)
     back_to_back = len(new.filled(Span(edges[0] + 1, edges[1]))) >= len(new.filled(Span(min(j, twin), max(j, twin))))
-    return back_to_back or not sides
+    place = alignment.gap(i).new
+    return back_to_back or not (sides or place.start <= j < place.end)

@@ -1,6 +1,5 @@
 """The lines that have plainly not changed, found at the speed of a diff."""
 
-from collections import Counter
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
@@ -66,7 +65,7 @@ def firm_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
     """The diff's unchanged runs, in order, less those that it may have paired by chance or with a twin."""
     runs = _diff_runs(old, new, ends)
     reach = min(len(old) + len(new) - 2 * sum(run.size for run in runs), _LONGEST_TWIN)
-    firm = [r for r in runs if r in (runs[0], runs[-1]) or r.size > 20 or _is_firm(old[r.old : r.old + r.size])]
+    firm = [r for r in runs if r in (runs[0], runs[-1]) or r.size > 20 or is_firm(old[r.old : r.old + r.size])]
     changed = {b""}
     for was, now in gaps(firm):
         changed.update(old[was.start : was.end], new[now.start : now.end])
@@ -96,33 +95,10 @@ def _diff_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
     return [*runs, Run(i, j, len(old) - i)]
 
 
-def _is_firm(lines: list[bytes]) -> bool:
+def is_firm(lines: list[bytes]) -> bool:
     return len(lines) - lines.count(b"") > 1 and sum(map(len, lines)) >= _FIRM
 
 
 def gaps(runs: list[Run]) -> list[tuple[Span, Span]]:
     """The old and the new lines between each run and the next."""
     return [(Span(a.old + a.size, b.old), Span(a.new + a.size, b.new)) for a, b in pairwise(runs)]
-
-
-def moved_runs(old: list[bytes], new: list[bytes], olds: list[int], news: list[int]) -> list[Run]:
-    """Runs among the lines `olds` and `news` that start and end with a line which each side has once."""
-    old_counts, new_counts = Counter(old[i] for i in olds), Counter(new[j] for j in news)
-    places = {new[j]: j for j in news}
-    free_old, free_new = set(olds), set(news)
-    unique = [i for i in olds if old[i] and old_counts[old[i]] == new_counts[old[i]] == 1]
-    runs: list[Run] = []
-    for i in unique:
-        j, last = places[old[i]], runs[-1] if runs else None
-        if (
-            last
-            and j - i == last.new - last.old
-            and all(
-                k in free_old and k + j - i in free_new and old[k] == new[k + j - i]
-                for k in range(last.old + last.size, i)
-            )
-        ):
-            runs[-1] = Run(last.old, last.new, i + 1 - last.old)
-        else:
-            runs.append(Run(i, j, 1))
-    return [run for run in runs if run.size > 2 and _is_firm(old[run.old : run.old + run.size])]
