@@ -29,6 +29,7 @@ COMMANDS = {
     "log": "verdicts",
     "comment": "comments",
     "finding": "findings",
+    "demo": "demo",
 }
 # These end within moments; all others need the garbage collector.
 BRIEF = {"changes", "verdicts", "comments", "findings"}

@@ -1,0 +1,53 @@
+"""Finding Neovim, and installing the plugin that this package carries."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+
+OLDEST = (0, 11)
+# -P keeps the working folder off the import path: it is under review, so its modules must not run.
+SERVER = (sys.executable, "-P", "-m", "review_lsp", "server")
+_RECEIPT = "server.json"  # the plugin reads it, so the server need not be on Neovim's PATH
+
+
+def find_neovim() -> str | None:
+    """The path of a Neovim that can run the plugin."""
+    if not (program := shutil.which("nvim")):
+        return None
+    banner = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL).stdout
+    version = re.match(rb"NVIM v(\d+)\.(\d+)", banner)
+    return program if version and tuple(map(int, version.groups())) >= OLDEST else None
+
+
+def plugin_source() -> Path:
+    package = Path(__file__).parents[1]
+    in_wheel = package / "nvim"
+    return in_wheel if in_wheel.is_dir() else package.parent / "editors" / "nvim"
+
+
+def plugin_destination() -> Path:
+    """In Neovim's own folder for packages that load at start."""
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    return Path(data, os.environ.get("NVIM_APPNAME") or "nvim", "site/pack/review-lsp/start/review-lsp")
+
+
+def install_plugin() -> Path:
+    destination = plugin_destination()
+    if os.path.lexists(destination):
+        if not (destination / _RECEIPT).exists():
+            raise ReviewError(
+                _("{path} was not installed by this command.").format(path=destination),
+                hint=_("Move it away, then try again."),
+            )
+        shutil.rmtree(destination)
+    destination.mkdir(parents=True)
+    (destination / _RECEIPT).write_text(json.dumps(SERVER))  # first, so that an interrupted copy can be redone
+    shutil.copytree(plugin_source(), destination, dirs_exist_ok=True)
+    return destination
