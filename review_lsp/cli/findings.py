@@ -18,15 +18,18 @@ def finding() -> None:
 
 
 @finding.command("list")
+@click.option("--dismissed", is_flag=True, help="List the dismissed findings instead.")
 @scope_option
 @json_option
-def list_command(scope: str | None, as_json: bool) -> None:
+def list_command(dismissed: bool, scope: str | None, as_json: bool) -> None:
     """List the open findings, worst first."""
-    views = [finding_view(found) for found in findings.list_findings(current_review(scope))]
+    listing = findings.list_dismissed if dismissed else findings.list_findings
+    views = [finding_view(found) for found in listing(current_review(scope))]
     if as_json:
         print_json({"findings": views})
     else:
-        click.echo("\n\n".join("\n".join(finding_lines(view)) for view in views) or _("No open findings."))
+        none = _("No dismissed findings.") if dismissed else _("No open findings.")
+        click.echo("\n\n".join("\n".join(finding_lines(view)) for view in views) or none)
 
 
 @finding.command()
@@ -46,6 +49,14 @@ def dismiss(key: str, scope: str | None) -> None:
     """Hide a finding until the text that it matched changes."""
     review = current_review(scope)
     findings.dismiss(review, findings.find_finding(review, key))
+
+
+@finding.command()
+@id_argument
+@scope_option
+def restore(key: str, scope: str | None) -> None:
+    """Bring a dismissed finding back."""
+    findings.restore(current_review(scope), key)
 
 
 @finding.command()

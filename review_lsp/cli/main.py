@@ -29,7 +29,15 @@ COMMANDS = {
     "log": "verdicts",
     "comment": "comments",
     "finding": "findings",
+    "import": "imports",
+    "verify": "verification",
     "demo": "demo",
+    "export": "landing",
+    "merge": "landing",
+    "preview": "landing",
+    "doctor": "upkeep",
+    "purge": "upkeep",
+    "completion": "upkeep",
 }
 # These end within moments; all others need the garbage collector.
 BRIEF = {"changes", "verdicts", "comments", "findings"}

@@ -74,7 +74,7 @@ def _choose(suggestions: list[Suggestion]) -> Suggestion:
     if not suggestions:
         raise ReviewError(
             _("No command is suggested."),
-            hint=_("Add a [verify.NAME] table with a `command` to the configuration; the repository's counts once accepted."),
+            hint=_("Add a [verify.NAME] table to your configuration, or add one to the repository's and accept it."),
         )
     if len(suggestions) == 1:
         return suggestions[0]
@@ -105,7 +105,8 @@ def _words(line: str, suggestion: Suggestion) -> tuple[str, ...]:
         return suggestion.command if line == spelled(suggestion.command) else tuple(shlex.split(line))
     except ValueError as error:
         raise BadInput(
-            _("--confirm cannot be read: {cause}.").format(cause=error), hint=_("Copy it from `review-lsp verify --list`.")
+            _("--confirm cannot be read: {cause}.").format(cause=error),
+            hint=_("Copy it from `review-lsp verify --list`."),
         ) from None
 
 

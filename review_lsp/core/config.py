@@ -1,5 +1,6 @@
 """The settings, and which of them a repository may make."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from msgspec import Struct, field, structs
 from review_lsp.core import check_config
 from review_lsp.core.agent_config import AgentConfig
 from review_lsp.core.check_config import CheckConfig
+from review_lsp.core.commands import CommandConfig
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 
@@ -23,14 +25,16 @@ class RulesConfig(Struct, frozen=True, forbid_unknown_fields=True):
 class Config(Struct, frozen=True, forbid_unknown_fields=True):
     language: str | None = None
     trunk: str = ""
+    preview: str | None = None
     agent: str | None = None
     agents: dict[str, AgentConfig] = {}
     rules: RulesConfig = field(default_factory=RulesConfig)
     check: CheckConfig = field(default_factory=CheckConfig)
+    verify: dict[str, CommandConfig] = {}
 
 
 # The repository is under review, so it may not choose what runs, nor where the review starts.
-FROM_REPOSITORY = frozenset({"rules", "check"})
+FROM_REPOSITORY = frozenset({"preview", "rules", "check", "verify"})
 
 
 def parse_config(data: bytes, source: str) -> dict[str, Any]:
@@ -39,8 +43,31 @@ def parse_config(data: bytes, source: str) -> dict[str, Any]:
         settings: dict[str, Any] = msgspec.toml.decode(data.decode("utf-8-sig"))
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise _malformed(source, error) from None
-    to_config(settings, source)
+    _check_rules(to_config(settings, source).rules, data, source)
     return settings
+
+
+def _check_rules(rules: RulesConfig, data: bytes, source: str) -> None:
+    """A misspelt switch would be ignored without a word."""
+    if not rules.off and not rules.ignore:
+        return
+    from review_lsp.core import globs
+    from review_lsp.core.rules import RULE_IDS
+
+    def mistake(word: str, cause: str, hint: str) -> ReviewError:
+        at = re.search(rb"""(?m)^[^#\n]*?(?<![\w-])%b["' =]""" % re.escape(word.encode()), data)
+        line = data.count(b"\n", 0, at.end() if at else 0) + 1
+        return ReviewError(_("{source}, line {line}: {cause}").format(source=source, line=line, cause=cause), hint=hint)
+
+    for name in (*rules.off, *(rules.ignore.keys() - {"*"})):
+        if name not in RULE_IDS:
+            hint = _("The rules are: {names}.").format(names=", ".join(sorted(RULE_IDS)))
+            raise mistake(name, _("There is no rule {name}.").format(name=name), hint)
+    for glob in (glob for listed in rules.ignore.values() for glob in listed):
+        try:
+            globs.validate([glob])
+        except ReviewError as error:
+            raise mistake(glob, error.message, error.hint) from None
 
 
 def to_config(settings: Mapping[str, Any], source: str) -> Config:

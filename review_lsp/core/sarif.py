@@ -17,6 +17,8 @@ from review_lsp.core.text import BOM, Span
 Level = Literal["error", "warning", "note", "none"]
 Count = Annotated[int, Meta(ge=0)]  # from 1 by the standard, but tools write 0 for "the whole file"
 
+SIZE_LIMIT = 200 * 2**20
+
 _SEVERITIES: dict[Level, Severity] = {"error": "high", "warning": "medium", "note": "low", "none": "info"}
 _SCORES: tuple[tuple[float, Severity], ...] = ((9, "critical"), (7, "high"), (4, "medium"), (0.1, "low"))  # CVSS
 _FIX_REACH = 30  # lines that a finding may grow by, to cover its fix
@@ -145,6 +147,7 @@ class _Log(_Part, frozen=True):
 class Result(NamedTuple):
     """What a tool claims about one place."""
 
+    tool: str
     path: str | None  # absolute or relative, as the tool gave it; None if it names no local file
     claim: Claim
     region: Region
@@ -154,14 +157,21 @@ class Result(NamedTuple):
 
 class Report(NamedTuple):
     results: list[Result]
+    tools: list[str]
     failed_tools: list[str]  # their silence says nothing
 
 
 def read(name: str, data: bytes) -> Report:
     """The open results in the SARIF file called `name`."""
+    if len(data) > SIZE_LIMIT:
+        raise ReviewError(
+            _("{name} is larger than {limit} MiB.").format(name=name, limit=SIZE_LIMIT // 2**20),
+            hint=_("Run the tool on the changed files only."),
+        )
     runs = _parse(name, data).runs
     failed = [run for run in runs if run.results is None or not all(i.execution_successful for i in run.invocations)]
-    return Report([result for run in runs for result in _results(run)], [run.tool.driver.name for run in failed])
+    results = [result for run in runs for result in _results(run)]
+    return Report(results, [run.tool.driver.name for run in runs], [run.tool.driver.name for run in failed])
 
 
 def _parse(name: str, data: bytes) -> _Log:
@@ -218,7 +228,8 @@ def _results(run: _Run) -> Iterator[Result]:
             # Half of a fix that spans files would break the code.
             changes = result.fixes[0].artifact_changes if result.fixes else ()
             whole = len(changes) == 1 and _path(run, changes[0].artifact_location) == path
-            yield Result(path, claim, place.region, changes[0].replacements if whole else (), run.column_kind)
+            replacements = changes[0].replacements if whole else ()
+            yield Result(driver.name, path, claim, place.region, replacements, run.column_kind)
 
 
 def _claim(tool: str, rule: _Rule, result: _Result) -> Claim:

@@ -49,7 +49,8 @@ _VALUE = r"[^\s\"'`\\\x1b]"
 _ASSIGNED = (
     r"(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
     r"[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"
-    rf"(?:[br]?\\?[\"'`]({_VALUE}{{8,500}}+)\\?[\"'`]|([\w+/=@!#%^*~-]{{8,500}}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #)))"
+    rf"(?:[br]?\\?[\"'`]({_VALUE}{{8,500}}+)\\?[\"'`](?!\w)"
+    r"|([\w+/=@!#%^*~-]{8,500}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #)))"
 )
 # The same, in lower case: what a name ends with or a value follows, the rest, and the shortest value that counts.
 _NAMED = {
@@ -63,17 +64,21 @@ _NAMED = {
 }  # fmt: skip
 _PLACEHOLDER = (
     r"(?i)example|placeholder|change.?(?:me|this)|your[_-]|dummy|fake|redacted|xxxx|\*\*\*|\.\.\.|://|^[$%<{\[(/~.]"
-    r"|\$[{(]|\{\w*\}|\{\{|%[s(]"
+    r"|^[),+].*[(+]$|\$[{(]|\{\w*\}|\{\{|%[s(]"
 )
 # `reset_password`, `auth.v2.Token` and `X-Api-Key` name things; they are not the things.
 _WORDS = r"[_:@-]*+(?:(?:[A-Z]?[a-z]++|[A-Z]++|(?<=\b[vV])\d|(?<=_[vV])\d)[_.:/-]*+)++"
 
 _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _RUNS = bytes(ord("x") if byte in _BASE64 else ord(" ") for byte in range(256))
-_KEY_BLOCK = r"PRIVATE KEY(?: BLOCK)?-----(?s:.{0,200}?[A-Za-z0-9+/]{20}.{0,16000}?)(?:(?=-----)|\Z)"
+_KEY_BLOCK = (
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?s:(?:(?!-----).){0,200}?[A-Za-z0-9+/]{20}.{0,16000}?)(?:(?=-----)|\Z)"
+)
 # An escape, a colour and a diff's plus sign are no part of a line.
 _KEY_LINE = r"\\u....|\\.|\x1b\[[\d;]*m|^\+|([A-Za-z0-9+/]++=*)"
 _KEY_START = r"\+?(?:MII...IBA(?:AK|DAN)|MIGHAgEAMB|MHcCAQEE|MC4CAQAw|b3BlbnNzaC1rZXktdjE)"  # DER and OpenSSH headers
+_HEX = r"\+?(?:0x)?[0-9A-Fa-f]{60}"
 _FRAGMENT = (
     r"(?:(?<![^\s\"'])|(?<=(?<!\w)-))[A-Za-z0-9+/]{64,71}+(?![^\s\"'\\\x1b])"
     r"(?:(?:\r?\n[ \t-]{0,40}|\",\s{0,40}\")[A-Za-z0-9+/]{2,70}+(?:=+|(?<=\S{20}))(?=$|[\r\"]))*"
@@ -120,7 +125,8 @@ def _tokens(data: bytes) -> Iterator[Secret]:
     for start in [start for start in _TOKENS if start in text]:
         for found in _token(start).finditer(data):
             if found[1].strip(b"xX-_"):
-                yield Secret(*found.span(1), "token")
+                # Web tokens soon expire, and tests are full of them.
+                yield Secret(*found.span(1), "named" if start == "eyJ" else "token")
 
 
 def _named(data: bytes) -> Iterator[Secret]:
@@ -160,7 +166,7 @@ def _keys(data: bytes) -> Iterator[Secret]:
     while start >= 0:
         found = _compiled(_FRAGMENT).match(data, start)
         is_key = _compiled(_KEY_START).match(data, start) is not None
-        if found and (is_key or (_is_random(found[0][:64]) and found[0].lower() != found[0] != found[0].upper())):
+        if found and (is_key or (_is_random(found[0][:64]) and not _compiled(_HEX).match(found[0]))):
             yield from _key_lines(data, found, "key" if is_key else "fragment")
         gap = runs.find(b" ", found.end() if found else start)
         start = runs.find(b"x" * 64, gap) if gap >= 0 else -1

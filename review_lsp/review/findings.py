@@ -1,28 +1,34 @@
 """Findings: the rules' on today's hunks, and stored ones where their code is today."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from review_lsp.core import globs
+from review_lsp.core.comments import Anchor
 from review_lsp.core.config import RulesConfig
 from review_lsp.core.errors import ReviewError, StaleHunk
-from review_lsp.core.findings import SEVERITIES, Claim, Match, Side
+from review_lsp.core.findings import SEVERITIES, Claim, Match, Side, reaches
+from review_lsp.core.fixes import with_fix
 from review_lsp.core.hunks import FileChange, hunk_id
 from review_lsp.core.language import _
-from review_lsp.core.merge import follow, splice
+from review_lsp.core.merge import follow
 from review_lsp.core.rules import scan
+from review_lsp.core.secrets import mask
 from review_lsp.core.text import BOM, Span, split_lines
 from review_lsp.core.versions import Version, text_of
 from review_lsp.git.trees import WORKTREE
-from review_lsp.review.anchoring import anchor_at, excerpt, place_anchors, side_text
+from review_lsp.review.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.changes import list_changes
 from review_lsp.review.comments import Target, add_comment
 from review_lsp.review.context import Review
 from review_lsp.review.journal import Outcome, commit, exclusively
 from review_lsp.review.writes import Write, present
-from review_lsp.store import findings
+from review_lsp.store import findings, texts
+from review_lsp.store.database import Store
 from review_lsp.store.findings import StoredFinding
 
 
@@ -35,6 +41,11 @@ class Finding(Struct, frozen=True):
     shown_at: Span  # in the current text
     state: str = "exact"  # its placement's
     dismissed: bool = False
+
+    @property
+    def target(self) -> Target:
+        """Where a comment about it goes."""
+        return Target(self.path, self.span if self.span.start < self.span.end else None, self.side)
 
 
 def list_findings(review: Review, changes: Sequence[FileChange] | None = None) -> list[Finding]:
@@ -51,45 +62,79 @@ def findings_in(
     shown: Mapping[str, bytes] | None = None,
 ) -> list[Finding]:
     """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
-    stored = _stored(review, paths, shown)
-    dismissed = {_sameness(finding) for finding in stored if finding.dismissed}
     rules = review.config.rules
-    live = [finding for change in changes for finding in _by_rules(change, rules)]
-    return [finding for finding in live + stored if not finding.dismissed and _sameness(finding) not in dismissed]
+    live = [pair for change in changes for pair in _by_rules(change, rules)]
+    stored = stored_findings(review, paths, shown, {(finding.claim.rule, _squeezed(text)) for finding, text in live})
+    dismissed = {_spot(finding) for finding in stored if finding.dismissed}
+    return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
+        finding for finding in stored if not finding.dismissed
+    ]
 
 
-def _by_rules(change: FileChange, rules: RulesConfig) -> list[Finding]:
+def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
+    """Each finding, with the text that it matched."""
     if not (edits := change.edits):
         return []
     lines = {"old": split_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
     found, twins = [], Counter[tuple[str, bytes]]()
     for match in scan(change.path, lines["old"], lines["new"], edits):
         rule, text = match.claim.rule, b"".join(lines[match.side][slice(*match.span)])
-        ignored = (*rules.ignore.get(rule, ()), *rules.ignore.get("*", ()))
-        if rule not in rules.off and not globs.matches(change.path, ignored):
+        if rule not in rules.off and not any(
+            globs.matches(change.path, rules.ignore.get(key, ())) for key in (rule, "*")
+        ):
             twins[rule, text] += 1
             key = _finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", text)
             shown_at = follow(edits, match.span) if match.side == "old" else match.span
-            found.append(Finding(key, match.claim, change.path, match.span, match.side, shown_at))
+            found.append((Finding(key, match.claim, change.path, match.span, match.side, shown_at), text))
     return found
 
 
-def _stored(review: Review, paths: Collection[str] | None, shown: Mapping[str, bytes] | None) -> list[Finding]:
+def stored_findings(
+    review: Review,
+    paths: Collection[str] | None = None,
+    shown: Mapping[str, bytes] | None = None,
+    matched: Collection[tuple[str, bytes]] = (),
+) -> list[Finding]:
+    """The findings made on `paths`, open or dismissed, where they are today. A dismissal ends when its text changes.
+
+    Dismissed code may have come here from another file, so those with a rule and text in `matched` are placed too.
+    """
     stored = findings.load(review.store, review.id, paths)
+    if paths is not None and (rules := {rule for rule, _text in matched}):
+        stored += [
+            finding
+            for finding in findings.load(review.store, review.id, dismissed=True)
+            if finding.claim.rule in rules and finding.anchor.path not in paths
+            if (finding.claim.rule, _matched_text(review.store, finding.anchor)) in matched
+        ]
     places = place_anchors(review, [finding.anchor for finding in stored], shown) if stored else []
+
+    @cache
+    def lines(path: str, side: Side) -> list[bytes]:
+        return split_lines(side_text(review, path, side, (shown or {}).get(path)) or b"")
+
     found = []
     for finding, placed in zip(stored, places, strict=True):
         state, (path, span), side = placed.placement.state, placed.placement.location, finding.anchor.side
         if finding.dismissed and state != "exact":
-            # It stays dismissed while its text is the same, however indented.
-            now = split_lines(side_text(review, path, side, (shown or {}).get(path)) or b"")[slice(*span)]
-            if b"".join(now).decode(errors="replace").split() != " ".join(excerpt(review, finding.anchor)).split():
+            now = _squeezed(b"".join(lines(path, side)[slice(*span)]))
+            if state == "outdated" or now != _matched_text(review.store, finding.anchor):
                 continue
         found.append(Finding(finding.id, finding.claim, path, span, side, placed.shown_at, state, finding.dismissed))
     return found
 
 
-def _sameness(finding: Finding) -> tuple[object, ...]:
+@lru_cache(maxsize=4096)
+def _matched_text(store: Store, anchor: Anchor) -> bytes:
+    return _squeezed(b"".join(split_lines(texts.recent(store, anchor.origin))[slice(*anchor.span or (0,))]))
+
+
+def _squeezed(text: bytes) -> bytes:
+    """Indenting is no change of the text."""
+    return b" ".join(text.removeprefix(BOM).split())
+
+
+def _spot(finding: Finding) -> tuple[object, ...]:
     return finding.claim.source, finding.claim.rule, finding.path, finding.side, finding.span
 
 
@@ -98,23 +143,44 @@ def _finding_id(name: str, text: bytes) -> str:
 
 
 def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new: bytes) -> list[Finding]:
-    """Store claims about a file whose two sides were `old` and `new`. One that is known already is returned as it is."""
-    texts = {"old": old, "new": new}
+    """Store claims about a file whose two sides were `old` and `new`. A known one keeps its id, and its dismissal."""
+    sides = {"old": old, "new": new}
+    lines = {side: split_lines(text) for side, text in sides.items()}
+    matched = {(match.claim.rule, _squeezed(b"".join(lines[match.side][slice(*match.span)]))) for match in matches}
+    known = defaultdict(list)
+    for finding in stored_findings(review, [path], None, matched):
+        known[_spot(finding)].append(finding)
+    recorded = []
     with review.store.transaction():
-        anchors = [anchor_at(review, path, match.span, match.side, texts[match.side]) for match in matches]
-    known = {_sameness(finding): finding for finding in _stored(review, None if not matches else [path], None)}
-    result = []
-    for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
-        claim, (at, span) = match.claim, placed.placement.location
-        key = _finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.span}", anchor.origin.encode())
-        finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state)
-        twin = known.get(_sameness(finding))
-        if twin and (twin.dismissed or twin.claim.title == claim.title):
-            finding = twin
-        else:
-            findings.put(review.store, review.id, StoredFinding(key, claim, anchor))
-        result.append(finding)
-    return result
+        anchors = [anchor_at(review, path, match.span, match.side, sides[match.side]) for match in matches]
+        for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
+            claim, (at, span) = match.claim, placed.placement.location
+            key = _finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
+            finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state)
+            if twin := _twin(claim, known[_spot(finding)]):
+                finding = twin if twin.dismissed else structs.replace(finding, id=twin.id)
+            if not finding.dismissed:
+                findings.put(review.store, review.id, StoredFinding(finding.id, claim, anchor))
+            recorded.append(finding)
+    return recorded
+
+
+def _twin(claim: Claim, known: Sequence[Finding]) -> Finding | None:
+    """Which of the findings by the same rule on the same lines makes this claim already."""
+    dismissed = [finding for finding in known if finding.dismissed]
+    twins = [finding for finding in known if finding.claim.title == claim.title]
+    if claim.source == "ai":
+        # A model rewords itself from run to run. Only a graver claim is news.
+        twins += [finding for finding in dismissed if reaches(finding.claim.severity, claim.severity)]
+    else:
+        # A linter's message may hold the number of a line that has moved.
+        twins += [each for each in dismissed if re.sub(r"\d+", "", each.claim.title) == re.sub(r"\d+", "", claim.title)]
+    return next(iter(twins), None)
+
+
+def forget(review: Review, gone: Sequence[Finding]) -> None:
+    """Remove stored findings that their source has withdrawn."""
+    findings.delete(review.store, review.id, [finding.id for finding in gone])
 
 
 def find_finding(review: Review, key: str, file: str | None = None) -> Finding:
@@ -130,27 +196,46 @@ def find_finding(review: Review, key: str, file: str | None = None) -> Finding:
 
 def dismiss(review: Review, finding: Finding) -> None:
     review.require_person()
+    if finding.claim.source != "rule":
+        findings.set_dismissed(review.store, review.id, finding.id, True)
+        return
     seen = side_text(review, finding.path, finding.side)
-    stored = next(
-        (one for one in findings.load(review.store, review.id) if one.id == finding.id and not one.dismissed), None
-    )
     with review.store.transaction():
-        anchor = stored.anchor if stored else anchor_at(review, finding.path, finding.span, finding.side, seen)
-        key = finding.id if stored else _finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode())
+        anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
+        # Identical lines hand their ids on as they come and go, and each needs its own dismissal.
+        taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
+        key = _finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
         findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True))
+
+
+def list_dismissed(review: Review) -> list[Finding]:
+    return [finding for finding in stored_findings(review) if finding.dismissed]
+
+
+def restore(review: Review, key: str) -> None:
+    """Take a dismissal back."""
+    finding = next((each for each in list_dismissed(review) if each.id == key), None)
+    if finding is None:
+        raise ReviewError(
+            _("No dismissed finding has the id {id}.").format(id=key),
+            hint=_("`review-lsp finding list --dismissed` shows the ids."),
+        )
+    if finding.claim.source == "rule":
+        forget(review, [finding])  # the rule finds it again
+    else:
+        findings.set_dismissed(review.store, review.id, key, False)
 
 
 def comment_text(finding: Finding) -> str:
     """What a comment made from this finding says, until the person edits it."""
     claim = finding.claim
-    return "\n\n".join(part for part in (claim.title, claim.detail) if part)
+    return mask("\n\n".join(part for part in (claim.title, claim.detail) if part))
 
 
 def promote(review: Review, finding: Finding, text: str | None = None) -> str:
     """Turn a finding into a queued comment. Returns the comment's id."""
     review.require_person()
-    span = finding.span if finding.span.start < finding.span.end else None
-    key = add_comment(review, Target(finding.path, span, finding.side), text or comment_text(finding))
+    key = add_comment(review, finding.target, text or comment_text(finding))
     dismiss(review, finding)
     return key
 
@@ -158,24 +243,20 @@ def promote(review: Review, finding: Finding, text: str | None = None) -> str:
 def apply_fix(review: Review, key: str, file: str | None = None) -> Outcome:
     review.require_person()
     with exclusively(review):
-        now = (
-            None
-            if review.sides.new != WORKTREE
-            else present(review, "file", [path := find_finding(review, key, file).path])[path]
-        )
+        path = find_finding(review, key, file).path
+        now = present(review, "file", [path])[path] if review.sides.new == WORKTREE else None
         finding = find_finding(review, key, file)  # after reading the file: a write checks that it is still the same
-        fix = finding.claim.fix
-        if fix is None or finding.side == "old" or now is None:
-            raise ReviewError(_("This finding has no fix to apply here."), hint=_("Turn it into a comment instead."))
-        if finding.state != "exact":
-            raise StaleHunk(
-                _("The code has changed since this fix was suggested."), hint=_("Turn it into a comment instead.")
-            )
-        old = b"".join(split_lines(now.data)[slice(*finding.span)])
-        end = b"\r\n" if b"\r\n" in now.data else b"\n"
-        new = end.join(fix.encode().splitlines()) + (end if fix and old.endswith(b"\n") else b"")
-        fixed = Version(now.mode, splice(now.data, [(finding.span, BOM * old.startswith(BOM) + new)]))
-        summary = _("Applied the fix for “{title}” in {path}.").format(title=finding.claim.title, path=finding.path)
-        write = Write("file", finding.path, now, fixed)
-        commit(review, "fix", summary, [write], lambda entry: findings.mark_fixed(review.store, review.id, key, entry))
+        instead = _("Turn it into a comment instead.")
+        if finding.claim.fix is None or finding.side == "old" or now is None or not now.is_text:
+            raise ReviewError(_("This finding has no fix to apply here."), hint=instead)
+        if finding.state != "exact" or finding.path != path:
+            raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
+        fixed = Version(now.mode, with_fix(now.data, finding.span, finding.claim.fix))
+        summary = _("Applied the fix for “{title}” in {path}.").format(title=mask(finding.claim.title), path=path)
+
+        def close(entry: int) -> None:
+            if finding.claim.source != "rule":
+                findings.mark_fixed(review.store, review.id, key, entry)
+
+        commit(review, "fix", summary, [Write("file", path, now, fixed)], close)
     return Outcome(summary)

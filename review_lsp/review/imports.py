@@ -53,14 +53,16 @@ def import_logs(review: Review, logs: Sequence[Log], folder: str = "", *, replac
     for report, written in reports:
         for path, results in _by_path(review, report.results, folder).items():
             looked_at |= {(result.tool, path) for result in results}
-            if path is None:
+            if path is None or not (path in changes or os.path.lexists(review.repository.absolute(path))):
                 imported.outside += len(results)
             elif path not in changes:
                 imported.unchanged += len(results)
             else:
                 newer = written is not None and _modified(review, path) > written
                 imported.newer_files += [path] if newer and path not in imported.newer_files else []
-                matches[path].update(dict.fromkeys(_on_changed_lines(changes[path], results, imported, fixes=not newer)))
+                matches[path].update(
+                    dict.fromkeys(_on_changed_lines(changes[path], results, imported, fixes=not newer))
+                )
     for path, found in matches.items():
         recorded = record(review, path, list(found), text_of(changes[path].old), text_of(changes[path].new))
         imported.findings += [finding for finding in recorded if not finding.dismissed]
@@ -110,7 +112,9 @@ def _on_changed_lines(
 ) -> Iterator[Match]:
     lines = split_lines(text_of(change.new))
     # Where lines were only removed, those on both sides count: what is left may have lost something it needs.
-    changed = {line for _old, (start, end) in change.edits for line in range(start - (start == end), end + (start == end))}
+    changed = {
+        line for _old, (start, end) in change.edits for line in range(start - (start == end), end + (start == end))
+    }
     for result in results:
         span = sarif.lines_of(result.region, lines)
         if span is None:

@@ -58,8 +58,7 @@ class Result(Struct, frozen=True):
     @property
     def claim(self) -> Claim:
         """The result as evidence."""
-        severity = "info" if self.passed else "high"
-        return Claim("command", self.suggestion.name, severity, self._summary(), self.output)
+        return Claim("command", self.suggestion.name, "info" if self.passed else "high", self._summary(), self.output)
 
     def _summary(self) -> str:
         if self.ending == "cancelled":
@@ -102,7 +101,9 @@ def question(review: Review, suggestion: Suggestion) -> str:
         origin = _("The configuration suggests this command as “{name}”.")
     lines = [origin.format(name=spelled([suggestion.name])), f"    {spelled(suggestion.command)}"]
     if review.sides.new != WORKTREE:
-        lines.append(_("It will see the files on disk, which may differ from those of {scope}.").format(scope=review.scope))
+        lines.append(
+            _("It will see the files on disk, which may differ from those of {scope}.").format(scope=review.scope)
+        )
     ask = _("Run it in {folder}, with your permissions, for at most {limit:g} s?")
     return "\n".join([*lines, ask.format(folder=review.repository.root, limit=suggestion.seconds)])
 
@@ -140,7 +141,8 @@ def _tree_state(review: Review, commit: str, editor: Editor | None) -> TreeState
     sides = Sides(review.repository, Compared(Base(commit), WORKTREE), review.files, editor)
     paths = sides.candidates()
     old, now = sides.old(paths), sides.current(paths)
-    return TreeState(commit, {path: new and (new.mode, new.digest) for path, new in now.items() if new != old[path]})
+    differing = [(path, new) for path, new in now.items() if new != old[path]]
+    return TreeState(commit, {path: (new.mode, new.digest) if new else None for path, new in differing})
 
 
 def queue_failure(review: Review, result: Result) -> str:

@@ -31,17 +31,30 @@ def put(store: Store, review: int, finding: StoredFinding) -> None:
     )
 
 
-def load(store: Store, review: int, paths: Collection[str] | None = None) -> list[StoredFinding]:
+def load(
+    store: Store, review: int, paths: Collection[str] | None = None, *, dismissed: bool = False
+) -> list[StoredFinding]:
+    """All that are not fixed or, with `dismissed`, only the dismissed ones."""
     rows = store.rows(
         "SELECT id, claim, path, origin, start, end, side, base, dismissed FROM findings WHERE review = ?1"
-        " AND (?2 IS NULL OR path IN (SELECT value FROM json_each(?2)))"
+        " AND (?2 IS NULL OR path IN (SELECT value FROM json_each(?2))) AND dismissed >= ?3"
         " AND NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = fixed) ORDER BY rowid",
-        *(review, None if paths is None else json_list(paths)),
+        *(review, None if paths is None else json_list(paths), dismissed),
     )
     return [
         StoredFinding(key, _decode_claim(claim), Anchor(path, origin, Span(start, end), side, base), bool(dismissed))
         for key, claim, path, origin, start, end, side, base, dismissed in rows
     ]
+
+
+def set_dismissed(store: Store, review: int, key: str, dismissed: bool) -> None:
+    store.rows("UPDATE findings SET dismissed = ? WHERE review = ? AND id = ?", dismissed, review, key)
+
+
+def delete(store: Store, review: int, keys: Collection[str]) -> None:
+    store.rows(
+        "DELETE FROM findings WHERE review = ? AND id IN (SELECT value FROM json_each(?))", review, json_list(keys)
+    )
 
 
 def mark_fixed(store: Store, review: int, key: str, entry: int) -> None:

@@ -80,6 +80,8 @@ def test_the_middle_of_a_key_is_hidden_without_its_header(shown):
         '"password": "Contraseña"',
         'bypass = "route-66-north"',
         "secret: SecretString",
+        'out.append("token: ").append(token.toString()).append("!")',
+        "prime = 0x" + "A9FB57DBA1EEA9BC" * 4,
         "task-management-system-for-Large-teams-and-more",
         "postgres://user:password@localhost:5432/db",
         "commit " + "0123456789abcdef" * 4,

@@ -49,7 +49,9 @@ def scan(path: str, old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[
         come = [site for site in come if site.hit.rule.on != "removed" and _replaces(site, old, new, edits)]
         gone = [site for site in gone if site.hit.rule.on != "added"]
         for site, *others in _grouped(come + gone, deleted=not new):
-            span = Span(site.line, site.line + site.hit.end - site.hit.start)
+            # A dismissal lasts while these lines stay the same, so they hold all that was lost. A callout only points.
+            last = others[-1] if others and site.hit.rule.on != "changed" else site
+            span = Span(site.line, last.line + last.hit.end - last.hit.start)
             fix = _fix(site.hit.pattern, verbatim[slice(*span)]) if site.side == "new" else None
             names = [each.hit.name for each in (site, *others)]
             matches.append(Match(_claim(site.hit.rule, _severity(site.hit, patterns), names, fix), span, site.side))

@@ -1,0 +1,62 @@
+"""Running a command to its end, under the same keeper as an agent, so that nothing it started outlives it."""
+
+import os
+import selectors
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import Literal, NamedTuple
+
+Ending = Literal["exited", "timeout", "cancelled"]
+
+
+class Ran(NamedTuple):
+    ending: Ending
+    status: int | None  # only if it exited
+    output: bytes  # the end of standard output and error, as they were interleaved
+    seconds: float
+
+
+def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, cancel: Event) -> Ran:
+    """Run it with no shell and no input. At most the last `keep` bytes of its output are ever held."""
+    start, output = time.monotonic(), b""
+    keeper = subprocess.Popen(
+        [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(os.getpid()), *command],
+        cwd=folder,
+        env={**os.environ, "PWD": folder},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+    assert keeper.stdout
+    with keeper.stdout as pipe, selectors.DefaultSelector() as selector:
+        selector.register(pipe, selectors.EVENT_READ)
+        try:
+            # Not until the pipe ends: a process left in the background may hold it open.
+            while keeper.poll() is None and not cancel.is_set() and time.monotonic() - start < seconds:
+                if selector.select(0.05):
+                    output = (output + os.read(pipe.fileno(), keep))[-keep:]
+            status = keeper.poll()
+        finally:
+            _end(keeper)
+        drained = time.monotonic() + 1
+        while selector.select(0) and time.monotonic() < drained and (rest := os.read(pipe.fileno(), keep)):
+            output = (output + rest)[-keep:]
+    ending: Ending = "exited" if status is not None else "cancelled" if cancel.is_set() else "timeout"
+    return Ran(ending, status, output, time.monotonic() - start)
+
+
+def _end(keeper: "subprocess.Popen[bytes]") -> None:
+    keeper.terminate()
+    with suppress(subprocess.TimeoutExpired):
+        keeper.wait(5)
+    # Outside Linux the keeper loses sight of orphans, but they are still in its group.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(keeper.pid, signal.SIGKILL)
+    keeper.wait()

@@ -1,0 +1,38 @@
+"""Commands that may verify a change: a program and its arguments, never a line for a shell."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from review_lsp.core.secrets import mask
+
+OUTPUT_LIMIT = 32 * 1024
+SECONDS = 600.0
+
+
+class CommandConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[verify.NAME]` table of the configuration."""
+
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+    seconds: Annotated[float, Meta(gt=0, le=86_400)] = SECONDS
+
+
+def spelled(command: Sequence[str]) -> str:
+    """The command on one line, as a shell would take it, with nothing in it left invisible."""
+    return " ".join(shlex.quote(word) if word.isprintable() else _escaped(word) for word in command)
+
+
+def _escaped(word: str) -> str:
+    return "$'" + word.encode("unicode_escape").decode().replace("'", "\\'") + "'"
+
+
+def last_output(data: bytes) -> tuple[str, bool]:
+    """The end of a command's output as plain text without secrets, and whether there was more."""
+    text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", data.decode(errors="replace"))
+    text = re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", re.sub(r"\r\n?", "\n", text))
+    # Mask before cutting: half a secret would not be recognised.
+    masked = mask(text).encode()
+    return masked[-OUTPUT_LIMIT:].decode(errors="ignore"), len(masked) > OUTPUT_LIMIT
