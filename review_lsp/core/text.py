@@ -2,9 +2,13 @@
 
 import hashlib
 import io
+import re
 from typing import NamedTuple
 
 BOM = b"\xef\xbb\xbf"
+
+# Escape sequences could redraw the screen, and direction marks could reorder it, to hide a line from review.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Span(NamedTuple):
@@ -32,6 +36,11 @@ def count_lines(data: bytes) -> int:
 def readable(line: bytes) -> str:
     """A line as people see it: no BOM, no line end."""
     return line.removeprefix(BOM).removesuffix(b"\n").removesuffix(b"\r").decode(errors="replace")
+
+
+def spelled_out(text: str) -> str:
+    """`text` with its control characters and direction marks written as escapes."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def is_binary(data: bytes) -> bool:
