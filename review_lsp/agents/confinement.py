@@ -50,6 +50,10 @@ def confine(agent: Agent, tools: Sequence[str], protected: Sequence[Path], scrat
     return launch
 
 
+def can_confine(agent: Agent) -> bool:
+    return _obeys_settings(agent) or bool(bubblewrap())
+
+
 def require_safe(agent: Agent, tools: Sequence[str] = ()) -> None:
     if bubblewrap():
         return
@@ -84,7 +88,7 @@ def bubblewrap() -> str | None:
 @cache
 def _works(program: str) -> bool:
     # Many containers have the program and forbid its namespaces.
-    return subprocess.run([program, *_BUBBLEWRAP, program, "--version"], capture_output=True).returncode == 0
+    return subprocess.run([program, *_BUBBLEWRAP, "/bin/sh", "-c", ":"], capture_output=True).returncode == 0
 
 
 def _obeys_settings(agent: Agent) -> bool:

@@ -1,9 +1,10 @@
 """The copy of the reviewed tree in which reviewers work."""
 
-import contextlib
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import is_binary
 
@@ -20,10 +21,14 @@ def write_copy(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     """Plain, masked text files only. A link becomes a file that holds its target, so nothing leads outside."""
     for path, data in files:
         if is_copied(path) and len(data) <= LARGEST_FILE and not is_binary(data):
-            # On a file system that ignores letter case, a file and a folder may want the same name.
-            with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+            try:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(mask(data.decode(errors="replace")).encode())
+            except OSError as error:
+                raise ReviewError(
+                    _("{path} cannot be copied for the reviewer ({cause}).").format(path=path, cause=error.strerror),
+                    hint=_("Free some disk space, or set TMPDIR to another folder."),
+                ) from None
 
 
 def is_copied(path: str) -> bool:

@@ -12,11 +12,11 @@ from review_lsp.agents.confinement import confine, permit
 from review_lsp.agents.conversation import Conversation, converse
 from review_lsp.agents.discovery import Agent
 from review_lsp.agents.failures import AgentFailed, Cancelled
-from review_lsp.agents.transcript import Usage
 from review_lsp.core.checks import prompts
 from review_lsp.core.checks.replies import Unreadable
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.usage import Usage
 
 T = TypeVar("T")
 
@@ -30,7 +30,6 @@ class Answer(Generic[T]):
         self.reply = ""
         self.usage = Usage()
         self.notices: list[str] = []
-        self.cached = False
 
 
 async def ask(
@@ -52,16 +51,24 @@ async def ask(
         if progress.kind == "notice" and conversation is None:  # those of setting up: a model that is not on offer
             answer.notices.append(progress.text)
 
+    async def say(conversation: Conversation, text: str) -> str:
+        reply = await conversation.say(text)
+        if reply.stop_reason == "cancelled" and cancel.is_set():
+            raise cancelled()
+        if reply.stop_reason != "end_turn":  # what came before the stop is a draft, however complete it looks
+            raise Unreadable(f"it stopped early ({reply.stop_reason})")
+        return reply.text.replace(f"{copy}/", "")  # the copy's place means nothing once it is gone
+
     audience = Audience(hear, lambda request: permit(request, tools, copy), cancel)
     try:
         with tempfile.TemporaryDirectory(prefix="review-lsp-") as scratch:
             launch = confine(agent, tools, [*protected, Path(scratch)], Path(scratch))
             async with asyncio.timeout(seconds), converse(agent, copy, audience, launch=launch) as conversation:
                 try:
-                    answer.reply = await _say(conversation, prompt, cancel)
+                    answer.reply = await say(conversation, prompt)
                     answer.value = read(answer.reply)
                 except Unreadable as unreadable:
-                    answer.reply = await _say(conversation, prompts.retry(unreadable.cause), cancel)
+                    answer.reply = await say(conversation, prompts.retry(unreadable.cause))
                     answer.value = read(answer.reply)
     except TimeoutError:
         answer.error = AgentFailed(
@@ -73,15 +80,6 @@ async def ask(
     if conversation:
         answer.usage = conversation.usage
     return answer
-
-
-async def _say(conversation: Conversation, text: str, cancel: threading.Event) -> str:
-    reply = await conversation.say(text)
-    if reply.stop_reason == "cancelled" and cancel.is_set():
-        raise cancelled()
-    if reply.stop_reason != "end_turn":  # what came before the stop is a draft, however complete it looks
-        raise Unreadable(f"it stopped early ({reply.stop_reason}); you may only read files")
-    return reply.text
 
 
 def cancelled() -> Cancelled:

@@ -143,3 +143,26 @@ CREATE TABLE findings (
 );
 
 CREATE TABLE unsaved (editor TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (editor, worktree, path));
+
+CREATE TABLE runs (id TEXT PRIMARY KEY, review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE, body BLOB NOT NULL);
+CREATE INDEX runs_by_review ON runs (review);
+
+-- Apart from their run, so that finishing one task does not rewrite them all.
+CREATE TABLE run_tasks (
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    PRIMARY KEY (run, number)
+);
+
+CREATE TABLE cached_answers (key TEXT PRIMARY KEY, created REAL NOT NULL, used REAL NOT NULL, answer BLOB NOT NULL);
+
+CREATE TABLE pull_requests (
+    url TEXT PRIMARY KEY,
+    number INTEGER NOT NULL,
+    root TEXT NOT NULL,
+    base TEXT NOT NULL,
+    head TEXT NOT NULL,
+    worktree TEXT NOT NULL,
+    by_number INTEGER NOT NULL
+);

@@ -10,11 +10,14 @@ from msgspec import Struct
 from review_lsp.core import globs
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.secrets import mask
 
 GUIDELINES = "REVIEW_GUIDELINES.md"
+EXPECTED = "expected.md"
 HOMES = (".review-lsp", "deskcheck")  # each holds criteria/ and tests/; where a name is in both, the first wins
 MOST_BYTES = 200_000
 
+_AGENT_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _TEXTS = ("description", "partition", "model", "effort", "severity")
 _LISTS = ("globs", "tools")
 _FRONT_MATTER = re.compile(r"\A(\s*---[ \t]*\n)(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -72,6 +75,16 @@ def is_rubric(path: str) -> bool:
     return path == GUIDELINES or name_of(path) is not None
 
 
+def instructs_agents(path: str) -> bool:
+    """Whether a reviewer would take the file as instructions, by itself or because a criterion points to it."""
+    name = path.rpartition("/")[2]
+    return is_rubric(path) or name in _AGENT_INSTRUCTIONS or path.startswith(".claude/rules/")
+
+
+def is_fixture_answer(path: str) -> bool:
+    return path.lower().endswith(f"/{EXPECTED}") and path.startswith(tuple(f"{home}/tests/" for home in HOMES))
+
+
 def prose(path: str, data: bytes) -> str:
     """The text of a file that people write for a reviewer."""
     if len(data) > MOST_BYTES:
@@ -85,7 +98,7 @@ def prose(path: str, data: bytes) -> str:
 
 
 def parse(path: str, data: bytes) -> Criterion:
-    text = prose(path, data)
+    text = mask(prose(path, data))
     front = _FRONT_MATTER.match(text)
     if not front:
         raise BrokenCriterion(path, 1, _("A criterion starts with front matter between two lines of ---."))

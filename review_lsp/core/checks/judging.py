@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from review_lsp.core.checks.replies import Unreadable, closing_object
+from review_lsp.core.checks.replies import Unreadable, essence
 
 PASS_MARK = 0.8
 
@@ -41,8 +41,8 @@ class Judgement(Struct, frozen=True):
 def read_judgement(reply: str, findings: int) -> Judgement:
     """Strict, unlike reading findings: a label that went missing would raise a score."""
     try:
-        judgement = msgspec.convert(closing_object(reply, "expectations"), Judgement, strict=False)
-    except msgspec.ValidationError as error:
+        judgement = msgspec.json.decode(essence(reply, "expectations"), type=Judgement, strict=False)
+    except msgspec.DecodeError as error:
         raise Unreadable(str(error)) from None
     numbers = range(1, findings + 1)
     if sorted(label.finding for label in judgement.labels) != list(numbers):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from review_lsp.core.checks.replies import Unreadable, closing_object, text_of
+from review_lsp.core.checks.replies import Unreadable, as_text, closing_object
 from review_lsp.core.secrets import mask
 
 MOST_TASKS = 2000  # in one run
@@ -37,9 +37,9 @@ def read_partition(reply: str, paths: Sequence[str]) -> list[Share]:
     for entry in closing_object(reply, "tasks")["tasks"]:
         if not isinstance(entry, dict) or not isinstance(entry.get("files"), list):
             raise Unreadable('a task has no "files" list')
-        named = dict.fromkeys(posixpath.normpath(text_of(path)) for path in entry["files"])
+        named = dict.fromkeys(posixpath.normpath(as_text(path)) for path in entry["files"])
         if files := tuple(path for path in named if path in known):
-            shares.append(Share(files, mask(text_of(entry.get("focus"))), mask(text_of(entry.get("reason")))))
+            shares.append(Share(files, mask(as_text(entry.get("focus"))), mask(as_text(entry.get("reason")))))
     if missing := known.difference(*(share.files for share in shares)):
         raise Unreadable("no task covers " + ", ".join(sorted(missing)))
     return list(dict.fromkeys(shares))

@@ -1,25 +1,54 @@
-"""How much of a change a run looks at."""
+"""How much of a change a run looks at, and what it leaves out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Literal
 
-from review_lsp.core.check_config import Preset
-from review_lsp.core.checks.subjects import Subject
-from review_lsp.core.diff import Edit
+from msgspec import Struct
+
+from review_lsp.core.checks.subjects import Subject, subject_of
 from review_lsp.core.findings import Match
+from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.language import N_, _
+
+Reason = Literal["generated", "not_risky", "not_text", "too_large", "no_criterion"]
+
+_REASONS: dict[Reason, str] = {
+    "generated": N_("generated"),
+    "not_risky": N_("no rule rates it risky"),
+    "not_text": N_("not a change of text"),
+    "too_large": N_("too large"),
+    "no_criterion": N_("no criterion matches"),
+}
+_BY_KIND: dict[str, Reason] = {"generated": "generated", "large": "too_large", "folder": "too_large"}
 
 
-def risky_edits(subject: Subject, matches: Sequence[Match]) -> list[Edit]:
-    """The edits at which a local rule found or called out anything."""
-    return [
-        edit
-        for edit in subject.edits
-        if any(match.span.touches(edit.old if match.side == "old" else edit.new) for match in matches)
-    ]
+class LeftOut(Struct, frozen=True):
+    path: str
+    reason: Reason
+    hunks: int
+
+    @property
+    def why(self) -> str:
+        return _(_REASONS[self.reason])
 
 
-def shows_whole_files(preset: Preset) -> bool:
-    return preset == "deep"
+def sift(
+    changes: Sequence[FileChange], risks: Mapping[str, Sequence[Match]] | None = None, *, generated: bool = False
+) -> tuple[list[Subject], list[LeftOut]]:
+    """What to review of `changes`. Given `risks` by path, only the hunks that they touch."""
+    subjects, left_out = [], []
+    for change in changes:
+        texts = [hunk for hunk in change.hunks if hunk.kind == "text" or (generated and hunk.kind == "generated")]
+        kept = [hunk for hunk in texts if risks is None or _is_risky(hunk, risks.get(change.path, ()))]
+        if kept:
+            subjects.append(subject_of(change, kept))
+        if not texts:
+            reason = _BY_KIND.get(change.hunks[-1].kind, "not_text")
+            left_out.append(LeftOut(change.path, reason, len(change.hunks)))
+        elif len(kept) < len(texts):
+            left_out.append(LeftOut(change.path, "not_risky", len(texts) - len(kept)))
+    return subjects, left_out
 
 
-def effort(preset: Preset) -> str | None:
-    return "high" if preset == "deep" else None
+def _is_risky(hunk: Hunk, risks: Sequence[Match]) -> bool:
+    return any(risk.span.touches(hunk.old if risk.side == "old" else hunk.new) for risk in risks)

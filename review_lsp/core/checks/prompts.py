@@ -9,7 +9,6 @@ import re
 from collections.abc import Sequence
 
 from review_lsp.core.checks.criteria import Criterion
-from review_lsp.core.checks.partitions import Share
 from review_lsp.core.checks.reports import Found
 from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing
 
@@ -36,13 +35,12 @@ End your reply with one JSON object. An empty list of findings is a good answer 
 - Optional "command": a program and its arguments, as a list, that would show the failure."""
 
 
-def review(criterion: Criterion, guidance: str, share: Share, subjects: Sequence[Subject], *, whole: bool) -> str:
+def review(criterion: Criterion, guidance: str, focus: str, subjects: Sequence[Subject], *, whole: bool) -> str:
     return _sections(
         f"Review a code change against one criterion, and nothing else.\n{_GROUND_RULES}",
         _criterion(criterion),
         guidance and f"# Further instructions from the people who asked for this review\n\n{guidance}",
-        share.focus and f"# Focus\n\nOthers review the rest of these files. Your part: {share.focus}",
-        share.reason and f"Why this is one task: {share.reason}",
+        focus and f"# Focus\n\nOthers review the rest of these files. Your part: {focus}",
         _code(subjects, whole=whole),
         f"# Your answer\n\n{_FINDINGS}",
     )
@@ -62,7 +60,7 @@ def partition(criterion: Criterion, paths: Sequence[str]) -> str:
 def resolve(request: str, scope: str, changed: Sequence[str]) -> str:
     return _sections(
         f"Work out which code a person wants reviewed. Do not review it.\n{_GROUND_RULES}",
-        f"# Their request\n\n{_fenced(request)}",
+        f"# Their request\n\n{fenced(request)}",
         f"# Unreviewed files in the current scope ({scope})\n\n{_paths(changed)}",
         "# Scopes\n\n"
         "- current: the changes listed above. Prefer it when the request fits them.\n"
@@ -74,11 +72,11 @@ def resolve(request: str, scope: str, changed: Sequence[str]) -> str:
     )
 
 
-def explain(subject: Subject) -> str:
+def explain(subjects: Sequence[Subject]) -> str:
     return _sections(
         "Explain this change to the person who has to review it: what it does, how behaviour differs from before,\n"
         f"what else it affects, and what deserves a close look. Be brief, and say so where you guess.\n{_GROUND_RULES}",
-        _code([subject], whole=False),
+        _code(subjects, whole=False),
     )
 
 
@@ -92,8 +90,8 @@ def judge(criterion: Criterion, subjects: Sequence[Subject], expected: str, foun
         f"Judge a reviewer's findings on a test fixture against what its author expected.\n{_GROUND_RULES}",
         _criterion(criterion),
         _code(subjects, whole=True),
-        f"# Expected\n\n{_fenced(expected)}",
-        f"# The reviewer's findings\n\n{_fenced(findings or 'None.')}",
+        f"# Expected\n\n{fenced(expected)}",
+        f"# The reviewer's findings\n\n{fenced(findings or 'None.')}",
         "List each thing that should be found (not those that should not), with the number of the finding that\n"
         "reports it. Then label every finding once: correct, wrong_severity (warning means medium), wrong (untrue,\n"
         "or expected not to be found) or out_of_scope (the criterion does not ask for it).",
@@ -116,7 +114,7 @@ def _code(subjects: Sequence[Subject], *, whole: bool) -> str:
     whole = whole and sum(len(subject.new) for subject in subjects) <= MOST_CHARACTERS
     files = (
         f"## {_path(subject.path)} ({subject.status}{f' from {_path(subject.old_path)}' if subject.old_path else ''})"
-        f"\n\n{_fenced(listing(subject, whole=whole))}"
+        f"\n\n{fenced(listing(subject, whole=whole))}"
         for subject in subjects
     )
     return _sections(f"# The code\n\n{_LEGEND}", *files)
@@ -130,7 +128,7 @@ def _path(path: str) -> str:
     return path if path.isprintable() else json.dumps(path)
 
 
-def _fenced(text: str) -> str:
+def fenced(text: str) -> str:
     """In a fence that nothing inside can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"

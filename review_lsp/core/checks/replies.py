@@ -6,8 +6,10 @@ from typing import Any
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.secrets import mask
 
 _OBJECT = re.compile(r'\{\s*"')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _DECODER = json.JSONDecoder(strict=False)  # models break lines inside strings
 
 
@@ -44,6 +46,20 @@ def closing_object(reply: str, key: str) -> dict[str, Any]:
     return found
 
 
-def text_of(value: object) -> str:
+def read_prose(reply: str) -> str:
+    if not reply.strip():
+        raise Unreadable("it is empty")
+    return mask(as_text(reply)).strip()
+
+
+def essence(reply: str, key: str | None) -> str:
+    """What is worth keeping of a readable reply: its closing object, or with no `key` its prose. Masked."""
+    if key is None:
+        return read_prose(reply)
+    encoded = json.dumps(closing_object(reply, key))
+    return _STRING.sub(lambda string: json.dumps(mask(as_text(json.loads(string[0])))), encoded)
+
+
+def as_text(value: object) -> str:
     """A field that should be text. JSON can spell half a surrogate pair, which nothing could store or print."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -8,10 +8,10 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from review_lsp.core.checks.quotes import Place, locate
-from review_lsp.core.checks.replies import closing_object, text_of
+from review_lsp.core.checks.replies import as_text, closing_object
 from review_lsp.core.checks.subjects import Subject
 from review_lsp.core.findings import SEVERITIES, Claim, Match, Severity, reaches
-from review_lsp.core.secrets import mask
+from review_lsp.core.secrets import MASK, mask
 from review_lsp.core.text import readable, split_lines
 
 Verdict = Literal["correct", "incorrect"]
@@ -41,12 +41,12 @@ class Report(Struct, frozen=True):
     summary: str
 
 
-def read_report(reply: str, criterion: str, subjects: Mapping[str, Subject], roots: Sequence[str] = ()) -> Report:
-    """`subjects` are the files that a finding may be about; an absolute path must lie under one of `roots`."""
+def read_report(reply: str, criterion: str, subjects: Mapping[str, Subject], root: str = "") -> Report:
+    """`subjects` are the files that a finding may be about; an absolute path must lie under `root`."""
     answer = closing_object(reply, "findings")
-    results = [_read_finding(entry, criterion, subjects, roots) for entry in answer["findings"]]
+    results = [_read_finding(entry, criterion, subjects, root) for entry in answer["findings"]]
     found = tuple(result for result in results if isinstance(result, Found))
-    faulted = "incorrect" in text_of(answer.get("verdict")).lower()
+    faulted = "incorrect" in as_text(answer.get("verdict")).lower()
     faulted |= any(reaches(each.match.claim.severity, "medium") for each in found)
     return Report(
         found,
@@ -56,39 +56,39 @@ def read_report(reply: str, criterion: str, subjects: Mapping[str, Subject], roo
     )
 
 
-def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], roots: Sequence[str]) -> Found | Dropped:
+def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: str) -> Found | Dropped:
     if not isinstance(entry, dict):
         return Dropped("malformed")
     detail = _prose(entry.get("detail") or entry.get("description"))
     title = " ".join((_prose(entry.get("title")) or detail.partition("\n")[0]).split())[:_LONGEST_TITLE]
-    path = text_of(entry.get("path") or entry.get("file"))
+    path = as_text(entry.get("path") or entry.get("file"))
     quote = entry.get("quote")
-    quote = "\n".join(map(text_of, quote)) if isinstance(quote, list) else text_of(quote)
+    quote = "\n".join(map(as_text, quote)) if isinstance(quote, list) else as_text(quote)
     if not (title and path and quote.strip()):
         return Dropped("malformed", mask(path), title)
-    subject = _subject(path, subjects, roots)
+    subject = _subject(path, subjects, root)
     if subject is None:
         return Dropped("outside", mask(path), title)
-    line, side = _line(entry.get("line")), text_of(entry.get("side")).lower()
+    line, side = _line(entry.get("line")), as_text(entry.get("side")).lower()
     place = locate(subject, quote, line, side) or locate(subject, mask(quote), line, side)
     if place is None:
         return Dropped("unquoted", subject.path, title)
 
     code = (subject.old_lines if place.side == "old" else subject.new_lines)[slice(*place.span)]
-    fix = text_of(entry.get("fix"))
+    fix = mask(as_text(entry.get("fix")))
     advice = _prose(entry.get("suggestion"))
-    if fix and not (fix == mask(fix) and _replaceable(subject, place, code)):
-        fix, advice = "", mask(fix)
-    word = text_of(entry.get("severity")).strip().lower()
+    if fix and (MASK.decode() in fix or not _replaceable(subject, place, code)):
+        fix, advice = "", fix
+    word = as_text(entry.get("severity")).strip().lower()
     severity = SEVERITY_WORDS.get(word) or _LOOSE_WORDS.get(word, "medium")
     detail = "\n\n".join(filter(None, (detail, advice)))
     claim = Claim("ai", rule, severity, title, detail, fix or None, _command(entry.get("command")))
     return Found(subject.path, Match(claim, place.span, place.side), "\n".join(code))
 
 
-def _subject(path: str, subjects: Mapping[str, Subject], roots: Sequence[str]) -> Subject | None:
+def _subject(path: str, subjects: Mapping[str, Subject], root: str) -> Subject | None:
     tidy = posixpath.normpath(path.strip())
-    spellings = [path, tidy, *(tidy.removeprefix(f"{root}/") for root in roots), re.sub("^[ab]/", "", tidy)]
+    spellings = [path, tidy, tidy.removeprefix(f"{root}/") if root else tidy, re.sub("^[ab]/", "", tidy)]
     named = next((subjects[spelling] for spelling in spellings if spelling in subjects), None)
     return named or next((subject for subject in subjects.values() if subject.old_path in spellings), None)
 
@@ -112,4 +112,4 @@ def _command(value: object) -> tuple[str, ...]:
 
 
 def _prose(value: object) -> str:
-    return mask(text_of(value)).strip()
+    return mask(as_text(value)).strip()

@@ -4,7 +4,7 @@ import posixpath
 
 from msgspec import Struct
 
-from review_lsp.core.checks.replies import Unreadable, closing_object, text_of
+from review_lsp.core.checks.replies import Unreadable, as_text, closing_object
 from review_lsp.core.secrets import mask
 
 
@@ -16,8 +16,8 @@ class Resolution(Struct, frozen=True):
 
 def read_resolution(reply: str) -> Resolution:
     answer = closing_object(reply, "files")
-    paths = tuple(posixpath.normpath(text_of(path)) for path in answer["files"])
-    scope = text_of(answer.get("scope")).strip()
+    paths = tuple(posixpath.normpath(as_text(path)) for path in answer["files"])
+    scope = as_text(answer.get("scope")).strip()
     scope = "" if scope == "current" else scope
     # A model's choice must not fetch anything, nor read outside the repository.
     if scope.startswith("pr:") or "://" in scope:
@@ -25,4 +25,4 @@ def read_resolution(reply: str) -> Resolution:
     for path in (*paths, posixpath.normpath(scope.removeprefix("folder:"))):
         if posixpath.isabs(path) or path.split("/")[0] == "..":
             raise Unreadable(f"{path} is outside the repository")
-    return Resolution(scope or None, paths, mask(text_of(answer.get("reason"))))
+    return Resolution(scope or None, paths, mask(as_text(answer.get("reason"))))

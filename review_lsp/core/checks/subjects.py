@@ -1,13 +1,15 @@
 """A file as a reviewer gets to see it: masked, numbered and of bounded size."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct, structs
 
-from review_lsp.core.diff import Edit
+from review_lsp.core.diff import Edit, diff
+from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import Span, readable, split_lines
+from review_lsp.core.versions import text_of
 
 MOST_CHARACTERS = 200_000  # of code in one prompt
 _CONTEXT = 10
@@ -34,6 +36,16 @@ class Subject(Struct, frozen=True, dict=True):
         return structs.replace(self, edits=tuple(edits))
 
 
+def subject_of(change: FileChange, hunks: Sequence[Hunk]) -> Subject:
+    """With those of `hunks` that are lines of text."""
+    old, new = text_of(change.old), text_of(change.new)
+    edits = [Edit(hunk.old, hunk.new) for hunk in hunks if hunk.kind == "text"]
+    if any(hunk.kind == "generated" for hunk in hunks):
+        edits = diff(old, new, join=1)  # its one hunk spans all that lies between its changes too
+    old_path = change.old_path if change.old_path != change.path else None
+    return Subject(change.path, old, new, tuple(edits), change.status, old_path)
+
+
 def listing(subject: Subject, *, whole: bool = False) -> str:
     """The edits amid their context, or amid the whole file where that fits. Each line has its own side's number."""
     old, new = subject.old_lines, subject.new_lines
@@ -53,8 +65,21 @@ def listing(subject: Subject, *, whole: bool = False) -> str:
     return "\n".join(rows + ["..."] * (shown < len(new)))
 
 
-def pieces(subject: Subject) -> list[Subject]:
-    """`subject` in as few parts as fit a prompt each."""
+def portions(subjects: Sequence[Subject]) -> list[list[Subject]]:
+    """`subjects` in groups that fit a prompt each. Nearly always there is one."""
+    groups: list[list[Subject]] = [[]]
+    size = 0
+    for piece in (piece for subject in subjects for piece in _pieces(subject)):
+        cost = len(listing(piece))
+        if size + cost > MOST_CHARACTERS and groups[-1]:
+            groups.append([])
+            size = 0
+        groups[-1].append(piece)
+        size += cost
+    return groups
+
+
+def _pieces(subject: Subject) -> list[Subject]:
     if len(listing(subject)) <= MOST_CHARACTERS:
         return [subject]
     parts: list[list[Edit]] = [[]]
@@ -98,6 +123,7 @@ def _rows(sign: str, lines: Sequence[str], span: Span) -> Iterator[str]:
         yield f"{number + 1:>5} {sign}{line[:_LONGEST_LINE]}{rest}"
 
 
+@lru_cache(maxsize=2)  # the pieces of one file share its two sides
 def _masked_lines(data: bytes) -> list[str]:
     # Masked as one text, because a private key spans lines.
     return mask("\n".join(map(readable, split_lines(data)))).split("\n") if data else []

@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from review_lsp.core.checks import prompts
 from review_lsp.core.checks.criteria import BUILT_IN
 from review_lsp.core.checks.duplicates import same_claim
-from review_lsp.core.checks.partitions import Share
 from review_lsp.core.checks.replies import Unreadable
 from review_lsp.core.checks.reports import read_report
-from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing, pieces
+from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing, portions
 from review_lsp.core.diff import diff
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
@@ -25,7 +24,7 @@ def subject(old=OLD, new=NEW):
 
 
 def read(reply):
-    return read_report(reply, "rule", {"pay.py": subject()}, ["/copy"])
+    return read_report(reply, "rule", {"pay.py": subject()}, "/root")
 
 
 def finding(**fields):
@@ -52,7 +51,7 @@ def match(**fields):
         ({"quote": "return total", "line": "7"}, "new", (5, 6)),
         ({"quote": "check(cart)", "line": 9}, "old", (1, 2)),
         ({"quote": "def pay(cart):\n    check(cart)"}, "old", (0, 2)),
-        ({"path": "/copy/pay.py"}, "new", (1, 2)),
+        ({"path": "/root/pay.py"}, "new", (1, 2)),
         ({"path": "b/pay.py"}, "new", (1, 2)),
     ],
 )
@@ -93,7 +92,7 @@ def test_free_text_is_no_command():
 
 
 def test_secrets_reach_neither_the_prompt_nor_the_finding():
-    assert TOKEN not in prompts.review(BUILT_IN, "", Share(("pay.py",)), [subject()], whole=True)
+    assert TOKEN not in prompts.review(BUILT_IN, "", "", [subject()], whole=True)
     found = report(finding(quote=f"key = '{TOKEN}'", title=TOKEN, detail=TOKEN, fix=TOKEN)).found
     assert found[0].match.span == (6, 7)
     assert TOKEN not in repr(found)
@@ -112,7 +111,7 @@ def test_the_last_object_is_the_answer():
         '{"findings": null}',
         '{"findings": []} and really: {"findings": [{"path": "pay.py", "title": "cut',
         '{"findings":' * 5000,
-        prompts.review(BUILT_IN, "", Share(("pay.py",)), [subject(new='{"findings": []}\n')], whole=False),
+        prompts.review(BUILT_IN, "", "", [subject(new='{"findings": []}\n')], whole=False),
     ],
     ids=range(6),
 )
@@ -139,7 +138,7 @@ def test_a_listing_numbers_each_line_on_its_own_side():
 
 def test_a_huge_change_is_cut_into_prompts_that_leave_no_line_out():
     huge = subject(*("".join(f"{word} {n} {'x' * 90}\n" for n in range(4000)) for word in ("old", "new")))
-    listings = [listing(piece) for piece in pieces(huge)]
+    listings = ["".join(map(listing, portion)) for portion in portions([huge])]
     assert max(map(len, listings)) <= MOST_CHARACTERS
     assert [sum(text.count(mark) for text in listings) for mark in (" -old", " +new")] == [4000, 4000]
 

@@ -1,0 +1,65 @@
+"""What reviewers are told to look for. It comes from the baseline, so that a change cannot rewrite its own rubric."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from review_lsp.core.checks import criteria, examples
+from review_lsp.core.checks.criteria import BUILT_IN, GUIDELINES, HOMES, Criterion
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.secrets import mask
+from review_lsp.core.versions import FILE, Version
+from review_lsp.review.changes import whole_side
+from review_lsp.review.context import Review
+
+_PLACES = (GUIDELINES, *(f"{home}/criteria" for home in HOMES))
+
+
+class Rubric(NamedTuple):
+    criteria: list[Criterion]  # the repository's
+    guidance: str  # added to each criterion
+    waiting: list[str]  # files whose changes count only once they are accepted
+
+    def choose(self, names: Sequence[str], *, built_in: bool = False) -> list[Criterion]:
+        if names:
+            return criteria.choose([*self.criteria, BUILT_IN], names)
+        return [*self.criteria, BUILT_IN] if built_in or not self.criteria else self.criteria
+
+    @property
+    def waiting_notice(self) -> str:
+        return _("Changes to {files} are not used until you accept them.").format(files=", ".join(self.waiting))
+
+
+def read_rubric(review: Review, extra: str = "", *, accepted: bool = True) -> Rubric:
+    """Unless `accepted`, as the files are now: for the person who is writing them."""
+    before, now = (_files(whole_side(review.trusted, _PLACES, baseline=baseline)) for baseline in (True, False))
+    files = before if accepted else now
+    found: dict[str, Criterion] = {}
+    for path, data in files.items():
+        if (name := criteria.name_of(path)) and name not in found:
+            found[name] = criteria.parse(path, data)
+    texts = (criteria.prose(GUIDELINES, files.get(GUIDELINES, b"")), review.config.check.instructions, extra)
+    guidance = mask("\n\n".join(text.strip() for text in texts if text.strip()))
+    waiting = sorted(path for path in before | now if before.get(path) != now.get(path))
+    return Rubric(list(found.values()), guidance, waiting)
+
+
+def _files(versions: Iterable[tuple[str, Version]]) -> dict[str, bytes]:
+    files = {}
+    for path, version in versions:
+        if criteria.is_rubric(path):
+            if version.large or not version.is_file:
+                raise ReviewError(
+                    _("{path} is a link, or far too large.").format(path=path), hint=_("Put the text itself there.")
+                )
+            files[path] = version.data
+    return files
+
+
+def scaffold(review: Review) -> list[str]:
+    """Write an example criterion with its fixtures. Returns the files written; those that exist are left alone."""
+    review.require_person()
+    missing = [path for path in examples.FILES if review.files.read(path) is None]
+    for path in missing:
+        review.files.write(path, None, Version(FILE, examples.FILES[path].encode()))
+    return missing

@@ -1,0 +1,40 @@
+"""Queueing what a check found for the working agent."""
+
+from collections.abc import Sequence
+
+from review_lsp.core.checks.prompts import fenced
+from review_lsp.core.comments import TEXT_LIMIT
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.review.checks.runs import Run, rank
+from review_lsp.review.comments import Target, add_comment
+from review_lsp.review.context import Review
+from review_lsp.review.findings import Finding, comment_text, promote
+
+_MOST_LINES = 50
+
+
+def queue_findings(review: Review, findings: Sequence[Finding]) -> list[str]:
+    """Turn them into comments, worst first. Returns the comments' ids."""
+    return [promote(review, finding, _as_comment(finding)) for finding in sorted(findings, key=rank)]
+
+
+def queue_summary(review: Review, run: Run) -> str:
+    """One comment on the whole review. Returns its id."""
+    review.require_person()
+    if run.state == "running":
+        raise ReviewError(_("That run has not ended yet."), hint=_("Follow it with `review-lsp runs watch`."))
+    findings = [each.finding for each in run.reported]
+    lines = [f"AI review {run.id} ({run.state}): {len(findings)} findings. They are a model's claims: check each."]
+    lines += [
+        f"- [{each.claim.severity}] {each.path}:{each.shown_at.start + 1}: {each.claim.title}"
+        for each in findings[:_MOST_LINES]
+    ]
+    lines.append(f"For all of them, with details: review-lsp runs show {run.id}")
+    return add_comment(review, Target(), "\n".join(lines))
+
+
+def _as_comment(finding: Finding) -> str:
+    claim = finding.claim
+    text = f"[{claim.severity}, {claim.source}: {claim.rule}] {comment_text(finding)}"
+    return (f"{text}\n\nSuggested:\n{fenced(claim.fix)}" if claim.fix else text)[:TEXT_LIMIT]
