@@ -36,7 +36,8 @@ def main(parent: int, command: list[str]) -> int:
     _end_descendants(signal.SIGTERM)
     while _end_descendants(signal.SIGKILL):
         pass
-    return agent.returncode or 0
+    code = agent.returncode or 0
+    return code if code >= 0 else 128 - code  # as a shell reports a signal
 
 
 def _end_descendants(number: int) -> bool:

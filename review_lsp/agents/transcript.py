@@ -59,6 +59,18 @@ class Transcript:
     def said_since(self, index: int) -> str:
         return "\n\n".join(message.text for message in self.messages[index:] if message.role == "agent")
 
+    def answer_to(self, words: str, *, until: str) -> str | None:
+        """What the agent said from the prompt that holds `words` (if any) to the next that holds `until`."""
+        said: list[str] | None = None
+        for message in self.messages:
+            if said is None:
+                said = [] if message.role == "user" and words in message.text else None
+            elif message.role == "agent":
+                said.append(message.text)
+            elif until in message.text:
+                break
+        return None if said is None else "\n\n".join(said)
+
     def _continue(self, role: Literal["user", "agent"], message_id: object, text: str) -> None:
         if self._open != (role, message_id):
             self._open = (role, message_id)

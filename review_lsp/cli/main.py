@@ -28,6 +28,8 @@ COMMANDS = {
     "redo": "verdicts",
     "log": "verdicts",
     "comment": "comments",
+    "submit": "batches",
+    "batch": "batches",
     "finding": "findings",
     "check": "checks",
     "explain": "checks",

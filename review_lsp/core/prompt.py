@@ -130,7 +130,7 @@ def _complete(template: str) -> str:
 def _fill(template: str, batch: str, note: str, comments: list[str], rejections: list[str], ids: list[str]) -> str:
     rejected = "## Rejected changes\n\nThe person took these changes back. Do not make them again."
     values = {
-        "note": f"## Note\n{_fenced(note)}" if note.strip() else "",
+        "note": f"## Note\n{fenced(note)}" if note.strip() else "",
         "comments": "\n\n".join(comments),
         "rejections": "\n\n".join([rejected, *rejections]) if rejections else "",
         "outcomes": _FORMAT.format(ids=", ".join(ids)) if ids else "",
@@ -142,13 +142,13 @@ def _fill(template: str, batch: str, note: str, comments: list[str], rejections:
 
 def _comment(comment: CommentEntry) -> str:
     place = _place(comment.path, comment.lines) if comment.path else "the whole review"
-    parts = [f"## Comment {comment.id} on {place}" + (" (lines of the old version)" if comment.old_side else "")]
+    parts = [f"## Comment {comment.id} on {place}" + (" (on removed lines)" if comment.old_side else "")]
     if comment.anchor in _REMARKS:
         parts.append(_REMARKS[comment.anchor])
     if comment.excerpt:
         parts.append(_code(comment.excerpt))
     for author, text in [("person", comment.text), *comment.thread]:
-        parts += [f"The {author} wrote:", _fenced(text)]
+        parts += [f"The {author} wrote:", fenced(text)]
     return "\n".join(parts)
 
 
@@ -158,9 +158,9 @@ def _rejection(rejection: RejectionEntry) -> str:
     if rejection.removed or rejection.added:
         # Masked before the signs go on, which would hide a key block's shape.
         sides = (("-", rejection.removed), ("+", rejection.added))
-        parts.append(_fenced("\n".join(sign + line for sign, lines in sides for line in _abridged(lines)), "diff"))
+        parts.append(fenced("\n".join(sign + line for sign, lines in sides for line in _abridged(lines)), "diff"))
     if rejection.why:
-        parts += ["Why:", _fenced(rejection.why)]
+        parts += ["Why:", fenced(rejection.why)]
     return "\n".join(parts)
 
 
@@ -179,10 +179,10 @@ def _abridged(lines: Sequence[str]) -> list[str]:
 
 
 def _code(lines: Sequence[str]) -> str:
-    return _fenced("\n".join(_abridged(lines)))
+    return fenced("\n".join(_abridged(lines)))
 
 
-def _fenced(text: str, language: str = "") -> str:
+def fenced(text: str, language: str = "") -> str:
     """In a fence that `text` cannot close, with nothing in it that would act on a terminal."""
     text = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], mask(text.replace("\r\n", "\n")))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -53,6 +53,12 @@ def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()
     return found
 
 
+def ignored(repository: Repository) -> list[str]:
+    """The files that git ignores; a folder stands for all that is in it."""
+    listed = repository.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [decode_path(raw.removesuffix(b"/")) for raw in listed.split(b"\0") if raw]
+
+
 def staged_changes(repository: Repository, head: str, paths: Sequence[str] = ()) -> dict[str, Difference]:
     return _differences(
         repository.run("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, head, *_pathspec(paths))

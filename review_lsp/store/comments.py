@@ -86,6 +86,14 @@ def set_status(store: Store, key: str, status: Status) -> None:
     store.rows("UPDATE comments SET status = ? WHERE id = ?", status, key)
 
 
+def advance(
+    store: Store, key: str, revision: int, was: Status, status: Status, code_changed: bool | None = None
+) -> None:
+    """A batch's doing, which gives way to whatever the person has done with the comment meanwhile."""
+    sql = "UPDATE comments SET status = ?, code_changed = ? WHERE id = ? AND revision = ? AND status = ?"
+    store.rows(sql, status, code_changed, key, revision, was)
+
+
 def set_anchor(store: Store, key: str, anchor: Anchor | None) -> None:
     sql = "UPDATE comments SET path = ?, origin = ?, start = ?, end = ?, side = ?, base = ? WHERE id = ?"
     store.rows(sql, *anchor_columns(anchor), key)

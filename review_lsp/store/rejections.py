@@ -28,9 +28,10 @@ def add(store: Store, entry: int, review: int, hunks: Iterable[tuple[str, Hunk]]
     )
 
 
-def queued(store: Store, review: int) -> list[Rejection]:
-    sql = f"SELECT id, kind, path, line, removed, added, reason FROM rejections WHERE review = ? AND batch IS NULL AND {_IN_FORCE}"
-    return [Rejection(*row) for row in store.rows(sql + " ORDER BY id", review)]
+def queued(store: Store, review: int, batch: str | None = None) -> list[Rejection]:
+    """Those in the queue or, given a batch, those that it has claimed."""
+    sql = "SELECT id, kind, path, line, removed, added, reason FROM rejections WHERE review = ? AND batch IS ?"
+    return [Rejection(*row) for row in store.rows(f"{sql} AND {_IN_FORCE} ORDER BY id", review, batch)]
 
 
 def count_queued(store: Store, review: int) -> int:

@@ -166,3 +166,25 @@ CREATE TABLE pull_requests (
     worktree TEXT NOT NULL,
     by_number INTEGER NOT NULL
 );
+
+CREATE TABLE batches (
+    id TEXT PRIMARY KEY,
+    review INTEGER NOT NULL REFERENCES reviews,
+    worktree TEXT NOT NULL,
+    state TEXT NOT NULL,
+    record TEXT NOT NULL  -- JSON
+);
+CREATE INDEX batches_by_worktree ON batches (worktree, state);
+
+CREATE TABLE batch_texts (batch TEXT PRIMARY KEY REFERENCES batches, prompt TEXT NOT NULL, reply TEXT NOT NULL);
+
+-- The files that differed from the batch's commit, before its turn or after it.
+CREATE TABLE batch_files (
+    batch TEXT NOT NULL REFERENCES batches,
+    path TEXT NOT NULL,
+    before_mode INTEGER,
+    before TEXT REFERENCES texts,
+    after_mode INTEGER,
+    after TEXT REFERENCES texts,
+    PRIMARY KEY (batch, path)
+) WITHOUT ROWID;

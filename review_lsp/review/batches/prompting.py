@@ -1,0 +1,82 @@
+"""A batch's prompt, from its comments where they are on disk today."""
+
+import os
+from collections.abc import Sequence
+
+from review_lsp.core import prompt
+from review_lsp.core.batches import Batch
+from review_lsp.core.comments import PERSON
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.prompt import CommentEntry, Prompt, RejectionEntry
+from review_lsp.core.text import readable, split_lines
+from review_lsp.core.versions import text_of
+from review_lsp.git.trees import WORKTREE
+from review_lsp.review.anchoring import excerpt
+from review_lsp.review.comments import Thread, place_comments
+from review_lsp.review.context import Review
+from review_lsp.review.settings import user_config_file
+from review_lsp.review.views import line_numbers
+from review_lsp.store import comments, rejections
+from review_lsp.store.rejections import Rejection
+
+
+def on_disk(review: Review) -> Review:
+    """The review as an agent finds it now: in the working tree, without the editor's buffers."""
+    scope = str(review.scope) if review.sides.new == WORKTREE else "working"
+    return Review(review.files, review.store, review.front_end, scope, None)
+
+
+def compose(review: Review, batch: Batch) -> Prompt:
+    """Also notes in `batch` where each comment is. One that the person has touched since submitting stays behind."""
+    claimed = [
+        comment
+        for comment in comments.load(review.store, batch.review)
+        if comment.id in batch.items
+        and (comment.status, comment.revision) == ("sent", batch.items[comment.id].revision)
+    ]
+    threads = sorted(place_comments(review, claimed), key=lambda thread: (thread.path or "", thread.shown_at or ()))
+    for thread in threads:
+        item = batch.items[thread.comment.id]
+        item.path, item.span = thread.path, thread.shown_at
+    rejected = [_rejection(rejection) for rejection in rejections.queued(review.store, batch.review, batch.id)]
+    return prompt.compose(batch.id, _entries(review, threads), rejected, batch.note, template=_template())
+
+
+def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
+    entries, path, lines = [], None, []
+    for thread in threads:
+        comment = thread.comment
+        if thread.path and thread.span and thread.side == "new" and thread.state == "edited":
+            if thread.path != path:
+                path, lines = thread.path, split_lines(text_of(review.files.read(thread.path)))
+            code = [readable(line) for line in lines[slice(*thread.span)]]
+        else:
+            code = excerpt(review, comment.anchor) if comment.anchor else []
+        replies = [("person" if reply.author == PERSON else "agent", reply.text) for reply in comment.replies]
+        place = line_numbers(thread.shown_at) if thread.shown_at else None
+        old_side = thread.side == "old"
+        entries.append(
+            CommentEntry(comment.id, comment.text, thread.path, place, old_side, thread.state, code, replies)
+        )
+    return entries
+
+
+def _rejection(rejection: Rejection) -> RejectionEntry:
+    removed, added = ([readable(line) for line in split_lines(side)] for side in (rejection.removed, rejection.added))
+    line = rejection.line + 1 if rejection.kind == "text" else None
+    return RejectionEntry(rejection.id, rejection.path, line, rejection.reason, removed, added, rejection.kind)
+
+
+def _template() -> str:
+    name = os.path.join(os.path.dirname(user_config_file()), "prompt.md")
+    try:
+        with open(name, encoding="utf-8-sig") as file:
+            return file.read(prompt.SIZE_LIMIT + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return prompt.TEMPLATE
+    except (OSError, UnicodeDecodeError) as error:
+        raise ReviewError(
+            _("{path} cannot be read ({cause}).").format(path=name, cause=error),
+            hint=_("Save it as UTF-8 text, or remove it."),
+        ) from None

@@ -1,0 +1,115 @@
+"""What is waiting to be sent, and who could take it."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from review_lsp.agents import discovery
+from review_lsp.core.batches import Batch
+from review_lsp.core.text import digest
+from review_lsp.review.batches import states
+from review_lsp.review.comments import list_comments
+from review_lsp.review.context import Review, open_review
+from review_lsp.review.views import CommentView, comment_view
+from review_lsp.store import batches, comments, editors, rejections
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+class Preview(Struct, frozen=True):
+    """What a submit would do now."""
+
+    comments: int
+    rejections: int
+    unsaved: list[str]  # the agent will not see these edits
+    agents: list[str]  # the installed ones, the default first
+    agent_waiting: bool  # one that is already running would take it
+    turn: str | None  # the batch that it would wait for
+    unknown: list[str]  # batches whose fate is unknown
+
+
+class FileQueue(Struct, frozen=True):
+    path: str | None  # None: the whole review
+    comments: list[CommentView]
+
+
+class WorktreeQueue(Struct, frozen=True):
+    root: str
+    branch: str
+    files: list[FileQueue]  # all open comments, each with its status
+    queued: int
+    rejections: int
+    turn: str | None
+
+
+def preview(review: Review) -> Preview:
+    out = states.recover(review)
+    turn, default = states.turn_of(out), default_agent(review)
+    names = [agent.name for agent in discovery.installed(review.user_config.agents)]
+    return Preview(
+        comments=comments.count(review.store, review.id).get("queued", 0),
+        rejections=rejections.count_queued(review.store, review.id),
+        unsaved=unsaved(review),
+        agents=sorted(names, key=lambda name: name != default),
+        agent_waiting=agent_waiting(review, turn),
+        turn=turn.id if turn else None,
+        unknown=[batch.id for batch in out if batch.state == "unknown"],
+    )
+
+
+def current_turn(review: Review) -> Batch | None:
+    """Cheap enough to ask at each refresh."""
+    return states.turn_of(states.recover(review))
+
+
+def unsaved(review: Review) -> list[str]:
+    own = review.editor.unsaved() if review.editor else {}
+    return sorted({*editors.unsaved(review.store, review.repository.name), *own})
+
+
+def default_agent(review: Review) -> str | None:
+    """The configured one or else, so that the conversation goes on, the one that had the last batch."""
+    last = batches.last_sent(review.store, review.id)
+    names = [agent.name for agent in discovery.installed(review.user_config.agents)]
+    return review.user_config.agent or (last.agent if last and last.agent in names else None)
+
+
+def waiting_lock(review: Review) -> "BaseFileLock":
+    """Held by an agent that waits to pull a batch."""
+    return review.store.lock(_waiting(review))
+
+
+def agent_waiting(review: Review, turn: Batch | None) -> bool:
+    """One that is at work on a pulled batch counts, since it will ask for the next."""
+    return bool(turn and turn.route == "pulled") or review.store.is_locked(_waiting(review))
+
+
+def _waiting(review: Review) -> str:
+    return f"waiting-{digest(review.repository.name.encode())[:16]}"
+
+
+def worktree_reviews(review: Review) -> Iterator[Review]:
+    for root in review.repository.worktrees():
+        other = open_review(root, review.front_end)
+        yield review if other.repository.root == review.repository.root else other
+
+
+def project_queue(review: Review) -> list[WorktreeQueue]:
+    """The open comments of every worktree, by file."""
+    return [worktree_queue(other) for other in worktree_reviews(review)]
+
+
+def worktree_queue(review: Review) -> WorktreeQueue:
+    turn = current_turn(review)
+    views = [comment_view(review, thread) for thread in list_comments(review)]
+    return WorktreeQueue(
+        review.repository.root,
+        review.head.branch,
+        [FileQueue(path, list(group)) for path, group in groupby(views, lambda view: view.path)],
+        sum(view.status == "queued" for view in views),
+        rejections.count_queued(review.store, review.id),
+        turn.id if turn else None,
+    )

@@ -1,0 +1,224 @@
+"""The one state machine behind all three ways to hand over a batch.
+
+    waiting ─▶ starting ─▶ sent ─▶ done, failed or cancelled
+       │          │          └─▶ unknown ─▶ done, failed or released
+       └──────────┴─▶ failed or cancelled, and never sent
+
+Whoever works on a batch holds its lock, which the system takes from a killed process: that is how a live
+batch is told from an abandoned one. Each step reads the batch again, since another process may have moved it.
+"""
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from review_lsp.core.batches import OPEN, Batch, Item, Route, State
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, ngettext
+from review_lsp.core.outcomes import Outcome
+from review_lsp.core.prompt import SIZE_LIMIT
+from review_lsp.core.secrets import mask
+from review_lsp.review.batches import evidence, prompting, trees
+from review_lsp.review.context import Review
+from review_lsp.store import batches, comments, rejections
+
+DETAIL_LIMIT = 4000  # characters of an outcome's detail
+
+
+class NothingQueued(ReviewError):
+    def __init__(self) -> None:
+        super().__init__(_("Nothing is queued."), hint=_("Write a comment, or see `review-lsp batch list`."))
+
+
+def new_id() -> str:
+    return "b" + os.urandom(4).hex()
+
+
+@contextmanager
+def owning(review: Review, key: str) -> Iterator[None]:
+    """However this is left, the batch ends up in a state that needs no owner."""
+    lock = review.store.lock(f"batch-{key}")
+    try:
+        with lock:
+            yield
+    finally:
+        with suppress(OSError):
+            os.unlink(lock.lock_file)
+        recover(review)
+
+
+@contextmanager
+def changing(review: Review, key: str) -> Iterator[Batch]:
+    with review.store.transaction():
+        batch = find(review, key)
+        yield batch
+        batches.save(review.store, batch)
+
+
+def find(review: Review, key: str) -> Batch:
+    batch = batches.find(review.store, key.strip().lower())
+    if batch is None or batch.worktree != review.repository.name:
+        raise ReviewError(
+            _("This worktree has no batch {id}.").format(id=key), hint=_("`review-lsp batch list` shows the ids.")
+        )
+    return batch
+
+
+def is_offered(batch: Batch) -> bool:
+    """Submitted, and left for an agent to pull."""
+    return batch.state == "waiting" and batch.route == "pulled"
+
+
+def needs_owner(batch: Batch) -> bool:
+    return {"waiting": batch.route != "pulled", "starting": True, "sent": batch.route == "driven"}.get(
+        batch.state, False
+    )
+
+
+def recover(review: Review) -> list[Batch]:
+    """Settle what killed processes left. Returns the worktree's open batches, oldest first."""
+    for seen in batches.still_open(review.store, review.repository.name):
+        if needs_owner(seen) and not review.store.is_locked(f"batch-{seen.id}"):
+            state = find(review, seen.id).state  # its owner may have moved it on, and only then let go
+            if state == seen.state == "sent":
+                end(review, seen.id, "unknown", problem=_("review-lsp stopped during the turn."), only_from=state)
+            elif state == seen.state:
+                end(review, seen.id, "failed", problem=_("review-lsp stopped before sending."), only_from=state)
+    return batches.still_open(review.store, review.repository.name)
+
+
+def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "") -> Batch:
+    """Take all that is queued, and any offer that no agent has pulled, in one step: two submits make one batch."""
+    store = review.store
+    with store.transaction():
+        offers = [
+            b for b in batches.still_open(store, review.repository.name) if is_offered(b) and b.review == review.id
+        ]
+        for offer in offers:
+            end(review, offer.id, "cancelled", problem=_("It became part of batch {id}.").format(id=key))
+        items = {c.id: Item(c.revision) for c in comments.load(store, review.id) if c.status == "queued"}
+        rejected = [rejection.id for rejection in rejections.queued(store, review.id)]
+        if not items and not rejected:
+            raise NothingQueued
+        note = "\n\n".join(dict.fromkeys(filter(None, [*(offer.note for offer in offers), note])))
+        batch = Batch(key, review.id, review.repository.name, time.time(), route, "waiting", agent, note, items)
+        batch.rejections = len(rejected)
+        batches.save(store, batch)
+        batches.claim_rejections(store, key, rejected)
+        for comment, item in items.items():
+            comments.advance(store, comment, item.revision, "queued", "sent")
+    return batch
+
+
+def turn_of(open_batches: list[Batch]) -> Batch | None:
+    """The batch on which an agent is at work. When a pasted one is, only the person knows."""
+    working = (b for b in open_batches if b.state == "starting" or (b.state == "sent" and b.route != "pasted"))
+    return next(working, None)
+
+
+def start(review: Review, key: str) -> Batch | None:
+    """Take the worktree's turn, or else give the batch that is ahead."""
+    with review.store.transaction():
+        batch = _require(find(review, key), "waiting")
+        others = batches.still_open(review.store, batch.worktree)
+        ahead = turn_of(others) or next(b for b in others if b.id == key or (b.state == "waiting" and needs_owner(b)))
+        if ahead.id != key:
+            return ahead
+        batch.state = "starting"
+        batches.save(review.store, batch)
+    return None
+
+
+def depart(review: Review, key: str, conversation: str = "") -> str:
+    """Put on record that the batch is leaving, with the tree as it is. Only then may its prompt be given out."""
+    review, batch, store = prompting.on_disk(review), find(review, key), review.store
+    if review.id != batch.review:
+        raise ReviewError(_("The worktree went to another branch meanwhile."), hint=_("Submit again."))
+    prompt = prompting.compose(review, batch)
+    if not prompt.comments and not prompt.rejections:
+        raise _too_long(prompt.left_out) if prompt.left_out else NothingQueued()
+    before = trees.read_before(review, batch)
+    with store.transaction():
+        _require(find(review, key), "starting")
+        _give_back(review, batch)
+        batch.items = {comment.id: batch.items[comment.id] for comment in prompt.comments}
+        for comment, item in batch.items.items():
+            comments.advance(store, comment, item.revision, "queued", "sent")
+        batches.claim_rejections(store, key, [rejection.id for rejection in prompt.rejections])
+        batch.rejections, batch.left_out = len(prompt.rejections), prompt.left_out
+        batch.state, batch.conversation = "sent", conversation
+        batches.save(store, batch)
+        batches.set_prompt(store, key, prompt.text)
+        trees.keep_before(store, batch, before)
+    return prompt.text
+
+
+def end(
+    review: Review,
+    key: str,
+    state: State,
+    outcomes: Mapping[str, Outcome] | None = None,
+    *,
+    problem: str = "",
+    only_from: State | None = None,
+) -> Batch:
+    """Record the tree and apply the outcomes. What has none goes back to the queue, unless the fate is `unknown`."""
+    seen = find(review, key)
+    # An interrupted turn ended when it was interrupted; a late report means that work went on.
+    look = bool(seen.commit) and not (seen.recorded and seen.state == "unknown")
+    changed = trees.read_changed(review, seen) if look else trees.changed_by(review, seen)
+    changes = evidence.file_changes(changed)
+    with changing(review, key) as batch:
+        if only_from not in (None, batch.state) or (batch.state not in OPEN and not outcomes):
+            return batch
+        if look:
+            trees.keep_changed(review.store, batch, changed)
+            batch.recorded, batch.files = True, len(changes)
+            batch.unasked = sum(len(change.hunks) for change in evidence.unasked(changes, batch))
+        if batch.state in OPEN and state != "unknown":
+            _give_back(review, batch, rejected=state != "done")
+        for comment, outcome in (outcomes or {}).items():
+            if (item := batch.items[comment]).outcome is None:
+                item.code_changed = bool(evidence.at_item(changes, item))
+                _apply(review, batch, comment, outcome)
+        batch.state, batch.problem = state, problem
+    return batch
+
+
+def _give_back(review: Review, batch: Batch, *, rejected: bool = True) -> None:
+    for comment, item in batch.items.items():
+        comments.advance(review.store, comment, item.revision, "sent", "queued")
+    if rejected:
+        batches.return_rejections(review.store, batch.id)
+
+
+def _apply(review: Review, batch: Batch, comment: str, outcome: Outcome) -> None:
+    item = batch.items[comment]
+    detail = mask(outcome.detail.encode(errors="replace").decode())[:DETAIL_LIMIT]
+    item.outcome = Outcome(outcome.result, detail)
+    if outcome.result == "completed":
+        comments.advance(review.store, comment, item.revision, "queued", "addressed", item.code_changed)
+    else:
+        detail = ": ".join(filter(None, [outcome.result.upper(), detail]))
+    if detail and comments.find(review.store, batch.review, comment):
+        comments.add_reply(review.store, comment, batch.agent if batch.route == "driven" else "agent", detail)
+
+
+def _require(batch: Batch, state: State) -> Batch:
+    if batch.state != state:
+        raise ReviewError(
+            _("Batch {id} was taken back meanwhile.").format(id=batch.id), hint=_("See `review-lsp batch list`.")
+        )
+    return batch
+
+
+def _too_long(count: int) -> ReviewError:
+    return ReviewError(
+        ngettext(
+            "{count} queued comment is too long for a prompt of {limit} characters.",
+            "{count} queued comments are each too long for a prompt of {limit} characters.",
+            count,
+        ).format(count=count, limit=SIZE_LIMIT),
+        hint=_("Shorten or split it."),
+    )

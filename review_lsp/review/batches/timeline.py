@@ -1,0 +1,163 @@
+"""Batches as front ends show them."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from review_lsp.core.batches import Batch
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import N_, _, ngettext
+from review_lsp.core.outcomes import RESULTS
+from review_lsp.review.batches import evidence, states
+from review_lsp.review.context import Review
+from review_lsp.review.views import FileView, file_view
+from review_lsp.store import batches
+
+# The values of `state`, `route` and `outcome`; show them through `_`.
+TERMS = (
+    *(N_("waiting"), N_("starting"), N_("sent"), N_("unknown")),
+    *(N_("done"), N_("failed"), N_("cancelled"), N_("released")),
+    *(N_("driven"), N_("pulled"), N_("pasted")),
+    *(N_("completed"), N_("stale"), N_("unresolved"), N_("missing")),
+)
+
+
+class ItemView(Struct):
+    id: str
+    path: str | None
+    outcome: str | None
+    detail: str
+    code_changed: bool | None
+
+
+class BatchView(Struct):
+    id: str
+    created: float
+    state: str
+    route: str
+    agent: str
+    note: str
+    comments: list[ItemView]
+    rejections: int
+    left_out: int
+    outcomes: dict[str, int]  # by result, and `missing`
+    files: int  # that the turn changed
+    unasked: int  # hunks of the turn that are at no comment's code
+    tokens: int
+    cost: float | None
+    currency: str
+    problem: str
+
+
+class BatchDetail(Struct):
+    batch: BatchView
+    prompt: str
+    reply: str
+    at_comments: dict[str, list[FileView]]  # what the turn changed at each one's code
+    unasked: list[FileView]
+
+
+class Receipt(Struct):
+    """What became of a submit or a report, in words for the person."""
+
+    batch: BatchView
+    message: str
+    notes: tuple[str, ...]  # what they should look at
+    complete: bool  # False if outcomes are missing, or the turn was cut short
+
+
+def timeline(review: Review, count: int = 50) -> list[BatchView]:
+    """The worktree's batches, newest first."""
+    states.recover(review)
+    return [batch_view(batch) for batch in batches.latest(review.store, review.repository.name, count)]
+
+
+def find_batch(review: Review, key: str | None) -> Batch:
+    """With no id, the newest."""
+    states.recover(review)
+    if key:
+        return states.find(review, key)
+    for batch in batches.latest(review.store, review.repository.name, 1):
+        return batch
+    raise ReviewError(_("This worktree has no batch yet."), hint=_("`review-lsp submit` sends one."))
+
+
+def detail(review: Review, key: str | None = None) -> BatchDetail:
+    batch = find_batch(review, key)
+    changes = evidence.turn_changes(review, batch)
+    return BatchDetail(
+        batch_view(batch),
+        batches.prompt(review.store, batch.id),
+        batches.reply(review.store, batch.id),
+        {key: [file_view(c) for c in evidence.at_item(changes, item)] for key, item in batch.items.items()},
+        [file_view(change) for change in evidence.unasked(changes, batch)],
+    )
+
+
+def batch_view(batch: Batch) -> BatchView:
+    items = [
+        ItemView(key, item.path, result, words, item.code_changed)
+        for key, item in batch.items.items()
+        for result, words in [item.outcome or (None, "")]
+    ]
+    counts = Counter(item.outcome or "missing" for item in items)
+    return BatchView(
+        *(batch.id, batch.created, batch.state, batch.route, batch.agent, batch.note),
+        comments=items,
+        rejections=batch.rejections,
+        left_out=batch.left_out,
+        outcomes={result: counts[result] for result in (*RESULTS, "missing")},
+        files=batch.files,
+        unasked=batch.unasked,
+        tokens=batch.usage.tokens,
+        cost=batch.usage.cost,
+        currency=batch.usage.currency,
+        problem=batch.problem,
+    )
+
+
+def describe_outcomes(view: BatchView) -> str:
+    counts = {result: count for result, count in view.outcomes.items() if count}
+    if view.state not in ("done", "failed", "cancelled") or not view.comments:
+        counted = ngettext("{count} comment", "{count} comments", len(view.comments)).format(count=len(view.comments))
+        rejected = ngettext("{count} rejection", "{count} rejections", view.rejections).format(count=view.rejections)
+        return ", ".join([counted] * bool(view.comments) + [rejected] * bool(view.rejections))
+    return ", ".join(f"{count} {_(result)}" for result, count in counts.items())
+
+
+def receipt(batch: Batch) -> Receipt:
+    view = batch_view(batch)
+    message = _("Batch {id} ({state}): {outcomes}.").format(
+        id=batch.id, state=_(batch.state), outcomes=describe_outcomes(view)
+    )
+    over = batch.state in ("done", "failed", "cancelled")
+    notes = [batch.problem] if batch.problem else []
+    if unchanged := [item.id for item in view.comments if item.outcome == "completed" and not item.code_changed]:
+        notes.append(_("Called completed, but the code there did not change: {ids}.").format(ids=", ".join(unchanged)))
+    if over and batch.unanswered:
+        notes.append(_("No outcome, so back in the queue: {ids}.").format(ids=", ".join(batch.unanswered)))
+    if batch.state == "unknown":
+        notes.append(unknown_note(batch))
+    if batch.unasked:
+        words = ngettext(
+            "{count} change is at no comment's code: see `review-lsp batch show {id}`.",
+            "{count} changes are at no comment's code: see `review-lsp batch show {id}`.",
+            batch.unasked,
+        )
+        notes.append(words.format(count=batch.unasked, id=batch.id))
+    if batch.left_out:
+        words = ngettext(
+            "{count} entry did not fit the prompt, and stays queued.",
+            "{count} entries did not fit the prompt, and stay queued.",
+            batch.left_out,
+        )
+        notes.append(words.format(count=batch.left_out))
+    complete = batch.state in ("waiting", "sent") or (batch.state == "done" and not batch.unanswered)
+    return Receipt(view, message, tuple(notes), complete)
+
+
+def unknown_note(batch: Batch) -> str:
+    return _(
+        "Nobody knows what became of batch {id}, so its comments stay claimed: "
+        "`review-lsp batch settle` asks the agent's history, and `review-lsp batch release {id}` queues them again."
+    ).format(id=batch.id)

@@ -1,0 +1,95 @@
+"""The working tree before and after a turn: a commit, and the files that differed from it."""
+
+from collections import Counter
+
+from review_lsp.core.batches import Batch
+from review_lsp.core.paths import parents
+from review_lsp.core.versions import Version
+from review_lsp.git import history, trees
+from review_lsp.review.auto_base import Base
+from review_lsp.review.changes import UNTRACKED_LIMIT
+from review_lsp.review.context import Review
+from review_lsp.review.scopes import Compared
+from review_lsp.review.sides import Sides
+from review_lsp.store import batches, texts
+from review_lsp.store.database import Store
+from review_lsp.store.texts import Kept
+
+Versions = dict[str, Version | None]
+Changed = dict[str, tuple[Version | None, Version | None]]  # by path: before and after
+
+
+def read_before(review: Review, batch: Batch) -> Versions:
+    """Notes in `batch` what the versions are counted from."""
+    batch.commit = review.head.commit or history.empty_tree(review.repository)
+    sides = _disk(review, batch.commit)
+    paths, crowds = _listed(sides)
+    # Were the agent to stop ignoring a file, it would otherwise seem to have made it, and an undo would delete it.
+    batch.unrecorded = (*trees.ignored(review.repository), *crowds)
+    return sides.current(paths)
+
+
+def read_changed(review: Review, batch: Batch) -> Changed:
+    """From the tree on record to the disk as it is now."""
+    held = batches.tree(review.store, batch.id)
+    sides = _disk(review, batch.commit)
+    paths = _listed(sides)[0] | held.keys()
+    committed, now = sides.old(paths - held.keys()), sides.current(paths)
+    unrecorded = set(batch.unrecorded)
+    changed = {}
+    for path, after in now.items():
+        if path in held:
+            before = _version(review.store, held[path][0])
+        else:
+            before = sides.conformed(path, committed[path], after, committed[path])
+            if before is None and not unrecorded.isdisjoint([path, *parents(path)]):
+                continue
+        if before != after:
+            changed[path] = before, after
+    return changed
+
+
+def keep_before(store: Store, batch: Batch, versions: Versions) -> None:
+    kept = {path: _keep(store, version) for path, version in versions.items()}
+    batches.set_tree(store, batch.id, {path: (version, version) for path, version in kept.items()})
+
+
+def keep_changed(store: Store, batch: Batch, changed: Changed) -> None:
+    tree = {path: (before, before) for path, (before, _after) in batches.tree(store, batch.id).items()}
+    tree |= {path: (_keep(store, before), _keep(store, after)) for path, (before, after) in changed.items()}
+    batches.set_tree(store, batch.id, tree)
+
+
+def changed_by(review: Review, batch: Batch) -> Changed:
+    """What the turn changed; so far, if it is not over."""
+    if not batch.recorded:
+        return read_changed(review, batch) if batch.commit else {}
+    return {
+        path: (_version(review.store, before), _version(review.store, after))
+        for path, (before, after) in batches.tree(review.store, batch.id).items()
+        if before != after
+    }
+
+
+def _disk(review: Review, commit: str) -> Sides:
+    return Sides(review.repository, Compared(Base(commit)), review.files, None)
+
+
+def _listed(sides: Sides) -> tuple[set[str], set[str]]:
+    """The paths that may differ from the commit, and the folders with too many untracked files to look into."""
+    paths = sides.candidates()
+    folders = Counter(path.partition("/")[0] for path in sides.untracked)
+    crowds = {folder for folder, count in folders.items() if count > UNTRACKED_LIMIT}
+    return paths - {path for path in sides.untracked if path.partition("/")[0] in crowds}, crowds
+
+
+def _keep(store: Store, version: Version | None) -> Kept | None:
+    if version and version.large:  # only its digest is kept, which a negative mode marks
+        return Kept(-version.mode, texts.put(store, version.large.encode()))
+    return Kept(version.mode, texts.put(store, version.data)) if version else None
+
+
+def _version(store: Store, kept: Kept | None) -> Version | None:
+    if kept and kept.mode < 0:
+        return Version(-kept.mode, b"", large=texts.get(store, kept.digest).decode())
+    return texts.version(store, kept)

@@ -1,0 +1,85 @@
+"""Batches, their prompts and replies, and the tree around their turns."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from review_lsp.core.batches import OPEN, Batch
+from review_lsp.store.baselines import json_list
+from review_lsp.store.database import Store
+from review_lsp.store.texts import Kept, kept
+
+Tree = Mapping[str, tuple[Kept | None, Kept | None]]  # by path: before and after
+
+
+def save(store: Store, batch: Batch) -> None:
+    store.rows(
+        "INSERT INTO batches VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET state = excluded.state, record = excluded.record",
+        *(batch.id, batch.review, batch.worktree, batch.state, msgspec.json.encode(batch).decode()),
+    )
+
+
+def find(store: Store, key: str) -> Batch | None:
+    return next(iter(_select(store, "id = ?", key)), None)
+
+
+def latest(store: Store, worktree: str, count: int = -1) -> list[Batch]:
+    """Newest first."""
+    return _select(store, "worktree = ? ORDER BY rowid DESC LIMIT ?", worktree, count)
+
+
+def still_open(store: Store, worktree: str) -> list[Batch]:
+    """Oldest first."""
+    condition = "worktree = ? AND state IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+    return _select(store, condition, worktree, json_list(OPEN))
+
+
+def last_sent(store: Store, review: int, *, comment: str | None = None, agent: str | None = None) -> Batch | None:
+    """The newest that left: at all, with that comment, or in a conversation with that agent."""
+    condition = """review = ?1 AND json_extract(record, '$.commit') != ''
+        AND (?2 IS NULL OR EXISTS (SELECT 1 FROM json_each(record, '$.items') WHERE key = ?2))
+        AND (?3 IS NULL OR json_extract(record, '$.agent') = ?3 AND json_extract(record, '$.conversation') != '')
+        ORDER BY rowid DESC LIMIT 1"""
+    return next(iter(_select(store, condition, review, comment, agent)), None)
+
+
+def _select(store: Store, clause: str, *values: object) -> list[Batch]:
+    rows = store.rows(f"SELECT record FROM batches WHERE {clause}", *values)
+    return [msgspec.json.decode(record, type=Batch) for (record,) in rows]
+
+
+def set_prompt(store: Store, key: str, prompt: str) -> None:
+    store.rows("INSERT INTO batch_texts VALUES (?, ?, '')", key, prompt)
+
+
+def set_reply(store: Store, key: str, reply: str) -> None:
+    store.rows("UPDATE batch_texts SET reply = ? WHERE batch = ?", reply, key)
+
+
+def prompt(store: Store, key: str) -> str:
+    return store.value("SELECT prompt FROM batch_texts WHERE batch = ?", key) or ""
+
+
+def reply(store: Store, key: str) -> str:
+    return store.value("SELECT reply FROM batch_texts WHERE batch = ?", key) or ""
+
+
+def set_tree(store: Store, key: str, tree: Tree) -> None:
+    store.many(
+        "INSERT OR REPLACE INTO batch_files VALUES (?, ?, ?, ?, ?, ?)",
+        [(key, path, *(old or (None, None)), *(new or (None, None))) for path, (old, new) in tree.items()],
+    )
+
+
+def tree(store: Store, key: str) -> Tree:
+    rows = store.rows("SELECT path, before_mode, before, after_mode, after FROM batch_files WHERE batch = ?", key)
+    return {row[0]: (kept(*row[1:3]), kept(*row[3:5])) for row in rows}
+
+
+def claim_rejections(store: Store, key: str, ids: Sequence[int]) -> None:
+    store.many("UPDATE rejections SET batch = ? WHERE id = ?", [(key, rejection) for rejection in ids])
+
+
+def return_rejections(store: Store, key: str) -> None:
+    store.rows("UPDATE rejections SET batch = NULL WHERE batch = ?", key)
