@@ -41,6 +41,7 @@ PROGRAMS = [
     "tail",
     "ls",
 ]
+TOOLS = Path(__file__).parents[1] / ".tools"  # where the scripts in .ci install
 MACHINE_PATH = os.environ["PATH"]
 
 

@@ -21,7 +21,7 @@ from review_lsp.review.wording import describe_left, describe_scope
 @json_option
 def diff(paths: tuple[str, ...], everything: bool, scope: str | None, as_json: bool) -> None:
     """Show the unreviewed hunks, with comments and findings under their lines."""
-    review = current_review(scope)
+    review = current_review(scope, pull="fetch" if scope else "enter")
     chosen = worktree_paths(review, paths)
     changes = list_changes(review, chosen, everything=everything)
     if as_json:
@@ -53,7 +53,7 @@ def status(paths: tuple[str, ...], everything: bool, scope: str | None, as_json:
     from review_lsp.review.findings import list_findings
     from review_lsp.review.status import status as summarise
 
-    review = current_review(scope)
+    review = current_review(scope, pull="fetch" if scope else "enter")
     chosen = worktree_paths(review, paths)
     changes = list_changes(review, chosen)
     listed = list_changes(review, chosen, everything=True) if everything else changes
@@ -89,10 +89,12 @@ def scope_command(scope: str | None, paths: tuple[str, ...]) -> None:
 
     SCOPE is auto, working, staged, branch:BASE, commit:REV, A..B, A...B, pr:NUMBER or folder:PATH.
     """
-    review = current_review()
+    review = current_review(pull="stay" if scope else "enter")
     if scope:
         review = set_scope(review, scope, worktree_paths(review, paths), os.getcwd())
     say(describe_scope(str(review.scope), review.paths))
+    if review.scope.kind == "pr":
+        say(_("Its worktree is {root}").format(root=review.repository.root))
 
 
 @click.command()

@@ -6,20 +6,20 @@ from collections.abc import Iterable
 import click
 
 from review_lsp.core.language import use_language
-from review_lsp.review.context import Review, open_review
+from review_lsp.review.context import Pull, Review, open_review
 
 scope_option = click.option("--scope", metavar="SCOPE", help="Compare other versions than the review's own scope does.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def current_review(scope: str | None = None) -> Review:
-    review = open_review(os.getcwd(), "cli", scope=scope)
+def current_review(scope: str | None = None, *, pull: Pull = "enter") -> Review:
+    review = open_review(os.getcwd(), "cli", scope=scope, pull=pull)
     use_language(review.user_config.language)
     return review
 
 
 def worktree_path(review: Review, argument: str) -> str:
-    return review.repository.relative(argument, os.getcwd())
+    return review.entered_from.relative(argument, os.getcwd())
 
 
 def worktree_paths(review: Review, arguments: Iterable[str]) -> list[str]:

@@ -13,7 +13,7 @@ from review_lsp.core.versions import text_of
 from review_lsp.review.comments import Thread
 from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding
-from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, shown_lines
+from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
 from review_lsp.review.wording import describe_hunk
 
 CONTEXT = 3
@@ -21,18 +21,15 @@ MARGIN = " " * 6
 _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "blue"}
 
 
-def place_of(view: CommentView | FindingView) -> str:
-    if view.path is None:
-        return _("whole review")
-    lines = "" if view.line is None else f":{view.line}" + (f"-{view.end_line}" if view.end_line != view.line else "")
-    return one_line(view.path) + lines + (" " + _("(removed lines)") if view.side == "old" else "")
-
-
 def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
     marks = [_(view.status), *([_(view.anchor)] if view.anchor != "exact" else [])]
     if view.status == "addressed" and view.code_changed is False:
         marks.append(_("but its code did not change"))
-    head = [style(view.id, fg="magenta", bold=True), *[place_of(view)] * with_place, style(", ".join(marks), dim=True)]
+    head = [
+        style(view.id, fg="magenta", bold=True),
+        *[one_line(place_of(view))] * with_place,
+        style(", ".join(marks), dim=True),
+    ]
     lines = ["  ".join(head)]
     if view.anchor in ("ambiguous", "outdated"):
         lines += [style(f"> {plain(line)}", dim=True) for line in view.excerpt[:8]]
@@ -47,7 +44,11 @@ def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
 
 def finding_lines(view: FindingView, *, with_place: bool = True) -> list[str]:
     colour = _COLOURS[view.severity]
-    head = [style(_(view.severity), fg=colour, bold=True), *[place_of(view)] * with_place, one_line(view.title)]
+    head = [
+        style(_(view.severity), fg=colour, bold=True),
+        *[one_line(place_of(view))] * with_place,
+        one_line(view.title),
+    ]
     lines = ["  ".join([*head, style(f"{_(view.source)} {one_line(view.rule)} {view.id}", dim=True)])]
     lines += plain(view.detail).split("\n") if view.detail else []
     return [style("┃ ", fg=colour) + line for line in lines]

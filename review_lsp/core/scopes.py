@@ -1,5 +1,6 @@
 """Scopes as people write them."""
 
+import re
 from typing import Literal, NamedTuple, cast
 
 from review_lsp.core.errors import BadInput
@@ -26,9 +27,11 @@ def parse_scope(text: str) -> Scope:
     text = text.strip()
     kind, _colon, argument = text.partition(":")
     kind = kind.lower()
-    if kind in ("http", "https"):
-        return Scope("pr", text)
-    if kind in (("branch", "commit", "folder", "pr") if argument else ("auto", "working", "staged")):
+    if found := re.fullmatch(
+        r"(?:pr:)?(https?://[^/]+/[^/]+/[^/]+/pull/\d+)(?:[/?#].*)?|pr:#?0*(\d+)", text, re.IGNORECASE
+    ):
+        return Scope("pr", found[1] or found[2])
+    if kind in (("branch", "commit", "folder") if argument else ("auto", "working", "staged")):
         return Scope(cast(Kind, kind), argument)
     if ".." in text:
         return Scope("range", text)

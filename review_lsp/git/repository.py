@@ -39,7 +39,7 @@ class Process:
     """A running git. Starting several before reading any lets them work side by side."""
 
     def __init__(self, folder: str, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> None:
-        self.command = args[0]
+        self.command = args[2] if args[0] == "-c" else args[0]
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0"}
         try:
@@ -58,6 +58,10 @@ class Process:
         if self.child.returncode not in ok:
             raise GitFailed(self.command, stderr)
         return stdout
+
+
+def git_version() -> str:
+    return Process(".", "version").output().decode().strip()
 
 
 class Repository:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from review_lsp.core.config import REPOSITORY_FILE, Config, combine, parse_config
 from review_lsp.core.errors import ReviewError
@@ -20,12 +20,14 @@ from review_lsp.review.editor import Editor
 from review_lsp.review.scopes import resolve
 from review_lsp.review.settings import user_settings
 from review_lsp.review.sides import Sides
-from review_lsp.store import journal, reviews
+from review_lsp.store import journal, pull_requests, reviews
 from review_lsp.store.database import Store, state_folder
 
 if TYPE_CHECKING:
     from review_lsp.core.anchors import Neighbour
     from review_lsp.core.hunks import FileChange
+
+Pull = Literal["stay", "enter", "fetch"]
 
 DRIVEN = "REVIEW_LSP_AGENT"  # set in the environment of the agents that we start
 
@@ -48,7 +50,15 @@ class Review:
         self.id = self.record.id
         self.scope = parse_scope(scope or self.record.scope)
         self.paths = () if scope else self.record.paths  # the remembered path filter
-        if self.scope.kind == "folder":
+        self.entered_from = self.repository  # the worktree in which the person names paths
+        self.elsewhere: Scope | None = None  # a pull request that was chosen here, but has a worktree of its own
+        if self.scope.kind == "pr":
+            checkout = pull_requests.in_worktree(store, self.repository.name)
+            if checkout and checkout.is_named(self.scope.argument):
+                self.scope = Scope("pr", str(checkout.number))
+            else:
+                self.elsewhere, self.scope = self.scope, Scope("auto")
+        elif self.scope.kind == "folder":
             self.paths = self.paths or (self.repository.relative(self.scope.argument),)
         self.compared: dict[str, tuple[object, FileChange]] = {}  # by path: what it was made from, and the change
         self.neighbours: dict[str, list[Neighbour]] = {}  # by base; dropped whenever files change
@@ -109,13 +119,20 @@ class Review:
             )
 
 
-def open_review(folder: str, front_end: str, *, scope: str | None = None, editor: Editor | None = None) -> Review:
-    """The review of the worktree that holds `folder`. A `scope` overrides the remembered one."""
+def open_review(
+    folder: str, front_end: str, *, scope: str | None = None, editor: Editor | None = None, pull: Pull = "enter"
+) -> Review:
+    """The review of the worktree that holds `folder`. A `scope` overrides the remembered one.
+
+    A pull request's scope leads to its own worktree, as `pull` says. An editor always stays with its open files.
+    """
     repository = Repository.find(folder)
     if scope and (chosen := parse_scope(scope)).kind == "folder":
         scope = str(_from_root(repository, chosen, folder))
     review = Review(Files(repository), Store(state_folder(repository.common_dir)), front_end, scope, editor)
-    if journal.pending(review.store, repository.name):
+    if editor is None and pull != "stay" and (review.elsewhere or (pull == "fetch" and review.scope.kind == "pr")):
+        review = enter_pull_request(review, review.elsewhere or review.scope, refresh=pull == "fetch")
+    if journal.pending(review.store, review.repository.name):
         from review_lsp.review.journal import exclusively
 
         with exclusively(review):
@@ -123,10 +140,30 @@ def open_review(folder: str, front_end: str, *, scope: str | None = None, editor
     return review
 
 
+def enter_pull_request(review: Review, scope: Scope, *, refresh: bool) -> Review:
+    from review_lsp.review.pull_requests import worktree_of
+
+    worktree = worktree_of(review.repository, review.store, scope, refresh=refresh)
+    entered = Review(Files(worktree), review.store, review.front_end, None, None)
+    if entered.scope.kind != "pr":
+        entered = entered.reopened(f"pr:{scope.argument}")
+    entered.entered_from = review.entered_from
+    return entered
+
+
 def set_scope(review: Review, scope: str, paths: Sequence[str] = (), folder: str = "") -> Review:
-    """Remember a scope and a path filter. A `folder:` scope's path is relative to `folder`."""
+    """Remember a scope and a path filter. A `folder:` scope's path is relative to `folder`.
+
+    For a pull request, the review returned is that of its own worktree, fetched afresh.
+    """
     review.require_person()
     chosen = parse_scope(scope)
+    if chosen.kind == "pr":
+        entered = enter_pull_request(review, chosen, refresh=True)
+        reviews.set_scope(review.store, entered.id, str(entered.scope), tuple(path for path in paths if path))
+        if review.editor is None and entered.id != review.id:
+            reviews.set_scope(review.store, review.id, str(chosen), ())
+        return entered.reopened()
     if chosen.kind == "folder":
         chosen = _from_root(review.repository, chosen, folder)
     resolve(chosen, review.repository, review.store, review.record, review.head)  # refuse what does not resolve

@@ -11,6 +11,7 @@ from review_lsp.git.history import Head
 from review_lsp.git.repository import Repository
 from review_lsp.git.trees import INDEX, WORKTREE
 from review_lsp.review.auto_base import Base, auto_base
+from review_lsp.store import pull_requests
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Record
 
@@ -56,4 +57,6 @@ def resolve(scope: Scope, repository: Repository, store: Store, record: Record, 
         case "folder":
             return Compared(Base(history.empty_tree(repository)))
         case "pr":
-            raise ReviewError(_("Pull requests are not supported yet."), hint=_("Check it out, and use branch:BASE."))
+            checkout = pull_requests.in_worktree(store, repository.name)
+            assert checkout  # a review has this scope only in the pull request's own worktree
+            return Compared(Base(checkout.base))

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from review_lsp.core.comments import Reply
 from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.language import _
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import BOM, Span
 from review_lsp.review.anchoring import excerpt
@@ -84,6 +85,14 @@ def shown_lines(data: bytes) -> list[str]:
         return []
     text = mask(data.removeprefix(BOM).decode(errors="replace").replace("\r\n", "\n"))
     return text.removesuffix("\n").split("\n")
+
+
+def place_of(view: CommentView | FindingView) -> str:
+    """Such as "cart.py:3-5"."""
+    if view.path is None:
+        return _("whole review")
+    lines = "" if view.line is None else f":{view.line}" + (f"-{view.end_line}" if view.end_line != view.line else "")
+    return view.path + lines + (" " + _("(removed lines)") if view.side == "old" else "")
 
 
 def line_numbers(span: Span) -> tuple[int, int]:

@@ -71,6 +71,10 @@ class Store:
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
+    def verify(self) -> None:
+        if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
+            raise self._damaged(" ".join(verdict.split()))
+
     def generation(self) -> int:
         """Changes whenever any other connection has written. Compare it within one thread only."""
         return int(self.value("PRAGMA data_version"))
