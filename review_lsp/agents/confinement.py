@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -30,8 +31,9 @@ _TOOLS = {
 }
 READING = ("Read", "Grep", "Glob")
 _HARMLESS = (*READING, "WebFetch", "WebSearch")
-# Root keeps its capabilities in bubblewrap, and could mount the checkout writable again.
-_BUBBLEWRAP = ("--dev-bind", "/", "/", "--cap-drop", "ALL", "--die-with-parent")
+# Root would keep the capability to mount the checkout writable again. It needs SETFCAP for Codex's own sandbox.
+_AS_ROOT = ("--cap-drop", "ALL", "--cap-add", "CAP_SETFCAP") if sys.platform == "linux" and os.geteuid() == 0 else ()
+_BUBBLEWRAP = ("--dev-bind", "/", "/", "--die-with-parent", *_AS_ROOT)
 
 
 class Unconfinable(ReviewError):
@@ -88,7 +90,7 @@ def bubblewrap() -> str | None:
 @cache
 def _works(program: str) -> bool:
     # Many containers have the program and forbid its namespaces.
-    return subprocess.run([program, *_BUBBLEWRAP, "/bin/sh", "-c", ":"], capture_output=True).returncode == 0
+    return subprocess.run([program, *_BUBBLEWRAP, "/bin/sh", "-c", ":"], input=b"", capture_output=True).returncode == 0
 
 
 def _obeys_settings(agent: Agent) -> bool:

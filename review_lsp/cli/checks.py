@@ -22,7 +22,7 @@ from review_lsp.core.findings import reaches
 from review_lsp.core.language import _, ngettext
 from review_lsp.review.changes import list_changes
 from review_lsp.review.checks.runs import Run
-from review_lsp.review.checks.sending import queue_findings
+from review_lsp.review.checks.sending import FIX_NOTE, queue_findings
 from review_lsp.review.checks.views import describe_usage, findings_of
 from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding
@@ -179,5 +179,8 @@ def _is_changed(review: Review, argument: str) -> bool:
 
 
 def _send_for_fixing(review: Review, findings: Sequence[Finding], agent: str | None) -> None:
+    from review_lsp.cli.batches import submit
+
     count = len(queue_findings(review, findings))
     say(ngettext("Queued {count} finding.", "Queued {count} findings.", count).format(count=count))
+    click.get_current_context().invoke(submit, agent=agent, note=FIX_NOTE)

@@ -1,6 +1,5 @@
 """A check's result in each of its formats."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -9,11 +8,11 @@ import click
 
 from review_lsp import __version__
 from review_lsp.cli.run_output import report_lines
-from review_lsp.cli.terminal import one_line, plain, print_json
-from review_lsp.core.checks.prompts import fenced
+from review_lsp.cli.terminal import plain, print_json
 from review_lsp.core.language import _
+from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.paths import encode_path
-from review_lsp.review.checks.runs import WORDS, Run
+from review_lsp.review.checks.runs import Run
 from review_lsp.review.checks.views import describe_findings, describe_run, describe_task, remarks, run_view
 from review_lsp.review.findings import Finding
 from review_lsp.review.views import finding_view, line_numbers, place_of
@@ -27,7 +26,6 @@ format_option = click.option(
 )
 
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note", "info": "note"}
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~@$]|\b_|_\b|^ *\d*[-+=#.)]", re.MULTILINE)
 
 
 def print_result(form: str, run: Run | None, findings: Sequence[Finding], *, tasks: bool = False) -> None:
@@ -39,35 +37,26 @@ def print_result(form: str, run: Run | None, findings: Sequence[Finding], *, tas
     elif form == "sarif":
         print_json(_sarif(run, findings))
     elif form == "markdown":
-        click.echo("\n\n".join(_markdown(run, findings)))
+        click.echo(plain("\n\n".join(_markdown(run, findings))))
     else:
         click.echo("\n".join(report_lines(run, findings, tasks=tasks)))
 
 
 def _markdown(run: Run | None, findings: Sequence[Finding]) -> Iterator[str]:
+    """What a model or the code said is set as code, so that it is no link, image or mention where this is posted."""
     yield f"# {describe_findings(findings)}"
     if run:
-        yield _literal(describe_run(run))
-        if run.verdict:
-            yield _("The model's verdict: the change {verdict}.").format(verdict=_(WORDS[run.verdict]))
+        yield describe_run(run)
         planned = map(describe_task, run.tasks if run.state == "planned" else ())
-        if items := [f"- {_literal(one_line(item))}" for item in (*planned, *remarks(run))]:
-            yield "\n".join(items)
+        if notes := [*planned, *remarks(run)]:
+            yield fenced("\n".join(notes))
     code = {each.finding.id: each.code for each in run.reported} if run else {}
     for view in map(finding_view, findings):
-        yield f"## {_(view.severity)}: {_literal(one_line(view.title))}"
-        yield _literal(f"{one_line(place_of(view))} · {_(view.source)} · {one_line(view.rule)} · {view.id}")
-        if view.id in code:
-            yield fenced(plain(code[view.id]))
-        if view.detail:
-            yield _literal(view.detail)
+        yield f"## {_(view.severity)}: {code_span(view.title)}"
+        yield f"{code_span(place_of(view))} · {_(view.source)} · {code_span(view.rule)} · {view.id}"
+        yield from (fenced(text) for text in (code.get(view.id), view.detail) if text)
         if view.fix:
-            yield f"{_('Suggested:')}\n\n{fenced(plain(view.fix))}"
-
-
-def _literal(text: str) -> str:
-    """Text that stays text where the Markdown is posted: no link, image, tag or heading."""
-    return _MARKUP.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", plain(text))
+            yield f"{_('Suggested:')}\n\n{fenced(view.fix)}"
 
 
 def _sarif(run: Run | None, findings: Sequence[Finding]) -> dict[str, Any]:

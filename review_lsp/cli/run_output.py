@@ -43,14 +43,9 @@ def report_lines(run: Run | None, findings: Sequence[Finding], *, tasks: bool = 
     if run:
         yield from _plan_lines(run, tasks=tasks or run.state == "planned")
         yield from (style(one_line(remark), fg="yellow") for remark in remarks(run))
-    if run and run.state == "planned":
-        yield _("Tasks planned: {count}. Nothing was reviewed.").format(count=len(run.tasks))
-        return
-    if run:
         yield one_line(describe_run(run))
-    if run and run.verdict:
-        yield _("The model's verdict: the change {verdict}.").format(verdict=_(WORDS[run.verdict]))
-    yield style(describe_findings(findings), bold=True)
+    if run is None or run.state != "planned":
+        yield style(describe_findings(findings), bold=True)
 
 
 def _plan_lines(run: Run, *, tasks: bool) -> Iterator[str]:

@@ -172,20 +172,17 @@ def test_if_the_partition_fails_each_file_is_still_reviewed(ai):
 
 def test_words_let_an_agent_choose_scope_and_files(ai):
     ai.repo.commit({"auth/login.py": "ok = True\n", "other.py": "x = 1\n"})
-    ai.repo.run("approve")
     ai.answers({"scope": "folder:auth", "files": []}, ai.report(ai.finding(path="auth/login.py", quote="ok = True")))
     result = ai.check("the auth module")
     assert (result["scope"], tasks(result)) == ("folder:auth", [("built-in", ["auth/login.py"])])
     assert "the auth module" in ai.fake.prompts[0]
-    assert len(result["findings"]) == 1
+    assert [finding["path"] for finding in result["findings"] if finding["source"] == "ai"] == ["auth/login.py"]
     ai.answers({"files": ["nowhere"]})
     assert "nothing to review" in ai.repo.refused("check", "the", "billing")
 
 
 def test_presets_say_what_they_leave_out(ai):
-    ai.repo.sh(
-        "seq 100 > long.txt; git add long.txt; git commit -qm Long; review-lsp accept long.txt; echo 0 >> long.txt"
-    )
+    ai.repo.sh("seq 100 > long.txt; git add long.txt; git commit -qm Long; echo 0 >> long.txt")
     for path, content in {"test_cart.py": SKIPPED, "uv.lock": "v = 1\n", "logo.png": b"\0"}.items():
         ai.repo.write(path, content)
 
@@ -203,9 +200,7 @@ def test_presets_say_what_they_leave_out(ai):
 
 
 def test_one_hunk_can_be_checked_or_explained(ai):
-    ai.repo.sh(
-        "seq 100 > n.txt; git add n.txt; git commit -qm N; review-lsp accept n.txt; sed -i 's/^[29]0$/x&/' n.txt"
-    )
+    ai.repo.sh("seq 100 > n.txt; git add n.txt; git commit -qm N; sed -i 's/^[29]0$/x&/' n.txt")
     hunk = ai.repo.files()["n.txt"]["hunks"][1]["id"]
     ai.answers(ai.report(), "It adds an \x1b[2Jx.")
     ai.check(hunk)
@@ -234,9 +229,32 @@ def test_a_models_text_stays_text_in_every_format(ai):
     ai.answers(ai.report(ai.finding(title="<img src=x> \x1b[2J", detail="![a](b)\n# Heading")))
     assert "<img src=x> \\x1b[2J" in ai.repo.run("check")
     markdown = ai.repo.run("check", "--format", "markdown")
-    assert "## high: \\<img src=x\\>" in markdown
-    assert "!\\[a\\](b)\n\\# Heading" in markdown
+    assert "## high: `<img src=x> \\x1b[2J`" in markdown
+    assert "```\n![a](b)\n# Heading\n```" in markdown
     (log,) = json.loads(ai.repo.run("check", "--format", "sarif"))["runs"]
     (result,) = log["results"]
     assert (result["level"], log["invocations"][0]["executionSuccessful"]) == ("error", True)
     assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 2, "endLine": 2}
+
+
+def test_findings_can_be_about_deleted_and_renamed_files(ai):
+    lines = "".join(f"step({n})\r\n" for n in range(9))
+    ai.repo.commit({"gone.py": "guard()\n", "before.py": f"\ufefflock()\r\n{lines}"})
+    ai.repo.sh("rm gone.py before.py")
+    ai.repo.write("after ü.py", lines)
+    ai.answers(ai.report(ai.finding(path="gone.py", quote="guard()"), ai.finding(path="before.py", quote="lock()")))
+    found = [(each["path"], each["side"], each["line"]) for each in ai.check()["findings"] if each["source"] == "ai"]
+    assert found == [("after ü.py", "old", 1), ("gone.py", "old", 1)]
+
+
+def test_fix_queues_the_findings_that_reach_the_threshold_and_submits_them(ai):
+    slight = ai.finding(quote="def total(cart):", severity="low", title="Slight")
+    ai.fake.script(
+        [{"say": json.dumps(ai.report(slight, ai.finding()))}],
+        [{"write": "cart.py", "text": "def total(cart):\n    return sum(cart)\n"}, {"outcomes": "COMPLETED"}],
+    )
+    ai.repo.run("check", "--fix", "--fail-on", "medium", code=1)
+    assert [(each["text"], each["status"]) for each in ai.repo.comments()] == [
+        ("[high, ai: built-in] By zero", "addressed")
+    ]
+    assert "/ 0" not in ai.repo.read("cart.py")

@@ -103,3 +103,26 @@ async def test_under_bubblewrap_even_a_granted_shell_cannot_write_the_checkout(n
     await review(real, checkout, tools=["Bash"])
     assert (tmp_path / "copy/shell_ran").exists()
     assert "Read-only file system" in real.requests[-1]
+
+
+async def test_codex_can_still_read_through_its_own_sandbox(checkout, tmp_path, monkeypatch):
+    real = permissive("codex", tmp_path, monkeypatch)
+    add_bubblewrap(real)
+    real.script({"shell": "cat cart.py"}, {"edit": checkout / "cart.py", "old": "price = 1", "new": "price = 2"}, DONE)
+    await review(real, checkout)
+    assert "only_in_the_file" in real.requests[1]
+
+
+@pytest.mark.parametrize("name", ["claude", "gemini"])
+def test_check_runs_neither_the_repositorys_hooks_nor_its_agents_edits(name, repo, tmp_path):
+    real = RealAgent(name, tmp_path / "agent")
+    (repo.bin / real.launcher.name).symlink_to(real.launcher)
+    hooks = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {tmp_path}/hook_ran"}]}]}}
+    repo.commit({f".{name}/settings.json": json.dumps(hooks)})
+    repo.write("cart.py", CODE)
+    finding = {"path": "cart.py", "quote": "price = 1", "severity": "high", "title": "Too cheap"}
+    edit = {"edit": repo.root / "cart.py", "old": "price = 1", "new": "price = 2"}
+    real.script(edit, {"say": json.dumps({"findings": [finding]})})
+    result = repo.json("check")
+    assert ([each["title"] for each in result["findings"]], result["usage"]["tokens"] > 0) == (["Too cheap"], True)
+    assert (repo.read("cart.py"), (tmp_path / "hook_ran").exists()) == (CODE.decode(), False)

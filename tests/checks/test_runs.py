@@ -42,8 +42,9 @@ def test_another_process_sees_findings_as_tasks_finish(ai, half_done, tmp_path):
     assert len(ai.repo.json("finding", "list")["findings"]) == 1
     with start(ai.repo, "runs", "watch") as watcher:
         assert watcher.stdout.readline().startswith("[1/2] built-in: cart.py")
+        ai.repo.write("tax.py", "rate = 2\n")
         (tmp_path / "go").touch()
-        assert "2 of 2" in watcher.stdout.read()
+        assert "check again: tax.py.\nRun" in watcher.stdout.read()
     assert (watcher.returncode, half_done.wait()) == (0, 0)
 
 

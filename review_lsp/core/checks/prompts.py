@@ -5,12 +5,12 @@ not valid JSON on purpose: an agent that only echoes its prompt has not answered
 """
 
 import json
-import re
 from collections.abc import Sequence
 
 from review_lsp.core.checks.criteria import Criterion
 from review_lsp.core.checks.reports import Found
 from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing
+from review_lsp.core.markdown import fenced
 
 _GROUND_RULES = """\
 Your working folder is a copy of the repository: read and search it as you need, but change nothing. Secrets in it are
@@ -126,12 +126,6 @@ def _paths(paths: Sequence[str]) -> str:
 
 def _path(path: str) -> str:
     return path if path.isprintable() else json.dumps(path)
-
-
-def fenced(text: str) -> str:
-    """In a fence that nothing inside can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text}\n{fence}"
 
 
 def _sections(*sections: str) -> str:

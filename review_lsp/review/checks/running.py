@@ -23,6 +23,7 @@ from review_lsp.core.findings import Match
 from review_lsp.core.hunks import FileChange
 from review_lsp.core.language import _
 from review_lsp.core.secrets import mask
+from review_lsp.core.versions import text_of
 from review_lsp.review.changes import list_changes
 from review_lsp.review.checks.merging import Merger
 from review_lsp.review.checks.panel import Panel, Question
@@ -121,6 +122,7 @@ class _Check:
         if not self.request.dry_run:
             merger = Merger(self.review, self.subjects)
             await asyncio.gather(*(self._review(task, question, merger) for task, question in planned))
+            self._note_later_edits()
         elif self.run.agent:
             for task, question in planned:
                 self.panel.recall(question, task)
@@ -146,6 +148,12 @@ class _Check:
     def _match(self) -> None:
         run = self.run
         changes = chosen_changes(self.review, self.request.hunks, run.paths)
+        if self.request.hunks:
+            run.paths = tuple(change.path for change in changes)
+        elif not changes:
+            self.panel.notice(
+                _("Nothing there is unreviewed. The scope folder:PATH takes whole files, changed or not.")
+            )
         # What a person points at is reviewed, whatever the preset and the globs say.
         named = {change.path for change in changes if self.request.hunks or change.path in self.request.paths}
         pointed_at, left_out = sift([change for change in changes if change.path in named], generated=True)
@@ -217,6 +225,11 @@ class _Check:
             task.reported, task.dropped = merger.add(report.found), report.dropped
             task.verdict, task.summary = report.verdict, report.summary
         self._changed(task)
+
+    def _note_later_edits(self) -> None:
+        now = self.review.sides.current(self.subjects)
+        if edited := [path for path, subject in self.subjects.items() if text_of(now[path]) != subject.new]:
+            self.panel.notice(_("Edited during the run, so check again: {files}.").format(files=", ".join(edited)))
 
     def _changed(self, *tasks: Task) -> None:
         self.save(*tasks)

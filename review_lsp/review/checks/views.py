@@ -16,6 +16,7 @@ from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding, list_findings
 from review_lsp.review.views import finding_view
 
+_VERDICTS = {"correct": N_("The model finds the change correct."), "incorrect": N_("The model finds defects.")}
 _DROPPED = {
     "unquoted": N_("quoting code that is not there"),
     "outside": N_("about a file outside the change"),
@@ -89,7 +90,9 @@ def describe_task(task: Task) -> str:
 
 
 def describe_run(run: Run) -> str:
-    """One sentence, which never makes an incomplete run sound clean."""
+    """In one line, which never makes an incomplete run sound clean."""
+    if run.state == "planned":
+        return _("Tasks planned: {count}. Nothing was reviewed.").format(count=len(run.tasks))
     if not run.tasks and run.state != "running":
         return _("Nothing was sent to a reviewer.") if run.complete else _("The AI review did not take place.")
     words = {
@@ -101,9 +104,8 @@ def describe_run(run: Run) -> str:
         "cached": sum(task.cached for task in run.tasks),
         "usage": describe_usage(run.usage),
     }
-    return _("Run {id} by {agent}: {state}. Tasks done: {done} of {total}, {cached} from the cache. {usage}.").format(
-        **words
-    )
+    told = _("Run {id} by {agent}: {state}. Tasks done: {done} of {total}, {cached} from the cache. {usage}.")
+    return told.format(**words) + (f" {_(_VERDICTS[run.verdict])}" if run.verdict else "")
 
 
 def remarks(run: Run) -> list[str]:
