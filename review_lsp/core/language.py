@@ -16,6 +16,10 @@ def use_language(tag: str | None) -> None:
     _language.set(tag)
 
 
+def language() -> str | None:
+    return _language.get()
+
+
 @cache
 def catalogue(tag: str | None) -> gettext.NullTranslations:
     languages = [tag.replace("-", "_")] if tag else None

@@ -10,7 +10,7 @@ from review_lsp.core.language import _
 from review_lsp.git.repository import Repository
 
 TRUNKS = ("main", "master", "trunk")
-_OPERATIONS = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
+OPERATIONS = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
 _MAKES_A_COMMIT = re.compile(
     r"(commit|cherry-pick|revert|am)\b(?!: fast-forward$)"
     r"|(rebase|pull)\b[^:]*\((pick|reword|edit|squash|fixup|continue|merge)\)"
@@ -69,7 +69,7 @@ def read_head(repository: Repository, trunk: str = "") -> Head:
     return Head(
         branch=branch,
         commit=commits.get(symbolic, "") if symbolic else find_commit(repository, "HEAD"),
-        busy=any(os.path.exists(os.path.join(repository.git_dir, name)) for name in _OPERATIONS),
+        busy=any(os.path.exists(os.path.join(repository.git_dir, name)) for name in OPERATIONS),
         merging=tuple(_state(repository, "MERGE_HEAD").split()),
         on_trunk=on_trunk,
         trunk=trunk,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -82,14 +82,34 @@ def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str,
     now = {path: _lines(version) for path, version in today.items()} | dict(shown or {})
     placed: dict[int, Placed] = {}
     for (path, name, side, base), numbers in groups.items():
-        origin, spans = texts.recent(review.store, name), [anchors[number].span for number in numbers]
+        spans = [anchors[number].span for number in numbers]
         if side == "old":
-            results = _place_removed(review, path, origin, spans, (shown or {}).get(path))
+            results = _place_removed(review, path, texts.recent(review.store, name), spans, (shown or {}).get(path))
         else:
-            placements = _place(path, origin, spans, now[path], partial(_neighbours, review, base))
+            placements = _place_remembered(review, path, name, base, spans, now[path])
             results = [Placed(placement, placement.location.span) for placement in placements]
         placed.update(zip(numbers, results, strict=True))
     return [placed[number] for number in range(len(anchors))]
+
+
+def _place_remembered(
+    review: Review, path: str, origin: str, base: str, spans: list[Span | None], now: bytes | None
+) -> list[Placement]:
+    """A placement that needed no other file holds while its own file stays the same."""
+    known = review.placed.get((path, origin))
+    if known and known[0] == (spans, now):
+        return known[1]
+    at_home = True
+
+    def neighbours() -> list[Neighbour]:
+        nonlocal at_home
+        at_home = False
+        return _neighbours(review, base)
+
+    placements = _place(path, texts.recent(review.store, origin), spans, now, neighbours)
+    if at_home:
+        review.placed[path, origin] = (spans, now), placements
+    return placements
 
 
 def _place(
@@ -117,15 +137,28 @@ def _place_removed(
 def _neighbours(review: Review, base: str) -> list[Neighbour]:
     """The files that changed since `base`: code that left its file can only be in one of them."""
     known = review.neighbours
+    if review.nearby is not None and not review.nearby:
+        return []
     if base not in known:
-        sides = review.sides
-        if base != sides.base.commit and history.find_commit(review.repository, base):
-            sides = Sides(review.repository, Compared(Base(base), sides.new), review.files, review.editor)
-        paths = sides.candidates()
-        if len(sides.untracked) > UNTRACKED_LIMIT:
-            paths -= sides.untracked
+        sides = _sides_since(review, base)
+        if review.nearby:
+            paths = set(review.nearby)
+        else:
+            paths = sides.candidates() | review.sides.candidates()
+            if len(review.sides.untracked) > UNTRACKED_LIMIT:
+                paths -= review.sides.untracked | sides.untracked
         old, new = sides.old(paths), sides.current(paths)
         known[base] = [
             Neighbour(p, text_of(old[p]), text) for p in sorted(paths) if (text := text_of(new[p])) and old[p] != new[p]
         ]
     return known[base]
+
+
+def _sides_since(review: Review, base: str) -> Sides:
+    """Never surveyed again: what is written later is among the review's own candidates."""
+    if base not in review.earlier_sides:
+        sides = review.sides
+        if base != sides.base.commit and history.find_commit(review.repository, base):
+            sides = Sides(review.repository, Compared(Base(base), sides.new), review.files, review.editor)
+        review.earlier_sides[base] = sides
+    return review.earlier_sides[base]

@@ -1,7 +1,8 @@
 """A review, opened: what every use case is given."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -24,7 +25,7 @@ from review_lsp.store import journal, pull_requests, reviews
 from review_lsp.store.database import Store, state_folder
 
 if TYPE_CHECKING:
-    from review_lsp.core.anchors import Neighbour
+    from review_lsp.core.anchors import Neighbour, Placement
     from review_lsp.core.hunks import FileChange
 
 Pull = Literal["stay", "enter", "fetch"]
@@ -61,6 +62,10 @@ class Review:
         elif self.scope.kind == "folder":
             self.paths = self.paths or (self.repository.relative(self.scope.argument),)
         self.compared: dict[str, tuple[object, FileChange]] = {}  # by path: what it was made from, and the change
+        self.scanned: dict[str, tuple[object, Any]] = {}  # likewise, what the rules found
+        self.placed: dict[tuple[str, str], tuple[object, list[Placement]]] = {}  # likewise, by path and origin
+        self.nearby: Collection[str] | None = None  # where moved code is looked for; None: in every changed file
+        self.earlier_sides: dict[str, Sides] = {}  # by base
         self.neighbours: dict[str, list[Neighbour]] = {}  # by base; dropped whenever files change
         self._config: tuple[bytes, Config] | None = None
 
@@ -106,6 +111,13 @@ class Review:
         self.neighbours = {}
         if unknown := self.sides.suspect(paths):
             self.sides.survey(unknown)
+
+    def near(self, paths: Collection[str]) -> "Review":
+        """This review, looking for moved code in `paths` alone: quick enough for a keystroke."""
+        self.baselines  # noqa: B018 (resolved now, so that both share it)
+        near = copy(self)
+        near.nearby, near.neighbours = paths, {}
+        return near
 
     def reopened(self, scope: str | None = None) -> "Review":
         self.repository.forget_settings()

@@ -10,11 +10,12 @@ from msgspec import Struct, structs
 from review_lsp.core import globs
 from review_lsp.core.comments import Anchor
 from review_lsp.core.config import RulesConfig
+from review_lsp.core.diff import Edit
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.findings import SEVERITIES, Claim, Match, Side, reaches
 from review_lsp.core.fixes import with_fix
 from review_lsp.core.hunks import FileChange, hunk_id
-from review_lsp.core.language import _
+from review_lsp.core.language import _, language
 from review_lsp.core.merge import follow
 from review_lsp.core.rules import scan
 from review_lsp.core.secrets import mask
@@ -63,7 +64,7 @@ def findings_in(
 ) -> list[Finding]:
     """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
     rules = review.config.rules
-    live = [pair for change in changes for pair in _by_rules(change, rules)]
+    live = [pair for change in changes for pair in _scanned(review, change, rules)]
     stored = stored_findings(review, paths, shown, {(finding.claim.rule, _squeezed(text)) for finding, text in live})
     dismissed = {_spot(finding) for finding in stored if finding.dismissed}
     return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
@@ -71,13 +72,23 @@ def findings_in(
     ]
 
 
+def _scanned(review: Review, change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
+    inputs, known = (change, rules, language()), review.scanned.get(change.path)
+    if known is None or known[0] != inputs:
+        known = review.scanned[change.path] = inputs, _by_rules(change, rules)
+    found: list[tuple[Finding, bytes]] = known[1]
+    return found
+
+
 def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
     """Each finding, with the text that it matched."""
-    if not (edits := change.edits):
+    # A generated file's style is nobody's choice: it gets only the rules for any text, such as those for secrets.
+    generated = [Edit(hunk.old, hunk.new) for hunk in change.hunks if hunk.kind == "generated"]
+    if not (edits := generated or change.edits):
         return []
     lines = {"old": split_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
     found, twins = [], Counter[tuple[str, bytes]]()
-    for match in scan(change.path, lines["old"], lines["new"], edits):
+    for match in scan("" if generated else change.path, lines["old"], lines["new"], edits):
         rule, text = match.claim.rule, b"".join(lines[match.side][slice(*match.span)])
         if rule not in rules.off and not any(
             globs.matches(change.path, rules.ignore.get(key, ())) for key in (rule, "*")

@@ -1,0 +1,129 @@
+"""The live review that the server and the web page share."""
+
+import errno
+import queue
+import sys
+
+import pytest
+
+from review_lsp.git import notices
+from review_lsp.review.context import open_review
+from review_lsp.review.live import Live
+from tests.repo import numbered
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Linux's ways of watching")
+
+
+class Listener:
+    def __init__(self, repo):
+        self.live = Live(open_review(str(repo.root), "test"))
+        self.news = queue.SimpleQueue()
+        self.live.subscribe(self.news.put)
+        self.live.start()
+        self.news.get(timeout=30)
+
+    def paths(self):
+        return [change.path for change in self.live.overview().changes]
+
+    def hears_of(self, path):
+        """Waits for the news, and returns every path named up to then."""
+        heard = set()
+        while path not in heard:
+            heard |= self.news.get(timeout=30).paths
+        return heard
+
+    def hears_of_everything(self):
+        while not self.news.get(timeout=30).everything:
+            pass
+
+
+@pytest.fixture
+def listen(repo, in_process):
+    repo.commit({"a.py": numbered(9), "src/b.py": "b\n", ".gitignore": "build/\n*.log\n"})
+    listeners = []
+    yield lambda: listeners.append(Listener(repo)) or listeners[-1]
+    for listener in listeners:
+        listener.live.close()
+
+
+def test_a_write_that_has_ended_is_in_the_next_overview(repo, listen):
+    listener = listen()
+    assert listener.paths() == []
+    repo.write("a.py", "changed\n")
+    assert listener.paths() == ["a.py"]
+    repo.write("new/deep/c.py", "c\n")
+    assert listener.paths() == ["a.py", "new/deep/c.py"]
+    repo.write("new/deep/d.py", "d\n")
+    repo.write("a.py", numbered(9))
+    assert listener.paths() == ["new/deep/c.py", "new/deep/d.py"]
+    repo.sh("mv new old; rm -r src")
+    assert listener.paths() == ["old/deep/c.py", "old/deep/d.py", "src/b.py"]
+
+
+def test_ignored_files_make_no_news_until_they_are_no_longer_ignored(repo, listen):
+    repo.write("build/deep/out.js", "1\n")
+    listener = listen()
+    repo.write("build/deep/out.js", "2\n")
+    repo.write("run.log", "2\n")
+    repo.write("a.py", "changed\n")
+    assert listener.hears_of("a.py") == {"a.py"}
+    repo.write(".gitignore", "*.log\n")
+    assert listener.paths() == [".gitignore", "a.py", "build/deep/out.js"]
+    repo.write("build/deep/more.js", "3\n")
+    listener.hears_of("build/deep/more.js")
+
+
+def test_a_tracked_file_in_an_ignored_folder_is_watched(repo, listen):
+    listener = listen()
+    repo.write("build/kept.js", "1\n")
+    repo.git("add", "-f", "build/kept.js")
+    assert listener.paths() == ["build/kept.js"]
+    repo.write("build/kept.js", "2\n")
+    listener.hears_of("build/kept.js")
+
+
+def test_a_write_in_a_nested_repository_is_a_change_to_that_repository(repo, listen):
+    repo.sh("git init -q inner; cd inner; echo 1 > x; git add x; git commit -qm x")
+    listener = listen()
+    repo.write("inner/x", "2\n")
+    assert listener.hears_of("inner") == {"inner"}
+
+
+def test_the_branch_and_the_scope_are_never_stale(repo, listen):
+    live = listen().live
+    repo.git("switch", "-qc", "topic")
+    assert live.review().head.branch == "topic"
+    repo.run("scope", "staged")
+    assert str(live.review().scope) == "staged"
+
+
+def test_another_process_writing_to_the_store_is_news(repo, listen):
+    listener = listen()
+    assert listener.live.overview().threads == []
+    while not listener.news.empty():
+        listener.news.get()
+    repo.comment("a.py:2", "Why?")
+    listener.hears_of_everything()
+    assert [thread.comment.text for thread in listener.live.overview().threads] == ["Why?"]
+
+
+def test_the_review_stays_true_when_watches_run_out(repo, listen, monkeypatch):
+    def refuse(*_arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("inotify_simple.INotify.add_watch", refuse)
+    listener = listen()
+    repo.write("src/b.py", "changed\n")
+    listener.hears_of("src/b.py")
+    repo.write("new/c.py", "c\n")
+    assert listener.paths() == ["new/c.py", "src/b.py"]
+
+
+def test_systems_that_watch_whole_trees_give_the_same_review(repo, listen, monkeypatch):
+    monkeypatch.setattr(notices, "listen", notices.TreeNotices)
+    listener = listen()
+    assert listener.paths() == []
+    repo.write("new/c.py", "c\n")
+    assert listener.paths() == ["new/c.py"]
+    while listener.news.empty() or "src/b.py" not in listener.news.get().paths:
+        repo.sh("echo more >> src/b.py; sleep 0.1")  # watchfiles does not say when it has begun
