@@ -11,11 +11,12 @@ from pathlib import Path
 import click
 
 from review_lsp.cli.changes import diff
-from review_lsp.cli.neovim import SERVER, find_neovim, plugin_source
+from review_lsp.cli.neovim import SERVER, plugin_source
 from review_lsp.cli.terminal import say
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.git.creation import create_repository
+from review_lsp.review.doctor import diagnose_neovim
 
 # The person's own configuration stays out, so that the demo's keys do what it says.
 _START = """lua local demo = vim.json.decode(vim.env.REVIEW_LSP_DEMO)
@@ -36,13 +37,12 @@ def demo(context: click.Context, folder: Path | None, printed: bool) -> None:
     """Make a sample repository with an agent-like change in FOLDER (by default a temporary one), and review it."""
     root = _make_sample(folder or Path(tempfile.mkdtemp(prefix="review-lsp-demo-")))
     os.chdir(root)
-    neovim = not printed and sys.stdin.isatty() and sys.stdout.isatty() and find_neovim()
     say(_("An agent was asked to add coupons to a shop. Its change is in {folder}.").format(folder=root))
-    if neovim:
+    if not printed and sys.stdin.isatty() and sys.stdout.isatty() and diagnose_neovim().state == "ok":
         tips = _("]r next hunk · then Space and: ra accept · rx reject · rc comment · ru undo · rs submit · rr more")
         demo = json.dumps({"plugin": str(plugin_source()), "server": SERVER, "tips": " " + tips})
-        arguments = [neovim, "--clean", "--cmd", _START.replace("\n", " "), "shop/cart.py"]
-        os.execve(neovim, arguments, os.environ | {"REVIEW_LSP_DEMO": demo})
+        arguments = ["nvim", "--clean", "--cmd", _START.replace("\n", " "), "shop/cart.py"]
+        os.execvpe("nvim", arguments, os.environ | {"REVIEW_LSP_DEMO": demo})
     context.invoke(diff)
     say("\n" + _("Try this next:"))
     click.echo(f"  cd {shlex.quote(str(root))}")

@@ -1,29 +1,17 @@
-"""Finding Neovim, and installing the plugin that this package carries."""
+"""Installing the Neovim plugin that this package carries."""
 
 import json
 import os
-import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 
-OLDEST = (0, 11)
 # -P keeps the working folder off the import path: it is under review, so its modules must not run.
 SERVER = (sys.executable, "-P", "-m", "review_lsp", "server")
 _RECEIPT = "server.json"  # the plugin reads it, so the server need not be on Neovim's PATH
-
-
-def find_neovim() -> str | None:
-    """The path of a Neovim that can run the plugin."""
-    if not (program := shutil.which("nvim")):
-        return None
-    banner = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL).stdout
-    version = re.match(rb"NVIM v(\d+)\.(\d+)", banner)
-    return program if version and tuple(map(int, version.groups())) >= OLDEST else None
 
 
 def plugin_source() -> Path:

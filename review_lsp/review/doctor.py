@@ -65,20 +65,22 @@ def _repository(folder: str) -> Iterator[Diagnosis]:
 def _editors() -> Iterator[Diagnosis]:
     if not shutil.which("review-lsp"):
         yield Diagnosis("PATH", "note", _("Editors will not find `review-lsp`: add its folder to PATH."))
-    if not (neovim := shutil.which("nvim")):
-        yield Diagnosis("Neovim", "note", _("Not found. With Neovim 0.11 or newer, run `review-lsp setup nvim`."))
-    elif _numbers(version := _first_line(neovim, "--version")) < OLDEST_NEOVIM:
-        yield Diagnosis("Neovim", "note", _too_old(version, OLDEST_NEOVIM))
-    else:
-        yield Diagnosis(
-            "Neovim", "ok", _("{version}. `review-lsp setup nvim` installs the plugin.").format(version=version)
-        )
+    yield diagnose_neovim()
     for name, programs, page in (
         ("VS Code", ("code", "codium", "code-server"), "docs/vscode.md"),
         ("Helix", ("hx", "helix"), "docs/other-editors.md"),
     ):
         if found := next(filter(None, map(shutil.which, programs)), None):
             yield Diagnosis(name, "ok", _("{program}. {page} says how to set it up.").format(program=found, page=page))
+
+
+def diagnose_neovim() -> Diagnosis:
+    if not (neovim := shutil.which("nvim")):
+        return Diagnosis("Neovim", "note", _("Not found. With Neovim 0.11 or newer, run `review-lsp setup nvim`."))
+    if _numbers(version := _first_line(neovim, "--version")) < OLDEST_NEOVIM:
+        return Diagnosis("Neovim", "note", _too_old(version, OLDEST_NEOVIM))
+    detail = _("{version}. `review-lsp setup nvim` installs the plugin.").format(version=version)
+    return Diagnosis("Neovim", "ok", detail)
 
 
 def _agents(config: Config) -> Iterator[Diagnosis]:

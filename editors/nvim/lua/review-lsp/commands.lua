@@ -1,0 +1,112 @@
+-- Running the server's commands, whether :Review or a code action asked: get the text that one lacks, show its result.
+
+local input = require("review-lsp.views.input")
+local report = require("review-lsp.views.report")
+local server = require("review-lsp.server")
+local state = require("review-lsp.state")
+local task = require("review-lsp.task")
+local tr = require("review-lsp.language").tr
+
+local M = {}
+
+local FILETYPES = { evidence = "diff", diff = "diff", explain = "markdown", export = "markdown", submit = "markdown" }
+local FOR_AGENT = { submit = true, check = true, explain = true }
+
+local function show(verb, argument, result)
+  if not result then
+    return
+  end
+  if result.text and result.text ~= "" then
+    local root = argument.uri and state.root_of(vim.uri_to_fname(argument.uri))
+    report.open(verb, result.text, FILETYPES[verb], root)
+  end
+  local lines = { result.message, unpack(result.notes or {}) }
+  task.say(table.concat(lines, "\n"), #lines > 1 and vim.log.levels.WARN or nil)
+end
+
+---@param kind "comments"|"findings"
+local function find(kind, argument)
+  return vim.iter(server.request("review-lsp/" .. kind, { uri = argument.uri })[kind]):find(function(item)
+    return item.id == argument.id
+  end) or {}
+end
+
+local function comment_title(argument)
+  local path = argument.uri and vim.uri_to_fname(argument.uri)
+  if not path or vim.fn.isdirectory(path) == 1 then
+    return tr("Comment on the review")
+  end
+  local place, range = vim.fs.basename(path), argument.range
+  if range then
+    local first = range.start.line + 1
+    local last = range["end"].line + (range["end"].character > 0 and 1 or 0)
+    place = ("%s:%d%s"):format(place, first, last > first and "-" .. last or "")
+  end
+  return tr("Comment on {place}", { place = place })
+end
+
+--- For each command that needs text: the input's title, and what it starts with.
+local QUESTIONS = {
+  comment = comment_title,
+  reply = function()
+    return tr("Reply")
+  end,
+  edit = function(argument)
+    return tr("Edit the comment"), find("comments", argument).text
+  end,
+  promote = function(argument)
+    local finding = find("findings", argument)
+    return tr("Turn the finding into a comment"), vim.trim((finding.title or "") .. "\n\n" .. (finding.detail or ""))
+  end,
+  report = function()
+    return tr("Paste the agent's reply")
+  end,
+  reject = function()
+    return tr("Why reject this?")
+  end,
+}
+
+local function text_of(buffer)
+  local ending = vim.bo[buffer].fileformat == "dos" and "\r\n" or "\n"
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), ending) .. ending
+end
+
+local function ask(verb, argument)
+  local buffer = vim.api.nvim_get_current_buf()
+  local seen = verb == "comment" and argument.range and text_of(buffer)
+  local title, initial = QUESTIONS[verb](argument)
+  input.open({
+    title = title,
+    text = initial,
+    save = function(text)
+      -- The agent may have rewritten the file while the person typed.
+      if seen and not (vim.api.nvim_buf_is_loaded(buffer) and text_of(buffer) == seen) then
+        argument.seen = seen
+      end
+      argument[verb == "reject" and "reason" or "text"], argument.ask = text, nil
+      local result, refusal = server.request_now(server.command(verb, argument))
+      vim.schedule(function()
+        show(verb, argument, result)
+      end)
+      return refusal
+    end,
+  })
+end
+
+--- Inside a task. Gives the result, or nil if the person declined or is still typing.
+---@param verb string
+---@param argument table
+---@return table?
+function M.run(verb, argument)
+  if argument.ask or (QUESTIONS[verb] and verb ~= "reject" and not argument.text) then
+    return ask(verb, argument)
+  end
+  if FOR_AGENT[verb] and not argument.print then
+    argument.agent = argument.agent or state.agent
+  end
+  local result = server.request(server.command(verb, argument))
+  show(verb, argument, result)
+  return result
+end
+
+return M

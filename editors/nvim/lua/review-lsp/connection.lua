@@ -1,0 +1,211 @@
+-- Starting the server, attaching buffers to it, and taking its notifications.
+
+local language = require("review-lsp.language")
+local options = require("review-lsp.options")
+local server = require("review-lsp.server")
+local state = require("review-lsp.state")
+local task = require("review-lsp.task")
+local tr = language.tr
+
+local M = {}
+
+local LARGEST = 20 * 2 ^ 20 -- bytes; the server reads a larger file from the disk
+
+local client_id ---@type integer?
+
+---@param uri string
+---@return integer?
+local function loaded_buffer(uri)
+  local buffer = vim.uri_to_bufnr(uri)
+  return vim.api.nvim_buf_is_loaded(buffer) and buffer or nil
+end
+
+local function status_changed(status)
+  state.statuses[status.root] = status
+  require("review-lsp.views.sides").refresh(status.root)
+  require("review-lsp.views.lists").refresh(status.root)
+  vim.cmd.redrawstatus({ bang = true })
+  vim.api.nvim_exec_autocmds("User", { pattern = "ReviewStatus", data = status, modeline = false })
+end
+
+local function file_changed(file)
+  local buffer = loaded_buffer(file.uri)
+  if buffer and file.version == vim.lsp.util.buf_versions[buffer] then
+    state.files[buffer] = file
+    require("review-lsp.views.marks").draw(buffer)
+  end
+end
+
+--- A rejection changes no other byte: no formatter runs, and no final newline is added.
+local function save(document)
+  local buffer = loaded_buffer(document.uri)
+  if not buffer then
+    return
+  end
+  local ignored, fixed = vim.o.eventignore, vim.bo[buffer].fixendofline
+  vim.opt.eventignore:append("BufWritePre")
+  vim.bo[buffer].fixendofline = false
+  local saved, failure = pcall(vim.api.nvim_buf_call, buffer, function()
+    vim.cmd("silent update")
+  end)
+  vim.o.eventignore, vim.bo[buffer].fixendofline = ignored, fixed
+  if not saved then
+    task.say(tostring(failure), vim.log.levels.WARN)
+  end
+end
+
+local function reload(document)
+  local buffer = loaded_buffer(document.uri)
+  if buffer and not vim.bo[buffer].modified and vim.fn.getcmdwintype() == "" then
+    vim.cmd("silent! checktime " .. buffer)
+  end
+end
+
+local function output(piece)
+  require("review-lsp.views.output").add(piece)
+end
+
+local function handler(take)
+  return function(_, params)
+    take(server.without_nulls(params))
+  end
+end
+
+---@param client vim.lsp.Client
+local function on_init(client)
+  -- The plugin draws these itself, and K stays with the language's own server or 'keywordprg'.
+  client.server_capabilities.codeLensProvider = nil
+  client.server_capabilities.hoverProvider = nil
+  for _, name in ipairs(client.server_capabilities.executeCommandProvider.commands) do
+    client.commands[name] = function(command)
+      local argument = server.without_nulls(command.arguments[1])
+      task.run(require("review-lsp.commands").run, name:match("%.(.*)"), argument)
+    end
+  end
+  local shown = vim.diagnostic.config() or {}
+  if not shown.virtual_text and not shown.virtual_lines then
+    local function title(diagnostic)
+      return diagnostic.message:match("[^\n]*")
+    end
+    vim.diagnostic.config({ virtual_text = { format = title } }, vim.lsp.diagnostic.get_namespace(client.id))
+  end
+  ---@diagnostic disable-next-line: param-type-mismatch (the type lists only standard methods)
+  client:request("review-lsp/messages", vim.empty_dict(), function(_, result)
+    language.catalogue = result and result.messages or {}
+  end)
+end
+
+--- What a dead server said must not pass for the review.
+local function on_exit(_, _, id)
+  if id ~= client_id then
+    return
+  end
+  for _, status in pairs(state.statuses) do
+    status.error = "stopped"
+  end
+  for buffer in pairs(state.files) do
+    state.files[buffer] = nil
+    require("review-lsp.views.marks").draw(buffer)
+  end
+  vim.cmd.redrawstatus({ bang = true })
+end
+
+---@return string? advice
+function M.missing()
+  local program = options.server_command()[1]
+  if vim.fn.executable(program) == 0 then
+    return tr(
+      "{program} was not found. Run `pipx install .` in a clone of review-lsp, or set the option `cmd`.",
+      { program = program }
+    )
+  end
+end
+
+---@param root string
+---@return vim.lsp.Client?
+local function start(root)
+  local client = client_id and vim.lsp.get_client_by_id(client_id)
+  if client and not client:is_stopped() then
+    return client
+  end
+  local capabilities = vim.lsp.protocol.make_client_capabilities()
+  capabilities.general.positionEncodings = { "utf-16" } -- Neovim warns where a buffer's servers differ
+  local settings = options.get().settings
+  client_id = vim.lsp.start({
+    name = server.NAME,
+    cmd = options.server_command(),
+    root_dir = root,
+    capabilities = capabilities,
+    flags = { debounce_text_changes = 50 },
+    init_options = {
+      settings = next(settings) and settings or vim.empty_dict(),
+      plugin = { asks = true, saves = true, threads = true, reports = true },
+    },
+    handlers = {
+      ["review-lsp/statusChanged"] = handler(status_changed),
+      ["review-lsp/fileChanged"] = handler(file_changed),
+      ["review-lsp/save"] = handler(save),
+      ["review-lsp/reload"] = handler(reload),
+      ["review-lsp/output"] = handler(output),
+    },
+    on_init = on_init,
+    on_exit = vim.schedule_wrap(on_exit),
+  }, { attach = false })
+  return client_id and vim.lsp.get_client_by_id(client_id)
+end
+
+--- If the buffer is a file in a repository.
+---@param buffer integer
+function M.attach(buffer)
+  if not vim.api.nvim_buf_is_loaded(buffer) or vim.bo[buffer].buftype ~= "" then
+    return
+  end
+  local path = vim.api.nvim_buf_get_name(buffer)
+  local root = state.root_of(path)
+  if not root or vim.fn.getfsize(path) > LARGEST then
+    return
+  end
+  local advice = M.missing()
+  if advice then
+    vim.notify_once(advice, vim.log.levels.WARN)
+    return
+  end
+  local client = start(root)
+  if client then
+    vim.lsp.buf_attach_client(buffer, client.id)
+  end
+end
+
+function M.attach_all()
+  vim.iter(vim.api.nvim_list_bufs()):each(M.attach)
+end
+
+--- Have a server that answers, also when no file is open or the last one died.
+---@param root string
+function M.require_server(root)
+  if server.client() then
+    return
+  end
+  local advice = M.missing()
+  if advice then
+    task.stop(advice)
+  end
+  local client = start(root)
+  M.attach_all()
+  vim.wait(30000, function()
+    return not client or client.initialized == true or client:is_stopped()
+  end, 10)
+end
+
+function M.restart()
+  local client = server.client()
+  if client then
+    client:stop()
+    vim.wait(5000, function()
+      return not vim.lsp.get_client_by_id(client.id)
+    end, 10)
+  end
+  M.attach_all()
+end
+
+return M

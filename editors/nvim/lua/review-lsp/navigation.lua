@@ -1,0 +1,74 @@
+-- Going to a hunk, comment or finding, in whichever file it is.
+
+local Place = require("review-lsp.place")
+local server = require("review-lsp.server")
+local sides = require("review-lsp.views.sides")
+local split = require("review-lsp.views.split")
+local task = require("review-lsp.task")
+local tr = require("review-lsp.language").tr
+
+local M = {}
+
+local function shows_code(window)
+  local buffer = vim.api.nvim_win_get_buf(window)
+  return vim.bo[buffer].buftype == "" or sides.parse(vim.api.nvim_buf_get_name(buffer)) ~= nil
+end
+
+local function go(target)
+  split.leave_baseline()
+  if not shows_code(0) then
+    vim.api.nvim_set_current_win(vim.iter(vim.api.nvim_tabpage_list_wins(0)):find(shows_code) or 0)
+  end
+  vim.cmd("normal! m'")
+  local buffer = vim.fn.bufadd(sides.name_to_open(vim.uri_to_fname(target.uri)))
+  if buffer ~= vim.api.nvim_get_current_buf() then
+    local opened, failure = pcall(vim.api.nvim_command, "buffer " .. buffer)
+    if not opened then
+      task.stop(tostring(failure))
+    end
+    vim.bo.buflisted = vim.bo.buftype == ""
+  end
+  vim.fn.cursor(math.min(target.line or 1, vim.fn.line("$")), 1)
+  vim.cmd("normal! ^zvzz")
+end
+
+--- Inside a task.
+local function find(kind, extra)
+  split.leave_baseline()
+  local place = Place.here()
+  local params = { uri = place.uri or place.worktree, line = place.uri and place.first, kind = kind }
+  return server.request("review-lsp/next", vim.tbl_extend("error", params, extra))
+end
+
+---@param kind "hunk"|"comment"|"finding"
+---@param backward boolean
+function M.step(kind, backward)
+  local target = find(kind, { backward = backward })
+  if not target then
+    local none = { hunk = tr("Nothing left to review"), comment = tr("No comments"), finding = tr("No findings") }
+    return task.say(none[kind])
+  end
+  go(target)
+  local position = {
+    hunk = tr("Hunk {index} of {count}", target),
+    comment = tr("Comment {index} of {count}", target),
+    finding = tr("Finding {index} of {count}", target),
+  }
+  vim.api.nvim_echo({ { position[kind] } }, false, {})
+end
+
+--- After a verdict at `place`, unless the person has gone elsewhere meanwhile.
+---@param place review_lsp.Place
+function M.advance(place)
+  local function stayed()
+    return vim.api.nvim_get_mode().mode == "n" and vim.api.nvim_get_current_buf() == place.buffer
+  end
+  if require("review-lsp.options").get().advance and stayed() then
+    local target = find("hunk", { inclusive = true })
+    if target and vim.api.nvim_get_mode().mode == "n" then
+      go(target)
+    end
+  end
+end
+
+return M

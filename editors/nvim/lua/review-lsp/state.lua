@@ -1,0 +1,34 @@
+-- What the server last said.
+
+local M = {
+  statuses = {}, ---@type table<string, table> Status by worktree root
+  files = {}, ---@type table<integer, table> FileState by buffer, as drawn
+  agent = nil, ---@type string? chosen for this session
+}
+
+--- The root of the worktree that holds `path`. Git's own files, and buffers named by a URL or not at all, are in none.
+---@param path string
+---@return string?
+function M.root_of(path)
+  if path ~= "" and not path:find("^%a[%w+.-]*://") and not vim.fs.normalize(path):find("/%.git/") then
+    local root = vim.fs.root(path, ".git")
+    return root and vim.uv.fs_realpath(root)
+  end
+end
+
+---@return table?
+function M.status_here()
+  local file = M.files[vim.api.nvim_get_current_buf()]
+  if file then
+    return M.statuses[file.root]
+  end
+  -- Statuslines call this at each redraw, so it does not look at the disk.
+  local folder = vim.fn.getcwd()
+  for parent in vim.fs.parents(folder .. "/x") do
+    if M.statuses[parent] then
+      return M.statuses[parent]
+    end
+  end
+end
+
+return M

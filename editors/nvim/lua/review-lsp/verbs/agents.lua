@@ -1,0 +1,165 @@
+-- Sending work to agents, and checking it.
+
+local commands = require("review-lsp.commands")
+local input = require("review-lsp.views.input")
+local output = require("review-lsp.views.output")
+local server = require("review-lsp.server")
+local state = require("review-lsp.state")
+local task = require("review-lsp.task")
+local tr = require("review-lsp.language").tr
+local wording = require("review-lsp.views.wording")
+
+local M = {}
+
+--- Completion from one of the server's lists.
+local function names(list)
+  return function(worktree)
+    local found = server.request_now("review-lsp/" .. list, { uri = worktree })
+    return vim.tbl_map(function(item)
+      return item.name
+    end, found and found[list] or {})
+  end
+end
+
+---@param call review_lsp.Call
+local function with_options(call, argument)
+  return vim.tbl_extend("error", call.options, argument)
+end
+
+local function queue_lines(queue)
+  local lines = {}
+  for _, item in ipairs(wording.queue(queue)) do
+    table.insert(lines, { { wording.place(item) .. "  ", "ReviewDim" }, { wording.summary(item) } })
+  end
+  for _, uri in ipairs(queue.unsaved) do
+    local path = vim.fn.fnamemodify(vim.uri_to_fname(uri), ":~:.")
+    table.insert(
+      lines,
+      { { tr("{path} is not saved, so the agent sees its old text.", { path = path }), "WarningMsg" } }
+    )
+  end
+  return lines
+end
+
+M.submit = {
+  options = { "agent", "model", "effort" },
+  run = function(call)
+    local function send(note)
+      commands.run("submit", with_options(call, { uri = call.place.worktree, note = note }))
+    end
+    local queue = not call.bang and queue_lines(server.request("review-lsp/queue", { uri = call.place.worktree }))
+    if not queue or #queue == 0 then
+      return send(call.text) -- an empty queue is for the server to explain
+    end
+    local agent = call.options.agent or state.agent
+    input.open({
+      title = agent and tr("Send to {agent}", { agent = agent }) or tr("Send to the agent"),
+      above = vim.list_extend(queue, { {}, { { tr("A note, if you like:"), "ReviewDim" } } }),
+      text = call.text,
+      optional = true,
+      save = function(note)
+        vim.schedule(function()
+          task.run(send, note ~= "" and note or nil)
+        end)
+      end,
+    })
+  end,
+}
+
+M.submitAll = {
+  options = M.submit.options,
+  run = function(call)
+    commands.run("submit", with_options(call, { uri = call.place.worktree, note = call.text, all_worktrees = true }))
+  end,
+}
+
+M.prompt = {
+  run = function(call)
+    local result = commands.run("submit", { uri = call.place.worktree, note = call.text, print = true })
+    if result and result.text then
+      vim.fn.setreg(vim.fn.has("clipboard") == 1 and "+" or '"', result.text)
+    end
+  end,
+}
+
+for _, verb in ipairs({ "report", "release", "undoTurn" }) do
+  M[verb] = {
+    run = function(call)
+      commands.run(verb, { uri = call.place.worktree, id = call.text })
+    end,
+  }
+end
+
+M.cancel = {
+  run = function(call)
+    commands.run("cancel", { uri = call.place.worktree })
+  end,
+}
+
+M.output = {
+  run = function(call)
+    output.toggle(call.place.root)
+  end,
+}
+
+M.agent = {
+  choices = names("agents"),
+  run = function(call)
+    local agents = call.text and {} or server.request("review-lsp/agents", { uri = call.place.worktree }).agents
+    if not call.text and #agents == 0 then
+      task.stop(tr("No agent was found. :Review doctor says how to add one."))
+    end
+    state.agent = call.text
+      or task.choose(agents, tr("Which agent?"), function(agent)
+        return wording.marked(agent.name, state.agent == agent.name or not state.agent and agent.default)
+      end).name
+    task.say(tr("The agent is {agent} until Neovim closes.", { agent = state.agent }))
+  end,
+}
+
+local SUBJECTS = {
+  check = function(place)
+    return { uri = place.worktree }
+  end,
+  checkFile = function(place)
+    return { uri = place:file() }
+  end,
+  checkHunk = function(place)
+    return { uri = place:file(), hunk = place:hunk().id }
+  end,
+}
+
+for verb, subject in pairs(SUBJECTS) do
+  M[verb] = {
+    options = { "agent", "preset" },
+    run = function(call)
+      call.options.request = call.text
+      commands.run("check", with_options(call, subject(call.place)))
+    end,
+  }
+end
+
+for verb, subject in pairs({ explain = SUBJECTS.checkHunk, explainFile = SUBJECTS.checkFile }) do
+  M[verb] = {
+    options = { "agent" },
+    run = function(call)
+      commands.run("explain", with_options(call, subject(call.place)))
+    end,
+  }
+end
+
+M.verify = {
+  choices = names("suggestions"),
+  run = function(call)
+    local argument = { uri = call.place.worktree, name = call.text }
+    local suggestions = call.text and {} or server.request("review-lsp/suggestions", { uri = argument.uri }).suggestions
+    if #suggestions > 1 then
+      argument.name = task.choose(suggestions, tr("Which command?"), function(suggestion)
+        return suggestion.name .. "  " .. table.concat(suggestion.command, " ")
+      end).name
+    end
+    commands.run("verify", argument)
+  end,
+}
+
+return M

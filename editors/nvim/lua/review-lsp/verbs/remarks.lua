@@ -1,0 +1,99 @@
+-- Comments and findings.
+
+local commands = require("review-lsp.commands")
+local server = require("review-lsp.server")
+local task = require("review-lsp.task")
+local tr = require("review-lsp.language").tr
+local wording = require("review-lsp.views.wording")
+
+local M = {}
+
+--- The one under the cursor. Where there are several or none, the person picks.
+---@param kind "comments"|"findings"
+---@param place review_lsp.Place
+---@param options? { resolved?: boolean, anywhere?: boolean }
+---@return string id
+local function pick(kind, place, options)
+  options = options or {}
+  local items = options.anywhere and {} or place:drawn(kind)
+  if #items == 1 then
+    return items[1].id
+  elseif #items == 0 then
+    items = server.request("review-lsp/" .. kind, { uri = place.worktree, resolved = options.resolved })[kind]
+  end
+  if #items == 0 then
+    task.stop(kind == "comments" and tr("No comments") or tr("No findings"))
+  end
+  return task.choose(items, kind == "comments" and tr("Which comment?") or tr("Which finding?"), function(item)
+    return wording.place(item) .. "  " .. wording.summary(item)
+  end).id
+end
+
+local TARGETS = {
+  comment = function(place)
+    return { uri = place:file(), range = place:range(), side = place.side }
+  end,
+  commentHunk = function(place)
+    return { uri = place:file(), hunk = place:hunk().id }
+  end,
+  commentFile = function(place)
+    return { uri = place:file() }
+  end,
+  commentReview = function(place)
+    return { uri = place.worktree }
+  end,
+}
+
+for verb, target in pairs(TARGETS) do
+  M[verb] = {
+    run = function(call)
+      commands.run("comment", vim.tbl_extend("error", target(call.place), { text = call.text }))
+    end,
+  }
+end
+
+for kind, verbs in pairs({
+  comments = { "reply", "edit", "resolve", "reopen", "delete", "evidence" },
+  findings = { "promote", "dismiss", "fix" },
+}) do
+  for _, verb in ipairs(verbs) do
+    local takes_text = verb == "reply" or verb == "edit" or verb == "promote"
+    M[verb] = {
+      options = { "id" },
+      run = function(call)
+        local id = call.options.id
+          or not takes_text and call.text
+          or pick(kind, call.place, { resolved = verb == "reopen" or nil })
+        commands.run(verb, { uri = call.place.worktree, id = id, text = takes_text and call.text or nil })
+      end,
+    }
+  end
+end
+
+M.move = {
+  options = { "id" },
+  run = function(call)
+    local argument = TARGETS.comment(call.place)
+    argument.id = call.options.id or call.text or pick("comments", call.place, { anywhere = true })
+    commands.run("move", argument)
+  end,
+}
+
+M.show = {
+  run = function(call)
+    require("review-lsp.views.details").open(call.place)
+  end,
+}
+
+M.actions = {
+  run = function()
+    vim.lsp.buf.code_action({
+      filter = function(action)
+        local command = type(action.command) == "table" and action.command.command or action.command
+        return type(command) == "string" and vim.startswith(command, "review-lsp.")
+      end,
+    })
+  end,
+}
+
+return M

@@ -1,0 +1,58 @@
+-- Accepting, rejecting, and taking that back.
+
+local commands = require("review-lsp.commands")
+local navigation = require("review-lsp.navigation")
+local state = require("review-lsp.state")
+
+local M = {}
+
+---@param verb string
+---@param call review_lsp.Call
+---@param argument table
+local function judge(verb, call, argument)
+  argument.uri = call.place:file()
+  if vim.startswith(verb, "reject") then
+    argument.reason, argument.ask = call.text, verb == "reject" and call.bang or nil
+  end
+  if commands.run(verb, argument) then
+    navigation.advance(call.place)
+  end
+end
+
+for _, verb in ipairs({ "accept", "reject" }) do
+  M[verb] = {
+    run = function(call)
+      local place = call.place
+      -- A range counts in the current text, so the baseline's hunk goes by its id. So does one that waits for a reason.
+      local by_id = place.side == "old" or call.bang
+      judge(verb, call, by_id and { id = place:hunk().id } or { range = place:range() })
+    end,
+  }
+  M[verb .. "File"] = {
+    run = function(call)
+      judge(verb .. "File", call, { shown = vim.tbl_get(state.files, call.place.buffer, "shown") })
+    end,
+  }
+end
+
+M.approve = {
+  run = function(call)
+    commands.run("approve", { uri = call.place.worktree, note = call.text })
+  end,
+}
+
+M.undo = {
+  run = function(call)
+    commands.run("undo", { uri = call.place.worktree, skip = call.bang })
+  end,
+}
+
+for _, verb in ipairs({ "redo", "merge" }) do
+  M[verb] = {
+    run = function(call)
+      commands.run(verb, { uri = call.place.worktree })
+    end,
+  }
+end
+
+return M

@@ -1,0 +1,124 @@
+-- Quickfix lists of files, comments, findings and the queue. The one on show keeps itself up to date.
+
+local server = require("review-lsp.server")
+local sides = require("review-lsp.views.sides")
+local task = require("review-lsp.task")
+local text = require("review-lsp.views.text")
+local tr = require("review-lsp.language").tr
+local wording = require("review-lsp.views.wording")
+
+local M = {}
+
+local function item(entry, line, words)
+  return {
+    filename = entry.uri and sides.name_to_open(vim.uri_to_fname(entry.uri)),
+    module = text.one_line(entry.path or wording.place(entry)),
+    lnum = line or 1,
+    text = text.one_line(words),
+  }
+end
+
+local function remark_item(remark)
+  return item(remark, remark.shown_line or remark.line, wording.summary(remark))
+end
+
+local function file_item(file)
+  local total = file.hunks + file.accepted
+  local words = { text.pad(("%s %d/%d"):format(file.hunks == 0 and "✓" or "·", file.accepted, total), 8) }
+  table.insert(words, text.pad(tr(file.status), 9))
+  table.insert(words, text.pad(file.hunks > 0 and ("+%d -%d"):format(file.added, file.removed) or "", 10))
+  table.insert(words, file.comments > 0 and tr("comments: {count}", { count = file.comments }) or nil)
+  table.insert(words, file.findings > 0 and tr("findings: {count}", { count = file.findings }) or nil)
+  return item(file, file.line, vim.trim(table.concat(words, " ")))
+end
+
+--- Each gives the title and the items, from the answer to its request.
+local LISTS = {
+  files = function(found)
+    local done = #vim.tbl_filter(function(file)
+      return file.hunks == 0
+    end, found.files)
+    local fields = { done = done, count = #found.files, scope = found.scope }
+    return tr("Files reviewed: {done} of {count} · scope {scope}", fields), vim.tbl_map(file_item, found.files)
+  end,
+  comments = function(found)
+    return tr("Comments: {count}", { count = #found.comments }), vim.tbl_map(remark_item, found.comments)
+  end,
+  findings = function(found)
+    return tr("Findings: {count}", { count = #found.findings }), vim.tbl_map(remark_item, found.findings)
+  end,
+  queue = function(found)
+    local queue = wording.queue(found)
+    return tr("To send: {count}", { count = #queue }), vim.tbl_map(remark_item, queue)
+  end,
+}
+
+--- Aligned in columns, with the bars that the quickfix syntax looks for.
+local function format(range)
+  local items, width = vim.fn.getqflist({ id = range.id, items = true }).items, 0
+  for _, entry in ipairs(items) do
+    width = math.min(60, math.max(width, vim.api.nvim_strwidth(entry.module)))
+  end
+  return vim.tbl_map(function(entry)
+    return ("%s |%4d| %s"):format(text.pad(entry.module, width), entry.lnum, entry.text)
+  end, vim.list_slice(items, range.start_idx, range.end_idx))
+end
+
+local function fetch(context)
+  local params = { uri = vim.uri_from_fname(context.root), resolved = context.resolved }
+  local title, items = LISTS[context.list](server.request("review-lsp/" .. context.list, params))
+  return { title = title, items = items, context = { review_lsp = context }, quickfixtextfunc = format }
+end
+
+local function current()
+  local list = vim.fn.getqflist({ id = 0, idx = 0, context = true, winid = true })
+  return list, type(list.context) == "table" and list.context.review_lsp or nil
+end
+
+--- Inside a task.
+---@param name "files"|"comments"|"findings"|"queue"
+---@param root string
+---@param resolved? boolean
+function M.open(name, root, resolved)
+  local list = fetch({ list = name, root = root, resolved = name == "comments" and resolved or nil })
+  if #list.items == 0 then
+    return task.say(list.title)
+  end
+  vim.fn.setqflist({}, select(2, current()) and "r" or " ", list)
+  vim.cmd("botright copen " .. math.min(#list.items + 1, 10))
+  vim.b.review_lsp_root = root
+end
+
+local refreshing, again = false, false
+
+--- Only while its window is open: `approve` covers what was listed.
+---@param root string
+function M.refresh(root)
+  local shown, context = current()
+  if not context or context.root ~= root or shown.winid == 0 then
+    return
+  elseif refreshing then
+    again = true
+    return
+  end
+  refreshing = true
+  task.run(function()
+    local fetched, list = pcall(fetch, context)
+    local now, context_now = current()
+    refreshing = false
+    if fetched and now.winid ~= 0 and vim.deep_equal(context, context_now) then
+      local view = vim.api.nvim_win_call(now.winid, vim.fn.winsaveview)
+      list.idx = math.max(1, math.min(now.idx, #list.items))
+      vim.fn.setqflist({}, "r", list)
+      vim.api.nvim_win_call(now.winid, function()
+        vim.fn.winrestview(view)
+      end)
+    end
+    if again then
+      again = false
+      M.refresh(root)
+    end
+  end)
+end
+
+return M

@@ -1,0 +1,87 @@
+-- Read-only buffers named review-lsp://SIDE/PATH: a file's baseline, or its current text where that is not the disk's.
+
+local server = require("review-lsp.server")
+local state = require("review-lsp.state")
+local task = require("review-lsp.task")
+
+local M = {}
+
+---@param path string
+---@param side "baseline"|"current"
+function M.name(path, side)
+  return ("review-lsp://%s/%s"):format(side, (path:gsub("^/", "")))
+end
+
+---@param name string
+---@return string? path, string? side
+function M.parse(name)
+  local side, path = name:match("^review%-lsp://(%l+)/(.+)")
+  if side == "baseline" or side == "current" then
+    return path:find("^%a:") and path or "/" .. path, side
+  end
+end
+
+--- Where to read a changed file. A deleted one has only its baseline, and a link or folder is not followed.
+---@param path string
+---@return string
+function M.name_to_open(path)
+  local found = vim.uv.fs_lstat(path)
+  if found and found.type == "file" then
+    return path
+  end
+  return M.name(path, found and "current" or "baseline")
+end
+
+---@param text string
+---@return string[]
+function M.lines(text)
+  return vim.split(text:gsub("^\239\187\191", ""):gsub("\r?\n$", ""), "\r?\n")
+end
+
+---@param buffer integer
+---@param request fun(method: string, params: table): any
+local function fill(buffer, request)
+  local path, side = M.parse(vim.api.nvim_buf_get_name(buffer))
+  local uri = vim.uri_from_fname(path or "")
+  local file = request("review-lsp/file", { uri = uri })
+  local lines = M.lines(request("review-lsp/text", { uri = uri, side = side }).text)
+  if not vim.api.nvim_buf_is_loaded(buffer) then
+    return
+  end
+  if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buffer, 0, -1, true)) then
+    vim.bo[buffer].modifiable = true
+    vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
+  end
+  vim.bo[buffer].modifiable = false
+  state.files[buffer] = file
+  require("review-lsp.views.marks").draw(buffer)
+end
+
+--- Blocks, because whoever opens the buffer places the cursor next.
+---@param buffer integer
+function M.read(buffer)
+  local path = assert(M.parse(vim.api.nvim_buf_get_name(buffer)))
+  require("review-lsp.views.report").make_scratch(buffer)
+  vim.bo[buffer].bufhidden = "unload"
+  task.run(function()
+    require("review-lsp.connection").require_server(state.root_of(path) or task.stop())
+    fill(buffer, function(method, params)
+      local result, refusal = server.request_now(method, params)
+      return result or task.stop(refusal)
+    end)
+    -- 'syntax' and not 'filetype', which would start language servers on a buffer that is no file.
+    vim.bo[buffer].syntax = vim.filetype.match({ filename = path, buf = buffer }) or ""
+    pcall(vim.treesitter.start, buffer, vim.treesitter.language.get_lang(vim.bo[buffer].syntax))
+  end)
+end
+
+---@param root string
+function M.refresh(root)
+  for buffer, file in pairs(state.files) do
+    if file.root == root and M.parse(vim.api.nvim_buf_get_name(buffer)) then
+      task.run(fill, buffer, server.request)
+    end
+  end
+end
+
+return M

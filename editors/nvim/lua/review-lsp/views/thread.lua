@@ -1,0 +1,62 @@
+-- A comment and its replies as rows of [text, highlight] chunks.
+
+local text = require("review-lsp.views.text")
+local tr = require("review-lsp.language").tr
+
+local M = {}
+
+local EXCERPT_LINES = 4
+
+local function is_lost(comment)
+  return comment.anchor == "outdated" or comment.anchor == "ambiguous"
+end
+
+---@return string highlight
+function M.colour(comment)
+  if is_lost(comment) or comment.code_changed == false and comment.status == "addressed" then
+    return "ReviewDoubtful"
+  end
+  return comment.status == "addressed" and "ReviewAddressed" or "ReviewQueued"
+end
+
+---@param comment table
+---@param width integer
+---@param limit integer rows for each message
+---@return string[][][]
+function M.rows(comment, width, limit)
+  local colour = M.colour(comment)
+  local rows = {}
+  local function add(body, highlight, room)
+    for line in vim.gsplit(body, "\n") do
+      local wrapped, whole = text.wrap(text.printable(line), width - 2, room, true)
+      for _, row in ipairs(wrapped) do
+        table.insert(rows, { { "│ ", colour }, { row, highlight } })
+      end
+      room = room - #wrapped
+      if not whole then
+        return table.insert(rows, { { "│ ", colour }, { "… :Review show", "ReviewDim" } })
+      end
+    end
+  end
+
+  table.insert(rows, { { "╭ ", colour }, { tr("you"), "ReviewAuthor" }, { " · " .. comment.label, colour } })
+  if is_lost(comment) or comment.side == "old" then
+    add("> " .. table.concat(comment.excerpt, "\n> "), "ReviewDim", math.max(EXCERPT_LINES, limit / 4))
+  end
+  add(comment.text, "Normal", limit)
+  for _, reply in ipairs(comment.replies) do
+    local author = reply.author == "you" and tr("you") or text.one_line(reply.author)
+    table.insert(rows, { { "├ ", colour }, { author, "ReviewAuthor" } })
+    add(reply.text, "Normal", limit)
+  end
+  local hint = comment.status == "addressed" and ":Review evidence · resolve · reopen"
+    or is_lost(comment) and ":Review move · resolve"
+  if hint then
+    table.insert(rows, { { "╰ ", colour }, { hint, "ReviewDim" } })
+  else
+    rows[#rows][1] = { "╰ ", colour }
+  end
+  return rows
+end
+
+return M

@@ -1,0 +1,54 @@
+-- One line for each thing that lists and pickers show.
+
+local tr = require("review-lsp.language").tr
+
+local M = {}
+
+--- Of a comment, finding or rejection.
+function M.place(item)
+  if not item.path then
+    return tr("whole review")
+  end
+  return item.line and ("%s:%d"):format(item.path, item.line) or item.path
+end
+
+--- Of a comment, finding or rejection.
+function M.summary(item)
+  if item.severity then
+    return ("[%s] %s"):format(tr(item.severity), item.title)
+  end
+  return ("[%s] %s"):format(item.label, item.text:sub(1, vim.str_byteindex(item.text, "utf-32", 200, false)))
+end
+
+--- The comments, and the rejections in the shape of comments.
+function M.queue(queue)
+  local rejections = vim.tbl_map(function(rejection)
+    return vim.tbl_extend("force", rejection, { label = tr("rejected"), text = rejection.reason or "" })
+  end, queue.rejections)
+  return vim.list_extend(vim.list_slice(queue.comments), rejections)
+end
+
+function M.marked(label, current)
+  return (current and "● " or "  ") .. label
+end
+
+local function when(time)
+  return os.date("%Y-%m-%d %H:%M", math.floor(time))
+end
+
+function M.entry(entry)
+  return ("%s  %-8s %s"):format(when(entry.time), tr(entry.state), entry.summary)
+end
+
+function M.batch(batch)
+  local parts = { when(batch.created), batch.id, tr(batch.state), batch.agent }
+  for outcome, count in vim.spairs(batch.outcomes) do
+    table.insert(parts, ("%s: %d"):format(tr(outcome:lower()), count))
+  end
+  table.insert(parts, batch.tokens > 0 and tr("tokens: {count}", { count = batch.tokens }) or nil)
+  table.insert(parts, batch.cost and ("%.2f %s"):format(batch.cost, batch.currency) or nil)
+  table.insert(parts, batch.problem)
+  return vim.trim(table.concat(parts, "  "))
+end
+
+return M
