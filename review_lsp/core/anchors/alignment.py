@@ -7,13 +7,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.anchors.blocks import intact_body, moved_runs, unique_pairs
-from review_lsp.core.anchors.likeness import Vocabulary, likeness
+from review_lsp.core.anchors.likeness import Comparison
 from review_lsp.core.anchors.lines import LONGEST_LINE, Lines, words
 from review_lsp.core.anchors.pairing import LIKELY, SURE, Pairing
 from review_lsp.core.anchors.unchanged import Run, common_ends, firm_runs, gaps
 from review_lsp.core.text import Span
 
-_LARGEST_REGION = 800  # old lines; there may be three times as many new ones
+_LARGEST_REGION = 300  # old lines; there may be three times as many new ones
 _NEARBY = 30  # lines
 _RARE = 6  # lines that hold a word
 _FAR_REGIONS = 4
@@ -34,17 +34,26 @@ class Alignment:
 
     def __init__(self, origin: bytes, now: bytes) -> None:
         self.old, self.new = _lines(origin), _lines(now)
-        self.vocabulary = Vocabulary(self.old)
+        self.comparison = Comparison(self.old, self.new)
         self._image, self._source = [-1] * len(self.old), [-1] * len(self.new)
         runs = firm_runs(self.old.keys, self.new.keys, common_ends(origin, now))
         self._gaps = [Region(*gap) for gap in gaps(runs)]
         self._settle(runs)
         olds = [i for gap in self._gaps for i in range(*gap.old)]
         self._news = [j for gap in self._gaps for j in range(*gap.new)]
-        unique = unique_pairs(self.old, self.new, olds, self._news)
+        unique = unique_pairs(self.old.keys, self.new.keys, olds, self._news)
         self._settle(moved_runs(self.old, self.new, unique, self._image, self._source))
+        # Scoring sees a few regions at a time. Where hundreds of lines were shuffled, their own text has to do.
+        if len(unique) > _LARGEST_REGION:
+            self._settle(
+                Run(i, j, 1)
+                for i, j in unique
+                if len(self.old.keys[i]) > 15 and self._image[i] == self._source[j] == -1
+            )
         edges = [self.old.step(gap.old.start, -1) for gap in self._gaps if gap.old.start < gap.old.end]
-        for opener, place in [(i, self._image[i]) for i in edges if i >= 0 and self.is_settled(i)] + unique:
+        headings = [(i, self._image[i]) for i in edges if i >= 0 and self.is_settled(i)]
+        # A heading that is nested in its own block is still unique by its indentation.
+        for opener, place in sorted({*headings, *unique, *unique_pairs(self.old.raw, self.new.raw, olds, self._news)}):
             self._settle_body(opener, place)
         self._regions = [region for gap in self._gaps for region in _cut(*gap)]
         self._pairings: dict[tuple[int, float], Pairing] = {}
@@ -67,17 +76,13 @@ class Alignment:
 
     def image(self, i: int) -> int:
         """The line that line `i` became, or -1."""
-        return self._image[i] if self.is_settled(i) or not self.old.keys[i] else self.pairing(i).image[i]
+        if self._image[i] >= 0 or not self.old.keys[i] or not self._copies:
+            return self._image[i]
+        return self.pairing(i).image[i]
 
     def source(self, j: int, near: int) -> int:
         """The line that became line `j`, or -1, as far as it is known around the old line `near`."""
         return self._source[j] if self._source[j] >= 0 or self.is_settled(near) else self.pairing(near).source[j]
-
-    def likeness(self, i: int, j: int) -> float:
-        if self.old.keys[i] == self.new.keys[j]:
-            return 1
-        was, now = self.vocabulary.line(self.old, i), self.vocabulary.line(self.new, j)
-        return min(max(likeness(was, now).share, 0.8 * was.inside(now)), 0.99)
 
     def pairing(self, i: int) -> Pairing:
         """The pairs around the changed line `i`. Only if its own region leaves doubt do others come into it."""
@@ -97,13 +102,13 @@ class Alignment:
     def _copies(self) -> dict[bytes, list[int]]:
         copies = defaultdict(list)
         for j in self._news:
-            if self._source[j] < 0:
+            if self._source[j] < 0 and self.new.keys[j]:
                 copies[self.new.keys[j]].append(j)
         return copies
 
     def _solve(self, index: int, threshold: float) -> Pairing:
         if (index, threshold) not in self._pairings:
-            pairing = Pairing(self.old, self.new, self.vocabulary, self._image, self._source)
+            pairing = Pairing(self.comparison, self._image, self._source)
             chosen = [index] if threshold == SURE else self._related(index)
             if threshold < SURE:
                 for other in chosen:
@@ -129,8 +134,14 @@ class Alignment:
                 hits = Counter(
                     k for term in _terms(self.old, i) if len(ks := self._holders.get(term, ())) <= _RARE for k in ks
                 )
-                votes.update({k: count * count for k, count in hits.items() if k not in near})
-        return sorted(near + sorted(votes, key=lambda k: (-votes[k], k))[:_FAR_REGIONS])
+                votes.update({k: count * count for k, count in hits.items() if k != index})
+        far = sorted(votes, key=lambda k: (-votes[k], k))[:_FAR_REGIONS]
+        chosen, size = [], 0
+        for k in [index, *(k for k in far if votes[k] > 0.1 * votes[far[0]]), *near]:
+            if k not in chosen and (size < 3 * _LARGEST_REGION or len(chosen) < 2):
+                chosen.append(k)
+                size += sum(span.end - span.start for span in self._regions[k])
+        return sorted(chosen)
 
     @cached_property
     def _holders(self) -> dict[bytes, set[int]]:

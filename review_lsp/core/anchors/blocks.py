@@ -9,11 +9,11 @@ from review_lsp.core.text import Span
 _MOST_INSERTED = 3  # lines in a row
 
 
-def unique_pairs(old: Lines, new: Lines, olds: list[int], news: list[int]) -> list[tuple[int, int]]:
+def unique_pairs(old: list[bytes], new: list[bytes], olds: list[int], news: list[int]) -> list[tuple[int, int]]:
     """The lines that `olds` and `news` each have once."""
-    old_counts, new_counts = Counter(old.keys[i] for i in olds), Counter(new.keys[j] for j in news)
-    places = {key: j for j in news if (key := new.keys[j]) and old_counts[key] == new_counts[key] == 1}
-    return [(i, places[old.keys[i]]) for i in olds if old.keys[i] in places]
+    old_counts, new_counts = Counter([old[i] for i in olds]), Counter([new[j] for j in news])
+    places = {key: j for j in news if (key := new[j]).strip() and old_counts[key] == new_counts[key] == 1}
+    return [(i, places[old[i]]) for i in olds if old[i] in places]
 
 
 def moved_runs(old: Lines, new: Lines, unique: list[tuple[int, int]], image: list[int], source: list[int]) -> list[Run]:

@@ -52,7 +52,7 @@ class Likeness(NamedTuple):
     evidence: float  # the weight in common
 
 
-def likeness(old: Terms, new: Terms) -> Likeness:
+def _likeness(old: Terms, new: Terms) -> Likeness:
     in_order = _SEQUENCE * len(old.sequences & new.sequences)
     mine, theirs = old.shared(new)
     mine, theirs = mine + in_order, theirs + in_order
@@ -77,20 +77,17 @@ class Vocabulary:
     def __init__(self, origin: Lines) -> None:
         self._origin = origin
         self._words: dict[bytes, dict[bytes, float]] = {}
-        self._terms: dict[tuple[Lines, int, int], Terms] = {}
+        self._terms = lru_cache(maxsize=1 << 13)(self._read)
 
     def line(self, lines: Lines, n: int) -> Terms:
-        return self._terms.get((lines, n, n + 1)) or self.terms(lines, Span(n, n + 1))
+        return self._terms(lines.raw[n][:LONGEST_LINE])
 
     def terms(self, lines: Lines, span: Span) -> Terms:
-        key = (lines, span.start, span.end)
-        if key not in self._terms:
-            code = b"\n".join([line[:LONGEST_LINE] for line in lines.raw[span.start : span.end]])
-            self._terms[key] = self._read(code.replace(b"'", b'"'))
-        return self._terms[key]
+        return self._terms(b"\n".join([line[:LONGEST_LINE] for line in lines.raw[span.start : span.end]]))
 
     def _read(self, code: bytes) -> Terms:
         weights: dict[bytes, float] = {}
+        code = code.replace(b"'", b'"')
         if remarks := _TRAILING_REMARK.findall(code):
             code = _TRAILING_REMARK.sub(b"", code)
             for word in words(b" ".join(remarks)):
@@ -113,3 +110,37 @@ class Vocabulary:
         weight = (0.4 + 0.6 * rarity) * min(0.45 + 0.15 * len(word), 1) * (0.7 + 0.3 * len(parts))
         self._words[word] = dict.fromkeys(parts, weight / len(parts))
         return self._words[word]
+
+
+_vocabulary = lru_cache(maxsize=4)(Vocabulary)  # it lasts from one keystroke to the next
+
+
+class Comparison:
+    """Likeness between the lines of two texts, each seen as the start of its statement too."""
+
+    def __init__(self, old: Lines, new: Lines) -> None:
+        self.old, self.new, self.vocabulary = old, new, _vocabulary(old)
+        self._known: dict[tuple[int, int], Likeness] = {}
+
+    def likeness(self, i: int, j: int) -> Likeness:
+        if (i, j) not in self._known:
+            self._known[i, j] = self._compare(i, j)
+        return self._known[i, j]
+
+    def _compare(self, i: int, j: int) -> Likeness:
+        old, new, vocabulary = self.old, self.new, self.vocabulary
+        share, evidence = alone = _likeness(vocabulary.line(old, i), vocabulary.line(new, j))
+        if old.keys[i] == new.keys[j]:
+            return Likeness(1, evidence)
+        if old.is_closer(i) and new.is_closer(j) and old.is_bare_closer(i) != new.is_bare_closer(j):
+            return Likeness(min(share, 0.3), evidence)
+        if old.is_remark(i) != new.is_remark(j):  # code that was commented out, but not prose about it
+            return Likeness(0.9 * share * share, evidence)
+        if share < 0.1:
+            return alone
+        was, now = old.statement(i), new.statement(j)
+        if was.end == i + 1 and now.end == j + 1:
+            return alone
+        whole = _likeness(vocabulary.terms(old, was), vocabulary.terms(new, now))
+        starts_alike = old.keys[i][:3] == new.keys[j][:3]
+        return max(alone, Likeness(whole.share * (1 if starts_alike else 0.9), whole.evidence))

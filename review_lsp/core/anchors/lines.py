@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from functools import cached_property
 
-from review_lsp.core.text import BOM, Span, count_lines
+from review_lsp.core.text import BOM, Span
 
 _ONE_QUOTE = bytes.maketrans(b"'`", b'""')
 _WORDS_ONLY = bytes(c if c > 127 or c == ord("_") or chr(c).isalnum() else ord(" ") for c in range(256))
@@ -24,7 +24,9 @@ def words(data: bytes) -> list[bytes]:
 def keys(data: bytes) -> list[bytes]:
     """Each line without what formatters change: white space and the kind of quote."""
     result = data.removeprefix(BOM).translate(_ONE_QUOTE, b" \t\r\f").split(b"\n")
-    return result[: count_lines(data)]
+    if not data or data.endswith(b"\n"):
+        result.pop()
+    return result
 
 
 class Lines:
@@ -43,6 +45,10 @@ class Lines:
     @cached_property
     def word_counts(self) -> Counter[bytes]:
         return Counter(words(self.data))
+
+    @cached_property
+    def filled_count(self) -> int:
+        return len(self.keys) - self.keys.count(b"")
 
     def text(self, span: Span) -> list[bytes]:
         return [line.removesuffix(b"\r") for line in self.raw[span.start : span.end]]
@@ -86,10 +92,10 @@ class Lines:
         """The line that opens the block which line `n` is in or closes, or -1."""
         if n not in self._parents:
             depth = self.indent(n) + self.is_closer(n)
-            k, last = n - 1, max(n - _FURTHEST_PARENT, 0) if depth else n
-            while k >= last and (not self.keys[k] or self.indent(k) >= depth or self.is_remark(k)):
-                k -= 1
-            self._parents[n] = k if k >= last else -1
+            raw, deep = self.raw, b" " * depth  # most lines are ruled out without being measured
+            above = range(n - 1, max(n - _FURTHEST_PARENT, -1), -1) if depth else ()
+            shallow = (k for k in above if not raw[k].startswith(deep) and self.keys[k] and self.indent(k) < depth)
+            self._parents[n] = next((k for k in shallow if not self.is_remark(k)), -1)
         return self._parents[n]
 
     def statement(self, n: int) -> Span:

@@ -86,7 +86,7 @@ class Departures:
                 for number in holders:
                     votes[number] += len(text) * (self._index.neighbours[number].path != self._path)
         likely = sorted((n for n in votes if votes[n] > 0.2 * total), key=lambda n: (-votes[n], n))
-        return likely[:_MOST_FILES]
+        return [n for n in likely[:_MOST_FILES] if votes[n] >= 0.75 * votes[likely[0]]]
 
     def _try(self, number: int, stretch: Span, span: Span, lost: list[int], wide: list[int]) -> Move | None:
         neighbour, old, top = self._index.neighbours[number], self._home.old, stretch.start
@@ -99,11 +99,11 @@ class Departures:
             return None
         around = range(max(found.span.start - 5 * _NEAR, 0), found.span.end + 5 * _NEAR)
         arrived = {i: j for i in lost if (j := there.image(i - top)) in around}
-        alike = sum(len(old.keys[i]) * there.likeness(i - top, j) for i, j in arrived.items())
+        alike = sum(len(old.keys[i]) * there.comparison.likeness(i - top, j).share for i, j in arrived.items())
         settled = self._size(i for i in wide if there.is_settled(i - top))
 
         # Among much that is new, as in any renamed file, a look-alike is to be expected.
-        crowded = len(there.new) - there.new.keys.count(b"") > 3 * len(there.old) + 100
+        crowded = there.new.filled_count > 3 * len(there.old) + 100
         as_a_block = len(arrived) > 1 and alike >= max((0.92 if crowded else 0.65) * self._size(lost), _AMPLE)
         in_bulk = settled >= max((0.9 if crowded else 0.5) * self._size(wide), 6 * _AMPLE)
         intact = alike == self._size(lost) and (len(there.old) == len(old) or self._is_particular(lost))
@@ -121,7 +121,7 @@ class Departures:
     def _is_particular(self, lines: list[int]) -> bool:
         """Whether a line or two say enough to be known again, as `return None` and `import os` do not."""
         home = self._home
-        return self._size(lines) >= 12 and sum(home.vocabulary.line(home.old, i).total for i in lines) >= 2.2
+        return self._size(lines) >= 12 and sum(home.comparison.vocabulary.line(home.old, i).total for i in lines) >= 2.2
 
 
 @lru_cache(maxsize=8)

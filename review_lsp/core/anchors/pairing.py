@@ -4,13 +4,12 @@ A pair scores for its own likeness and for the pairs around it. So each one that
 neighbours, and takes its new line away from every look-alike.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from heapq import heappop, heappush
 from itertools import islice
 
 from review_lsp.core.anchors.context import SIGHT, Context, Mark, Partners
-from review_lsp.core.anchors.likeness import Vocabulary, likeness
-from review_lsp.core.anchors.lines import Lines
+from review_lsp.core.anchors.likeness import Comparison
 from review_lsp.core.text import Span
 
 SURE = 0.85
@@ -23,16 +22,17 @@ _ABOVE, _BELOW, _BLOCK, _ECHO = 0.2, 0.16, 0.12, 0.08
 _AMPLE_EVIDENCE = 4.5
 _LEAST_LIKENESS = 0.2
 _INSIDE = 0.65  # the share of a line that another must hold to have absorbed it
-_SUPERSEDED = 0.6
+_MERGE_REACH = 6  # lines
 _CANDIDATES = 5
 _COMMON = 24  # a term on more new lines than this suggests none of them
 
 
 class Pairing:
-    def __init__(self, old: Lines, new: Lines, vocabulary: Vocabulary, image: list[int], source: list[int]) -> None:
+    def __init__(self, comparison: Comparison, image: list[int], source: list[int]) -> None:
         self.image, self.source = Partners(image), Partners(source)
-        self._old, self._new, self._vocabulary = old, new, vocabulary
-        self._context = Context(old, new, self.image)
+        self._comparison = comparison
+        self._old, self._new, self._vocabulary = comparison.old, comparison.new, comparison.vocabulary
+        self._context = Context(self._old, self._new, self.image)
         self._merits: dict[tuple[int, int], float] = {}
 
     def adopt(self, other: "Pairing") -> None:
@@ -43,8 +43,6 @@ class Pairing:
         """Pair as many of the lines `olds` with the lines `news` as score at least `threshold`."""
         old, new = self._old, self._new
         self._olds, self._news, self._threshold = set(olds), set(news), threshold
-        self._old_counts = Counter(old.keys[i] for i in olds)
-        self._new_counts = Counter(new.keys[j] for j in news)
         self._queue: list[tuple[float, int, int]] = []
         if olds and news:
             self._old_closers = {old.parent(i): i for i in olds if old.is_closer(i)}
@@ -62,7 +60,8 @@ class Pairing:
                     self._candidates[i][j] = 0
                     self._offer(i, j, score)
         if threshold < SURE:
-            for i in sorted(self._olds):
+            edited = [k for k, j in self.image.items() if old.keys[k] != new.keys[j]]
+            for i in sorted(self._olds & {i for k in edited for i in range(k - _MERGE_REACH, k + _MERGE_REACH + 1)}):
                 self._find_merged(i)
 
     def _suggest(self, olds: list[int], news: list[int]) -> dict[int, dict[int, float]]:
@@ -119,31 +118,11 @@ class Pairing:
     def _merit(self, i: int, j: int) -> float:
         """What a pair earns by itself: 0 if nothing around it could make up for how unlike its lines are."""
         if (i, j) not in self._merits:
-            key = self._old.keys[i]
-            share, evidence = self._likeness(i, j)
-            particular = min(evidence / _AMPLE_EVIDENCE, 1)
-            merit = share * (_LIKENESS + _EVIDENCE * particular)
-            if key == self._new.keys[j]:
-                merit += _IDENTITY
-            elif self._old_counts[key] <= self._new_counts[key] and len(key) > 10:  # the line itself is still there
-                merit *= _SUPERSEDED
+            share, evidence = self._comparison.likeness(i, j)
+            merit = share * (_LIKENESS + _EVIDENCE * min(evidence / _AMPLE_EVIDENCE, 1))
+            merit += _IDENTITY * (self._old.keys[i] == self._new.keys[j])
             self._merits[i, j] = merit if share >= _LEAST_LIKENESS else 0
         return self._merits[i, j]
-
-    def _likeness(self, i: int, j: int) -> tuple[float, float]:
-        old, new, vocabulary = self._old, self._new, self._vocabulary
-        share, evidence = likeness(vocabulary.line(old, i), vocabulary.line(new, j))
-        if old.keys[i] == new.keys[j]:
-            return 1, evidence
-        if old.is_closer(i) and new.is_closer(j) and old.is_bare_closer(i) != new.is_bare_closer(j):
-            return min(share, 0.3), evidence
-        if old.is_remark(i) != new.is_remark(j):  # code that was commented out, but not prose about it
-            return 0.9 * share * share, evidence
-        if evidence and ((was := old.statement(i)).end > i + 1) | ((now := new.statement(j)).end > j + 1):
-            whole = likeness(vocabulary.terms(old, was), vocabulary.terms(new, now))
-            starts_alike = old.keys[i][:3] == new.keys[j][:3]
-            return max((share, evidence), (whole.share * (1 if starts_alike else 0.9), whole.evidence))
-        return share, evidence
 
     def _echo(self, i: int, j: int) -> float:
         """How alike the unpaired neighbours are. It lets a block that was both moved and edited start from nothing."""
@@ -189,7 +168,7 @@ class Pairing:
         """A line left over may have become part of a line nearby, whose own partner does not account for it."""
         old, new, vocabulary = self._old, self._new, self._vocabulary
         fits = []
-        for k in range(max(i - 6, 0), min(i + 7, len(old))):
+        for k in range(max(i - _MERGE_REACH, 0), min(i + _MERGE_REACH + 1, len(old))):
             j = self.image[k]
             if j >= 0 and old.keys[k] != new.keys[j] and old.is_remark(i) == new.is_remark(j):
                 terms, whole = vocabulary.line(old, i), vocabulary.line(new, j)

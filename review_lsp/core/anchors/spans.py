@@ -69,7 +69,7 @@ def _largest_piece(alignment: Alignment, span: Span, pairs: list[tuple[int, int]
 
 def _wrapped_end(alignment: Alignment, i: int, j: int) -> int:
     """Where line `i` ends, now that it starts at line `j` and may have been wrapped."""
-    old, new, vocabulary = alignment.old, alignment.new, alignment.vocabulary
+    old, new, vocabulary = alignment.old, alignment.new, alignment.comparison.vocabulary
     end = j + 1
     if old.keys[i] != new.keys[j]:
         statement = new.statement(j)

@@ -1,6 +1,7 @@
 """The lines that have plainly not changed, found at the speed of a diff."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Ends(NamedTuple):
         return None
 
 
+@lru_cache(maxsize=1)
 def common_ends(old: bytes, new: bytes) -> Ends:
     view, size = memoryview(new), min(len(old), len(new))
     start = _longest(size, lambda low, high: old.startswith(view[low:high], low))
