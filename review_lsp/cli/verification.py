@@ -1,7 +1,9 @@
 """`verify`"""
 
 import shlex
+import signal
 import sys
+from threading import Event
 
 import click
 
@@ -36,18 +38,22 @@ def verify(name: str | None, listing: bool, confirm: str | None, queue: bool, sc
     review.require_person()
     suggestion = verification.find_suggestion(review, name) if name else _choose(verification.suggestions(review))
     confirmed = _ask(review, suggestion) if confirm is None else _words(confirm, suggestion)
-    result = verification.run(review, suggestion, confirmed)
+    # Ctrl-C still shows the output: where a command hangs is worth seeing.
+    cancel = Event()
+    signal.signal(signal.SIGINT, lambda number, frame: cancel.set())
+    result = verification.run(review, suggestion, confirmed, cancel)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     review = review.reopened()  # the run may have been long
-    stale = verification.is_stale(review, result)
+    changed = verification.changed_since(review, result)
     if not as_json:
-        _show(result, stale)
-    offered = not result.passed and not queue and confirm is None
-    if offered:
+        _show(result, changed)
+    failed = not result.passed and result.ending != "cancelled"
+    if failed and not queue and confirm is None:
         queue = click.confirm(_("Queue this failure as a comment?"), err=True)
-    comment = verification.queue_failure(review, result) if queue and not result.passed else None
+    comment = verification.queue_failure(review, result) if queue and failed else None
     if as_json:
         fields = {field: getattr(result, field) for field in ("passed", "ending", "status", "output", "truncated")}
-        print_json({**_view(suggestion), **fields, "source": "command", "stale": stale, "comment": comment})
+        print_json({**_view(suggestion), **fields, "source": "command", "stale": bool(changed), "comment": comment})
     elif comment:
         say(_("Queued comment {id}.").format(id=comment))
     sys.exit(0 if result.passed else REFUSED)
@@ -110,11 +116,12 @@ def _words(line: str, suggestion: Suggestion) -> tuple[str, ...]:
         ) from None
 
 
-def _show(result: Result, stale: bool) -> None:
+def _show(result: Result, changed: list[str]) -> None:
     if result.truncated:
         warn(_("Only the last 32 KiB of the output are shown."))
     if result.output:
         say(result.output.removesuffix("\n"))
     click.secho(plain(result.claim.title), fg="green" if result.passed else "red", bold=True)
-    if stale:
-        warn(_("This result is stale: the files have changed since the command started."))
+    if changed:
+        paths = ", ".join(changed[:3] + ["…"] * (len(changed) > 3))
+        warn(_("This result is stale. Changed since the command started: {paths}").format(paths=paths))

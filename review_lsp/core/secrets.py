@@ -11,9 +11,13 @@ from typing import Literal, NamedTuple
 
 MASK = b"********"
 
-# token: in a vendor's own format. key: a private key. named: a value that its place calls a credential.
-# fragment: a line that may come from the middle of a key, worth hiding but not worth a finding.
-Kind = Literal["token", "key", "named", "fragment"]
+Kind = Literal[
+    "token",  # in a vendor's own format
+    "key",  # a private key
+    "named",  # a value that its place calls a credential
+    "doubtful",  # the same, but it may be mere words
+    "fragment",  # a line that may come from the middle of a key: worth hiding, but not worth a finding
+]
 
 
 class Secret(NamedTuple):
@@ -33,8 +37,8 @@ _TOKENS = {
     "glpat-": r"([\w-]{20,})",  # GitLab
     "xox": r"[abeprs]-(\d[A-Za-z0-9-]{9,})",  # Slack
     "hooks.slack.com/": r"services/T\w{1,20}/B\w{1,20}/(\w{20,})",
-    "sk-": r"(?:ant-|proj-)?((?=[\w-]{0,40}[A-Z])[\w-]{32,}|[a-z0-9]{32,})",  # Anthropic, OpenAI
-    "sk_live_": r"([A-Za-z0-9]{16,})",  # Stripe
+    "sk-": r"(?:ant-|proj-)?((?<!sk-)[\w-]{20,}|(?=[\w-]{0,40}[A-Z])[\w-]{32,}|[a-z0-9]{32,})",  # Anthropic, OpenAI
+    "sk_": r"(?:live|test)_([A-Za-z0-9]{16,})",  # Stripe
     "rk_live_": r"([A-Za-z0-9]{16,})",
     "whsec_": r"([A-Za-z0-9+/]{24,})",
     "npm_": r"([A-Za-z0-9]{36})\b",
@@ -45,27 +49,29 @@ _TOKENS = {
     "eyJ": r"[\w-]{10,2000}+\.eyJ[\w-]{10,8000}+\.([\w-]{20,})",  # a JSON web token's signature
 }
 
-_VALUE = r"[^\s\"'`\\\x1b]"
 _ASSIGNED = (
     r"(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
-    r"[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"
-    rf"(?:[br]?\\?[\"'`]({_VALUE}{{8,500}}+)\\?[\"'`](?!\w)"
-    r"|([\w+/=@!#%^*~-]{8,500}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #)))"
+    r"(?:[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"
+    r"|(?: |(?<=setpassword)\(|(?<=set_password)\(|(?<=[\"']), ?)(?=\\?[\"'])|>(?=[^<\s]{6,500}+</))"
+    r"(?:[br]?\\?[\"'`]([^\s\"'`\\\x1b]{6,500}+)\\?[\"'`](?!\w)"
+    r"|([\w+/=@!#%^*~-]{6,500}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #|</)))"
+)
+_KINDS_OF_KEY = "|".join(
+    f"(?<={word}.key)|(?<={word}key)" for word in ("api", "access", "account", "private", "signing", "encryption")
 )
 # The same, in lower case: what a name ends with or a value follows, the rest, and the shortest value that counts.
 _NAMED = {
-    "pass": (rf"(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 8),
+    "pass": (rf"(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 6),
+    "pwd": (_ASSIGNED, 8),
     "secret": (_ASSIGNED, 8),
     "token": (_ASSIGNED, 16),
-    "key": (rf"(?:(?<=api.key)|(?<=apikey)|(?<=access.key)|(?<=accesskey)|(?<=private.key)|(?<=privatekey)"
-            rf"|(?<=accountkey)|(?<=signing.key)|(?<=encryption.key)){_ASSIGNED}", 16),
+    "key": (rf"(?:{_KINDS_OF_KEY}){_ASSIGNED}", 16),
     "bearer ": (r"([\w.~+/=-]{20,})", 20),
+    "authorization": (r"""[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
     "://": (r"[^\s\"'`\\/:@]{0,100}+:([^\s\"'`\\/@\x1b]{6,200}+)@\w", 6),
-}  # fmt: skip
-_PLACEHOLDER = (
-    r"(?i)example|placeholder|change.?(?:me|this)|your[_-]|dummy|fake|redacted|xxxx|\*\*\*|\.\.\.|://|^[$%<{\[(/~.]"
-    r"|^[),+].*[(+]$|\$[{(]|\{\w*\}|\{\{|%[s(]"
-)
+}
+_TEMPLATE = r"\*\*\*|\.\.\.|://|^[$%<{\[(/~.-]|^[),+].*[(+]$|\$[{(]|\{\w*\}|\{\{|%[s(]|[^\0-\x7f]|^[^A-Za-z]*$"
+_PLACEHOLDER = r"(?i)example|placeholder|change.?(?:me|this)|your[_-]|dummy|fake|redacted|xxxx"
 # `reset_password`, `auth.v2.Token` and `X-Api-Key` name things; they are not the things.
 _WORDS = r"[_:@-]*+(?:(?:[A-Z]?[a-z]++|[A-Z]++|(?<=\b[vV])\d|(?<=_[vV])\d)[_.:/-]*+)++"
 
@@ -73,7 +79,7 @@ _BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 _RUNS = bytes(ord("x") if byte in _BASE64 else ord(" ") for byte in range(256))
 _KEY_BLOCK = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?s:(?:(?!-----).){0,200}?[A-Za-z0-9+/]{20}.{0,16000}?)(?:(?=-----)|\Z)"
+    r"(?s:(?:(?!-----).){0,200}?[A-Za-z0-9+/]{8}.{0,16000}?)(?:(?=-----)|\Z)"
 )
 # An escape, a colour and a diff's plus sign are no part of a line.
 _KEY_LINE = r"\\u....|\\.|\x1b\[[\d;]*m|^\+|([A-Za-z0-9+/]++=*)"
@@ -136,19 +142,27 @@ def _named(data: bytes) -> Iterator[Secret]:
         rest, shortest = _NAMED[start]
         for found in _compiled(start + rest).finditer(lower):
             begin, end = found.span(found.lastindex or 0)
-            if end - begin >= shortest and _is_credential(data[begin:end], quoted=found.lastindex == 1):
-                yield Secret(begin, end, "named")
+            if end - begin >= shortest and (
+                kind := _judge(data[found.start() : begin], data[begin:end], found.lastindex == 1)
+            ):
+                yield Secret(begin, end, kind)
 
 
-def _is_credential(value: bytes, *, quoted: bool) -> bool:
-    if _compiled(_PLACEHOLDER).search(value) or not value.isascii():
-        return False
+def _judge(before: bytes, value: bytes, delimited: bool) -> Kind | None:
+    """What a value is, given the text from its name on, and whether it is in quotes or a URL."""
+    capitals = before[:3].isupper()
+    if _compiled(_TEMPLATE).search(value) and not (_is_random(value) and not value.translate(None, _BASE64)):
+        return None
+    if (len(value) < 40 and _compiled(_PLACEHOLDER).search(value)) or (b"," in before and not capitals):
+        return None  # with a comma, it is a list of fields unless it is a variable's name and its default
     if _is_random(value):
-        return True
-    if quoted:
-        return not _compiled(_WORDS).fullmatch(value) and value.lower() != value.upper()
-    # Without quotes it may be a variable: `token = utf8_token`.
-    return b"_" not in value and _compiled(r"\d.*\d|\d.*[A-Za-z].*[!@#]|[!@#].*\d").search(value) is not None
+        return "named"
+    if not delimited and not (capitals and before.endswith(b"=") and b" " not in before):
+        # Outside a .env file, it may be a variable: `token = utf8_token`.
+        return "named" if _compiled(r"^(?!.*_).*(?:\d.*[\d!@#]|[!@#].*\d)").search(value) else None
+    if not _compiled(_WORDS).fullmatch(value):
+        return "named" if len(value) >= 8 or _compiled(r"\d").search(value) else None
+    return "doubtful" if _compiled(r"[a-z]{10,}|[a-z]+(?:-[a-z]+){2,}").fullmatch(value) else None
 
 
 def _is_random(value: bytes) -> bool:
@@ -177,7 +191,7 @@ def _key_lines(data: bytes, block: re.Match[bytes], kind: Kind) -> Iterator[Secr
     inside = False
     for run in _compiled(_KEY_LINE).finditer(data, *block.span()):
         if line := run[1]:
-            full = len(line) >= 40 or _is_random(line) or _compiled(_KEY_START).match(line) is not None
+            full = len(line) >= 40 or _is_random(line) or line.startswith((b"MI", b"MH", b"MC", b"b3Bl"))
             if full or (inside and len(line) % 4 == 0 and not line.isdigit()):
                 yield Secret(*run.span(1), kind)
             inside = full or (inside and line.isdigit())  # a line's number may stand between

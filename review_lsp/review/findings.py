@@ -32,6 +32,8 @@ from review_lsp.store import findings, texts
 from review_lsp.store.database import Store
 from review_lsp.store.findings import StoredFinding
 
+_baseline_lines = lru_cache(maxsize=4)(split_lines)  # the same at every keystroke
+
 
 class Finding(Struct, frozen=True):
     id: str
@@ -86,7 +88,7 @@ def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, byt
     generated = [Edit(hunk.old, hunk.new) for hunk in change.hunks if hunk.kind == "generated"]
     if not (edits := generated or change.edits):
         return []
-    lines = {"old": split_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
+    lines = {"old": _baseline_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
     found, twins = [], Counter[tuple[str, bytes]]()
     for match in scan("" if generated else change.path, lines["old"], lines["new"], edits):
         rule, text = match.claim.rule, b"".join(lines[match.side][slice(*match.span)])

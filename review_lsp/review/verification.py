@@ -1,7 +1,6 @@
 """Running a command that the person confirmed, to see whether a change or a finding holds."""
 
 import os
-import re
 import shutil
 from collections.abc import Sequence
 from threading import Event
@@ -13,6 +12,7 @@ from review_lsp.core.commands import OUTPUT_LIMIT, SECONDS, last_output, spelled
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.findings import Claim
 from review_lsp.core.language import _
+from review_lsp.core.markdown import fenced
 from review_lsp.core.secrets import mask
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.auto_base import Base
@@ -133,8 +133,13 @@ def run(review: Review, suggestion: Suggestion, confirmed: Sequence[str], cancel
 
 
 def is_stale(review: Review, result: Result) -> bool:
-    """Whether the files, unsaved buffers included, are no longer those that the command started on. It asks git."""
-    return _tree_state(review, result.tree.commit, review.editor) != result.tree
+    return bool(changed_since(review, result))
+
+
+def changed_since(review: Review, result: Result) -> list[str]:
+    """The files, unsaved buffers included, that are no longer as the command found them. It asks git."""
+    now = _tree_state(review, result.tree.commit, review.editor)
+    return sorted({path for path, _version in now.differences.items() ^ result.tree.differences.items()})
 
 
 def _tree_state(review: Review, commit: str, editor: Editor | None) -> TreeState:
@@ -154,8 +159,7 @@ def queue_failure(review: Review, result: Result) -> str:
     if is_stale(review, result):
         parts.append(_("The files have changed since it started."))
     if output := result.output[-_QUOTED:].strip("\n"):
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall(r"`*", output)))
-        parts.append(f"{fence}text\n{output}\n{fence}")
+        parts.append(fenced(output))
     # Looked up again, because its lines may have moved while the command ran.
     today = list_findings(review) if result.suggestion.finding else []
     finding = next((each for each in today if each.id == result.suggestion.name), None)

@@ -125,6 +125,11 @@ def test_a_dismissal_can_be_taken_back(repo):
     assert listed(repo) == before
 
 
+def test_a_conflict_in_a_lock_file_is_found(repo):
+    repo.write("yarn.lock", "a\n<<<<<<< HEAD\n")
+    assert ("yarn.lock", 2) in places(repo)
+
+
 @pytest.mark.parametrize("verb", ["dismiss", "promote", "fix"])
 def test_an_agent_cannot_close_a_finding(repo, verb):
     assert "Only the person" in repo.refused("finding", verb, listed(repo)[0].id, env={"REVIEW_LSP_AGENT": "1"})

@@ -113,7 +113,7 @@ def test_a_failure_is_queued_only_when_asked(repo):
     assert in_terminal(repo, "y\ny\n").returncode == 3
     [comment] = repo.comments()
     assert "exit status 1" in comment["text"]
-    assert "````text\n``` 42\n````" in comment["text"]
+    assert "````\n``` 42\n````" in comment["text"]
 
 
 @pytest.fixture

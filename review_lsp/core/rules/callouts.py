@@ -29,6 +29,8 @@ RULES = (
         N_("This destroys data. Check that it is meant, and that there is a way back."),
         (
             Pattern("sql", _DESTROYS_WORDS, rf"(?i){_DESTROYS}|\bTRUNCATE \w.{{0,80}}"),
+            Pattern("sql", "delete", r"(?i)\bDELETE[ \t\n]+FROM [\w.]++(?:;|\n?\Z)"),
+            Pattern("sql", "drop", r"(?i)\bDROP (?:INDEX|VIEW|CONSTRAINT|TRIGGER)\b.{0,80}", severity="low"),
             Pattern("source", _DESTROYS_WORDS, _DESTROYS, QUERY),
             Pattern("source", _DESTROYS_WORDS, rf"""(?<=\(["'`])(?i:{_DESTROYS})""", QUERY),
             Pattern(
@@ -118,6 +120,9 @@ RULES = (
                 r"(?:\bjwt\.(?:decode|encode|sign|verify|Parse\w*)\(|\.is_?(?:[aA]uthenticated|[aA]dmin|superuser)\b"
                 r"|\bpermission_classes ?=|\brequireAuth[,()]|\.csrf\().{0,200}",
             ),
+            Pattern(
+                "source", "login logout signin", r"\b(?:def|function|func|fn) (?:[lL]og(?:in|out)|[sS]ignIn)\(.{0,200}"
+            ),
             Pattern("auth", "", r"^[ \t]*+(?![#\"']|//|/\*|import |from |use )\S.*"),
             Pattern(
                 "sql",
@@ -137,9 +142,9 @@ RULES = (
         (
             Pattern(
                 "python",
-                "hashlib hmac secrets bcrypt fernet cipher aes rsa cryptography",
+                "hashlib hmac secrets bcrypt fernet cipher aes rsa cryptography crypto",
                 r"(?:\b(?:hashlib|hmac|bcrypt|AES|rsa)\.\w+\(|\bsecrets\.(?:token_\w+|compare_digest)\("
-                r"|\b(?:Fernet|Cipher)\(|^from cryptography\b).{0,200}",
+                r"|\b(?:Fernet|Cipher)\(|^from (?:cryptography|Crypto)\b).{0,200}",
             ),
             Pattern(
                 "js",

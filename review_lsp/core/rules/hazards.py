@@ -8,6 +8,7 @@ SECRET_PATTERNS = {
     "token": Pattern("", "", "", ANYWHERE, "critical"),
     "key": Pattern("", "", "", ANYWHERE),
     "named": Pattern("", "", "", ANYWHERE),
+    "doubtful": Pattern("", "", "", ANYWHERE, "medium"),
 }
 SECRET = Rule(
     "secret",
@@ -62,8 +63,13 @@ RULES = (
             Pattern(
                 "js",
                 "rejectunauthorized strictssl",
-                r"\b(rejectUnauthorized|strictSSL)( ?[:=] ?)false\b",
-                fix=r"\1\2true",
+                r"""(["']?\b(?:rejectUnauthorized|strictSSL)["']? ?[:=] ?)false\b""",
+                fix=r"\1true",
+            ),
+            Pattern(
+                "python",
+                "tcpconnector",
+                r"\bTCPConnector\(.{0,80}\bssl=False\b",
             ),
             Pattern(
                 "source config json",
@@ -140,7 +146,8 @@ RULES = (
             Pattern(
                 "js",
                 "exec execsync execasync",
-                rf"(?:(?<![\w.$])|\b(?:child_process|childProcess|cp)\.)exec(?:Sync|Async)?{_JS_BUILT}.{{0,200}}",
+                rf"(?:(?<![\w.$])|\b(?:child_process|childProcess|cp)\.|(?<=child_process.\)\.))exec(?:Sync"
+                rf"|Async)?{_JS_BUILT}.{{0,200}}",
                 severity="high",
             ),
             Pattern(
@@ -175,6 +182,11 @@ RULES = (
                 ("string",),
             ),
             Pattern("python", "select insert update delete", rf"""\bf["']{_VERB}.{{0,200}}?[=<>] ?\{{\w"""),
+            Pattern(
+                "python go java",
+                "select insert update delete",
+                rf"""(?:(?<=printf\()|(?<=format\()|(?=".{{0,200}}" ?% ?[\w(]))"{_VERB}.{{0,200}}?[=<>] ?%[sv]""",
+            ),
             Pattern("js", "select insert update delete", rf"(?<=[( ])`{_VERB}.{{0,200}}?[=<>] ?\$\{{"),
         ),
         in_tests="off",

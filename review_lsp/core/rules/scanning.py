@@ -36,17 +36,17 @@ def scan(path: str, old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[
     patterns = patterns_for(kinds, True)
     old, new, verbatim = _without_bom(old), _without_bom(new), new
     after = _sites(patterns, new, [edit.new for edit in edits], "new")
-    at_stake = {site.hit.rule for site in after if site.hit.rule.on != "removed"}
-    twins_wanted = any(rule.on == "added" for rule in at_stake)
-    before = _sites(patterns_for(kinds, twins_wanted), old, [edit.old for edit in edits], "old")
-    at_stake |= {site.hit.rule for site in before if site.hit.rule.on != "added"}
+    after = [site for site in after if _replaces(site, old, new, edits)]
+    spoken = frozenset(site.hit.rule for site in after if site.hit.rule.on != "removed")
+    before = _before(path, tuple(old), tuple(edit.old for edit in edits), spoken)
+    at_stake = spoken.union(site.hit.rule for site in before)
     matches = [
         Match(_claim(NEW_DEPENDENCY, NEW_DEPENDENCY.severity, [name]), Span(line, line + 1))
         for line, name in added_dependencies(path, old, new, edits)
     ]
     if at_stake:
-        gone, come = _without_twins(_real(before, at_stake, language, old), _real(after, at_stake, language, new))
-        come = [site for site in come if site.hit.rule.on != "removed" and _replaces(site, old, new, edits)]
+        gone, come = _without_twins(before, _real(after, at_stake, language, new))
+        come = [site for site in come if site.hit.rule.on != "removed"]
         gone = [site for site in gone if site.hit.rule.on != "added"]
         for site, *others in _grouped(come + gone, deleted=not new):
             # A dismissal lasts while these lines stay the same, so they hold all that was lost. A callout only points.
@@ -58,11 +58,19 @@ def scan(path: str, old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[
     return sorted(matches, key=lambda match: (match.side, match.span, match.claim.rule))
 
 
+@remembered  # most keystrokes leave the old side as it was
+def _before(path: str, old: tuple[bytes, ...], spans: tuple[Span, ...], spoken: frozenset[Rule]) -> list[Site]:
+    """The old side's sites: of the rules about removed code, and the possible twins for those `spoken` of."""
+    language, kinds = kinds_of(path)
+    sites = _sites(patterns_for(kinds, any(rule.on == "added" for rule in spoken)), old, spans, "old")
+    return _real(sites, spoken.union(site.hit.rule for site in sites if site.hit.rule.on != "added"), language, old)
+
+
 def _without_bom(lines: Sequence[bytes]) -> Sequence[bytes]:
     return [lines[0].removeprefix(BOM) or b"\n", *lines[1:]] if lines and lines[0].startswith(BOM) else lines
 
 
-def _sites(patterns: Patterns, lines: Sequence[bytes], spans: list[Span], side: Side) -> list[Site]:
+def _sites(patterns: Patterns, lines: Sequence[bytes], spans: Sequence[Span], side: Side) -> list[Site]:
     sites = []
     for hunk, (start, end) in enumerate(spans):
         top = start - CONTEXT if start > CONTEXT else 0
@@ -71,7 +79,7 @@ def _sites(patterns: Patterns, lines: Sequence[bytes], spans: list[Span], side: 
     return sites
 
 
-def _real(sites: list[Site], rules: set[Rule], language: str, lines: Sequence[bytes]) -> list[Site]:
+def _real(sites: list[Site], rules: frozenset[Rule], language: str, lines: Sequence[bytes]) -> list[Site]:
     """The sites of `rules` that are neither quoted, commented out nor excused: the gravest of each rule and line."""
     reader = Reader(language, lines)
     real: dict[Hashable, Site] = {}

@@ -9,13 +9,16 @@ _DOTS = r"(?:\.\.\.|\xe2\x80\xa6)[ \t]?"
 _CODE = (
     r"(?:code|file|class|functions?|methods?|implementation|logic|imports|tests|components?|content|config\w*|routes)"
 )
-_SAME = r"(?:(?:remains?|stays?|is|are) )?(?:unchanged|(?:the )?same(?: as before)?|as before|omitted|(?:goes )?here)"
+_SAME = (
+    r"(?:(?:remains?|stays?|is|are) )?"
+    r"(?:unchanged|(?:the )?same(?: as before)?|as before|as is|omitted(?: for brevity)?|(?:goes )?here)"
+)
 _CLOSES = rf"[ \t.)\]]{{0,8}}(?:{_DOTS})?(?:\*/\}}?|-->)?[ \t]*$"
 _ELIDED = (
     rf"(?i){_OPENS}(?:(?:{_DOTS}[(\[]?(?:the )?(?:rest of|existing|remaining|previous|unchanged|same as"
-    rf"|keep existing)\b"
+    rf"|keep)\b"
     rf"|{_DOTS}[(\[]?other {_CODE}).{{0,80}}"
-    rf"|(?:{_DOTS})?[(\[]?(?:the )?(?:rest(?: of(?: \w+){{1,3}})?"
+    rf"|(?:{_DOTS})?[(\[]?(?:keep )?(?:the )?(?:rest(?: of(?: \w+){{1,3}})?"
     rf"|(?:existing|remaining|previous|other) (?:\w+ )?{_CODE}"
     rf"|everything else) {_SAME}{_CLOSES}"
     rf"|(?:rest of (?:the |your )?|existing ){_CODE} ?{_DOTS}{_CLOSES}|rest of (?:the |your )?code{_CLOSES})"
@@ -49,7 +52,7 @@ RULES = (
         (
             Pattern(
                 "source config json",
-                "rest existing remaining previous unchanged same other everything",
+                "rest existing remaining previous unchanged same other everything keep",
                 _ELIDED,
                 COMMENT,
             ),
@@ -102,7 +105,9 @@ RULES = (
                 r"\bdef \w+\(.{0,200}:\n[ \t]+(?:pass|\.\.\.)$",
                 replaces=r"^[ \t]++(?:return \S|[\w.]+(?: = |\())",
             ),
-            Pattern("python", "todo fixme", r"\b(?:pass|return(?: None)?) +# ?(?:TODO|FIXME)\b"),
+            Pattern(
+                "source", "todo fixme", r"(?:\bpass|\.\.\.|\breturn(?: None| null| nil)?;?) +(?:#|//) ?(?:TODO|FIXME)\b"
+            ),
         ),
         in_tests="low",
     ),
@@ -113,7 +118,7 @@ RULES = (
         N_("A failure here would go unnoticed."),
         (
             Pattern("python", "except", rf"\bexcept(?: \(?(?:Base)?Exception\)?(?: as \w+)?)?{_SWALLOW}"),
-            Pattern("python", "except", r"\bexcept [\w., ()]{1,200}:[ \t]*(?:\n[ \t]*)?pass$", severity="low"),
+            Pattern("python", "except", r"\bexcept [\w., ()]{1,200}:[ \t]*(?:\n[ \t]*)?pass\b", severity="low"),
             Pattern("python", "suppress", r"\bsuppress\((?:Base)?Exception\)"),
             Pattern(
                 "js java c", "catch", r"\bcatch ?(?:\((?!.{0,80}\b(?:ignored?|expected)\))[^()\n]{0,200}\) ?)?\{\s*\}"
@@ -127,6 +132,14 @@ RULES = (
             Pattern(
                 "go", "err", r"\bif (?:[^\n]{0,200}; )?err != nil \{(?:\s|//.*+){0,200}+(?:return nil\s*)?\}(?! else)"
             ),
+            Pattern(
+                "js java c",
+                "catch",
+                r"\bcatch ?(?:\([^()\n]{0,200}\) ?)?\{\s*return(?: null| undefined| false| \[\])?;?\s*\}",
+                severity="low",
+            ),
+            Pattern("go", "recover", r"\bfunc\(\) \{[ \t\n]*recover\(\)\s*\}"),
+            Pattern("go !test", "_", r"^[ \t]*+\w+, _ :?= \w+\.[A-Z]\w*\(", severity="low"),
             Pattern("go", "err recover", r"(?<![\w,] )\b_ = (?:err|recover\(\))$"),
             Pattern("rust", "err", r"\bErr\(_\w*\) => (?:\{\s*\}|\(\))|\bif let Err\(_\w*\) = [^\n]{0,200} \{\s*\}"),
             Pattern("go !test", "_", r"^[ \t]*+(?:_, )?_ = [\w.]+\(", severity="low"),
@@ -198,6 +211,7 @@ RULES = (
                 r"""(?i)(?<![\w.])print\(f?["'](?:\W{0,4}(?:debug|dbg|here|xxx)\b|>>>|\{\w+ ?= ?\})""",
                 severity="low",
             ),
+            Pattern("python", "pdb ipdb pudb", r"\bimport (?:i?pdb|pudb)$", severity="low"),
             Pattern("js", "debugger", r"(?<![\w.$])debugger(?:;|(?=\r?$))", fix=""),
             Pattern("js", "console", r"\bconsole\.(?:log|debug|dir|trace)\(", severity="low"),
             Pattern(

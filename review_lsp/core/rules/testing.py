@@ -74,6 +74,7 @@ RULES = (
             Pattern("js", "skip skipif todo", r"\b(?:it|test|describe|this|t)\.(?:skip|skipIf|todo)\(", severity="low"),
             Pattern("go", "skip skipf skipnow", _GO_SKIP, unless=_BRACED_BRANCH),
             Pattern("go", "skip skipf skipnow", _GO_SKIP, severity="low"),
+            Pattern("test", "return", r"\bdef test\w*\(.{0,200}:\n([ \t]+)return\n\1\S"),
             Pattern("rust", "ignore", r'#\[ignore(?: = ".{0,200}")?\]', fix=""),
             Pattern("java", "disabled ignore", r'@(?:Disabled|Ignore)\b(?:\(".{0,200}"\))?(?!\()', fix=""),
             Pattern("java", "disabled ignore enabled", r"@(?:Disabled|Ignore)\(|@Test\(.{0,80}\benabled ?= ?false"),
@@ -85,7 +86,12 @@ RULES = (
         N_("Test focused"),
         N_("The other tests will not run while this one is focused."),
         (
-            Pattern("js", "only", r"\b(it|test|describe|suite|context)\.only(?=[(.])", fix=r"\1"),
+            Pattern(
+                "js",
+                "only",
+                r"\b((?:it|test|describe|suite|context)(?:\.concurrent|\.serial)?)\.only(?=[(.])",
+                fix=r"\1",
+            ),
             Pattern("js", "fit fdescribe", r"""(?<![\w.$])f(it|describe)(?=\(\s*["'`])""", fix=r"\1"),
             Pattern("go", "fit fdescribe fcontext", r'(?<![\w.])F(It|Describe|Context)(?=\(")', fix=r"\1"),
             Pattern("python", "only", r"@pytest\.mark\.only\b", fix=""),
@@ -100,12 +106,19 @@ RULES = (
             Pattern("python", "assert", r"\bassert (?:(?:True|1|1 == 1)[ \t]*(?:$|[,#])|.{1,200} or True\b)"),
             Pattern("python java", "asserttrue", r"\bassertTrue\([Tt]rue[,)]"),
             Pattern("js", "expect assert", r"\bexpect\((true|1)\)\.to(?:Be|Equal)\(\1\)|\bassert(?:\.ok)?\(true\)"),
+            Pattern(
+                "test",
+                "approx",
+                r"\bapprox\(.{0,80}\b(?:rel|abs)=(?:0?\.[1-9]|[1-9]\d*[,)])",
+                replaces=r"\bapprox\((?!.*=(?:0?\.[1-9]|[1-9]\d*[,)]))|== ?[\d-]",
+            ),
             Pattern("rust", "assert", r"\bassert!\(true\)"),
             Pattern("go", "true", r"\b(?:assert|require)\.True\(t, true\)"),
             Pattern(
                 "test",
                 "assert",
-                r"\bassert (?:(?!not )[\w.]+(?:\(.{0,200}\))?$|.{1,200} (?:is not None|>=? 0|!= None)\b|isinstance\()",
+                r"\bassert (?:(?!not |.{0,200}==)[\w.]+(?:\(.{0,200}\))?$|.{1,200} (?:is not None|[<>]=? \d+|!= None)\b"
+                r"|isinstance\()",
                 replaces=_EXACT,
             ),
             Pattern(
