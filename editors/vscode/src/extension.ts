@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Uri, workspace, type ExtensionContext } from "vscode";
+import { registerCommands } from "./commands";
+import { SCHEME } from "./documents";
+import { Marks } from "./marks";
+import { Session } from "./session";
+import { SECTION } from "./settings";
+import { showStatus } from "./status";
+import { createViews } from "./views";
+
+let running: Session | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const session = (running = new Session());
+  const { server, reviews } = session;
+  new Marks(server, Uri.joinPath(context.extensionUri, "media"));
+  server.isBusy = () => reviews.all.some((review) => review.running.length);
+
+  // Outside a repository nothing starts, so nothing can complain.
+  const startIfNeeded = (...uris: Uri[]): void => {
+    if (server.state === "stopped" && uris.some(isInRepository)) void server.start();
+  };
+  const folders = () => (workspace.workspaceFolders ?? []).map(({ uri }) => uri);
+
+  context.subscriptions.push(
+    session.threads.controller,
+    session.output,
+    showStatus(server, reviews),
+    ...createViews(session),
+    ...registerCommands(session),
+    server.on("save")(({ uri }) => workspace.save(Uri.parse(uri))),
+    workspace.registerTextDocumentContentProvider(SCHEME, session.documents),
+    workspace.onDidOpenTextDocument(({ uri }) => startIfNeeded(uri)),
+    workspace.onDidChangeWorkspaceFolders(({ removed }) => {
+      for (const { uri } of removed) session.reviews.forget(uri);
+      startIfNeeded(...folders());
+    }),
+    workspace.onDidChangeConfiguration(async (event) => {
+      if (event.affectsConfiguration(`${SECTION}.server`)) await server.restart();
+      else if (event.affectsConfiguration(SECTION)) await server.sendSettings();
+    }),
+  );
+  startIfNeeded(...folders(), ...workspace.textDocuments.map(({ uri }) => uri));
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.server.stop();
+}
+
+function isInRepository(uri: Uri): boolean {
+  const holdsGit = (path: string): boolean =>
+    existsSync(join(path, ".git")) || (dirname(path) !== path && holdsGit(dirname(path)));
+  return uri.scheme === "file" && holdsGit(uri.fsPath);
+}

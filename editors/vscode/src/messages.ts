@@ -1,0 +1,59 @@
+// How the person is told things.
+
+import { commands, l10n, window, type Disposable } from "vscode";
+import type { MessageActionItem, ShowMessageRequestParams } from "vscode-languageclient";
+import { withoutIcons, withoutLinks } from "./untrusted";
+
+const TOAST_LIMIT = 300; // a notification cuts longer text, and joins lines
+
+let lastWhisper: Disposable | undefined;
+
+/** For what needs no attention. */
+export function whisper(text: string): void {
+  lastWhisper?.dispose();
+  lastWhisper = window.setStatusBarMessage(withoutIcons(text), 5000);
+}
+
+export function tell(text: string): void {
+  void window.showInformationMessage(withoutLinks(text));
+}
+
+export function warn(text: string): void {
+  void window.showWarningMessage(withoutLinks(text));
+}
+
+export function describe(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function complain(error: unknown): void {
+  void window.showErrorMessage(withoutLinks(describe(error)));
+}
+
+export async function confirm(question: string, yes: string): Promise<boolean> {
+  return (await window.showWarningMessage(question, { modal: true }, yes)) === yes;
+}
+
+/** A question that comes `unbidden` must not take the keyboard: an Enter meant for the code would answer it. */
+export async function ask(question: ShowMessageRequestParams, unbidden: boolean): Promise<MessageActionItem | null> {
+  const { message, actions = [] } = question;
+  if (unbidden) {
+    if (message.length <= TOAST_LIMIT && !message.includes("\n")) {
+      return (await window.showWarningMessage(withoutLinks(message), ...actions)) ?? null;
+    }
+    const start = withoutLinks(message.slice(0, TOAST_LIMIT));
+    if (!(await window.showWarningMessage(start, l10n.t("Read and Answer…")))) return null;
+  }
+  return (await window.showWarningMessage(message, { modal: true }, ...actions)) ?? null;
+}
+
+export async function explainMissingServer(program: string): Promise<void> {
+  const [install, locate] = [l10n.t("How to Install"), l10n.t("Set Its Path")];
+  const message = l10n.t(
+    "The review server, {0}, was not found. Install it with “pipx install .” in a clone of review-lsp, or set its path.",
+    program,
+  );
+  const choice = await window.showErrorMessage(withoutLinks(message), install, locate);
+  if (choice === install) await commands.executeCommand("reviewLsp.walkthrough");
+  if (choice === locate) await commands.executeCommand("workbench.action.openSettings", "reviewLsp.server");
+}

@@ -1,0 +1,60 @@
+// Where the person is, in the server's terms.
+
+import { l10n, Range, window, type TextEditor, type Uri } from "vscode";
+import { fileOf, version, versionOf } from "./documents";
+import type { Status, Subject } from "./protocol";
+
+/** From 1-based lines, both included. */
+export function lines(first: number, last = first): Range {
+  return new Range(Math.max(first - 1, 0), 0, Math.max(last - 1, 0), 0);
+}
+
+function activeTabUri(): Uri | undefined {
+  const input = window.tabGroups.activeTabGroup.activeTab?.input as { uri?: Uri; modified?: Uri } | undefined;
+  return input?.modified ?? input?.uri;
+}
+
+/** The editor of the code, also while the keyboard is in a comment's box or the output. */
+export function codeEditor(): TextEditor | undefined {
+  const tab = activeTabUri()?.toString();
+  const active = window.activeTextEditor;
+  if (active && fileOf(active.document.uri)) return active;
+  return window.visibleTextEditors.find(({ document }) => document.uri.toString() === tab);
+}
+
+/** Also a picture or another file that has no text editor. */
+export function activeFile(): Uri | undefined {
+  const uri = codeEditor()?.document.uri ?? activeTabUri();
+  return uri && fileOf(uri);
+}
+
+/** A range of any of our documents, in the server's terms. */
+export function subjectAt(document: Uri, range: Range | undefined): Subject {
+  const name = versionOf(document);
+  if (name === "before" || name === "after")
+    throw new Error(l10n.t("This is an earlier version. Open the file first."));
+  const uri = fileOf(document)?.toString();
+  if (!range || name === "review") return { uri };
+  const { start, end } = range;
+  return {
+    uri,
+    side: name === "baseline" ? "old" : "new",
+    range: {
+      start: { line: start.line, character: start.character },
+      end: { line: end.line, character: end.character },
+    },
+  };
+}
+
+export function subjectHere(): Subject {
+  const editor = codeEditor();
+  if (editor && fileOf(editor.document.uri)) return subjectAt(editor.document.uri, editor.selection);
+  const file = activeFile();
+  if (!file) throw new Error(l10n.t("No file is open. Open one from the Review view."));
+  return { uri: file.toString() };
+}
+
+/** The document that holds the scope's new side. */
+export function newSide(file: Uri, review: Status): Uri {
+  return review.on_disk ? file : version(file, "current");
+}

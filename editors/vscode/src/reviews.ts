@@ -1,0 +1,69 @@
+// The status of each worktree that the server serves, and which one the person is working in.
+
+import { basename } from "node:path";
+import { EventEmitter, l10n, Uri, window } from "vscode";
+import { activeFile } from "./places";
+import type { Status } from "./protocol";
+import type { Server } from "./server";
+
+export function nameOf(review: { root: string }): string {
+  return basename(review.root);
+}
+
+export class Reviews {
+  private readonly statuses = new Map<string, Status>();
+  private chosen?: string;
+  private readonly changed = new EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+
+  constructor(server: Server) {
+    server.on("statusChanged")((status) => {
+      this.statuses.set(status.root, status);
+      this.chosen ??= this.containing(activeFile())?.root;
+      this.changed.fire();
+    });
+    server.onDidChange(() => {
+      if (server.state !== "running") this.statuses.clear();
+      this.changed.fire();
+    });
+    window.tabGroups.onDidChangeTabs(() => this.follow());
+    window.onDidChangeActiveTextEditor(() => this.follow());
+  }
+
+  get all(): Status[] {
+    return [...this.statuses.values()].sort((a, b) => a.root.localeCompare(b.root));
+  }
+
+  get current(): Status | undefined {
+    return this.statuses.get(this.chosen ?? "") ?? this.all[0];
+  }
+
+  /** The innermost worktree that holds the file. */
+  containing(file: Uri | undefined): Status | undefined {
+    const path = `${file?.fsPath ?? ""}/`.replaceAll("\\", "/");
+    return this.all.findLast(({ uri }) => path.startsWith(`${Uri.parse(uri).fsPath}/`.replaceAll("\\", "/")));
+  }
+
+  /** The worktree of `uri`, or else the current one. */
+  of(uri?: string | null): Status {
+    const review = (uri ? this.containing(Uri.parse(uri)) : undefined) ?? this.current;
+    if (!review) throw new Error(l10n.t("No git repository is open. Open a folder that is in one."));
+    return review;
+  }
+
+  choose(status: Status): void {
+    this.statuses.set(status.root, status);
+    this.chosen = status.root;
+    this.changed.fire();
+  }
+
+  forget(folder: Uri): void {
+    this.statuses.delete(folder.fsPath);
+    this.changed.fire();
+  }
+
+  private follow(): void {
+    const review = this.containing(activeFile());
+    if (review && review.root !== this.chosen) this.choose(review);
+  }
+}

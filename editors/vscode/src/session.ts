@@ -1,0 +1,74 @@
+// What every command works with, and the ways in which it answers.
+
+import { basename } from "node:path";
+import { commands, l10n, Selection, TextEditorRevealType, Uri, type OutputChannel } from "vscode";
+import { Documents, version } from "./documents";
+import { tell, warn, whisper } from "./messages";
+import { showOutput } from "./output";
+import { codeEditor, lines, newSide } from "./places";
+import type { Result, Subject } from "./protocol";
+import { Reviews } from "./reviews";
+import { Server } from "./server";
+import { setting } from "./settings";
+import { Threads } from "./threads";
+
+/** `subject` is the row, thread or lens that was clicked. From the keyboard there is none. */
+export type Command = (session: Session, subject?: Subject) => unknown;
+
+const LONG = ["submit", "check", "report", "merge", "undoTurn", "status"]; // their result is worth a notification
+const SHOWN_AS = new Map([
+  ["diff", "diff"],
+  ["explain", "md"],
+  ["export", "md"],
+]);
+
+export class Session {
+  readonly server = new Server();
+  readonly reviews = new Reviews(this.server);
+  readonly documents = new Documents(this.server);
+  readonly threads = new Threads(this.server, this.reviews);
+  readonly output: OutputChannel = showOutput(this.server);
+
+  /** The worktree of the subject, as a subject. */
+  worktree(subject?: Subject): { uri: string } {
+    return { uri: this.reviews.of(subject?.uri).uri };
+  }
+
+  /** Runs a command of the server and shows what it says. */
+  async run(verb: string, args: Subject): Promise<Result | null> {
+    const result = await this.server.execute(verb, args);
+    if (!result) return null;
+    if (result.text) await this.documents.showReport(`${verb}.${SHOWN_AS.get(verb) ?? "txt"}`, result.text);
+    if (result.notes.length) warn([result.message, ...result.notes].join(" "));
+    else if (LONG.includes(verb)) tell(result.message);
+    else whisper(result.message);
+    return result;
+  }
+
+  async show(uri: string, line?: number | null, how = setting("openIn")): Promise<void> {
+    const file = Uri.parse(uri);
+    const state = await this.server.request("file", { uri });
+    const [baseline, current] = [version(file, "baseline"), newSide(file, this.reviews.of(uri))];
+    const options = { selection: line ? lines(line) : undefined };
+    const has = (...kinds: string[]) => state?.hunks.some(({ kind }) => kinds.includes(kind));
+    if (has("submodule", "folder", "link")) {
+      await this.run("diff", { uri }); // opening it would show something else, or nothing
+    } else if (state?.status === "deleted") {
+      await commands.executeCommand("vscode.open", baseline, options, l10n.t("{0} (deleted)", basename(file.path)));
+    } else if (how === "diff" && state?.status && state.status !== "added" && !has("binary", "large")) {
+      const title = l10n.t("{0} (review)", basename(file.path));
+      await commands.executeCommand("vscode.diff", baseline, current, title, options);
+    } else {
+      await commands.executeCommand("vscode.open", current, options);
+    }
+  }
+
+  /** Stays in the editor that shows the file already, be it a diff or not. */
+  async goTo(uri: string, line: number | null): Promise<void> {
+    const editor = codeEditor();
+    if (!line || editor?.document.uri.toString() !== Uri.parse(uri).toString()) return this.show(uri, line);
+    const { start } = lines(line);
+    editor.selection = new Selection(start, start);
+    editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+}

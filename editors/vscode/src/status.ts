@@ -1,0 +1,58 @@
+// The status bar's item, and the context keys that menus and key bindings depend on.
+
+import { commands, l10n, StatusBarAlignment, ThemeColor, window, type StatusBarItem } from "vscode";
+import type { Status } from "./protocol";
+import { nameOf, type Reviews } from "./reviews";
+import type { Server } from "./server";
+import { withoutIcons } from "./untrusted";
+
+export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
+  const item = window.createStatusBarItem("status", StatusBarAlignment.Left, 1);
+  item.name = l10n.t("Review");
+  reviews.onDidChange(() => {
+    const review = reviews.current;
+    const context = {
+      active: !!review,
+      missing: server.state === "missing",
+      running: !!review?.running.length,
+      mode: !!review?.mode,
+    };
+    for (const [key, value] of Object.entries(context))
+      void commands.executeCommand("setContext", `reviewLsp.${key}`, value);
+    if (!review) return item.hide();
+
+    const name = reviews.all.length > 1 ? `${withoutIcons(nameOf(review))}: ` : "";
+    const icon = review.running.length ? "loading~spin" : review.mode ? "checklist" : "eye-closed";
+    item.text = server.questions
+      ? `$(question) ${l10n.t("Waiting for your answer")}`
+      : `$(${icon}) ${name}${words(review)}`;
+    item.tooltip = [`${review.branch} · ${review.scope}`, review.error ?? review.summary, ...review.warnings].join(
+      "\n",
+    );
+    item.command = server.questions ? "notifications.showList" : "reviewLsp.menu";
+    const alarm = review.error ? "error" : server.questions || review.warnings.length ? "warning" : undefined;
+    item.backgroundColor = alarm && new ThemeColor(`statusBarItem.${alarm}Background`);
+    item.show();
+  });
+  return item;
+}
+
+function words(review: Status): string {
+  if (review.error) return l10n.t("The review cannot be read");
+  const queued = review.queued + review.rejections;
+  const parts = [
+    !review.mode
+      ? l10n.t("Review off")
+      : review.hunks
+        ? l10n.t("{0} unreviewed", review.hunks)
+        : l10n.t("All reviewed"),
+    queued && l10n.t("{0} queued", queued),
+    review.addressed && l10n.t("{0} addressed", review.addressed),
+    review.outdated && l10n.t("{0} outdated", review.outdated),
+    review.new_findings === 1
+      ? l10n.t("1 new finding")
+      : review.new_findings && l10n.t("{0} new findings", review.new_findings),
+    review.running.length && (review.running.includes("submit") ? l10n.t("agent running") : l10n.t("checking")),
+  ];
+  return parts.filter(Boolean).join(" · ");
+}

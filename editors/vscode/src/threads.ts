@@ -1,0 +1,166 @@
+// Comments as native threads, kept in step with the server.
+
+import * as vscode from "vscode";
+import { CommentMode, CommentThreadCollapsibleState, l10n, Range, Uri, window } from "vscode";
+import { fileOf, version, versionOf, wholeReview } from "./documents";
+import { isFresh } from "./marks";
+import { lines, newSide } from "./places";
+import type { Comment, Status, Subject } from "./protocol";
+import type { Reviews } from "./reviews";
+import type { Server } from "./server";
+import { markdown } from "./untrusted";
+
+/** One message of a thread. VS Code hands it to the commands on its buttons. */
+export interface Message extends vscode.Comment {
+  subject: Subject;
+}
+
+interface Shown {
+  thread: vscode.CommentThread;
+  comment: Comment;
+  root: string;
+  drawn?: string;
+}
+
+export class Threads {
+  readonly controller = vscode.comments.createCommentController("reviewLsp", l10n.t("Review"));
+  private readonly shown = new Map<string, Shown>();
+  private readonly editing = new Set<string>();
+  private readonly asked = new Map<string, symbol>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly reviews: Reviews,
+  ) {
+    this.controller.options = { prompt: l10n.t("Reply…"), placeHolder: l10n.t("What should the agent do here?") };
+    let roots = "";
+    reviews.onDidChange(() => {
+      const now = reviews.all.map(({ root }) => root).join("\0");
+      // Setting the provider makes VS Code ask again for the documents that were open before their repository was known.
+      if (now !== roots) this.controller.commentingRangeProvider = { provideCommentingRanges: (d) => this.ranges(d) };
+      roots = now;
+    });
+    // A review that cannot be read says so in its status, and its threads stay as they were.
+    server.on("statusChanged")((status) => void (status.error ?? this.refresh(status)));
+    server.on("fileChanged")((state) => {
+      const review = reviews.containing(Uri.parse(state.uri));
+      if (review && isFresh(state)) for (const comment of state.comments) this.draw(comment, review);
+    });
+    window.onDidChangeVisibleTextEditors(() => {
+      for (const { comment, root } of this.shown.values()) if (comment.side === "old") this.redraw(comment, root);
+    });
+  }
+
+  get(id: string | undefined): Shown | undefined {
+    return this.shown.get(id ?? "");
+  }
+
+  subjectOf(thread: unknown): Subject | undefined {
+    const shown = [...this.shown.values()].find((one) => one.thread === thread);
+    return shown && { uri: shown.comment.uri ?? shown.root, id: shown.comment.id };
+  }
+
+  /** Those on a line, or else on the document as a whole. */
+  at(document: Uri, line: number): Comment[] {
+    const here = [...this.shown.values()].filter(({ thread }) => thread.uri.toString() === document.toString());
+    const onLine = here.filter(({ thread: { range } }) => range && range.start.line <= line && line <= range.end.line);
+    return (onLine.length ? onLine : here.filter(({ thread }) => !thread.range)).map(({ comment }) => comment);
+  }
+
+  expand(id: string | undefined): void {
+    const thread = this.get(id)?.thread;
+    if (thread) thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
+  }
+
+  setEditing(id: string | undefined, on: boolean): void {
+    const shown = this.get(id);
+    if (!shown) return;
+    if (on) this.editing.add(shown.comment.id);
+    else this.editing.delete(shown.comment.id);
+    shown.thread.comments = messages(shown.comment, shown.root, on);
+    this.expand(id);
+  }
+
+  async refresh(review: Status): Promise<void> {
+    const { uri } = review;
+    const turn = Symbol();
+    this.asked.set(uri, turn);
+    const { comments } = await this.server.request("comments", { uri });
+    if (this.asked.get(uri) !== turn) return;
+    const open = new Set(comments.map(({ id }) => id));
+    for (const [id, { thread, root }] of this.shown) {
+      if (root !== uri || open.has(id)) continue;
+      thread.dispose();
+      this.shown.delete(id);
+      this.editing.delete(id);
+    }
+    for (const comment of comments) this.draw(comment, review);
+  }
+
+  private ranges({ uri, lineCount }: vscode.TextDocument): Range[] {
+    const name = versionOf(uri);
+    const allowed = name !== "before" && name !== "after" && this.reviews.containing(fileOf(uri));
+    return allowed ? [new Range(0, 0, lineCount - 1, 0)] : [];
+  }
+
+  /** A comment on removed lines is beside them while they are on screen, and otherwise where they were. */
+  private home(comment: Comment, review: Status): [Uri, Range | undefined] {
+    if (!comment.uri) return [wholeReview(Uri.parse(review.uri)), lines(1)];
+    const file = Uri.parse(comment.uri);
+    const baseline = version(file, "baseline");
+    const onScreen = window.visibleTextEditors.some(({ document }) => document.uri.toString() === baseline.toString());
+    const [uri, first, last] =
+      comment.side === "old" && (onScreen || !comment.exists)
+        ? [baseline, comment.line, comment.end_line]
+        : [newSide(file, review), comment.shown_line, comment.shown_end_line];
+    return [uri, comment.line && first ? lines(first, last ?? first) : undefined];
+  }
+
+  private redraw(comment: Comment, root: string): void {
+    const review = this.reviews.containing(Uri.parse(root));
+    if (review) this.draw(comment, review);
+  }
+
+  private draw(comment: Comment, review: Status): void {
+    const [uri, range] = this.home(comment, review);
+    let shown = this.shown.get(comment.id);
+    if (shown?.thread.uri.toString() !== uri.toString()) {
+      shown?.thread.dispose();
+      const thread = this.controller.createCommentThread(uri, range ?? lines(1), []);
+      thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
+      shown = { thread, comment, root: review.uri };
+      this.shown.set(comment.id, shown);
+    }
+    const { thread } = shown;
+    shown.comment = comment;
+    thread.range = range;
+    const drawn = JSON.stringify([comment.text, comment.replies, comment.label, comment.anchor, comment.status]);
+    // Drawing a message again would throw away an edit of it that is under way.
+    if (drawn === shown.drawn || (shown.drawn && this.editing.has(comment.id))) return;
+    shown.drawn = drawn;
+    thread.label = comment.label;
+    thread.contextValue = comment.status;
+    thread.state = vscode.CommentThreadState.Unresolved;
+    thread.comments = messages(comment, review.uri, false);
+  }
+}
+
+function messages(comment: Comment, root: string, editing: boolean): Message[] {
+  const subject = { uri: comment.uri ?? root, id: comment.id };
+  const message = (author: string, text: string, created: number): Message => ({
+    subject,
+    author: { name: author === "you" ? l10n.t("You") : author },
+    body: markdown(text),
+    mode: CommentMode.Preview,
+    timestamp: new Date(created * 1000),
+  });
+  const first = { ...message("you", comment.text, comment.created), contextValue: "editable" };
+  if (editing) {
+    Object.assign(first, { body: comment.text, mode: CommentMode.Editing });
+  } else if (comment.excerpt.length && (comment.side === "old" || ["ambiguous", "outdated"].includes(comment.anchor))) {
+    // Indented, the code cannot end its own block.
+    const excerpt = comment.excerpt.map((line) => `    ${line.replaceAll("\r", " ")}`).join("\n");
+    first.body = new vscode.MarkdownString(`${excerpt}\n\n<!-- -->\n\n${markdown(comment.text).value}`);
+  }
+  return [first, ...comment.replies.map((reply) => message(reply.author, reply.text, reply.created))];
+}

@@ -1,0 +1,75 @@
+// A view in the side bar: one worktree's rows, or with several worktrees a branch for each.
+
+import { EventEmitter, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from "vscode";
+import type { TreeDataProvider, TreeView } from "vscode";
+import { describe } from "../messages";
+import type { Status } from "../protocol";
+import { nameOf } from "../reviews";
+import type { Session } from "../session";
+import type { Row } from "./rows";
+
+export function problemRow(text: string, icon: "error" | "warning"): Row {
+  return { key: text, label: text, tooltip: text, icon, colour: `list.${icon}Foreground` };
+}
+
+/** `rowsOf` is called only while the view is on screen: the server takes what it lists as seen. */
+export function createTree(session: Session, name: string, rowsOf: (review: Status) => Promise<Row[]>): TreeView<Row> {
+  const { reviews } = session;
+  const changed = new EventEmitter<undefined>();
+  let drawn: Status[] = [];
+  reviews.onDidChange(() => {
+    const { all } = reviews;
+    if (all.length !== drawn.length || all.some((review, index) => review !== drawn[index])) changed.fire(undefined);
+    drawn = all;
+  });
+
+  const worktreeRow = (review: Status): Row => ({
+    key: review.root,
+    label: nameOf(review),
+    description: `${review.branch} · ${review.scope}`,
+    tooltip: review.root,
+    icon: "repo",
+    context: `worktree ${name}`,
+    subject: { uri: review.uri },
+    children: () => (review.error ? [problemRow(review.error, "error")] : rowsOf(review)),
+  });
+
+  const provider: TreeDataProvider<Row> = {
+    onDidChangeTreeData: changed.event,
+    getTreeItem: toItem,
+    async getChildren(row) {
+      const tops = reviews.all.map(worktreeRow);
+      const parent = row ?? (tops.length === 1 ? tops[0] : undefined);
+      if (!parent) return tops;
+      try {
+        return ((await parent.children?.()) ?? []).map((child) => ({
+          ...child,
+          key: `${parent.key}/${child.key}`,
+          subject: { ...child.subject, uri: child.subject?.uri ?? parent.subject?.uri },
+        }));
+      } catch (error) {
+        return [problemRow(describe(error), "error")]; // an empty list would say that all is well
+      }
+    },
+  };
+  return window.createTreeView(`reviewLsp.${name}`, { treeDataProvider: provider });
+}
+
+function toItem(row: Row): TreeItem {
+  const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
+  const item = new TreeItem(row.label, !row.children ? None : row.folded ? Collapsed : Expanded);
+  item.id = row.key;
+  item.description = row.description;
+  item.tooltip = row.tooltip;
+  item.contextValue = row.context;
+  item.resourceUri = row.file;
+  if (row.icon) item.iconPath = new ThemeIcon(row.icon, row.colour ? new ThemeColor(row.colour) : undefined);
+  if (row.command) {
+    item.command = {
+      title: row.label,
+      command: `reviewLsp.${row.command}`,
+      arguments: [{ ...row.subject, line: row.line }],
+    };
+  }
+  return item;
+}

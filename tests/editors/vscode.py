@@ -1,0 +1,129 @@
+"""Real VS Code: code-server with the built extension, in Chromium, both in a network namespace with only loopback."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.agents.fake_agent import until
+from tests.agents.real_agents import UNSHARE, ip_program
+from tests.repo import missing
+
+PROJECT = Path(__file__).parents[2]
+TOOLS = PROJECT / ".tools/vscode"
+CODE_SERVER = [TOOLS / "bin/node", TOOLS / "share/code-server/out/node/entry.js"]
+VSIX = PROJECT / "editors/vscode/review-lsp.vsix"
+ADDRESS = "127.0.0.1:8080"  # in a namespace of its own
+PATIENCE = 90_000  # milliseconds
+SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.tips.enabled": False,
+    "chat.disableAIFeatures": True,
+    "files.autoSave": "off",  # code-server's autosave would hide faults with unsaved buffers
+    "editor.minimap.enabled": False,
+    "git.enabled": False,
+    "extensions.ignoreRecommendations": True,
+}
+
+
+@contextmanager
+def running(folder, env, settings=None, extensions=()):
+    """Yields a Window. The extension host gets `env`, and so the server does."""
+    chromium = shutil.which("chromium")
+    if not (chromium and CODE_SERVER[1].exists()):
+        missing("Chromium or code-server (see .ci/install-vscode)")
+    if not VSIX.exists():
+        missing("The built extension (see .ci/check-vscode)")
+    if not (shutil.which("unshare") and ip_program()):
+        missing("unshare or ip")
+    (folder / "data/User").mkdir(parents=True)
+    (folder / "data/User/settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
+    command = [*CODE_SERVER, "--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
+    options = {"env": env | {"EXTENSIONS_GALLERY": "{}"}, "cwd": folder}
+    offline = [shutil.which("unshare"), *UNSHARE[1:], "sh", "-c", f'{ip_program()} link set lo up && exec "$@"', "sh"]
+    installs = [word for vsix in (VSIX, *extensions) for word in ("--install-extension", vsix)]
+    subprocess.run([*offline, *command, *installs], check=True, capture_output=True, **options)
+
+    flags = ["telemetry", "update-check", "workspace-trust", "getting-started-override"]
+    serve = ["--auth", "none", "--bind-addr", ADDRESS, "--ignore-last-opened", *(f"--disable-{flag}" for flag in flags)]
+    log = folder / "code-server.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [*offline, *command, *serve], stdout=output, stderr=output, start_new_session=True, **options
+        )
+    try:
+        until(lambda: "HTTP server listening" in log.read_text() or server.poll() is not None)
+        assert server.poll() is None, log.read_text()
+        # Playwright talks to the browser through pipes, so the browser can join the server's namespace.
+        enter = ["nsenter", "--target", str(server.pid), "--net"]
+        enter += ["--user", "--preserve-credentials"] if os.geteuid() else []
+        launcher = folder / "chromium"
+        launcher.write_text(f'#!/bin/sh\nexec {shlex.join([*enter, chromium])} "$@"\n')
+        launcher.chmod(0o755)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=launcher, args=["--disable-gpu"])
+            yield Window(browser.new_page(viewport={"width": 1500, "height": 900}))
+    finally:
+        os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+
+class Window:
+    def __init__(self, page):
+        self.page = page
+        page.set_default_timeout(PATIENCE)
+        self.status = page.locator('[id="review-lsp.review-lsp.status"]')
+        self.picker = page.locator(".quick-input-widget")
+
+    def open(self, **where):
+        """A `folder` or a `workspace` file."""
+        self.page.goto(f"http://{ADDRESS}/?{urlencode(where)}")
+
+    def shows(self, locator, text):
+        expect(locator.filter(has_text=words(text)).locator("visible=true").first).to_be_visible(timeout=PATIENCE)
+
+    def lacks(self, locator, text=""):
+        expect(locator.filter(has_text=words(text)).locator("visible=true")).to_have_count(0, timeout=PATIENCE)
+
+    def find(self, selector, text=""):
+        return self.page.locator(selector).filter(has_text=words(text)).locator("visible=true")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def chord(self, key):
+        self.press("Alt+r", key)
+
+    def pick(self, text):
+        self.find(".quick-input-list .monaco-list-row", text).first.click()
+
+    def command(self, title):
+        self.press("F1")
+        self.picker.locator("input[type=text]").fill(f">{title}")
+        self.pick(title)
+
+    def row(self, text):
+        return self.find(".part.sidebar .monaco-list-row", text).first
+
+    def write(self, text):
+        """Types in the comment box that has the keyboard, and sends it."""
+        self.page.locator(".review-widget .monaco-editor.focused").wait_for()
+        self.page.keyboard.insert_text(text)
+        self.find(".review-widget .monaco-button:not(.disabled)", re.compile("Add Comment|Save")).wait_for()
+        self.press("Control+Enter")
+
+
+def words(text):
+    """The editor writes its spaces as no-break ones."""
+    return re.compile(r"\s+".join(map(re.escape, text.split()))) if isinstance(text, str) else text
