@@ -30,6 +30,8 @@ COMMANDS = {
     "comment": "comments",
     "submit": "batches",
     "batch": "batches",
+    "mcp": "mcp.command",
+    "setup": "setup",
     "finding": "findings",
     "check": "checks",
     "explain": "checks",
@@ -38,6 +40,7 @@ COMMANDS = {
     "init": "criteria",
     "import": "imports",
     "verify": "verification",
+    "web": "web.command",
     "demo": "demo",
     "export": "landing",
     "merge": "landing",
@@ -57,7 +60,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = import_module(f"review_lsp.cli.{COMMANDS[cmd_name]}")
+        name = COMMANDS[cmd_name]  # with a dot, it lies in another front end's package
+        module = import_module(f"review_lsp.{name}" if "." in name else f"review_lsp.cli.{name}")
         if COMMANDS[cmd_name] not in BRIEF:
             gc.freeze()
             gc.enable()

@@ -1,0 +1,108 @@
+"""The addresses, and the one place where errors become responses."""
+
+import os
+from collections.abc import Callable
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.language import _, use_language
+from review_lsp.core.secrets import mask
+from review_lsp.core.text import spelled_out
+from review_lsp.review.journal import Outcome
+from review_lsp.web import batches, changes, remarks, runs
+from review_lsp.web.actions import ACTIONS
+from review_lsp.web.guard import guarded
+from review_lsp.web.rendering import language_for
+from review_lsp.web.site import Site
+from review_lsp.web.visit import Visit
+
+MOST_BYTES = 2 * 2**20  # of a request
+
+Page = Callable[[Visit], Response]
+
+PAGES: dict[str, Page] = {
+    "/": changes.page,
+    "/comments": remarks.comments_page,
+    "/findings": remarks.findings_page,
+    "/queue": batches.queue_page,
+    "/timeline": batches.timeline_page,
+    "/timeline/{batch}": batches.batch_page,
+    "/runs": runs.list_page,
+    "/runs/{run}": runs.run_page,
+    "/runs/{run}/tasks/{task:int}": runs.task_page,
+    "/runs/{run}/criteria/{criterion:path}": runs.criterion_page,
+    # Parts, which the script puts into a page.
+    "/part/bar": changes.bar,
+    "/part/files": changes.files,
+    "/part/file": changes.file,
+    "/part/approve": changes.approve_dialog,
+    "/part/settings": changes.settings_dialog,
+    "/part/submit": batches.submit_dialog,
+    "/part/turns": batches.turns_part,
+    "/part/text": remarks.text_to_edit,
+}
+
+
+def create_app(site: Site) -> ASGIApp:
+    def route(address: str, page: Page, *methods: str) -> Route:
+        async def endpoint(request: Request) -> Response:
+            language = site.language or language_for(request.headers.get("accept-language", ""))
+            use_language(language)
+            body = b""
+            async for chunk in request.stream():
+                if len(body := body + chunk) > MOST_BYTES:
+                    error = BadInput(_("The request is too large."), hint=_("Shorten or split it."))
+                    return _refusal(Visit(site, request, b"", language), error)
+            return await run_in_threadpool(_answer, page, Visit(site, request, body, language))
+
+        return Route(address, endpoint, methods=methods)
+
+    async def events(request: Request) -> Response:
+        return StreamingResponse(site.events.stream(), media_type="text/event-stream")
+
+    routes = [
+        *(route(address, page, "GET", "POST") for address, page in PAGES.items()),
+        *(route(f"/do/{verb}", _acting(action), "POST") for verb, action in ACTIONS.items()),
+        Route("/events", events),
+        Mount("/static", StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static"))),
+    ]
+    return guarded(Starlette(routes=routes), site.door)
+
+
+def _acting(action: Callable[[Visit], Outcome]) -> Page:
+    def act(visit: Visit) -> Response:
+        try:
+            outcome = action(visit)
+        finally:
+            visit.site.events.announce()
+        return _said(outcome, 200)
+
+    return act
+
+
+def _answer(page: Page, visit: Visit) -> Response:
+    try:
+        return page(visit)
+    except OSError as error:
+        return _refusal(visit, ReviewError(f"{error}.", hint=_("Mend that, then try again.")))
+    except ReviewError as error:
+        return _refusal(visit, error)
+
+
+def _refusal(visit: Visit, error: ReviewError) -> Response:
+    code = 400 if isinstance(error, BadInput) else 409
+    if visit.request.url.path.startswith(("/do/", "/part/")):
+        return _said(Outcome(error.message, (error.hint,)), code)
+    return visit.render("error.html", code, error=error)
+
+
+def _said(outcome: Outcome, code: int) -> Response:
+    message, *notes = (spelled_out(mask(text)) for text in (outcome.message, *outcome.notes))
+    return JSONResponse({"message": message, "notes": notes}, code)

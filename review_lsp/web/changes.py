@@ -1,0 +1,120 @@
+"""The page of changes: the list of files, one file's diff, and the bar above every page."""
+
+import posixpath
+from collections import Counter
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from starlette.responses import Response
+
+from review_lsp.core.hunks import FileChange
+from review_lsp.core.text import Span
+from review_lsp.review.batches.queue import current_turn
+from review_lsp.review.changes import file_change, list_changes
+from review_lsp.review.comments import list_comments
+from review_lsp.review.findings import findings_in
+from review_lsp.review.overview import Overview
+from review_lsp.review.preview import preview_url
+from review_lsp.web.layout import Layout
+from review_lsp.web.visit import Visit
+
+MOST_LINES = 5_000  # a file with more changed lines is folded until the person asks for it
+
+
+class View(Struct):
+    path: str = ""
+    everything: bool = False
+    split: bool = False
+    unfold: bool = False
+    opened: list[tuple[int, int]] = []
+
+
+class Seen(Struct):
+    sights: list[str] = []
+
+
+class Entry(NamedTuple):
+    path: str
+    status: str
+    hunks: int
+    accepted: int
+    comments: int
+    findings: int
+
+
+def _entries(overview: Overview) -> list[Entry]:
+    """By folder. Files with nothing left to review are listed if they had hunks, or have remarks."""
+    changes = {change.path: change for change in overview.changes}
+    comments = Counter(thread.path for thread in overview.threads if thread.path)
+    findings = Counter(finding.path for finding in overview.findings)
+    entries = []
+    for path in sorted({*changes, *overview.accepted, *comments, *findings}, key=posixpath.split):
+        status, hunks = (change.status, len(change.hunks)) if (change := changes.get(path)) else ("", 0)
+        entries.append(Entry(path, status, hunks, overview.accepted.get(path, 0), comments[path], findings[path]))
+    return entries
+
+
+def page(visit: Visit) -> Response:
+    entries, view = _entries(visit.overview), visit.asked(View)
+    view.path = view.path or next((entry.path for entry in entries if entry.hunks), "")
+    return visit.render("changes.html", **_listing(entries), **_file(visit, view))
+
+
+def files(visit: Visit) -> Response:
+    return visit.render("parts/files.html", **_listing(_entries(visit.overview)))
+
+
+def _listing(entries: list[Entry]) -> dict[str, Any]:
+    folders = groupby(entries, lambda entry: posixpath.dirname(entry.path))
+    return {"entries": entries, "folders": [(folder, list(members)) for folder, members in folders]}
+
+
+def file(visit: Visit) -> Response:
+    return visit.render("parts/file.html", **_file(visit, visit.asked(View)))
+
+
+def _file(visit: Visit, view: View) -> dict[str, Any]:
+    review, path = visit.review, view.path
+    if not path:
+        return {"change": None, "changes": visit.overview.changes}
+    unreviewed = change = file_change(review, path)
+    if view.everything or not (change.old or change.new):  # the latter may be a folder of untracked files
+        change = next(
+            (one for one in list_changes(review, [path], everything=view.everything) if one.path == path), change
+        )
+    remarks = [*list_comments(review), *findings_in(review, [unreviewed], [path])]
+    folded = "" if view.unfold else _reason_to_fold(change)
+    layout = Layout(
+        change,
+        [remark for remark in remarks if remark.path == path],
+        split=view.split,
+        opened=[Span(*span) for span in view.opened],
+        folded=bool(folded),
+    )
+    return {"change": change, "layout": layout, "folded": folded, "sight": visit.site.sights.keep(change)}
+
+
+def _reason_to_fold(change: FileChange) -> str:
+    if any(hunk.kind == "generated" for hunk in change.hunks):
+        return "generated"
+    return "long" if sum(sum(hunk.size) for hunk in change.hunks) > MOST_LINES else ""
+
+
+def bar(visit: Visit) -> Response:
+    review = visit.review
+    return visit.render(
+        "parts/bar.html", status=visit.overview.status, preview=preview_url(review), turn=current_turn(review)
+    )
+
+
+def approve_dialog(visit: Visit) -> Response:
+    sights, changes = visit.site.sights, visit.overview.changes
+    shown = sights.shown(visit.asked(Seen).sights)
+    seen = sum(len(shown.hunks(change)) for change in changes)
+    unseen = sum(len(change.hunks) for change in changes) - seen
+    return visit.render("dialogs/approve.html", seen=seen, unseen=unseen, rest=sights.keep(*changes))
+
+
+def settings_dialog(visit: Visit) -> Response:
+    return visit.render("dialogs/settings.html", scope=str(visit.review.scope), preview=preview_url(visit.review))

@@ -1,0 +1,126 @@
+"""A line of code as HTML: its syntax in colour, its changed words marked, and nothing in it hidden."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from html import escape
+from itertools import accumulate, pairwise
+
+from markupsafe import Markup
+from pygments import token
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_for_filename
+from pygments.util import ClassNotFound
+from rapidfuzz.distance import Indel
+
+from review_lsp.core.text import spelled_out
+
+# Past these a file is shown in one colour, because lexers are slow.
+LARGEST_FILE = 300_000
+LONGEST_LINE = 2_000
+
+Stretch = tuple[int, int]  # columns of a line
+Colours = Sequence[tuple[int, str]]  # the columns at which a CSS class begins
+
+_CLASSES = {
+    token.Comment.Preproc: "keyword",
+    token.Comment.PreprocFile: "string",
+    token.Comment: "aside",
+    token.Keyword.Constant: "constant",
+    token.Keyword.Type: "type",
+    token.Keyword: "keyword",
+    token.Operator.Word: "keyword",
+    token.String: "string",
+    token.Literal: "constant",
+    token.Name.Builtin: "constant",
+    token.Name.Constant: "constant",
+    token.Name.Attribute: "constant",
+    token.Name.Function: "function",
+    token.Name.Decorator: "function",
+    token.Name.Class: "type",
+    token.Name.Exception: "type",
+    token.Name.Tag: "type",
+    token.Generic.Heading: "constant",
+    token.Generic.Subheading: "constant",
+}
+_WORD = re.compile(r"[A-Za-z0-9_À-ӿ]+|\s+|.")
+_NOT_ASCII = re.compile(r"[^\t -~]")
+
+
+@lru_cache(maxsize=16)
+def colour(path: str, text: str) -> list[Colours]:
+    """For each line of `text`; none if the language is unknown or the text too large."""
+    lexer = _lexer(posixpath.basename(path))
+    if lexer is None or len(text) > LARGEST_FILE or max(map(len, text.split("\n"))) > LONGEST_LINE:
+        return []
+    lines: list[list[tuple[int, str]]] = [[]]
+    column = 0
+    # Only the columns are taken from the lexer, so that whatever it does, the page shows the file's own text.
+    for _start, kind, value in lexer.get_tokens_unprocessed(text + "\n"):
+        name = _css_class(kind)
+        for number, piece in enumerate(value.split("\n")):
+            if number:
+                lines.append([])
+                column = 0
+            if piece and name != (lines[-1][-1][1] if lines[-1] else ""):
+                lines[-1].append((column, name))
+            column += len(piece)
+    return list(lines)
+
+
+@lru_cache(maxsize=256)
+def _lexer(name: str) -> Lexer | None:
+    try:
+        return get_lexer_for_filename(name)
+    except ClassNotFound:
+        return None
+
+
+@cache
+def _css_class(kind: token._TokenType) -> str:
+    return next((name for family, name in _CLASSES.items() if kind in family), "")
+
+
+def changed_words(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
+    """The stretches of each line that the other lacks."""
+    if max(len(old), len(new)) > 10 * LONGEST_LINE:
+        return [], []
+    words = _WORD.findall(old), _WORD.findall(new)
+    starts = [list(accumulate(map(len, side), initial=0)) for side in words]
+    gone: list[Stretch] = []
+    came: list[Stretch] = []
+    for step in Indel.opcodes(*words):
+        if step.tag != "equal":
+            _extend(gone, old, starts[0][step.src_start], starts[0][step.src_end])
+            _extend(came, new, starts[1][step.dest_start], starts[1][step.dest_end])
+    return gone, came
+
+
+def _extend(stretches: list[Stretch], line: str, start: int, end: int) -> None:
+    if start < end:
+        # A phrase reads better than its words one by one.
+        if stretches and not line[stretches[-1][1] : start].strip():
+            start = stretches.pop()[0]
+        stretches.append((start, end))
+
+
+def paint(line: str, colours: Colours = (), marks: Sequence[Stretch] = ()) -> Markup:
+    begins, edges = dict(colours), {edge for mark in marks for edge in mark}
+    cuts = sorted({0, len(line), *edges, *(column for column in begins if column < len(line))})
+    parts, name, marked = [], "", False
+    for start, end in pairwise(cuts):
+        name = begins.get(start, name)
+        if start in edges:
+            marked = not marked
+            parts.append("<mark>" if marked else "</mark>")
+        text = _NOT_ASCII.sub(_revealed, escape(line[start:end], quote=False))
+        parts.append(f'<span class="{name}">{text}</span>' if name else text)
+    return Markup("".join(parts) + "</mark>" * marked)
+
+
+def _revealed(found: re.Match[str]) -> str:
+    character = found[0]
+    if character.isprintable() and spelled_out(character) == character:
+        return character
+    return f'<span class="invisible">U+{ord(character):04X}</span>'

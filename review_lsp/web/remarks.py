@@ -1,0 +1,40 @@
+"""The pages of all comments and all findings."""
+
+from collections.abc import Sequence
+
+from starlette.responses import PlainTextResponse, Response
+
+from review_lsp.core.findings import SEVERITIES
+from review_lsp.review.comments import find_comment, list_comments
+from review_lsp.review.findings import comment_text, find_finding, list_dismissed
+from review_lsp.web.actions import Named
+from review_lsp.web.visit import Visit
+
+MOST_FINDINGS = 100  # on one page, worst first
+
+
+def chosen_severities(visit: Visit) -> Sequence[str]:
+    """Empty if the person has not filtered."""
+    return [severity for severity in SEVERITIES if severity in visit.query.getlist("severity")]
+
+
+def comments_page(visit: Visit) -> Response:
+    return visit.render("comments.html", threads=list_comments(visit.review, resolved=True))
+
+
+def findings_page(visit: Visit) -> Response:
+    return visit.render(
+        "findings.html",
+        findings=visit.overview.findings,
+        dismissed=list_dismissed(visit.review),
+        chosen=chosen_severities(visit),
+        most=MOST_FINDINGS,
+    )
+
+
+def text_to_edit(visit: Visit) -> Response:
+    """A comment as it was written: saving what the page shows, masked, would destroy some of it."""
+    named = visit.asked(Named)
+    if named.path:
+        return PlainTextResponse(comment_text(find_finding(visit.review, named.id, named.path)))
+    return PlainTextResponse(find_comment(visit.review, named.id).text)

@@ -1,0 +1,87 @@
+"""The templates, and all that turns a value into a page's text."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from review_lsp.core.findings import SEVERITIES
+from review_lsp.core.language import LOCALES, _, ngettext
+from review_lsp.core.secrets import mask
+from review_lsp.core.text import spelled_out
+from review_lsp.review.batches.timeline import describe_outcomes
+from review_lsp.review.checks import views as checks
+from review_lsp.review.checks.runs import WORDS
+from review_lsp.review.comments import Thread
+from review_lsp.review.views import finding_view
+from review_lsp.review.wording import describe_hunk, describe_left, describe_scope
+from review_lsp.web.colours import colour, paint
+
+_FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)\n\1`*$", re.MULTILINE | re.DOTALL)
+
+
+@cache
+def _catalogues() -> dict[str, str]:
+    """By language, whatever the region."""
+    names = os.listdir(LOCALES) if os.path.isdir(LOCALES) else []
+    return {name.partition("_")[0]: name for name in names if "." not in name} | {"en": "en"}
+
+
+def language_for(accept_language: str) -> str:
+    """The first of the browser's languages that we speak. Browsers list them by preference."""
+    asked = (re.split("[-_;]", part.strip().lower())[0] for part in accept_language.split(","))
+    return next((_catalogues()[name] for name in asked if name in _catalogues()), "en")
+
+
+def passages(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Text from people or models, split at its fences. Code is all of Markdown that is shown: no links, no images."""
+    parts = _FENCED.split(mask(text))
+    for number, part in enumerate(parts):
+        if number % 3 == 2:
+            yield "code", [part]
+        elif number % 3 == 0 and part.strip():
+            yield "words", re.split(r"`([^`\n]+)`", part.strip("\n"))
+
+
+def code_lines(text: str, path: str) -> list[Markup]:
+    text = mask(text).removesuffix("\n")
+    colours = colour(path, text)
+    return [paint(line, colours[at] if at < len(colours) else ()) for at, line in enumerate(text.split("\n"))]
+
+
+def when(seconds: float) -> str:
+    then = time.localtime(seconds)
+    return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", then)
+
+
+def _visible(value: object) -> object:
+    return spelled_out(value) if type(value) is str else value
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("review_lsp.web"),
+    autoescape=True,
+    finalize=_visible,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters |= {"mask": mask, "passages": passages, "code_lines": code_lines, "when": when}
+TEMPLATES.tests["thread"] = lambda remark: isinstance(remark, Thread)
+TEMPLATES.globals.update(
+    _=_,
+    ngettext=ngettext,
+    SEVERITIES=SEVERITIES,
+    WORDS=WORDS,
+    checks=checks,
+    describe_outcomes=describe_outcomes,
+    describe_hunk=describe_hunk,
+    describe_left=describe_left,
+    describe_scope=describe_scope,
+    finding_view=finding_view,
+)

@@ -1,0 +1,40 @@
+"""All that one running `review-lsp web` holds."""
+
+import os
+
+from review_lsp.review.context import Review
+from review_lsp.review.live import Live
+from review_lsp.web.events import Events
+from review_lsp.web.guard import Door
+from review_lsp.web.sights import Sights
+from review_lsp.web.turns import Turn
+
+
+class Site:
+    def __init__(self, review: Review, door: Door) -> None:
+        self.door = door
+        self.name = os.path.basename(review.repository.root)
+        self.language = review.user_config.language
+        self.events = Events()
+        self.sights = Sights()
+        self.turns: dict[str, Turn] = {}
+        self.live = self._follow(review)
+
+    def switch_to(self, review: Review) -> None:
+        """A pull request's review, for one, lies in another worktree."""
+        earlier, self.live = self.live, self._follow(review)
+        earlier.close()
+
+    def close(self) -> None:
+        self.events.close()
+        self.live.close()
+        for turn in self.turns.values():
+            turn.cancel()
+        for turn in self.turns.values():
+            turn.wait()
+
+    def _follow(self, review: Review) -> Live:
+        live = Live(review)
+        live.subscribe(lambda news: self.events.announce())
+        live.start()
+        return live

@@ -1,0 +1,119 @@
+// Text being written. A draft outlasts live updates, other files and reloads, until it is saved or discarded.
+
+import { all, on, one, remembered } from "./dom.js";
+import { act, ask, link, refreshAll, toast } from "./server.js";
+
+// Each is {verb, body, heading, text} and where it goes: `under` an element's id, or at `body.end_line`.
+const drafts = remembered("drafts", {});
+const forms = new Map();
+
+const fill = (words, values) => words.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+const keyOf = ({ verb, body }) => JSON.stringify([verb, body]);
+const openFile = () => one("#shown")?.dataset;
+
+export const isWritingOnLines = () => all("#diff .composer").some((form) => drafts[form.dataset.key].body.line);
+
+export function compose(draft) {
+  const key = keyOf(draft);
+  for (const [other, { text }] of Object.entries(drafts)) if (!text && other !== key) discard(other);
+  drafts[key] ??= { text: "", ...draft };
+  placeDrafts();
+  const form = forms.get(key);
+  form.text.focus({ preventScroll: true });
+  form.scrollIntoView({ block: "nearest" });
+}
+
+export function placeDrafts() {
+  for (const [key, draft] of Object.entries(drafts)) {
+    if (!forms.has(key)) forms.set(key, formFor(key, draft));
+    const form = forms.get(key);
+    const focused = form.contains(document.activeElement);
+    const { row, parent } = placeOf(draft);
+    if (row) row.nextElementSibling === form || row.after(form);
+    else if (parent) form.parentNode === parent || parent.append(form);
+    else form.remove();
+    one("label", form).textContent = headingOf(draft, form.dataset);
+    if (focused && !form.contains(document.activeElement)) form.text.focus();
+  }
+}
+
+function placeOf({ body, under, version }) {
+  const file = openFile();
+  if (body.path && file && decodeURIComponent(file.path) !== body.path) return {};
+  // Whatever it was on may be gone: the draft then stands at the top.
+  const top = body.path ? one("#loose") : null;
+  if (!body.line) return { parent: document.getElementById(under) ?? top };
+  const kind = body.side === "old" ? ".removed" : ":not(.removed)";
+  const line = file?.[body.side] === version && one(`#diff .line${kind}[data-line="${body.end_line}"]`);
+  return line ? { row: line.parentNode } : { parent: top };
+}
+
+function headingOf({ body, heading, version }, words) {
+  if (!body.line) return heading;
+  const [single, several] = body.side === "old" ? [words.oldLine, words.oldLines] : [words.lineWords, words.lines];
+  const lines = fill(body.line === body.end_line ? single : several, { first: body.line, last: body.end_line });
+  return openFile()?.[body.side] === version ? lines : `${lines} · ${words.stale}`;
+}
+
+function formFor(key, draft) {
+  const form = one("#composer").content.firstElementChild.cloneNode(true);
+  for (const button of all("[data-for]", form)) if (!button.dataset.for.split(" ").includes(draft.verb)) button.remove();
+  form.dataset.key = key;
+  form.text.value = draft.text;
+  form.text.id = one("label", form).htmlFor = `draft-${crypto.randomUUID()}`;
+  return form;
+}
+
+function discard(key) {
+  forms.get(key)?.remove();
+  forms.delete(key);
+  delete drafts[key];
+}
+
+function close(form) {
+  discard(form.dataset.key);
+  one("#file")?.focus({ preventScroll: true });
+  refreshAll();
+}
+
+on("click", "[data-write]", async (button) => {
+  const { write: verb, heading, under = button.closest("[id]").id } = button.dataset;
+  const body = JSON.parse(button.dataset.with);
+  try {
+    const text = verb === "edit" || verb === "promote" ? await ask(link("/part/text"), body) : "";
+    compose({ verb, body, heading, under, text, given: text });
+  } catch (error) {
+    toast(error.message, [], true);
+  }
+});
+
+on("input", ".composer", (form) => (drafts[form.dataset.key].text = form.text.value));
+
+on("click", ".composer [data-cancel]", ({ form }) => {
+  const { text, given = "" } = drafts[form.dataset.key];
+  if (text.trim() === given.trim() || confirm(form.dataset.discard)) close(form);
+});
+
+on("submit", ".composer", async (form, event) => {
+  event.preventDefault();
+  const { verb, body } = drafts[form.dataset.key];
+  if (form.inert) return;
+  form.inert = true;
+  const saved = await act(verb, { ...body, text: form.text.value });
+  form.inert = false;
+  if (saved) close(form);
+  else form.text.focus();
+});
+
+// Going to another of our pages keeps the drafts; closing the tab would not.
+let staying = false;
+on("click", "a[href^='/']", () => {
+  staying = true;
+  setTimeout(() => (staying = false), 1000);
+});
+addEventListener("beforeunload", (event) => {
+  if (!staying && Object.values(drafts).some(({ text, given = "" }) => text.trim() !== given.trim())) event.preventDefault();
+});
+
+document.addEventListener("drawn", placeDrafts);
+placeDrafts();

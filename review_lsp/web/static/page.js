@@ -1,0 +1,76 @@
+// What every page does: buttons, dialogs and live updates.
+
+import { on, one, parse } from "./dom.js";
+import "./drafts.js";
+import { sightOf, sights } from "./seen.js";
+import { act, ask, link, listen, refreshAll, toast } from "./server.js";
+
+const given = (element) => JSON.parse(element.dataset.with ?? "{}");
+let busy = false; // a double click must not decide the hunk that slides under the pointer
+
+async function perform(verb, body) {
+  if (busy) return false;
+  busy = true;
+  const done = await act(verb, body);
+  busy = false;
+  if (done) document.dispatchEvent(new CustomEvent("acted", { detail: { verb, ...body } }));
+  refreshAll();
+  return done;
+}
+
+on("click", "button[data-do]", (button, event) => {
+  const sight = sightOf(one("#shown")?.dataset.path);
+  if (event.detail < 2) perform(button.dataset.do, { sight, ...given(button) });
+});
+
+on("submit", "form[data-do]", async (form, event) => {
+  event.preventDefault();
+  const { instead, then } = event.submitter?.dataset ?? {};
+  const body = { sights: sights(), ...given(form), ...Object.fromEntries(new FormData(form)) };
+  if (!(await perform(instead ?? form.dataset.do, body))) return;
+  form.closest("dialog").close();
+  if (then) location.assign(then);
+});
+
+on("click", "[data-dialog]", async (button) => {
+  try {
+    const html = await ask(link(button.dataset.dialog), { sights: sights(), ...given(button) });
+    one("#dialog").replaceChildren(parse(html));
+    one("#dialog").showModal();
+  } catch (error) {
+    toast(error.message, [], true);
+  }
+});
+
+on("click", "dialog [data-cancel]", (button) => button.closest("dialog").close());
+on("click", "[data-keys]", () => one("#keys").showModal());
+on("click", "#toast", (box) => box.hidePopover());
+
+on("click", "[data-copy]", async ({ dataset }) => {
+  await navigator.clipboard.writeText(document.getElementById(dataset.copy).textContent);
+  toast(dataset.copied);
+});
+
+on("keydown", "textarea", ({ form }, event) => {
+  if (event.isComposing) return;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) one(".primary", form)?.click();
+  else if (event.key === "Escape" && form.matches(".composer")) one("[data-cancel]", form).click();
+});
+
+const keys = {
+  "?": () => one("#keys").showModal(),
+  u: () => one("#bar [data-do=undo]")?.click(),
+  U: () => one("#bar [data-do=redo]")?.click(),
+  ...(one("#changes") && (await import("./changes.js")).keys),
+};
+
+on("keydown", "body", (_, event) => {
+  const elsewhere = event.target.closest("input, textarea, select") || one("dialog[open]");
+  const altGraph = event.getModifierState("AltGraph"); // many keyboards need it for brackets
+  if (elsewhere || event.metaKey || (event.ctrlKey && !altGraph) || !Object.hasOwn(keys, event.key)) return;
+  event.preventDefault();
+  if (!(event.repeat && "aAxuU".includes(event.key))) keys[event.key]();
+});
+
+listen();
+document.body.dataset.ready = "";

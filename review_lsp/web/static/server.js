@@ -1,0 +1,95 @@
+// Talking to the server, and keeping what the page shows up to date.
+
+import { all, morph, one, parse } from "./dom.js";
+
+const token = new URLSearchParams(location.search).get("token");
+const refreshers = [];
+const troubles = new Map();
+
+export const link = (address, query) => `${address}?${new URLSearchParams({ token, ...query })}`;
+
+/** The server's answer as text. A refusal is thrown, with its sentence and next step. */
+export async function ask(url, body) {
+  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(url, options).catch(() => null);
+  if (!response || response.status === 403) throw new Error(document.body.dataset.offline);
+  const text = await response.text();
+  const type = response.headers.get("Content-Type");
+  if (response.ok || type.includes("html")) return text;
+  const { message, notes } = type.includes("json") ? JSON.parse(text) : { message: text, notes: [] };
+  throw new Error([message, ...notes].join(" "));
+}
+
+let toastTimer;
+
+export function toast(message, notes = [], bad = false) {
+  const box = one("#toast");
+  box.replaceChildren(...[message, ...notes].map((line) => Object.assign(document.createElement("p"), { textContent: line })));
+  box.className = bad ? "bad" : notes.length ? "noted" : "";
+  box.hidePopover();
+  box.showPopover(); // anew, so that it lies above an open dialog
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => box.hidePopover(), bad || notes.length ? 10000 : 3000);
+}
+
+/** Do one of the server's actions, and say how it went. */
+export async function act(verb, body) {
+  try {
+    const { message, notes } = JSON.parse(await ask(link(`/do/${verb}`), body));
+    if (message) toast(message, notes);
+    return true;
+  } catch (error) {
+    toast(error.message, [], true);
+    return false;
+  }
+}
+
+/** While a part cannot be read, the page says so: what it shows is out of date. */
+export function report(source, error) {
+  if (error) troubles.set(source, error.message);
+  else troubles.delete(source);
+  Object.assign(one("#trouble"), { hidden: !troubles.size, textContent: [...new Set(troubles.values())].join(" ") });
+}
+
+/** Call `refresh` after each change: never twice at once, and once more if something changed meanwhile. */
+export function follow(refresh) {
+  let running = false;
+  let again = false;
+  refreshers.push(async () => {
+    again = true;
+    if (running) return;
+    running = true;
+    while (again) {
+      again = false;
+      await refresh().then(() => report(refresh), (error) => report(refresh, error));
+    }
+    running = false;
+  });
+}
+
+export const refreshAll = () => refreshers.forEach((refresh) => refresh());
+
+export function listen() {
+  for (const part of all("[data-part]")) {
+    let last;
+    follow(async () => {
+      const html = await ask(part.dataset.part ? link(part.dataset.part) : location.href);
+      if (html === last) return;
+      last = html;
+      morph(part, part.dataset.part ? parse(html) : (one("#sheet", parse(html)) ?? part.cloneNode(true)));
+      part.dispatchEvent(new Event("drawn", { bubbles: true }));
+    });
+  }
+  // Browsers allow few connections to one server, so a hidden tab gives up its own.
+  let events;
+  const connect = () => {
+    events?.close();
+    if (document.hidden) return;
+    events = new EventSource(link("/events"));
+    events.onopen = () => report(listen);
+    events.onerror = () => report(listen, new Error(document.body.dataset.offline));
+    events.onmessage = ({ data }) => (data === "changed" || one(".running")) && refreshAll();
+  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+}

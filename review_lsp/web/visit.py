@@ -1,0 +1,71 @@
+"""One request, as the pages and actions see it."""
+
+from functools import cached_property
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from review_lsp.core.errors import BadInput
+from review_lsp.core.language import _
+from review_lsp.review.anchoring import side_text
+from review_lsp.review.batches import evidence
+from review_lsp.review.comments import Thread
+from review_lsp.review.context import Review
+from review_lsp.review.findings import Finding
+from review_lsp.review.overview import Overview
+from review_lsp.review.views import CommentView, FileView, comment_view, file_view, shown_lines
+from review_lsp.web.rendering import TEMPLATES
+from review_lsp.web.site import Site
+
+MOST_QUOTED = 8  # lines
+
+T = TypeVar("T")
+
+
+class Visit:
+    def __init__(self, site: Site, request: Request, body: bytes, language: str) -> None:
+        self.site = site
+        self.request = request
+        self.query = request.query_params
+        self._body = body
+        self._language = language
+
+    @cached_property
+    def review(self) -> Review:
+        return self.site.live.synced()
+
+    @cached_property
+    def overview(self) -> Overview:
+        return self.site.live.overview()
+
+    def asked(self, kind: type[T]) -> T:
+        """What the script sent, or else what the address says."""
+        try:
+            if self._body:
+                return msgspec.json.decode(self._body, type=kind)
+            return msgspec.convert(dict(self.query), kind, strict=False)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            message = _("The request is malformed ({cause}).").format(cause=error)
+            raise BadInput(message, hint=_("Reload the page.")) from None
+
+    def comment(self, thread: Thread) -> CommentView:
+        return comment_view(self.review, thread)
+
+    def evidence(self, comment: CommentView) -> list[FileView]:
+        """What the agent changed for it."""
+        return [file_view(change) for change in evidence.for_comment(self.review, comment.id)]
+
+    def code_of(self, finding: Finding) -> str:
+        lines = shown_lines(side_text(self.review, finding.path, finding.side) or b"")
+        return "\n".join(lines[slice(*finding.span)][:MOST_QUOTED]) if finding.state != "outdated" else ""
+
+    def link(self, address: str, **query: object) -> str:
+        given = {name: value for name, value in query.items() if value is not None}
+        return f"{address}?{urlencode({'token': self.site.door.token, **given}, doseq=True, safe='/')}"
+
+    def render(self, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
+        shared = {"link": self.link, "language": self._language.replace("_", "-"), "visit": self}
+        return HTMLResponse(TEMPLATES.get_template(template).render(shared | values), code)
