@@ -165,7 +165,10 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
         known[_spot(finding)].append(finding)
     recorded = []
     with review.store.transaction():
-        anchors = [anchor_at(review, path, match.span, match.side, sides[match.side]) for match in matches]
+        # Anchoring hashes the whole text, so it is done once a side, for the span that reaches furthest.
+        furthest = {match.side: match.span for match in sorted(matches, key=lambda match: match.span.end)}
+        first = {side: anchor_at(review, path, span, side, sides[side]) for side, span in furthest.items()}
+        anchors = [structs.replace(first[match.side], span=match.span) for match in matches]
         for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
             claim, (at, span) = match.claim, placed.placement.location
             key = _finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
