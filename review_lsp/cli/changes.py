@@ -8,7 +8,7 @@ from review_lsp.cli.options import current_review, json_option, scope_option, wo
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
-from review_lsp.review.changes import list_changes, remember_shown
+from review_lsp.review.changes import list_changes, remember_shown, require_known
 from review_lsp.review.context import set_scope
 from review_lsp.review.views import diff_view, file_view
 from review_lsp.review.wording import describe_left, describe_scope
@@ -17,12 +17,19 @@ from review_lsp.review.wording import describe_left, describe_scope
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="Show accepted hunks too.")
+@click.option("--since-batch", is_flag=True, help="Show the last agent turn alone.")
 @scope_option
 @json_option
-def diff(paths: tuple[str, ...], everything: bool, scope: str | None, as_json: bool) -> None:
+def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str | None, as_json: bool) -> None:
     """Show the unreviewed hunks, with comments and findings under their lines."""
     review = current_review(scope, pull="fetch" if scope else "enter")
     chosen = worktree_paths(review, paths)
+    if since_batch:
+        from review_lsp.cli.turn_diff import print_last_turn
+
+        print_last_turn(review, chosen, as_json)
+        return
+    require_known(review, chosen)
     changes = list_changes(review, chosen, everything=everything)
     if as_json:
         print_json(diff_view(review, changes, chosen))
@@ -43,9 +50,10 @@ def diff(paths: tuple[str, ...], everything: bool, scope: str | None, as_json: b
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="List files whose hunks are all accepted too.")
+@click.option("--all-worktrees", is_flag=True, help="List the open comments of every worktree, by file.")
 @scope_option
 @json_option
-def status(paths: tuple[str, ...], everything: bool, scope: str | None, as_json: bool) -> None:
+def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope: str | None, as_json: bool) -> None:
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
@@ -55,6 +63,7 @@ def status(paths: tuple[str, ...], everything: bool, scope: str | None, as_json:
 
     review = current_review(scope, pull="fetch" if scope else "enter")
     chosen = worktree_paths(review, paths)
+    require_known(review, chosen)
     changes = list_changes(review, chosen)
     listed = list_changes(review, chosen, everything=True) if everything else changes
     findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]

@@ -162,8 +162,16 @@ def _create(full: str, version: Version, like: os.stat_result | None) -> None:
 def _nested_repository(full: str) -> Version | None:
     if not os.path.lexists(os.path.join(full, ".git")):
         return None
-    changes = Process(full, "status", "--porcelain=v2", "-z", "--untracked-files=all")
+    changes = Process(full, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     commit = Process(full, "rev-parse", "-q", "--verify", "HEAD").output(ok=(0, 1, 128)).strip()
-    # Named by their digest, so that accepting these changes does not hide those to other files.
-    dirty = changes.output(ok=(0, 128))
-    return Version(SUBMODULE, commit + (b"-dirty-" + digest(dirty)[:8].encode() if dirty else b""))
+    # Uncommitted work is named by when each file was written, so that accepting it hides no later edit.
+    dirty = [
+        entry + _written(os.path.join(os.fsencode(full), entry[3:]))
+        for entry in changes.output(ok=(0, 128)).split(b"\0")
+        if entry
+    ]
+    return Version(SUBMODULE, commit + (b"-dirty-" + digest(b"\0".join(dirty))[:8].encode() if dirty else b""))
+
+
+def _written(full: bytes) -> bytes:
+    return b"%d" % os.lstat(full).st_ctime_ns if os.path.lexists(full) else b""

@@ -1,12 +1,15 @@
 """Listing what is left to review."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import structs
 
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange, Hunk, compare, hunk_id
+from review_lsp.core.language import _
 from review_lsp.core.merge import meets
 from review_lsp.core.paths import is_lock_file, parents, within
 from review_lsp.core.renames import find_renames
@@ -31,6 +34,13 @@ def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool 
         changes = _with_accepted(review, pairs, changes)
     changes = [change for change in changes if within(change.path, paths) or within(change.old_path, paths)]
     return sorted(changes + crowds, key=lambda change: change.path)
+
+
+def require_known(review: Review, paths: Sequence[str]) -> None:
+    """A mistyped path must not pass for a clean review."""
+    for path in paths:
+        if not (os.path.lexists(review.repository.absolute(path)) or _candidates(review, [path])[0]):
+            raise ReviewError(_("There is no {path}.").format(path=path), hint=_("Check the path."))
 
 
 def file_change(review: Review, path: str, text: bytes | None = None) -> FileChange:

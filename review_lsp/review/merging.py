@@ -4,7 +4,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
 from review_lsp.git import history, worktrees
 from review_lsp.git.repository import Repository
-from review_lsp.review.batches.turns import is_running
+from review_lsp.review.batches.states import is_at_work
 from review_lsp.review.changes import list_changes
 from review_lsp.review.context import Review
 from review_lsp.review.journal import Outcome, commit, exclusively
@@ -57,6 +57,6 @@ def _remaining(review: Review, into: str, checkout: Repository | None) -> list[s
             reasons.append(_("uncommitted work on {branch} ({path})").format(branch=name, path=paths[0]))
         if history.read_head(worktree).busy:
             reasons.append(_("a merge or rebase under way on {branch}").format(branch=name))
-        if is_running(review.store, worktree.name):
+        if is_at_work(review.store, worktree.name):
             reasons.append(_("an agent at work on {branch}").format(branch=name))
     return reasons

@@ -1,0 +1,121 @@
+"""The real `gh`, whose every request goes to a stand-in for GitHub on a Unix socket."""
+
+import json
+import socketserver
+import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+
+from tests.repo import TOOLS, Repo, missing, numbered
+
+
+class GitHub(BaseHTTPRequestHandler):
+    def do_POST(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["variables"]
+        name, number = f"{asked['owner']}/{asked['repo']}", asked["pr_number"]
+        home = self.server.repo.at(f"../github/{name}.git")
+        if home.git("for-each-ref", f"refs/pull/{number}"):
+            base = home.git("rev-parse", "main").strip()
+            pull = {"number": number, "url": f"https://github.com/{name}/pull/{number}", "baseRefOid": base}
+            answer = {"data": {"repository": {"pullRequest": pull}}}
+        else:
+            answer = {"errors": [{"type": "NOT_FOUND", "message": "Could not resolve to a PullRequest"}]}
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def fork(repo):
+    """A stranger's clone, whose work is pull request 7 of shop/cart and is on no branch there."""
+    if not (TOOLS / "git/bin/gh").exists():
+        missing("gh")
+    (repo.bin / "gh").symlink_to(TOOLS / "git/bin/gh")
+    repo.commit({"f": numbered(30)})
+    repo.sh(f"""
+        git clone -q --bare . ../github/shop/cart.git; git clone -q ../github/shop/cart.git ../fork
+        git remote add origin https://github.com/shop/cart.git
+        git config --global url.{repo.root.parent}/github/.insteadOf https://github.com/""")
+    fork = repo.at("../fork")
+    push(fork, {"f": numbered(30, l3="theirs")})
+    with tempfile.TemporaryDirectory() as folder, socketserver.UnixStreamServer(f"{folder}/api", GitHub) as server:
+        server.repo = repo
+        repo.write(
+            Path(repo.env["XDG_CONFIG_HOME"], "gh/config.yml"), f'version: "1"\nhttp_unix_socket: {folder}/api\n'
+        )
+        repo.env |= {"GH_TOKEN": "dummy", "GH_REPO": "shop/cart", "GIT_ALLOW_PROTOCOL": "file"}
+        repo.env |= {"GH_NO_UPDATE_NOTIFIER": "1", "DO_NOT_TRACK": "1"}
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}).start()
+        yield fork
+        server.shutdown()
+
+
+def push(fork, files):
+    fork.commit(files)
+    fork.git("push", "-qf", "origin", "HEAD:refs/pull/7/head")
+
+
+def enter(repo, scope="pr:7"):
+    return Repo(repo.run("scope", scope).rpartition(" is ")[2].strip(), repo.env)
+
+
+def test_a_forks_pull_request_is_reviewed_without_touching_the_checkout(repo, fork):
+    repo.write("f", "my own work\n")
+    fork.sh(
+        "git checkout -q --detach origin/main; echo later >later; git add .; git commit -qm Later; git push -q origin HEAD:main"
+    )
+    assert repo.added("--scope", "pr:7") == ["theirs"]
+    worktree = enter(repo)
+    repo.comment("f:3", "Please *explain*")
+    assert (worktree.json("diff")["scope"], len(worktree.comments())) == ("pr:7", 1)
+    assert "### `f:3` (queued)\n\n```\ntheirs\n```\n\nPlease *explain*" in repo.run("export")
+    repo.run("scope", "auto")
+    assert (repo.added(), repo.comments()) == (["my own work"], [])
+    assert repo.git("status", "--porcelain", "--branch") == "## main\n M f\n"
+
+
+def test_after_a_force_push_only_what_is_new_shows(repo, fork):
+    worktree = enter(repo)
+    worktree.run("approve")
+    fork.git("reset", "-q", "--hard", "origin/main")
+    push(fork, {"f": numbered(30, l3="theirs", l27="newer")})
+    assert worktree.added("--scope", "pr:7") == ["newer"]
+
+
+def test_new_commits_never_replace_work_in_the_worktree(repo, fork):
+    worktree = enter(repo)
+    worktree.write("f", "edited here\n")
+    push(fork, {"f": numbered(30, l27="newer")})
+    assert "has new commits" in repo.refused("scope", "pr:7")
+    assert worktree.read("f") == "edited here\n"
+
+
+def test_a_url_means_its_own_repository(repo, fork):
+    fork.sh("git clone -q --bare . ../github/else/where.git; git remote set-url origin ../github/else/where.git")
+    push(fork, {"g": "elsewhere\n"})
+    assert repo.added("--scope", "https://github.com/else/where/pull/7/files") == ["elsewhere"]
+    assert repo.added("--scope", "pr:7") == ["theirs"]
+
+
+def test_a_pull_requests_hooks_do_not_run(repo, fork):
+    fork.sh(f"mkdir hooks; printf '#!/bin/sh\\ntouch {repo.root}/ran' >hooks/post-checkout; chmod +x hooks/*")
+    push(fork, {})
+    repo.git("config", "core.hooksPath", "hooks")
+    assert (enter(repo).root / "hooks/post-checkout").exists()
+    assert not (repo.root / "ran").exists()
+
+
+def test_what_is_missing_is_explained(repo, fork):
+    assert "Could not resolve" in repo.refused("scope", "pr:8")
+    del repo.env["GH_TOKEN"]
+    assert "gh auth login" in repo.refused("scope", "pr:7")
+    (repo.bin / "gh").unlink()
+    assert "was not found" in repo.refused("scope", "pr:7")
+    assert repo.run("scope") == "auto\n"
