@@ -121,7 +121,7 @@ class Departures:
     def _is_particular(self, lines: list[int]) -> bool:
         """Whether a line or two say enough to be known again, as `return None` and `import os` do not."""
         home = self._home
-        return self._size(lines) >= 12 and sum(home.comparison.vocabulary.line(home.old, i).total for i in lines) >= 2.2
+        return self._size(lines) >= 12 and sum(home.comparison.vocabulary.line(home.old, i).total for i in lines) >= 2.1
 
 
 @lru_cache(maxsize=8)

@@ -15,11 +15,12 @@ from review_lsp.core.text import Span
 SURE = 0.85
 LIKELY = 0.61
 
-# The parts of a score. No pair is likely on likeness alone, unless its lines also say something particular.
+# The parts of a score.
 _LIKENESS, _EVIDENCE, _IDENTITY = 0.5, 0.2, 0.05
 _ABOVE, _BELOW, _BLOCK, _ECHO = 0.2, 0.16, 0.12, 0.08
 
 _AMPLE_EVIDENCE = 4.5
+_ISOLATED, _PARTICULAR = 0.08, 3.5  # with less support than this, a pair needs that much evidence
 _LEAST_LIKENESS = 0.2
 _INSIDE = 0.65  # the share of a line that another must hold to have absorbed it
 _MERGE_REACH = 6  # lines
@@ -112,8 +113,10 @@ class Pairing:
         around = _ABOVE * context.support(above, -1, j) + _BELOW * context.support(below, 1, j)
         if merit + around + 1.5 * (_BLOCK + _ECHO) < self._threshold:
             return 0
-        score = merit + around + _BLOCK * context.same_block(i, j) + _ECHO * self._echo(i, j)
-        return score if score >= self._threshold else 0
+        around += _BLOCK * context.same_block(i, j) + _ECHO * self._echo(i, j)
+        if around < _ISOLATED and self._comparison.likeness(i, j).evidence < _PARTICULAR:
+            return 0
+        return merit + around if merit + around >= self._threshold else 0
 
     def _merit(self, i: int, j: int) -> float:
         """What a pair earns by itself: 0 if nothing around it could make up for how unlike its lines are."""

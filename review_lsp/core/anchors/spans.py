@@ -47,6 +47,8 @@ def former_place(alignment: Alignment, span: Span) -> Span:
         was, now = alignment.gap(span.start)
         above = (alignment.image(i) for i in range(span.start - 1, max(was.start, span.start - 50) - 1, -1))
         line = next((j + 1 for j in above if now.start <= j < now.end), now.start)
+    if not alignment.new.key(line) and alignment.new.key(line + 1):
+        line += 1
     line = min(line, len(alignment.new) - 1)
     return Span(line, line + 1)
 
@@ -97,7 +99,8 @@ def _find_blank(alignment: Alignment, span: Span) -> Found | None:
     """Blank lines have nothing of their own, so they go with the code above or below them."""
     old, new = alignment.old, alignment.new
     for i in (span.start, old.step(span.start, -1), old.step(span.start, 1)):
-        if 0 <= i < len(old) and (j := alignment.image(i)) >= 0:
+        j = -1 if i < 0 else len(new) if i == len(old) else alignment.image(i)
+        if j >= 0 or i < 0:
             moved = Span(span.start + j - i, span.end + j - i)
             if moved.start >= 0 and moved.end <= len(new) and not new.filled(moved):
                 return Found(moved, 1, old.text(span) == new.text(moved), [])
@@ -146,7 +149,7 @@ def _is_as_good(alignment: Alignment, i: int, j: int, twin: int) -> bool:
             sides += not old.key(was)
         else:
             near = (n for n in range(here, here + 3 * direction, direction) if new.key(n))
-            sides += any(0 <= (k := alignment.source(n, i)) and abs(k - was) <= 4 for n in near)
+            sides += any((k := alignment.source(n, i)) >= 0 and abs(k - was) <= 4 for n in near)
     back_to_back = len(new.filled(Span(edges[0] + 1, edges[1]))) >= len(new.filled(Span(min(j, twin), max(j, twin))))
     place = alignment.gap(i).new
     return back_to_back or not (sides or place.start <= j < place.end)
