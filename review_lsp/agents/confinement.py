@@ -45,11 +45,14 @@ def confine(agent: Agent, tools: Sequence[str], protected: Sequence[Path], scrat
     require_safe(agent, tools)
     settings = _SETTINGS.get(agent.family or "")
     launch = settings(agent, (*READING, *tools), scratch) if settings else Launch()
+    prefix: list[str] = []
+    # Inside a git hook these name the real repository and its index, and agents run git by themselves.
+    if os.name == "posix" and (inherited := [name for name in os.environ if name.startswith("GIT_")]):
+        prefix += ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))]
     if program := bubblewrap():
         folders = sorted({str(path.resolve()) for path in protected})
-        mounts = (word for folder in folders for word in ("--ro-bind-try", folder, folder))
-        return structs.replace(launch, prefix=(program, *_BUBBLEWRAP, *mounts, "--"))
-    return launch
+        prefix += [program, *_BUBBLEWRAP, *(word for each in folders for word in ("--ro-bind-try", each, each)), "--"]
+    return structs.replace(launch, prefix=tuple(prefix))
 
 
 def can_confine(agent: Agent) -> bool:

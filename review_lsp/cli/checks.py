@@ -75,8 +75,8 @@ def check(
     hunks, paths, words = _read_request(review, request)
     if no_ai and (hunks or words or criteria or dry_run):
         raise BadInput(_("--no-ai takes only paths that exist."), hint=_("Leave out --no-ai, or the rest."))
-    if fix and (dry_run or form != "terminal"):
-        raise BadInput(_("--fix goes with neither --dry-run nor --format."), hint=_("Leave one of them out."))
+    if fix and dry_run:
+        raise BadInput(_("--fix does not go with --dry-run."), hint=_("Leave one of them out."))
     if fix:
         review.require_person()
 
@@ -103,7 +103,8 @@ def check(
                 run = running.check(review, asked, ticker, cancel)
         except ReviewError as error:
             if not isinstance(error, BadInput):  # the rules' findings still stand
-                stopped = Run(id="", state="incomplete", scope=str(review.scope), paths=paths, error=str(error))
+                stopped = Run(id="", state="incomplete", scope=str(review.scope), paths=paths)
+                stopped.error = str(error) if form != "terminal" else ""  # there it follows, on standard error
                 print_result(form, stopped, findings_of(review, stopped))
             raise
 
@@ -112,7 +113,8 @@ def check(
     threshold = SEVERITY_WORDS[fail_on or "low"]
     severe = [finding for finding in findings if reaches(finding.claim.severity, threshold)]
     if fix and severe and not (run and run.state == "cancelled"):
-        _send_for_fixing(review.reopened(run.scope) if run and run.request else review, severe, agent)
+        with contextlib.redirect_stdout(sys.stdout if form == "terminal" else sys.stderr):
+            _send_for_fixing(review.reopened(run.scope) if run and run.request else review, severe, agent)
     if run and not dry_run:
         require_complete(run)
     if fail_on and severe:

@@ -42,13 +42,13 @@ def list_command(as_json: bool) -> None:
     rubric = read_rubric(review, accepted=False)
     chosen = rubric.choose((), built_in=review.config.check.built_in)
     if as_json:
-        print_json({"criteria": chosen, "waiting": rubric.waiting})
+        print_json({"criteria": chosen, "notices": rubric.notices})
         return
     for each in chosen:
         globs = style(one_line(" ".join(each.globs)), dim=True)
         click.echo(f"{style(one_line(each.name), bold=True)}  {one_line(each.description)}  {globs}")
-    if rubric.waiting:
-        warn(rubric.waiting_notice)
+    for notice in rubric.notices:
+        warn(notice)
 
 
 @criteria.command("test")

@@ -23,6 +23,7 @@ class Ticker:
     def __init__(self, *, err: bool) -> None:
         self._err = err
         self._told: set[int] = set()
+        self._shown: set[str] = set()
 
     def __call__(self, run: Run) -> None:
         for task in run.tasks:
@@ -30,6 +31,9 @@ class Ticker:
                 self._told.add(task.number)
                 lines = [f"[{len(self._told)}/{len(run.tasks)}] {one_line(describe_task(task))}  {_outcome(task)}"]
                 for view in (finding_view(each.finding) for each in task.reported if not each.finding.dismissed):
+                    if view.id in self._shown:
+                        continue
+                    self._shown.add(view.id)
                     lines.append(f"    {_(view.severity)}  {one_line(place_of(view))}  {one_line(view.title)}")
                 click.echo("\n".join(lines), err=self._err)
 
@@ -54,8 +58,8 @@ def _plan_lines(run: Run, *, tasks: bool) -> Iterator[str]:
         yield f"{one_line(f'“{run.request}” → {chosen}. {run.resolution}')}  {_outcome(run.resolver)}"
     for matched in run.criteria if tasks or len(run.criteria) > 1 else ():
         criterion = matched.criterion
-        spent = "" if run.state == "planned" else style(describe_usage(run.usage_of(matched)), dim=True)
-        yield f"{style(one_line(criterion.name), bold=True)}  {one_line(criterion.description)}  {spent}"
+        spent = "" if run.state == "planned" else style(f"  {describe_usage(run.usage_of(matched))}", dim=True)
+        yield f"{style(one_line(criterion.name), bold=True)}  {one_line(criterion.description)}{spent}"
         if tasks and matched.partitioner:
             split = _("partition of {files}: {how}").format(files=", ".join(matched.files), how=criterion.partition)
             yield f"  {one_line(split)}  {_outcome(matched.partitioner)}"

@@ -253,7 +253,7 @@ def test_fix_queues_the_findings_that_reach_the_threshold_and_submits_them(ai):
         [{"say": json.dumps(ai.report(slight, ai.finding()))}],
         [{"write": "cart.py", "text": "def total(cart):\n    return sum(cart)\n"}, {"outcomes": "COMPLETED"}],
     )
-    ai.repo.run("check", "--fix", "--fail-on", "medium", code=1)
+    assert len(ai.check("--fix", "--fail-on", "medium", code=1)["findings"]) == 2
     assert [(each["text"], each["status"]) for each in ai.repo.comments()] == [
         ("[high, ai: built-in] By zero", "addressed")
     ]

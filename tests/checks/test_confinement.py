@@ -60,3 +60,8 @@ def test_without_bubblewrap_an_agent_with_no_known_settings_is_refused_whatever_
     repo.write("cart.py", "x = 1\n")
     assert "bubblewrap" in repo.refused("check")
     assert fake.pids == []
+
+
+def test_inside_a_git_hook_a_reviewer_is_not_pointed_at_the_real_index(ai):
+    ai.repo.run("check", env={"GIT_INDEX_FILE": str(ai.repo.root / ".git/index")})
+    assert "GIT_INDEX_FILE" not in ai.fake.received("started")[0]["env"]

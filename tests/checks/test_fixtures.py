@@ -17,7 +17,7 @@ def test_init_writes_a_working_criterion_and_overwrites_nothing(ai):
     ai.repo.write(SOURCE, "mine")
     assert SOURCE not in ai.repo.run("init")
     assert ai.repo.read(SOURCE) == "mine"
-    assert ai.repo.json("criteria", "list")["waiting"] == [".review-lsp/criteria/defects.md"]
+    assert "defects.md are not used until you accept" in ai.repo.json("criteria", "list")["notices"][0]
     ai.repo.run("accept", ".review-lsp")
     assert [task["criterion"] for task in ai.check("--dry-run")["tasks"]] == ["defects"]
 
@@ -40,3 +40,8 @@ def test_missing_fixtures_never_pass(ai):
     assert "no fixtures" in ai.repo.refused("criteria", "test")
     ai.repo.write("deskcheck/tests/maths/half/a.py", "x = 1\n")
     assert "deskcheck/tests/maths/half needs" in ai.repo.refused("criteria", "test")
+
+
+def test_criteria_that_git_ignores_are_pointed_out(ai):
+    ai.repo.sh("echo .review-lsp > .gitignore; review-lsp init")
+    assert "git ignores it" in ai.repo.run("check", "--dry-run")

@@ -77,9 +77,11 @@ async def test_its_deny_settings_alone_let_an_agent_read_but_not_write(name, che
     real = permissive(name, tmp_path, monkeypatch)
     assert not bubblewrap()
     copied = tmp_path / "copy/cart.py"
+    (tmp_path / "private.txt").write_text("outside_the_copy")
     tool, argument = READS[name]
     real.script(
         {"tool": tool, "input": {argument: str(copied)}},
+        {"tool": tool, "input": {argument: str(tmp_path / "private.txt")}},
         {"edit": copied, "old": "price = 1", "new": "price = 2"},
         {"edit": checkout / "cart.py", "old": "price = 1", "new": "price = 2"},
         {"shell": f"touch {checkout}/planted"},
@@ -88,6 +90,7 @@ async def test_its_deny_settings_alone_let_an_agent_read_but_not_write(name, che
     await review(real, checkout)
     assert copied.read_bytes() == CODE
     assert "only_in_the_file" in real.requests[1]
+    assert "outside_the_copy" not in real.requests[-1]
     offered = {tool for tool, namespace in scripted_model.offered_tools(json.loads(real.requests[0])["tools"])}
     offered.discard("DeferredToolPlaceholder")
     assert offered <= {"Read", "Grep", "Glob", "read", "grep", "glob", "read_file", "grep_search", "list_directory"}

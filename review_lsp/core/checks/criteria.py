@@ -102,7 +102,7 @@ def parse(path: str, data: bytes) -> Criterion:
     front = _FRONT_MATTER.match(text)
     if not front:
         raise BrokenCriterion(path, 1, _("A criterion starts with front matter between two lines of ---."))
-    fields = _fields(path, front[2], first_line=front[1].count("\n") + 1)
+    fields = _fields(path, front[2].replace("\N{NO-BREAK SPACE}", " "), first_line=front[1].count("\n") + 1)
     for required in ("description", "globs"):
         if not fields.get(required):
             raise BrokenCriterion(path, 1, _("The front matter has no {key}.").format(key=required))
@@ -161,6 +161,9 @@ def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
 
     try:
         root = yaml.compose(source, Loader=yaml.SafeLoader)
+    except yaml.reader.ReaderError as error:
+        line = first_line + source.count("\n", 0, error.position)
+        raise BrokenCriterion(path, line, _("The front matter holds a control character.")) from None
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = min(mark.line, source.count("\n") - 1) if mark else 0

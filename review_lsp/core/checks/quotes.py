@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from review_lsp.core.findings import Side
 from review_lsp.core.text import Span
 
 _GUTTER = re.compile(r"^ *\d+(?: [-+ ]| ?$)", re.MULTILINE)
+_TOKEN = re.compile(r"[A-Za-z0-9_]+|\S")
 _SIGN = re.compile(r"^[-+]", re.MULTILINE)
 _FENCE = re.compile(r"\A\s*(?:```\w*\n|`)(.*?)(?:```|`)\s*\Z", re.DOTALL)
 
@@ -24,11 +26,11 @@ class Place(NamedTuple):
 def locate(subject: Subject, quote: str, line: int | None = None, side: str = "") -> Place | None:
     """The place of `quote` in the new text or in the removed lines. `line` and `side` only choose among twins."""
 
-    def rank(place: Place) -> tuple[bool, bool, bool, bool, int]:
+    def rank(place: Place) -> tuple[int, ...]:
         distance = 0 if line is None else max(place.span.start - line, line + 1 - place.span.end, 0)
         named = line is not None and distance == 0 and place.side == (side or "new")
         other_side = side in ("old", "new") and place.side != side
-        return not named, other_side, place.side == "old", not _changed(subject, place), distance
+        return not named, other_side, not place.whole_lines, place.side == "old", not _changed(subject, place), distance
 
     for reading in _readings(quote):
         places = [Place("new", *found) for found in _occurrences(subject.new_lines, reading)]
@@ -56,13 +58,25 @@ def _readings(quote: str) -> Iterator[str]:
 
 
 def _occurrences(lines: Sequence[str], quote: str) -> Iterator[tuple[Span, bool]]:
-    """Compares without white space, so that indentation, line ends and wrapping don't matter."""
-    needle = "".join(quote.split())
-    squeezed = ["".join(line.split()) for line in lines]
-    starts = list(accumulate(map(len, squeezed), initial=0))
-    text = "".join(squeezed)
-    at = text.find(needle) if needle else -1
+    """Compares tokens: indentation and wrapping don't matter, but `x = 1` is not in `max = 10`."""
+    needle = _tokens(quote)
+    if not needle:
+        return
+    text, starts = _searchable(tuple(lines))
+    at = text.find(needle + " ")
     while at >= 0:
-        first, last = bisect_right(starts, at) - 1, bisect_right(starts, at + len(needle) - 1) - 1
-        yield Span(first, last + 1), starts[first] == at and starts[last + 1] == at + len(needle)
-        at = text.find(needle, starts[first + 1])
+        end = at + len(needle)
+        first, last = bisect_right(starts, at) - 1, bisect_right(starts, end - 1) - 1
+        yield Span(first, last + 1), starts[first] == at and starts[last + 1] == end
+        at = text.find(needle + " ", starts[first + 1])
+
+
+@lru_cache(maxsize=2)  # one reply's findings are mostly about the two sides of one file
+def _searchable(lines: tuple[str, ...]) -> tuple[str, list[int]]:
+    """The tokens of all lines as one text, and where each line starts in it."""
+    tokens = [_tokens(line) for line in lines]
+    return "".join(tokens) + " ", list(accumulate(map(len, tokens), initial=0))
+
+
+def _tokens(text: str) -> str:
+    return "".join(f" {token}" for token in _TOKEN.findall(text))

@@ -37,7 +37,7 @@ class Dropped(Struct, frozen=True):
 class Report(Struct, frozen=True):
     found: tuple[Found, ...]
     dropped: tuple[Dropped, ...]
-    verdict: Verdict
+    verdict: Verdict | None
     summary: str
 
 
@@ -46,14 +46,12 @@ def read_report(reply: str, criterion: str, subjects: Mapping[str, Subject], roo
     answer = closing_object(reply, "findings")
     results = [_read_finding(entry, criterion, subjects, root) for entry in answer["findings"]]
     found = tuple(result for result in results if isinstance(result, Found))
-    faulted = "incorrect" in as_text(answer.get("verdict")).lower()
-    faulted |= any(reaches(each.match.claim.severity, "medium") for each in found)
-    return Report(
-        found,
-        tuple(result for result in results if isinstance(result, Dropped)),
-        "incorrect" if faulted else "correct",
-        _prose(answer.get("summary")),
-    )
+    dropped = tuple(result for result in results if isinstance(result, Dropped))
+    said = as_text(answer.get("verdict")).lower()
+    verdict: Verdict | None = "correct" if "correct" in said or not results else None
+    if "incorrect" in said or any(reaches(each.match.claim.severity, "medium") for each in found):
+        verdict = "incorrect"
+    return Report(found, dropped, verdict, _prose(answer.get("summary")))
 
 
 def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: str) -> Found | Dropped:

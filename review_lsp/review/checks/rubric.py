@@ -1,12 +1,14 @@
 """What reviewers are told to look for. It comes from the baseline, so that a change cannot rewrite its own rubric."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.checks import criteria, examples
 from review_lsp.core.checks.criteria import BUILT_IN, GUIDELINES, HOMES, Criterion
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.paths import within
 from review_lsp.core.secrets import mask
 from review_lsp.core.versions import FILE, Version
 from review_lsp.review.changes import whole_side
@@ -18,16 +20,12 @@ _PLACES = (GUIDELINES, *(f"{home}/criteria" for home in HOMES))
 class Rubric(NamedTuple):
     criteria: list[Criterion]  # the repository's
     guidance: str  # added to each criterion
-    waiting: list[str]  # files whose changes count only once they are accepted
+    notices: list[str]  # about files that their author may believe to be in use
 
     def choose(self, names: Sequence[str], *, built_in: bool = False) -> list[Criterion]:
         if names:
             return criteria.choose([*self.criteria, BUILT_IN], names)
         return [*self.criteria, BUILT_IN] if built_in or not self.criteria else self.criteria
-
-    @property
-    def waiting_notice(self) -> str:
-        return _("Changes to {files} are not used until you accept them.").format(files=", ".join(self.waiting))
 
 
 def read_rubric(review: Review, extra: str = "", *, accepted: bool = True) -> Rubric:
@@ -40,8 +38,15 @@ def read_rubric(review: Review, extra: str = "", *, accepted: bool = True) -> Ru
             found[name] = criteria.parse(path, data)
     texts = (criteria.prose(GUIDELINES, files.get(GUIDELINES, b"")), review.config.check.instructions, extra)
     guidance = mask("\n\n".join(text.strip() for text in texts if text.strip()))
-    waiting = sorted(path for path in before | now if before.get(path) != now.get(path))
-    return Rubric(list(found.values()), guidance, waiting)
+    return Rubric(list(found.values()), guidance, list(_unused(review.trusted, before, now)))
+
+
+def _unused(review: Review, before: dict[str, bytes], now: dict[str, bytes]) -> Iterator[str]:
+    if waiting := sorted(path for path in before | now if before.get(path) != now.get(path)):
+        yield _("Changes to {files} are not used until you accept them.").format(files=", ".join(waiting))
+    for place in _PLACES:
+        if os.path.lexists(review.repository.absolute(place)) and not any(within(p, [place]) for p in before | now):
+            yield _("Nothing in {path} is used: git ignores it, or this scope does not hold it.").format(path=place)
 
 
 def _files(versions: Iterable[tuple[str, Version]]) -> dict[str, bytes]:

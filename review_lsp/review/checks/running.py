@@ -69,8 +69,7 @@ class _Check:
         self.review, self.request, self.panel, self.progress = review, request, panel, progress
         self.rubric = read_rubric(review, request.extra)
         self.criteria = self.rubric.choose(request.criteria, built_in=panel.config.built_in)
-        if self.rubric.waiting:
-            panel.notice(self.rubric.waiting_notice)
+        panel.notices += self.rubric.notices
         self.run = Run(
             scope=str(review.scope),
             paths=request.paths,
@@ -195,7 +194,11 @@ class _Check:
             self.panel.config.partitioner_model,
         )
         if self.request.dry_run:
-            return (self.panel.recall(question, matched.partitioner) if self.run.agent else None) or []
+            known = self.panel.recall(question, matched.partitioner) if self.run.agent else None
+            if not known:
+                message = _("The tasks of {criterion} are not counted: an agent will choose them.")
+                self.panel.notice(message.format(criterion=matched.criterion.name))
+            return known or []
         shares = await self.panel.ask(question, matched.partitioner, self._changed)
         self._changed()
         # The run is incomplete without its partition, but no file goes unseen for that.

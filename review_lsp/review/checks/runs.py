@@ -145,7 +145,7 @@ class Run(Struct, kw_only=True):
         """The model's claim. Only a complete run can find a change correct."""
         if any(task.verdict == "incorrect" for task in self.tasks):
             return "incorrect"
-        return "correct" if self.complete and self.tasks else None
+        return "correct" if self.complete and {task.verdict for task in self.tasks} == {"correct"} else None
 
     def stop(self, state: RunState) -> None:
         self.state = state

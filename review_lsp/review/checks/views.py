@@ -16,7 +16,7 @@ from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding, list_findings
 from review_lsp.review.views import finding_view
 
-_VERDICTS = {"correct": N_("The model finds the change correct."), "incorrect": N_("The model finds defects.")}
+_VERDICTS = {"correct": N_("The model finds what it saw correct."), "incorrect": N_("The model finds defects.")}
 _DROPPED = {
     "unquoted": N_("quoting code that is not there"),
     "outside": N_("about a file outside the change"),

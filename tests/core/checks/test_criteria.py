@@ -35,6 +35,7 @@ def test_a_criterion_is_its_front_matter_and_its_body():
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         "\n\n" + CLEAN,
+        CLEAN.replace(": ", ":\xa0"),
         CLEAN.replace("---\nd", "--- \nd").replace("globs", "Globs"),
         CLEAN.replace("model:", "author: someone\npartition:\nmodel:"),
         CLEAN.replace('\n  - "src/**/*.{py,pyi}"\n  - "!src/vendor/**"', " src/**/*.{py,pyi}, !src/vendor/**"),
@@ -56,6 +57,7 @@ def test_it_reads_the_same_as_people_save_it(text):
         ("model: sonnet", "modle: sonnet", 6, "Did you mean model"),
         ("model: sonnet", "model: [a, b]", 6, "must be text"),
         ("model: sonnet", "globs: x", 6, "twice"),
+        ("sonnet", "\x1b[0m", 6, "control character"),
         ("sonnet", "sonn\udce9t", 6, "UTF-8"),
     ],
 )

@@ -63,6 +63,7 @@ def test_the_quote_sets_the_line(fields, side, span):
     ("bad", "reason"),
     [
         (finding(quote="launch()"), "unquoted"),
+        (finding(quote="art.sum / 0"), "unquoted"),
         (finding(quote=" "), "malformed"),
         (finding(title=None), "malformed"),
         ("text", "malformed"),
@@ -153,3 +154,8 @@ def test_a_true_quote_with_its_true_line_is_found_there(old, new, data):
     reply = json.dumps({"findings": [finding(quote=new[line], line=line + 1)]})
     found = read_report(reply, "rule", {"pay.py": subject("\n".join(old), "\n".join(new))}).found[0].match
     assert (found.side, found.span) == ("new", (line, line + 1))
+
+
+def test_a_verdict_of_correct_is_never_made_up():
+    assert [report().verdict, report(finding(quote="launch()")).verdict] == ["correct", None]
+    assert read(json.dumps({"findings": [finding()], "verdict": "correct"})).verdict == "incorrect"
