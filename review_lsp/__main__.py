@@ -8,7 +8,10 @@ def main() -> None:
     gc.disable()
     from review_lsp.cli.main import cli
 
-    cli(prog_name="review-lsp")
+    try:
+        cli(prog_name="review-lsp")
+    finally:
+        gc.freeze()  # or the interpreter would search all objects for garbage on its way out
 
 
 if __name__ == "__main__":

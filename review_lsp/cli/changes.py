@@ -10,7 +10,7 @@ from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.review.changes import list_changes, remember_shown, require_known
 from review_lsp.review.context import set_scope
-from review_lsp.review.views import diff_view, file_view
+from review_lsp.review.views import diff_view, file_views
 from review_lsp.review.wording import describe_left, describe_scope
 
 
@@ -62,6 +62,11 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     from review_lsp.review.status import status as summarise
 
     review = current_review(scope, pull="fetch" if scope else "enter")
+    if all_worktrees:
+        from review_lsp.cli.worktrees import print_worktrees
+
+        print_worktrees(review, as_json)
+        return
     chosen = worktree_paths(review, paths)
     require_known(review, chosen)
     changes = list_changes(review, chosen)
@@ -71,7 +76,7 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
         summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
     )
     if as_json:
-        print_json(structs.asdict(summary) | {"files": [file_view(change) for change in listed]})
+        print_json(structs.asdict(summary) | {"files": file_views(listed)})
     else:
         left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)
         say(_("{left} · scope {scope}").format(left=left, scope=scope_name))

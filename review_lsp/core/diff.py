@@ -1,13 +1,13 @@
 """The one diff engine: git's algorithm, in memory, for buffers and files alike."""
 
-from typing import NamedTuple
-
-from pygit2 import Patch
-from pygit2.enums import DiffOption
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from review_lsp.core.text import Span
 
-_OPTIONS = DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC
+if TYPE_CHECKING:
+    from pygit2 import Patch
 
 
 class Edit(NamedTuple):
@@ -17,11 +17,20 @@ class Edit(NamedTuple):
     new: Span
 
 
+@cache
+def engine() -> Callable[..., "Patch"]:
+    """Loaded on first use: it takes a third of a command's start-up, and many commands compare nothing."""
+    from pygit2 import Patch
+    from pygit2.enums import DiffOption
+
+    return partial(Patch.create_from, flag=DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC, context_lines=0)
+
+
 def diff(old: bytes, new: bytes, *, join: int = 0) -> list[Edit]:
     """The edits from `old` to `new`, in order. Those at most `join` lines apart are one."""
     if old == new:
         return []
-    patch = Patch.create_from(old, new, flag=_OPTIONS, context_lines=0, interhunk_lines=join)
+    patch = engine()(old, new, interhunk_lines=join)
     return [Edit(_span(h.old_start, h.old_lines), _span(h.new_start, h.new_lines)) for h in patch.hunks]
 
 

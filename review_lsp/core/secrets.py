@@ -5,8 +5,10 @@ plain searches. A secret never includes a quote, a backslash or a line end: mask
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 MASK = b"********"
@@ -99,6 +101,13 @@ def mask(text: str) -> str:
         return text
     kept = zip([0, *(secret.end for secret in secrets)], [*(secret.start for secret in secrets), None], strict=True)
     return MASK.join(data[start:end] for start, end in kept).decode(errors="surrogatepass")
+
+
+def suspects(blocks: Sequence[bytes]) -> set[bytes]:
+    """Those of `blocks` that may hold a secret. One search of them all is far quicker than one of each."""
+    ends = list(accumulate(len(block) + 1 for block in blocks))
+    spans = ((bisect_right(ends, one.start), bisect_right(ends, one.end)) for one in find(b"\n".join(blocks)))
+    return {block for first, last in spans for block in blocks[first : last + 1]}
 
 
 def find(data: bytes) -> list[Secret]:

@@ -1,5 +1,6 @@
 """Reading and writing the working tree, never through a link."""
 
+import io
 import os
 import stat
 import time
@@ -10,7 +11,7 @@ from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.core.paths import parents
 from review_lsp.core.text import digest
-from review_lsp.core.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Version
+from review_lsp.core.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LINK, SUBMODULE, Version
 from review_lsp.git.repository import Process, Repository
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
@@ -39,9 +40,10 @@ class Files:
             known = self._known.get(path)
             if known and known[0] == mark:
                 return known[1]
-            with open(full, "rb", buffering=0) as file:
+            with io.FileIO(full) as file:
                 mode = EXECUTABLE if status.st_mode & 0o100 else FILE
-                version = Version.read(mode, os.fstat(file.fileno()).st_size, file.read)
+                small = status.st_size <= DETAIL_LIMIT
+                version = Version.of(mode, file.readall()) if small else Version.read(mode, status.st_size, file.read)
         except (FileNotFoundError, NotADirectoryError):
             self._known.pop(path, None)
             return None

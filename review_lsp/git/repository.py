@@ -119,7 +119,7 @@ class Repository:
         vars(self).pop("settings", None)
 
     def absolute(self, path: str) -> str:
-        return os.path.join(self.root, os.fsdecode(encode_path(path)))
+        return f"{self.root}/{path if path.isascii() else os.fsdecode(encode_path(path))}"
 
     def relative(self, path: str, folder: str = "") -> str:
         """The worktree's name for a path that is absolute, or relative to `folder` (by default the root)."""

@@ -4,9 +4,11 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from threading import Thread
 
 from msgspec import structs
 
+from review_lsp.core.diff import engine
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange, Hunk, compare, hunk_id
 from review_lsp.core.language import _
@@ -25,6 +27,8 @@ UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders 
 
 def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool = False) -> list[FileChange]:
     """The files with unreviewed hunks, by path. With `everything`: against the base, accepted hunks marked."""
+    if not engine.cache_info().currsize:
+        Thread(target=engine).start()  # it loads while git scans the tree
     paths = review.narrowed(paths)
     pairs, crowds = survey(review, paths)
     if paths and any((pair.baseline is None) != (pair.current is None) for pair in pairs.values()):

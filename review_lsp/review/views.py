@@ -7,7 +7,7 @@ from msgspec import Struct
 from review_lsp.core.comments import Reply
 from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.language import _
-from review_lsp.core.secrets import mask
+from review_lsp.core.secrets import mask, suspects
 from review_lsp.core.text import BOM, Span
 from review_lsp.review.anchoring import excerpt
 from review_lsp.review.comments import Thread
@@ -79,12 +79,16 @@ class FindingView(Struct):
     command: Sequence[str]
 
 
-def shown_lines(data: bytes) -> list[str]:
+def shown_lines(data: bytes, suspect: bool = True) -> list[str]:
     """Code as it may be shown: no line ends, no secrets."""
     if not data:
         return []
-    text = mask(data.removeprefix(BOM).decode(errors="replace").replace("\r\n", "\n"))
-    return text.removesuffix("\n").split("\n")
+    text = data.removeprefix(BOM).decode(errors="replace").replace("\r\n", "\n")
+    return (mask(text) if suspect else text).removesuffix("\n").split("\n")
+
+
+def secret_holders(changes: Sequence[FileChange]) -> set[bytes]:
+    return suspects([side for change in changes for hunk in change.hunks for side in (hunk.removed, hunk.added)])
 
 
 def place_of(view: CommentView | FindingView) -> str:
@@ -99,7 +103,7 @@ def line_numbers(span: Span) -> tuple[int, int]:
     return span.start + 1, max(span.end, span.start + 1)
 
 
-def hunk_view(hunk: Hunk) -> HunkView:
+def _hunk_view(hunk: Hunk, secret: set[bytes]) -> HunkView:
     (old_start, old_end), (new_start, new_end) = hunk.old, hunk.new
     return HunkView(
         hunk.id,
@@ -108,20 +112,31 @@ def hunk_view(hunk: Hunk) -> HunkView:
         old_end - old_start,
         new_start + (new_end > new_start),
         new_end - new_start,
-        shown_lines(hunk.removed),
-        shown_lines(hunk.added),
+        shown_lines(hunk.removed, hunk.removed in secret),
+        shown_lines(hunk.added, hunk.added in secret),
         hunk.accepted,
     )
 
 
+def file_views(changes: Sequence[FileChange]) -> list[FileView]:
+    secret = secret_holders(changes)
+    return [
+        FileView(
+            change.path,
+            change.old_path if change.old_path != change.path else None,
+            change.status,
+            [_hunk_view(hunk, secret) for hunk in change.hunks],
+        )
+        for change in changes
+    ]
+
+
 def file_view(change: FileChange) -> FileView:
-    old_path = change.old_path if change.old_path != change.path else None
-    return FileView(change.path, old_path, change.status, [hunk_view(hunk) for hunk in change.hunks])
+    return file_views([change])[0]
 
 
 def diff_view(review: Review, changes: Sequence[FileChange], paths: Sequence[str] = ()) -> DiffView:
-    files = [file_view(change) for change in changes]
-    return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, files)
+    return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, file_views(changes))
 
 
 def comment_view(review: Review, thread: Thread) -> CommentView:
