@@ -14,7 +14,7 @@ from msgspec import Struct
 from review_lsp import __version__
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.discovery import Agent
-from review_lsp.agents.failures import AgentFailed, AgentLost, gist
+from review_lsp.agents.failures import AgentFailed, AgentLost, gist, is_limit_in_disguise, refusal
 from review_lsp.agents.process import running
 from review_lsp.agents.settings import Setting, offered
 from review_lsp.agents.transcript import Transcript, tokens_of
@@ -71,7 +71,10 @@ class Conversation:
         self.transcript.start_turn(text)
         response = await self._request("session/prompt", prompt=[{"type": "text", "text": text}])
         self._tokens += tokens_of(response)
-        return Reply(self.transcript.said_since(start), str(response.get("stopReason")))
+        said = self.transcript.said_since(start)
+        if is_limit_in_disguise(said):
+            raise refusal(self.agent, 429, said)
+        return Reply(said, str(response.get("stopReason")))
 
     async def open(self, root: Path, launch: Launch, resume: str | None) -> None:
         client = {"name": "review-lsp", "version": __version__}

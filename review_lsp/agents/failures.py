@@ -37,6 +37,11 @@ def refusal(agent: Agent, code: int, said: str) -> AgentFailed:
     return AgentFailed(_("{agent} failed ({said}).").format(**names), hint=_try_alone(agent))
 
 
+def is_limit_in_disguise(reply: str) -> bool:
+    """Codex ends such a turn as usual, with the error as its whole reply."""
+    return len(reply) < 400 and bool(re.match(r"\s*(exceeded retry limit.*429|You.ve hit your usage limit)", reply))
+
+
 def death(agent: Agent, last_words: str) -> AgentLost:
     if not last_words:
         return AgentLost(_("{agent} stopped without a word.").format(agent=agent.name), hint=_try_alone(agent))

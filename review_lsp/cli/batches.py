@@ -71,8 +71,9 @@ def submit(
 
 
 def _conclude(receipt: Receipt, as_json: bool) -> None:
-    print_json(receipt) if as_json else say(receipt.message, *receipt.notes)
+    print_json(receipt) if as_json else say(receipt.message, *(receipt.notes if receipt.complete else ()))
     if not receipt.complete:
+        warn("\n".join(receipt.notes) or receipt.message)
         sys.exit(INCOMPLETE)
 
 
@@ -117,18 +118,18 @@ def _summary(view: BatchView) -> str:
 @json_option
 def show(key: str | None, only_prompt: bool, as_json: bool) -> None:
     """A batch's outcomes beside what its turn really changed. By default, the newest."""
+    if only_prompt:
+        click.echo(plain(timeline.prompt_of(current_review(), key)), nl=False)
+        return
     shown = timeline.detail(current_review(), key)
     if as_json:
         print_json(shown)
-        return
-    if only_prompt:
-        click.echo(plain(shown.prompt), nl=False)
         return
     say(_summary(shown.batch), *filter(None, [shown.batch.problem, shown.batch.note]))
     for item in shown.batch.comments:
         click.echo()
         click.secho(one_line(f"{item.id}  {item.path or _('whole review')}  {_(item.outcome or 'missing')}"), bold=True)
-        flagged = [_("but its code did not change")] if item.outcome == "completed" and not item.code_changed else []
+        flagged = [_("but its code did not change")] if item.unfounded else []
         say(item.detail, *flagged)
         click.echo("".join(_hunk_lines(shown.at_comments[item.id])), nl=False)
     if shown.unasked:
@@ -158,7 +159,7 @@ def take(wait: bool, timeout: float | None) -> None:
     elif (prompt := pulling.take(review)) is None:
         raise NothingQueued
     click.echo(plain(prompt), nl=False)
-    if "COMMENT OUTCOMES" in prompt:
+    if pulling.wants_report(prompt):
         click.echo("\nGive those lines to `review-lsp batch report` on its standard input.")
 
 

@@ -55,8 +55,10 @@ def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()
 
 def ignored(repository: Repository) -> list[str]:
     """The files that git ignores; a folder stands for all that is in it."""
-    listed = repository.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    return [decode_path(raw.removesuffix(b"/")) for raw in listed.split(b"\0") if raw]
+    # Not `ls-files --directory`, which also names a folder that merely holds nothing else yet.
+    asked = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal")
+    listed = repository.run("status", *asked, "--ignore-submodules=all").split(b"\0")
+    return [decode_path(raw[3:].removesuffix(b"/")) for raw in listed if raw.startswith(b"!! ")]
 
 
 def staged_changes(repository: Repository, head: str, paths: Sequence[str] = ()) -> dict[str, Difference]:

@@ -10,6 +10,7 @@ one step, and the last step repeats:
 
     {"say": TEXT}   {"say": TEXT, "cut": True}   {"outcomes": "COMPLETED"}   {"status": 429}   {"hang": True}
     {"edit": ABSOLUTE_PATH, "old": LINE, "new": LINE}   {"shell": COMMAND}   {"tool": NAME, "input": {...}}
+    {"mcp": NAME, "input": {...}}, for a tool of review-lsp's own, which some agents must search for first
 """
 
 import json
@@ -159,6 +160,13 @@ class RealAgent:
                 "gemini": [("replace", {**edit, "instruction": "As the review asks."})],
                 "opencode": [("edit", {"filePath": path, "oldString": old, "newString": new})],
             }[self.name]
+        elif "mcp" in step and self.name == "claude":
+            calls = [("ToolSearch", {"query": "review-lsp"}), (f"mcp__review-lsp__{step['mcp']}", step["input"])]
+        elif "mcp" in step and self.name == "codex":
+            call = {"tool": step["mcp"], "namespace": "mcp__review_lsp", "input": step["input"]}
+            return [{"tool": "tool_search", "input": {"query": step["mcp"]}}, call]
+        elif "mcp" in step:
+            calls = [(step["mcp"], step["input"])]
         else:
             return [step]
         return [{"tool": tool, "input": arguments} for tool, arguments in calls]

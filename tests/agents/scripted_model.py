@@ -59,6 +59,8 @@ def responses(text, call, cut):
         yield {"type": "response.output_item.added", "output_index": 0, "item": item}
         yield {"type": "response.output_text.delta", "item_id": item["id"], "output_index": 0, "delta": text}
         item = {**item, "content": [{"type": "output_text", "text": text}]}
+    elif call["name"] == "tool_search":
+        item = {"type": "tool_search_call", "call_id": call["id"], "execution": "client", "arguments": call["input"]}
     elif isinstance(call["input"], str):
         item = {"type": "custom_tool_call", "call_id": call["id"], "name": call["name"], "input": call["input"]}
     else:
@@ -114,7 +116,8 @@ class Model(BaseHTTPRequestHandler):
         if "tool" in step:
             # Each agent puts its own prefix on an MCP server's tools.
             tools = sorted(offered_tools(request["tools"]), key=lambda tool: tool[0] != step["tool"])
-            name, namespace = next((tool for tool in tools if tool[0].endswith(step["tool"])), (step["tool"], None))
+            unlisted = (step["tool"], step.get("namespace"))
+            name, namespace = next((tool for tool in tools if tool[0].endswith(step["tool"])), unlisted)
             call = {"id": f"call_{time.time_ns()}", "name": name, "namespace": namespace, "input": step["input"]}
         text = outcome_lines(request, step["outcomes"]) if "outcomes" in step else step.get("say", "")
         self.send_response(200)

@@ -53,7 +53,6 @@ class _Turn:
             lost = isinstance(self.failure, AgentLost) and not self.reply
             return "unknown" if lost else "failed", self.failure.message
         if self.ids and not self.outcomes:
-            # Some agents end the turn as usual, and give a rate limit's error as their reply.
             words = self.reply and (gist(self.reply.text[-300:]) or self.reply.stop_reason)
             return "failed", _("The agent gave no outcome. It ended with: {words}").format(words=words)
         return "done", self.failure.message if self.failure else ""
@@ -62,12 +61,17 @@ class _Turn:
 async def drive(review: Review, key: str, agent: Agent, audience: Audience, *, fresh: bool) -> None:
     earlier = None if fresh else batches.last_sent(review.store, review.id, agent=agent.name)
     resume = earlier.conversation if earlier else None
-    async with converse(agent, Path(review.repository.root), audience, resume=resume) as conversation:
-        if audience.cancel.is_set():
-            raise Cancelled(_("Cancelled before sending."), hint=_("The comments are queued again."))
-        prompt = await asyncio.to_thread(states.depart, review, key, conversation.id)
-        turn = _Turn(conversation, prompt, list(states.find(review, key).items))
-        await turn.run(audience)
+    try:
+        async with converse(agent, Path(review.repository.root), audience, resume=resume) as conversation:
+            if audience.cancel.is_set():
+                raise Cancelled(_("Cancelled before sending."), hint=_("The comments are queued again."))
+            prompt = await asyncio.to_thread(states.depart, review, key, conversation.id)
+            turn = _Turn(conversation, prompt, list(states.find(review, key).items))
+            await turn.run(audience)
+    except AgentLost as lost:
+        if resume and not isinstance(lost, Cancelled):  # it may be the old conversation that it cannot bear
+            lost.hint += " " + _("`review-lsp submit --new` begins a new conversation.")
+        raise
     # Only now that its processes are gone can the tree be trusted to hold still.
     state, problem = turn.ending(audience)
     with states.changing(review, key) as batch:

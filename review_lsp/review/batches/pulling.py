@@ -25,19 +25,22 @@ def hand_over(review: Review, key: str) -> str:
     return prompt
 
 
+def wants_report(prompt: str) -> bool:
+    return "COMMENT OUTCOMES" in prompt
+
+
 def take(review: Review, *, submitted_only: bool = False) -> str | None:
     """The prompt for what was submitted or, failing that, for what is queued. None if there is nothing."""
     out = states.recover(review)
-    offered = any(states.is_offered(batch) and batch.review == review.id for batch in out)
+    offer = next((batch for batch in out if states.is_offered(batch) and batch.review == review.id), None)
     turn = states.turn_of(out)
     if turn and turn.route == "pulled":
         raise ReviewError(
             _("Batch {id} is out, and has no report yet.").format(id=turn.id),
-            hint=_("Report on it first; `review-lsp batch show {id} --prompt` gives it again.").format(id=turn.id),
+            hint=_("Report on it first; read_batch or `review-lsp batch show --prompt` gives it again."),
         )
-    if turn or (submitted_only and not offered):
+    if turn or (submitted_only and not offer):
         return None
-    offer = next((batch for batch in out if states.is_offered(batch) and batch.review == review.id), None)
     key = offer.id if offer else states.new_id()
     with states.owning(review, key):
         try:

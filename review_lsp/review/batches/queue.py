@@ -49,9 +49,10 @@ def preview(review: Review) -> Preview:
     out = states.recover(review)
     turn, default = states.turn_of(out), default_agent(review)
     names = [agent.name for agent in discovery.installed(review.user_config.agents)]
+    offers = [batch for batch in out if states.is_offered(batch) and batch.review == review.id]
     return Preview(
-        comments=comments.count(review.store, review.id).get("queued", 0),
-        rejections=rejections.count_queued(review.store, review.id),
+        comments=comments.count(review.store, review.id).get("queued", 0) + sum(len(offer.items) for offer in offers),
+        rejections=rejections.count_queued(review.store, review.id) + sum(offer.rejections for offer in offers),
         unsaved=unsaved(review),
         agents=sorted(names, key=lambda name: name != default),
         agent_waiting=agent_waiting(review, turn),

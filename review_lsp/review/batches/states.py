@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from review_lsp.agents.failures import Cancelled
 from review_lsp.core.batches import OPEN, Batch, Item, Route, State
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
@@ -22,6 +23,7 @@ from review_lsp.core.secrets import mask
 from review_lsp.review.batches import evidence, prompting, trees
 from review_lsp.review.context import Review
 from review_lsp.store import batches, comments, rejections
+from review_lsp.store.database import Store
 
 DETAIL_LIMIT = 4000  # characters of an outcome's detail
 
@@ -41,7 +43,13 @@ def owning(review: Review, key: str) -> Iterator[None]:
     lock = review.store.lock(f"batch-{key}")
     try:
         with lock:
-            yield
+            try:
+                yield
+            except ReviewError as error:
+                batch = batches.find(review.store, key)
+                if batch and needs_owner(batch) and not batch.commit:
+                    end(review, key, "cancelled" if isinstance(error, Cancelled) else "failed", problem=error.message)
+                raise
     finally:
         with suppress(OSError):
             os.unlink(lock.lock_file)
@@ -117,6 +125,12 @@ def turn_of(open_batches: list[Batch]) -> Batch | None:
     return next(working, None)
 
 
+def is_at_work(store: Store, worktree: str) -> bool:
+    """Whether an agent has a turn in that worktree."""
+    turn = turn_of(batches.still_open(store, worktree))
+    return turn is not None and (not needs_owner(turn) or store.is_locked(f"batch-{turn.id}"))
+
+
 def start(review: Review, key: str) -> Batch | None:
     """Take the worktree's turn, or else give the batch that is ahead."""
     with review.store.transaction():
@@ -167,12 +181,16 @@ def end(
     seen = find(review, key)
     # An interrupted turn ended when it was interrupted; a late report means that work went on.
     look = bool(seen.commit) and not (seen.recorded and seen.state == "unknown")
-    changed = trees.read_changed(review, seen) if look else trees.changed_by(review, seen)
-    changes = evidence.file_changes(changed)
+    changed = None
+    try:
+        changed = trees.read_changed(review, seen) if look else trees.changed_by(review, seen)
+    except ReviewError as error:  # an unreadable file must not cost the outcomes, nor hold the worktree's turn
+        problem = " ".join([problem, _("What the turn changed is not on record."), error.message]).strip()
+    changes = evidence.file_changes(changed or {})
     with changing(review, key) as batch:
         if only_from not in (None, batch.state) or (batch.state not in OPEN and not outcomes):
             return batch
-        if look:
+        if look and changed is not None:
             trees.keep_changed(review.store, batch, changed)
             batch.recorded, batch.files = True, len(changes)
             batch.unasked = sum(len(change.hunks) for change in evidence.unasked(changes, batch))
@@ -180,7 +198,7 @@ def end(
             _give_back(review, batch, rejected=state != "done")
         for comment, outcome in (outcomes or {}).items():
             if (item := batch.items[comment]).outcome is None:
-                item.code_changed = bool(evidence.at_item(changes, item))
+                item.code_changed = None if changed is None else bool(evidence.at_item(changes, item))
                 _apply(review, batch, comment, outcome)
         batch.state, batch.problem = state, problem
     return batch

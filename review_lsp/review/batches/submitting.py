@@ -1,9 +1,8 @@
 """What the person does to send the queue: submit it, here or in every worktree, or print it for pasting."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from contextvars import copy_context
 from typing import NamedTuple
 
@@ -51,12 +50,11 @@ def submit(review: Review, order: Order, audience: Audience) -> Receipt:
             if settled := settle(review, audience):
                 return settled[-1]
             raise
-        with _unsent_on_failure(review, key):
-            _wait_for_turn(review, key, audience)
-            # After the claim, so that what this gives back to the queue does not leave again unseen.
-            for settled_one in settle(review, audience):
-                audience.notice(" ".join([settled_one.message, *settled_one.notes]))
-            asyncio.run(driving.drive(review, key, agent, audience, fresh=order.fresh))
+        _wait_for_turn(review, key, audience)
+        # After the claim, so that what this gives back to the queue does not leave again unseen.
+        for settled_one in settle(review, audience):
+            audience.notice(" ".join([settled_one.message, *settled_one.notes]))
+        asyncio.run(driving.drive(review, key, agent, audience, fresh=order.fresh))
     return receipt(states.find(review, key))
 
 
@@ -73,9 +71,8 @@ def print_prompt(review: Review, note: str, audience: Audience) -> Printed:
                 if (batch.route, batch.state, batch.review) == ("pasted", "sent", review.id) and not note:
                     return Printed(batches.prompt(review.store, batch.id), receipt(batch))
             raise
-        with _unsent_on_failure(review, key):
-            _wait_for_turn(review, key, audience)
-            prompt = pulling.hand_over(review, key)
+        _wait_for_turn(review, key, audience)
+        prompt = pulling.hand_over(review, key)
     for batch in out:
         if batch.state == "unknown":
             audience.notice(unknown_note(batch))
@@ -134,13 +131,3 @@ def _wait_for_turn(review: Review, key: str, audience: Audience) -> None:
         if audience.cancel.wait(pulling.POLL):
             raise Cancelled(_("Cancelled before sending."), hint=_("The comments are queued again."))
         states.recover(review)
-
-
-@contextmanager
-def _unsent_on_failure(review: Review, key: str) -> Iterator[None]:
-    try:
-        yield
-    except ReviewError as error:
-        if states.find(review, key).state in ("waiting", "starting"):
-            states.end(review, key, "cancelled" if isinstance(error, Cancelled) else "failed", problem=error.message)
-        raise

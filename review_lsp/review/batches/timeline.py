@@ -29,6 +29,10 @@ class ItemView(Struct):
     detail: str
     code_changed: bool | None
 
+    @property
+    def unfounded(self) -> bool:
+        return self.outcome == "completed" and self.code_changed is False
+
 
 class BatchView(Struct):
     id: str
@@ -82,6 +86,14 @@ def find_batch(review: Review, key: str | None) -> Batch:
     raise ReviewError(_("This worktree has no batch yet."), hint=_("`review-lsp submit` sends one."))
 
 
+def prompt_of(review: Review, key: str | None = None) -> str:
+    """With no id: that of the batch which is being worked on, or else the newest."""
+    batch = (None if key else states.turn_of(states.recover(review))) or find_batch(review, key)
+    if not batch.commit:
+        raise ReviewError(_("Batch {id} was not sent.").format(id=batch.id), hint=_("See `review-lsp batch list`."))
+    return batches.prompt(review.store, batch.id)
+
+
 def detail(review: Review, key: str | None = None) -> BatchDetail:
     batch = find_batch(review, key)
     changes = evidence.turn_changes(review, batch)
@@ -132,7 +144,7 @@ def receipt(batch: Batch) -> Receipt:
     )
     over = batch.state in ("done", "failed", "cancelled")
     notes = [batch.problem] if batch.problem else []
-    if unchanged := [item.id for item in view.comments if item.outcome == "completed" and not item.code_changed]:
+    if unchanged := [item.id for item in view.comments if item.unfounded]:
         notes.append(_("Called completed, but the code there did not change: {ids}.").format(ids=", ".join(unchanged)))
     if over and batch.unanswered:
         notes.append(_("No outcome, so back in the queue: {ids}.").format(ids=", ".join(batch.unanswered)))

@@ -1,0 +1,64 @@
+"""Tools to read the review, and add to it."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import BaseModel, Field
+
+from review_lsp.core.comments import TEXT_LIMIT
+from review_lsp.core.findings import Claim, Match, Severity
+from review_lsp.core.paths import within
+from review_lsp.core.text import Span
+from review_lsp.mcp.answers import as_json
+from review_lsp.review import comments, findings
+from review_lsp.review.anchoring import side_text
+from review_lsp.review.changes import list_changes
+from review_lsp.review.context import Review
+from review_lsp.review.views import comment_view, diff_view
+
+
+class NewFinding(BaseModel):
+    path: str
+    line: Annotated[int, Field(ge=1)]
+    end_line: Annotated[int, Field(ge=0, description="The last line, if there are several.")] = 0
+    severity: Severity = "medium"
+    title: Annotated[str, Field(min_length=1, max_length=300)]
+    detail: Annotated[str, Field(max_length=TEXT_LIMIT)] = ""
+
+
+class ReviewTools:
+    def __init__(self, opened: Callable[[], Review]) -> None:
+        self._opened = opened
+
+    def list_comments(self, paths: list[str] | None = None) -> str:
+        """The open comments with their threads, where their code is today. This takes no batch."""
+        review = self._opened()
+        chosen = [review.repository.relative(path) for path in paths or ()]
+        threads = [thread for thread in comments.list_comments(review) if within(thread.path or "", chosen)]
+        return as_json({"comments": [comment_view(review, thread) for thread in threads]})
+
+    def reply(self, comment: str, text: str) -> str:
+        """Add to a comment's thread, such as a question. Its status stays as it is."""
+        comments.reply(self._opened(), comment, text)
+        return "Replied."
+
+    def read_diff(self, paths: list[str] | None = None, accepted_too: bool = False) -> str:
+        """The hunks that the person has not accepted yet. Paths are files or folders, from the worktree's root."""
+        review = self._opened()
+        chosen = [review.repository.relative(path) for path in paths or ()]
+        return as_json(diff_view(review, list_changes(review, chosen, everything=accepted_too), chosen))
+
+    def add_findings(self, found: Annotated[list[NewFinding], Field(max_length=200)]) -> str:
+        """Point the person at problems in the code, all of them or none. Lines count from 1."""
+        review = self._opened()
+        added = []
+        with review.store.transaction():
+            for each in found:
+                path = review.repository.relative(each.path)
+                if (text := side_text(review, path, "new")) is None:
+                    raise ToolError(f"There is no file {each.path}.")
+                claim = Claim("ai", "agent", each.severity, each.title, each.detail)
+                match = Match(claim, Span(each.line - 1, max(each.end_line, each.line)))
+                added += findings.record(review, path, [match], b"", text)
+        return as_json({"findings": [{"id": each.id, "dismissed_before": each.dismissed} for each in added]})
