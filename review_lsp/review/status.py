@@ -13,7 +13,7 @@ from review_lsp.review.comments import Thread
 from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding
 from review_lsp.review.shipping import would_ship
-from review_lsp.store import comments, rejections, reviews
+from review_lsp.store import batches, comments, rejections, reviews
 
 
 class Status(Struct, frozen=True):
@@ -88,6 +88,10 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
     if refused := sorted(review.repository_settings().keys() - FROM_REPOSITORY):
         message = _("{file} may not set {names}, so that is ignored: use your own configuration.")
         found.append(message.format(file=REPOSITORY_FILE, names=", ".join(refused)))
+    if batches.still_open(review.store, review.repository.name):
+        from review_lsp.review.batches import states, timeline
+
+        found += [timeline.unknown_note(batch) for batch in states.recover(review) if batch.state == "unknown"]
     return found
 
 

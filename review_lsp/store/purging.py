@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from review_lsp.core.batches import OPEN
 from review_lsp.store.database import Store
 
 _OLD = "SELECT id FROM journal WHERE time < ?1 AND state != 'pending'"
 _CLOSED = f"status = 'resolved' OR deleted IN ({_OLD} AND state IN ('done', 'skipped'))"
+_OVER = f"state NOT IN {OPEN}"
+_TOLD = f"batch NOT NULL AND batch NOT IN (SELECT id FROM batches WHERE NOT {_OVER})"
 # A baseline is its path's newest row; older rows serve only to undo, and to carry text to other scopes.
 _SUPERSEDED = (
     f"entry IN ({_OLD}) AND id NOT IN (SELECT max(id) FROM accepted WHERE entry IN ({_OLD} AND state IN ('done', 'skipped'))"
@@ -30,9 +33,8 @@ def purge(store: Store, before: float) -> None:
         store.rows(f"DELETE FROM comments WHERE {_CLOSED}", before)
         store.rows(f"DELETE FROM accepted WHERE {_SUPERSEDED}", before)
         store.rows(f"DELETE FROM writes WHERE entry IN ({_OLD})", before)
-        store.rows(
-            f"DELETE FROM rejections WHERE entry IN ({_OLD}) AND (batch NOT NULL OR entry NOT IN in_force)", before
-        )
+        store.rows(f"DELETE FROM rejections WHERE entry IN ({_OLD}) AND ({_TOLD} OR entry NOT IN in_force)", before)
+        store.rows(f"DELETE FROM batches WHERE {_OVER} AND json_extract(record, '$.created') < ?", before)
         store.rows(
             "DELETE FROM numberings WHERE rowid NOT IN (SELECT max(rowid) FROM numberings GROUP BY review, path)"
         )

@@ -176,11 +176,15 @@ CREATE TABLE batches (
 );
 CREATE INDEX batches_by_worktree ON batches (worktree, state);
 
-CREATE TABLE batch_texts (batch TEXT PRIMARY KEY REFERENCES batches, prompt TEXT NOT NULL, reply TEXT NOT NULL);
+CREATE TABLE batch_texts (
+    batch TEXT PRIMARY KEY REFERENCES batches ON DELETE CASCADE,
+    prompt TEXT NOT NULL,
+    reply TEXT NOT NULL
+);
 
 -- The files that differed from the batch's commit, before its turn or after it.
 CREATE TABLE batch_files (
-    batch TEXT NOT NULL REFERENCES batches,
+    batch TEXT NOT NULL REFERENCES batches ON DELETE CASCADE,
     path TEXT NOT NULL,
     before_mode INTEGER,
     before TEXT REFERENCES texts,

@@ -80,7 +80,7 @@ def test_the_agents_history_settles_a_turn_in_which_we_were_killed(work, fake, b
     until(lambda: len(fake.pids) == 2)
     submit.kill()
     until(lambda: all_gone(fake.pids))
-    assert states(work) == ["unknown"]
+    assert "stay claimed" in work.json("status")["warnings"][0]
     work.comment("a.py:25", "Another.")
     fake.script([DONE])
     work.run("submit")

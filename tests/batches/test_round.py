@@ -1,4 +1,16 @@
-from tests.repo import numbered
+import os
+import pty
+import subprocess
+import time
+
+from review_lsp.agents.audience import Audience
+from review_lsp.review.batches.submitting import print_prompt
+from review_lsp.review.batches.timeline import timeline
+from review_lsp.review.batches.undoing import release
+from review_lsp.review.context import open_review
+from review_lsp.review.editor import Buffer, Editor
+from review_lsp.store.purging import purge
+from tests.repo import COMMAND, numbered
 
 FIX = {"write": "a.py", "text": numbered(30, l5="FIVE", l25="twenty-five")}
 
@@ -151,3 +163,38 @@ def test_worktrees_work_side_by_side_and_one_with_no_agent_waits(work, fake, tmp
     work.run("submit", "--all-worktrees")
     assert statuses(work) + statuses(other) == ["addressed", "addressed"]
     assert sorted([key in prompt for key in keys] for prompt in fake.prompts) == [[False, True], [True, False]]
+
+
+def test_in_a_terminal_the_person_answers_permission_requests(work, fake):
+    work.comment("a.py:5")
+    asks = [{"ask": {"kind": "execute", "title": "Run \x1b[2Jtests", "rawInput": {"command": "make"}}}] * 2
+    fake.script([*asks, {"outcomes": "COMPLETED"}])
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"2\n\n")
+    subprocess.run([*COMMAND, "submit"], cwd=work.root, env=work.env, stdin=terminal, stderr=terminal, check=True)
+    os.close(terminal)
+    with open(keyboard, "rb") as screen:
+        assert b"fake asks: Run \\x1b[2Jtests\r\n  make" in screen.read1()
+    assert [answer["optionId"] for answer in fake.received("answered")] == ["allow_once", "reject_once"]
+
+
+def test_unsaved_buffers_are_pointed_out_and_lines_mean_the_disk(work, in_process):
+    key = work.comment("a.py:5")
+    editor = Editor(None, {})
+    editor.buffers["a.py"] = Buffer(b"top\n" + work.read("a.py").encode(), True, bool)
+    told = []
+    printed = print_prompt(open_review(str(work.root), "lsp", editor=editor), "", Audience(told.append))
+    assert "unsaved edits to a.py" in told[0].text and f"{key} on a.py:5\n" in printed.prompt
+
+
+def test_purging_forgets_only_the_batches_that_are_over(work, in_process):
+    review = open_review(str(work.root), "cli")
+    work.comment("a.py:5")
+    print_prompt(review, "", Audience())
+    release(review)
+    work.run("reject", work.hunks()[1]["id"])
+    out = print_prompt(review, "", Audience()).receipt.batch.id
+    purge(review.store, time.time() + 1)
+    assert [batch.id for batch in timeline(review)] == [out]
+    release(review)
+    assert work.json("status")["rejections"] == 1
