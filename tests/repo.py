@@ -51,7 +51,7 @@ def scratch_environment(folder):
     home.mkdir(parents=True)
     programs.mkdir()
     for name in PROGRAMS:
-        if found := shutil.which(name, path=MACHINE_PATH):
+        if found := shutil.which(name, path=f"{MACHINE_PATH}{os.pathsep}{TOOLS}/git/bin"):
             (programs / name).symlink_to(found)
     (programs / "review-lsp").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m review_lsp "$@"\n')
     (programs / "review-lsp").chmod(0o755)
