@@ -36,8 +36,9 @@ def still_open(store: Store, worktree: str) -> list[Batch]:
 
 
 def last_sent(store: Store, review: int, *, comment: str | None = None, agent: str | None = None) -> Batch | None:
-    """The newest that left: at all, with that comment, or in a conversation with that agent."""
+    """The newest that had a turn: at all, with that comment, or in a conversation with that agent."""
     condition = """review = ?1 AND json_extract(record, '$.commit') != ''
+        AND (state != 'released' OR json_extract(record, '$.files') > 0)
         AND (?2 IS NULL OR EXISTS (SELECT 1 FROM json_each(record, '$.items') WHERE key = ?2))
         AND (?3 IS NULL OR json_extract(record, '$.agent') = ?3 AND json_extract(record, '$.conversation') != '')
         ORDER BY rowid DESC LIMIT 1"""

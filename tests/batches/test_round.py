@@ -141,6 +141,9 @@ def test_approving_after_the_last_turn_takes_only_what_it_showed(work, fake):
     work.comment("a.py:5")
     fake.script([{"write": "new.py", "text": "x\n"}, {"outcomes": "COMPLETED"}])
     work.run("submit")
+    work.comment("a.py:25")
+    work.run("submit", "--print")
+    work.run("batch", "release")  # never pasted, so not a turn
     assert "+x" in work.run("diff", "--since-batch")
     work.run("approve")
     assert list(work.files()) == ["a.py"]
@@ -198,3 +201,16 @@ def test_purging_forgets_only_the_batches_that_are_over(work, in_process):
     assert [batch.id for batch in timeline(review)] == [out]
     release(review)
     assert work.json("status")["rejections"] == 1
+
+
+def test_evidence_follows_removed_lines_renames_ignored_files_and_whole_files(work):
+    work.commit({".gitignore": "local.cfg\n", "gone.py": numbered(20), "same.py": "x\n"})
+    work.write("gone.py", numbered(20).replace("line 10\n", ""))
+    work.write("local.cfg", "a\n")
+    places = [("gone.py:10", "Put it back.", "--old"), ("local.cfg:1",), ("b.py",), ("same.py",), (".",)]
+    keys = [work.comment(*place) for place in places]
+    work.run("submit", "--print")
+    work.sh("git checkout -q gone.py; echo b > local.cfg; mv b.py c.py")
+    work.run("batch", "report", stdin="".join(f"{key} | COMPLETED\n" for key in keys))
+    changed = {comment["id"]: comment["code_changed"] for comment in work.comments()}
+    assert [changed[key] for key in keys] == [True, True, True, False, True]

@@ -11,6 +11,7 @@ from msgspec import Struct
 from review_lsp.agents import discovery
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.failures import Cancelled
+from review_lsp.core.batches import Batch
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.review.batches import driving, pulling, queue, states
@@ -38,9 +39,10 @@ def submit(review: Review, order: Order, audience: Audience) -> Receipt:
     review.require_person()
     key, note, out = states.new_id(), _note(order.note), states.recover(review)
     _point_out_unsaved(review, audience)
-    if order == Order(order.note) and queue.agent_waiting(review, states.turn_of(out)):
-        audience.notice(_("An agent that is already running takes this batch."))
-        return receipt(states.claim(review, key, "pulled", note=note))
+    if order == Order(order.note) and queue.agent_waiting(review, turn := states.turn_of(out)):
+        offer = states.claim(review, key, "pulled", note=note)
+        audience.notice(_behind(key, turn) if turn else _("An agent that is already running takes this batch."))
+        return receipt(offer)
     name = order.agent or queue.default_agent(review)
     agent = discovery.choose(name, review.user_config.agents, model=order.model, effort=order.effort)
     with states.owning(review, key):
@@ -122,12 +124,19 @@ def _point_out_unsaved(review: Review, audience: Audience) -> None:
         audience.notice(_("The agent will not see the unsaved edits to {paths}.").format(paths=", ".join(unsaved)))
 
 
+def _behind(key: str, ahead: Batch) -> str:
+    words = [_("Batch {id} goes when the turn of batch {ahead} ends.")]
+    if ahead.route == "pulled":
+        words.append(_("If its agent has stopped, run `review-lsp batch release {ahead}`."))
+    return " ".join(words).format(id=key, ahead=ahead.id)
+
+
 def _wait_for_turn(review: Review, key: str, audience: Audience) -> None:
     told = None
     while ahead := states.start(review, key):
         if ahead.id != told:
             told = ahead.id
-            audience.notice(_("Batch {id} goes when the turn of batch {ahead} ends.").format(id=key, ahead=ahead.id))
+            audience.notice(_behind(key, ahead))
         if audience.cancel.wait(pulling.POLL):
             raise Cancelled(_("Cancelled before sending."), hint=_("The comments are queued again."))
         states.recover(review)

@@ -26,7 +26,7 @@ def read_before(review: Review, batch: Batch) -> Versions:
     paths, crowds = _listed(sides)
     # Were the agent to stop ignoring a file, it would otherwise seem to have made it, and an undo would delete it.
     batch.unrecorded = (*trees.ignored(review.repository), *crowds)
-    return sides.current(paths)
+    return sides.current(paths | {item.path for item in batch.items.values() if item.path})  # even if ignored
 
 
 def read_changed(review: Review, batch: Batch) -> Changed:
