@@ -28,7 +28,7 @@ def seconds(function, *arguments):
 
 def show(name, pairs):
     ours, theirs = (median(times) for times in zip(*pairs, strict=True))
-    print(f"{name:58}{ours * 1000:9.1f} ms{ours / theirs:8.2f} x")
+    print(f"{name:60}{ours * 1000:9.1f} ms{ours / theirs:8.2f} x")
 
 
 def against_diff(old, spans, new):

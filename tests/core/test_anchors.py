@@ -245,3 +245,8 @@ def test_a_repetitive_file():
 def test_a_minified_file():
     text = "«" + ";".join(f"a{n}=f({n})" for n in range(20000)) + "»"
     check(text, "// built\n" + text.replace("a777=", "b777="), "edited")
+
+
+def test_a_candidate_never_reaches_past_the_end():
+    placement = placed("«}\n{»\n", "}\n}\n")
+    assert max(location.span.end for location in (placement.location, *placement.candidates)) == 2

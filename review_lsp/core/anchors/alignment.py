@@ -15,7 +15,8 @@ from review_lsp.core.text import Span
 
 _LARGEST_REGION = 300  # old lines; there may be three times as many new ones
 _NEARBY = 30  # lines
-_RARE = 6  # lines that hold a word
+_TELLING = 15  # characters
+_RARE = 6  # regions that hold a word
 _FAR_REGIONS = 4
 
 # One origin meets a new text at every keystroke, and one new text meets several origins.
@@ -39,28 +40,32 @@ class Alignment:
         runs = firm_runs(self.old.keys, self.new.keys, common_ends(origin, now))
         self._gaps = [Region(*gap) for gap in gaps(runs)]
         self._settle(runs)
-        olds = [i for gap in self._gaps for i in range(*gap.old)]
         self._news = [j for gap in self._gaps for j in range(*gap.new)]
-        unique = unique_pairs(self.old.keys, self.new.keys, olds, self._news)
-        self._settle(moved_runs(self.old, self.new, unique, self._image, self._source))
-        # Scoring sees a few regions at a time. Where hundreds of lines were shuffled, their own text has to do.
-        if len(unique) > _LARGEST_REGION:
-            self._settle(
-                Run(i, j, 1)
-                for i, j in unique
-                if len(self.old.keys[i]) > 15 and self._image[i] == self._source[j] == -1
-            )
-        edges = [self.old.step(gap.old.start, -1) for gap in self._gaps if gap.old.start < gap.old.end]
-        headings = [(i, self._image[i]) for i in edges if i >= 0 and self.is_settled(i)]
-        # A heading that is nested in its own block is still unique by its indentation.
-        for opener, place in sorted({*headings, *unique, *unique_pairs(self.old.raw, self.new.raw, olds, self._news)}):
-            self._settle_body(opener, place)
+        self._settle_the_obvious()
         self._regions = [region for gap in self._gaps for region in _cut(*gap)]
         self._pairings: dict[tuple[int, float], Pairing] = {}
 
     def _settle(self, runs: Iterable[Run]) -> None:
         for i, j, size in runs:
             self._image[i : i + size], self._source[j : j + size] = range(j, j + size), range(i, i + size)
+
+    def _settle_the_obvious(self) -> None:
+        """Within the gaps: moved runs, whole blocks, and long lines that are unique."""
+        olds = [i for gap in self._gaps for i in range(*gap.old)]
+        unique = unique_pairs(self.old.keys, self.new.keys, olds, self._news)
+        self._settle(moved_runs(self.old, self.new, unique, self._image, self._source))
+        edges = [self.old.step(gap.old.start, -1) for gap in self._gaps if gap.old.start < gap.old.end]
+        headings = [(i, self._image[i]) for i in edges if i >= 0 and self.is_settled(i)]
+        # A heading that is nested in its own block is still unique by its indentation.
+        for opener, place in sorted({*headings, *unique, *unique_pairs(self.old.raw, self.new.raw, olds, self._news)}):
+            self._settle_body(opener, place)
+        # One that left its gap is scored, unless hundreds did: scoring sees only a few regions at a time.
+        self._settle(
+            Run(i, j, 1)
+            for i, j in unique
+            if len(self.old.keys[i]) > _TELLING and self._image[i] == self._source[j] == -1
+            if len(unique) > _LARGEST_REGION or j in range(*self.gap(i).new)
+        )
 
     def _settle_body(self, opener: int, place: int) -> None:
         first = self.old.step(opener, 1)
@@ -136,7 +141,8 @@ class Alignment:
                 )
                 votes.update({k: count * count for k, count in hits.items() if k != index})
         far = sorted(votes, key=lambda k: (-votes[k], k))[:_FAR_REGIONS]
-        chosen, size = [], 0
+        chosen: list[int] = []
+        size = 0
         for k in [index, *(k for k in far if votes[k] > 0.1 * votes[far[0]]), *near]:
             if k not in chosen and (size < 3 * _LARGEST_REGION or len(chosen) < 2):
                 chosen.append(k)

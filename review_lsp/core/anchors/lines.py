@@ -17,13 +17,19 @@ _FURTHEST_PARENT = 300
 LONGEST_LINE = 1000  # how much of a minified line is read
 
 
+def plain(data: bytes) -> bytes:
+    """Without a BOM, and with LF for CRLF. Everything else here takes such text."""
+    data = data.removeprefix(BOM)
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
+
+
 def words(data: bytes) -> list[bytes]:
     return data.translate(_WORDS_ONLY).split()
 
 
 def keys(data: bytes) -> list[bytes]:
     """Each line without what formatters change: white space and the kind of quote."""
-    result = data.removeprefix(BOM).translate(_ONE_QUOTE, b" \t\r\f").split(b"\n")
+    result = data.translate(_ONE_QUOTE, b" \t\r\f").split(b"\n")
     if not data or data.endswith(b"\n"):
         result.pop()
     return result
@@ -35,7 +41,7 @@ class Lines:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.keys = keys(data)
-        self.raw = data.removeprefix(BOM).split(b"\n")
+        self.raw = data.split(b"\n")
         self._parents: dict[int, int] = {}
         self._ends: dict[int, int] = {}
 
@@ -51,7 +57,10 @@ class Lines:
         return len(self.keys) - self.keys.count(b"")
 
     def text(self, span: Span) -> list[bytes]:
-        return [line.removesuffix(b"\r") for line in self.raw[span.start : span.end]]
+        return self.raw[span.start : span.end]
+
+    def words(self, n: int) -> list[bytes]:
+        return words(self.raw[n][:LONGEST_LINE].lower().replace(b"_", b" "))
 
     def filled(self, span: Span) -> list[int]:
         """The lines of `span` that are not blank."""

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.anchors.alignment import Alignment
-from review_lsp.core.anchors.lines import keys
+from review_lsp.core.anchors.lines import keys, plain
 from review_lsp.core.anchors.model import Neighbour
 from review_lsp.core.anchors.spans import Found, find
 from review_lsp.core.diff import diff
-from review_lsp.core.text import BOM, Span, is_binary
+from review_lsp.core.text import Span, is_binary
 
 _NEAR, _WIDE = 12, 150  # lines around a span
 _COMMON = 50  # a line that more files than this gained points to none of them
@@ -32,7 +32,7 @@ class _Index:
         self.holders: dict[bytes, list[int]] = defaultdict(list)
         for number, (_path, before, now) in enumerate(neighbours):
             if not is_binary(now):
-                gained = set(now.removeprefix(BOM).split(b"\n")).difference(before.removeprefix(BOM).split(b"\n"))
+                gained = set(plain(now).split(b"\n")).difference(plain(before).split(b"\n"))
                 for key in set(keys(b"\n".join(gained))) - {b""}:
                     self.holders[key].append(number)
 
@@ -73,7 +73,7 @@ class Departures:
         return [move for move in moves if move.strength >= 0.95 * best]
 
     def _size(self, lines: Iterable[int]) -> int:
-        return sum(len(self._home.old.keys[i]) for i in lines)
+        return sum(map(len, map(self._home.old.keys.__getitem__, lines)))
 
     def _likely_files(self, lines: list[int]) -> list[int]:
         """The files that gained a good part of `lines` unchanged."""
@@ -97,17 +97,18 @@ class Departures:
         found = find(there, Span(span.start - top, span.end - top))
         if found is None:
             return None
+        # Among much that is new, as in any renamed file, a look-alike is to be expected.
+        crowded = there.new.filled_count > 3 * len(there.old) + 100
+        settled = self._size([i for i in wide if there.is_settled(i - top)])
+        if settled >= max((0.9 if crowded else 0.5) * self._size(wide), 6 * _AMPLE):
+            return Move(neighbour.path, found, settled + self._size(lost))
+
         around = range(max(found.span.start - 5 * _NEAR, 0), found.span.end + 5 * _NEAR)
         arrived = {i: j for i in lost if (j := there.image(i - top)) in around}
         alike = sum(len(old.keys[i]) * there.comparison.likeness(i - top, j).share for i, j in arrived.items())
-        settled = self._size(i for i in wide if there.is_settled(i - top))
-
-        # Among much that is new, as in any renamed file, a look-alike is to be expected.
-        crowded = there.new.filled_count > 3 * len(there.old) + 100
         as_a_block = len(arrived) > 1 and alike >= max((0.92 if crowded else 0.65) * self._size(lost), _AMPLE)
-        in_bulk = settled >= max((0.9 if crowded else 0.5) * self._size(wide), 6 * _AMPLE)
         intact = alike == self._size(lost) and (len(there.old) == len(old) or self._is_particular(lost))
-        return Move(neighbour.path, found, alike + settled) if as_a_block or in_bulk or intact else None
+        return Move(neighbour.path, found, settled + alike) if as_a_block or intact else None
 
     def _is_sibling(self, number: int, stretch: Span) -> bool:
         """Whether a file also has the code around `stretch` that stayed, and so is a copy and not where it went."""
@@ -127,12 +128,13 @@ class Departures:
 @lru_cache(maxsize=8)
 def _new_part(neighbour: Neighbour) -> bytes:
     """The file with the lines that it had before blanked, but for the odd brace in the midst of new ones."""
-    if not neighbour.before:
-        return neighbour.now
-    lines, texts = neighbour.now.split(b"\n"), keys(neighbour.now)
+    before, now = plain(neighbour.before), plain(neighbour.now)
+    if not before:
+        return now
+    lines, texts = now.split(b"\n"), keys(now)
     kept = [b""] * len(lines)
     end = 0
-    for edit in diff(b"\n".join([*keys(neighbour.before), b""]), b"\n".join([*texts, b""])):
+    for edit in diff(b"\n".join([*keys(before), b""]), b"\n".join([*texts, b""])):
         start = end if end and sum(map(len, texts[end : edit.new.start])) < 16 else edit.new.start
         end = edit.new.end
         kept[start:end] = lines[start:end]

@@ -24,8 +24,8 @@ _ISOLATED, _PARTICULAR = 0.08, 3.5  # with less support than this, a pair needs 
 _LEAST_LIKENESS = 0.2
 _INSIDE = 0.65  # the share of a line that another must hold to have absorbed it
 _MERGE_REACH = 6  # lines
-_CANDIDATES = 5
-_COMMON = 24  # a term on more new lines than this suggests none of them
+_CANDIDATES = 3
+_COMMON = 24  # a word on more new lines than this suggests none of them
 
 
 class Pairing:
@@ -50,7 +50,8 @@ class Pairing:
             self._new_closers = {new.parent(j): j for j in news if new.is_closer(j)}
             self._candidates = self._suggest(olds, news)
             for i in olds:
-                self._rescore(i)
+                if self._candidates[i] or old.is_closer(i) or not self._olds.issuperset(old.filled(Span(i - 2, i + 3))):
+                    self._rescore(i)
         while self._queue:
             queued, i, j = heappop(self._queue)
             if i in self._olds and j in self._news:
@@ -66,23 +67,23 @@ class Pairing:
                 self._find_merged(i)
 
     def _suggest(self, olds: list[int], news: list[int]) -> dict[int, dict[int, float]]:
-        """For each old line, the new lines with the same text or most in common, and the score that each is queued at."""
-        holders: dict[bytes, list[int]] = defaultdict(list)
+        """For each old line, the new ones with its text or its rarer words, and the score that each is queued at."""
+        wanted = {i: self._old.words(i) for i in olds}
+        holders: dict[bytes, list[int]] = {word: [] for some in wanted.values() for word in some}
         copies: dict[bytes, list[int]] = defaultdict(list)
         for j in news:
             copies[self._new.keys[j]].append(j)
-            for term in self._vocabulary.line(self._new, j).weights:
-                holders[term].append(j)
+            for word in holders.keys() & self._new.words(j):
+                holders[word].append(j)
         candidates = {}
         for i in olds:
-            terms = self._vocabulary.line(self._old, i)
             votes: dict[int, float] = defaultdict(float)
-            for term, weight in terms.weights.items():
-                if len(holding := holders.get(term, ())) <= _COMMON:
+            for word in dict.fromkeys(wanted[i]):
+                if len(holding := holders[word]) <= _COMMON:
                     for j in holding:
-                        votes[j] += weight
+                        votes[j] += min(len(word), 8) / (len(holding) + 3)
             best = sorted(votes, key=votes.__getitem__, reverse=True)[:_CANDIDATES]
-            close = [j for j in best if votes[j] >= 0.4 * votes[best[0]]]
+            close = [j for j in best if votes[j] >= 0.6 * votes[best[0]]]
             same = copies.get(self._old.keys[i], [])
             candidates[i] = {j: 0.0 for j in close + (same if len(same) <= _COMMON else []) if self._merit(i, j)}
         return candidates
@@ -90,8 +91,8 @@ class Pairing:
     def _rescore(self, i: int) -> None:
         """Score the candidates of line `i`, and the lines that the pairs around it now point to."""
         above, below = self._context.marks(i, -1), self._context.marks(i, 1)
-        pointed = [above[0].image + n for n in range(1, 7)] if above and above[0].distance <= 4 else []
-        pointed += [below[0].image - n for n in range(1, 7)] if below and below[0].distance <= 4 else []
+        pointed = [above[0].image + n for n in range(1, 5)] if above and above[0].distance <= 4 else []
+        pointed += [below[0].image - n for n in range(1, 5)] if below and below[0].distance <= 4 else []
         if self._old.is_closer(i) and (opener := self._old.parent(i)) >= 0:
             pointed.append(self._new_closers.get(self.image[opener], -1))
         candidates = self._candidates[i]

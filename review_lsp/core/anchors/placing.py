@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from review_lsp.core.anchors.alignment import Alignment
+from review_lsp.core.anchors.lines import plain
 from review_lsp.core.anchors.model import Location, Neighbour, Placement
 from review_lsp.core.anchors.moves import Departures
 from review_lsp.core.anchors.spans import Found, find, former_place
@@ -21,10 +22,12 @@ def place(
 
     `neighbours` is called only if some code is not in its own file. No span's placement depends on the other spans.
     """
-    if origin == now:
+    gone = now is None
+    origin, now = plain(origin), plain(now or b"")
+    if origin == now and not gone:
         return [Placement("exact", Location(path, span)) for span in spans]
-    ends = common_ends(origin, now or b"")
-    search = _Search(path, origin, now or b"", neighbours)
+    ends = common_ends(origin, now)
+    search = _Search(path, origin, now, neighbours)
     return [
         Placement("exact", Location(path, moved)) if now and (moved := ends.follow(span)) else search.place(span)
         for span in spans

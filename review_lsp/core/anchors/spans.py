@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 from review_lsp.core.anchors.alignment import Alignment
+from review_lsp.core.anchors.twins import twin_shifts
 from review_lsp.core.text import Span
-
-_MOST_TWINS = 8
-_LONGEST_COMPARISON = 600  # lines
 
 
 class Found(NamedTuple):
@@ -22,7 +20,7 @@ def find(alignment: Alignment, span: Span) -> Found | None:
     lines = old.filled(span)
     if not lines:
         return _find_blank(alignment, span)
-    pairs = _largest_piece(alignment, span, [(j, i) for i in lines if (j := alignment.image(i)) >= 0])
+    pairs = _largest_piece(alignment, [(j, i) for i in lines if (j := alignment.image(i)) >= 0])
     if not pairs:
         return None
     (start, first), (last_place, last) = pairs[0], pairs[-1]
@@ -36,8 +34,8 @@ def find(alignment: Alignment, span: Span) -> Found | None:
         end += _replacements(alignment, last, end - 1, 1, len(lines) - 1 - lines.index(max(kept)))
         whole = Span(start, end)
     share = _size(alignment, pairs) / sum(len(old.keys[i]) for i in lines)
-    shifts = _twin_shifts(alignment, pairs)
-    return Found(whole, share, exact, [Span(whole.start + shift, whole.end + shift) for shift in shifts])
+    twins = [Span(whole.start + shift, whole.end + shift) for shift in twin_shifts(alignment, pairs)]
+    return Found(whole, share, exact, [twin for twin in twins if twin.start >= 0 and twin.end <= len(new)])
 
 
 def former_place(alignment: Alignment, span: Span) -> Span:
@@ -57,7 +55,7 @@ def _size(alignment: Alignment, pairs: list[tuple[int, int]]) -> int:
     return sum(len(alignment.old.keys[i]) for j, i in pairs)
 
 
-def _largest_piece(alignment: Alignment, span: Span, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def _largest_piece(alignment: Alignment, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """A span grows over new lines, but where its parts went separate ways it goes with the largest."""
     pieces: list[list[tuple[int, int]]] = []
     for j, i in sorted(pairs):
@@ -105,51 +103,3 @@ def _find_blank(alignment: Alignment, span: Span) -> Found | None:
             if moved.start >= 0 and moved.end <= len(new) and not new.filled(moved):
                 return Found(moved, 1, old.text(span) == new.text(moved), [])
     return None
-
-
-def _twin_shifts(alignment: Alignment, pairs: list[tuple[int, int]]) -> list[int]:
-    """How far away the copies are that have as good a claim to be these lines."""
-    j, i = max(pairs, key=lambda pair: len(alignment.old.keys[pair[1]]))
-    if alignment.is_settled(i):
-        return []
-    twins = sorted((n for n in alignment.copies(j) if alignment.source(n, i) < 0), key=lambda n: abs(n - j))
-    keys = alignment.new.key
-    return [
-        twin - j
-        for twin in twins[:_MOST_TWINS]
-        if all(keys(n) == keys(n + twin - j) for n, k in pairs) and _is_as_good(alignment, i, j, twin)
-    ]
-
-
-def _is_as_good(alignment: Alignment, i: int, j: int, twin: int) -> bool:
-    """Walk outwards to where the two copies differ, and see whether the old text sides with line `j` there."""
-    old, new = alignment.old, alignment.new
-    block, was = new.parent(j), old.parent(i)
-    if (
-        was >= 0
-        and block != new.parent(twin)
-        and alignment.image(was) == block
-        and new.key(block) != new.key(new.parent(twin))
-    ):
-        return False
-    if old.is_closer(i) and was >= 0 and alignment.image(was) == block:
-        return bool(_twin_shifts(alignment, [(block, was)]))
-    child = old.step(i, 1)
-    if old.is_within(child, i) and old.keys[child] == new.key(new.step(j, 1)) != new.key(new.step(twin, 1)):
-        return False
-    edges, sides = [], 0
-    for direction in (-1, 1):
-        was, here, there = i, j, twin
-        for _ in range(_LONGEST_COMPARISON):
-            if not new.key(here) or new.key(here) != new.key(there):
-                break
-            was, here, there = old.step(was, direction), new.step(here, direction), new.step(there, direction)
-        edges.append(here)
-        if not new.key(here):
-            sides += not old.key(was)
-        else:
-            near = (n for n in range(here, here + 3 * direction, direction) if new.key(n))
-            sides += any((k := alignment.source(n, i)) >= 0 and abs(k - was) <= 4 for n in near)
-    back_to_back = len(new.filled(Span(edges[0] + 1, edges[1]))) >= len(new.filled(Span(min(j, twin), max(j, twin))))
-    place = alignment.gap(i).new
-    return back_to_back or not (sides or place.start <= j < place.end)
