@@ -67,13 +67,11 @@ def _choice(visit: Visit, verdict: Verdict) -> Choice:
 
 
 def _target(visit: Visit, draft: Draft) -> Target:
-    if not draft.line:
-        return Target(draft.path)
-    target = Target(draft.path, Span(draft.line - 1, draft.end_line or draft.line), draft.side)
+    span = Span(draft.line - 1, draft.end_line or draft.line) if draft.line else None
     if not draft.sight:
-        return target
+        return Target(draft.path and visit.review.repository.relative(draft.path), span, draft.side)
     change = visit.site.sights.file(draft.sight)
-    return target._replace(path=change.path, seen=text_of(change.old if draft.side == "old" else change.new))
+    return Target(change.path, span, draft.side, text_of(change.old if draft.side == "old" else change.new))
 
 
 @action

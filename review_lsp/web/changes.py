@@ -2,21 +2,25 @@
 
 import posixpath
 from collections import Counter
+from contextlib import suppress
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 from starlette.responses import Response
 
+from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.hunks import FileChange
-from review_lsp.core.text import Span
+from review_lsp.core.language import _
+from review_lsp.core.text import Span, count_lines
+from review_lsp.core.versions import text_of
 from review_lsp.review.batches.queue import current_turn
 from review_lsp.review.changes import file_change, list_changes
 from review_lsp.review.comments import list_comments
 from review_lsp.review.findings import findings_in
 from review_lsp.review.overview import Overview
 from review_lsp.review.preview import preview_url
-from review_lsp.web.layout import Layout
+from review_lsp.web.layout import Layout, Remark
 from review_lsp.web.visit import Visit
 
 MOST_LINES = 5_000  # a file with more changed lines is folded until the person asks for it
@@ -78,12 +82,16 @@ def _file(visit: Visit, view: View) -> dict[str, Any]:
     review, path = visit.review, view.path
     if not path:
         return {"change": None, "changes": visit.overview.changes}
+    if "\0" in path or ({"", ".", "..", ".git"}.intersection(path.split("/")) and path != "."):
+        raise BadInput(
+            _("There is no file {path}.").format(path=path), hint=_("Give its path from the worktree's root.")
+        )
     unreviewed = change = file_change(review, path)
     if view.everything or not (change.old or change.new):  # the latter may be a folder of untracked files
         change = next(
             (one for one in list_changes(review, [path], everything=view.everything) if one.path == path), change
         )
-    remarks = [*list_comments(review), *findings_in(review, [unreviewed], [path])]
+    remarks: list[Remark] = [*list_comments(review), *findings_in(review, [unreviewed], [path])]
     folded = "" if view.unfold else _reason_to_fold(change)
     layout = Layout(
         change,
@@ -98,13 +106,16 @@ def _file(visit: Visit, view: View) -> dict[str, Any]:
 def _reason_to_fold(change: FileChange) -> str:
     if any(hunk.kind == "generated" for hunk in change.hunks):
         return "generated"
-    return "long" if sum(sum(hunk.size) for hunk in change.hunks) > MOST_LINES else ""
+    lines = sum(sum(hunk.size) for hunk in change.hunks)
+    if any(hunk.kind == "large" for hunk in change.hunks):  # such a hunk holds no lines, but one side may be text
+        lines = count_lines(text_of(change.old) or text_of(change.new))
+    return "long" if lines > MOST_LINES else ""
 
 
 def bar(visit: Visit) -> Response:
-    review = visit.review
+    review, status, tab = visit.review, visit.overview.status, visit.query.get("tab")
     return visit.render(
-        "parts/bar.html", status=visit.overview.status, preview=preview_url(review), turn=current_turn(review)
+        "parts/bar.html", tab=tab, status=status, preview=preview_url(review), turn=current_turn(review)
     )
 
 
@@ -117,4 +128,7 @@ def approve_dialog(visit: Visit) -> Response:
 
 
 def settings_dialog(visit: Visit) -> Response:
-    return visit.render("dialogs/settings.html", scope=str(visit.review.scope), preview=preview_url(visit.review))
+    preview = None
+    with suppress(ReviewError):  # this is where a broken scope or address is mended
+        preview = preview_url(visit.review)
+    return visit.render("dialogs/settings.html", scope=str(visit.review.scope), preview=preview)

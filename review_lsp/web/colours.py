@@ -10,11 +10,9 @@ from itertools import accumulate, pairwise
 from markupsafe import Markup
 from pygments import token
 from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_for_filename
+from pygments.lexers import get_all_lexers, get_lexer_for_filename
 from pygments.util import ClassNotFound
 from rapidfuzz.distance import Indel
-
-from review_lsp.core.text import spelled_out
 
 # Past these a file is shown in one colour, because lexers are slow.
 LARGEST_FILE = 300_000
@@ -45,13 +43,15 @@ _CLASSES = {
     token.Generic.Subheading: "constant",
 }
 _WORD = re.compile(r"[A-Za-z0-9_À-ӿ]+|\s+|.")
-_NOT_ASCII = re.compile(r"[^\t -~]")
+# Letters and marks that draw nothing: fillers, the grapheme joiner and variation selectors.
+_BLANK = re.compile("[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_NOT_ASCII = re.compile(r"[\u2100-\u2bff\U0001f000-\U0001faff]\ufe0f|[^\t -~]")  # an emoji may have one selector
 
 
 @lru_cache(maxsize=16)
 def colour(path: str, text: str) -> list[Colours]:
     """For each line of `text`; none if the language is unknown or the text too large."""
-    lexer = _lexer(posixpath.basename(path))
+    lexer = _lexer(_pattern(posixpath.basename(path)))
     if lexer is None or len(text) > LARGEST_FILE or max(map(len, text.split("\n"))) > LONGEST_LINE:
         return []
     lines: list[list[tuple[int, str]]] = [[]]
@@ -69,6 +69,16 @@ def colour(path: str, text: str) -> list[Colours]:
     return list(lines)
 
 
+def _pattern(name: str) -> str:
+    """Pygments takes tens of milliseconds to look a name up, so names of one kind share a look-up."""
+    return name if "." not in name or name in _whole_names() else "*" + name[name.index(".") :]
+
+
+@cache
+def _whole_names() -> set[str]:
+    return {name for _title, _aliases, names, _types in get_all_lexers(plugins=False) for name in names}
+
+
 @lru_cache(maxsize=256)
 def _lexer(name: str) -> Lexer | None:
     try:
@@ -79,7 +89,7 @@ def _lexer(name: str) -> Lexer | None:
 
 @cache
 def _css_class(kind: token._TokenType) -> str:
-    return next((name for family, name in _CLASSES.items() if kind in family), "")
+    return next((name for family, name in _CLASSES.items() if kind[: len(family)] == family), "")
 
 
 def changed_words(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
@@ -121,6 +131,6 @@ def paint(line: str, colours: Colours = (), marks: Sequence[Stretch] = ()) -> Ma
 
 def _revealed(found: re.Match[str]) -> str:
     character = found[0]
-    if character.isprintable() and spelled_out(character) == character:
+    if character.isprintable() and not _BLANK.match(character):
         return character
     return f'<span class="invisible">U+{ord(character):04X}</span>'

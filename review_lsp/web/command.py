@@ -12,9 +12,7 @@ from review_lsp.review.context import open_review
 
 
 @click.command()
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, help="On 127.0.0.1. The default, 0, picks a free one."
-)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="On 127.0.0.1; 0, the default, picks one.")
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 @click.option("--scope", metavar="SCOPE", help="Compare other versions than the review's own scope does.")
 def web(port: int, no_open: bool, scope: str | None) -> None:
@@ -29,5 +27,7 @@ def web(port: int, no_open: bool, scope: str | None) -> None:
 
     review = open_review(os.getcwd(), "web", scope=scope, pull="fetch")
     use_language(review.user_config.language)
+    if scope:
+        review.sides.candidates()  # a mistyped one is refused here, rather than in the browser
     with suppress(KeyboardInterrupt):
         serve(review, port, ready)

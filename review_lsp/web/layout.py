@@ -22,7 +22,7 @@ from review_lsp.web.colours import Colours, Stretch, changed_words, colour, pain
 
 CONTEXT = 3
 _LOOK_AHEAD = 20  # added lines in which a removed one's counterpart is sought
-_ALIKE = 60  # per cent
+_ALIKE = 50  # per cent
 
 Remark = Thread | Finding
 
@@ -209,9 +209,9 @@ def _counterparts(old: Sequence[str], new: Sequence[str], removed: range, added:
     """Each removed line that became an added one, in order."""
     start = added.start
     for was in removed:
-        candidates = [line[:500] for line in new[start : min(start + _LOOK_AHEAD, added.stop)]]
+        candidates = [line[:500].strip() for line in new[start : min(start + _LOOK_AHEAD, added.stop)]]
         if not old[was].strip():
             candidates = candidates[:1]  # any blank line further on would match, and pass over real counterparts
-        if found := process.extractOne(old[was][:500], candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE):
+        if found := process.extractOne(old[was][:500].strip(), candidates, scorer=fuzz.ratio, score_cutoff=_ALIKE):
             yield was, start + found[2]
             start += found[2] + 1

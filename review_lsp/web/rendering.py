@@ -21,6 +21,7 @@ from review_lsp.review.views import finding_view
 from review_lsp.review.wording import describe_hunk, describe_left, describe_scope
 from review_lsp.web.colours import colour, paint
 
+_ACCEPTED = re.compile(r"(?:^|,) *([a-z]+)[\w-]*(?: *; *q=(\d(?:\.\d*)?))?")
 _FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)\n\1`*$", re.MULTILINE | re.DOTALL)
 
 
@@ -32,9 +33,10 @@ def _catalogues() -> dict[str, str]:
 
 
 def language_for(accept_language: str) -> str:
-    """The first of the browser's languages that we speak. Browsers list them by preference."""
-    asked = (re.split("[-_;]", part.strip().lower())[0] for part in accept_language.split(","))
-    return next((_catalogues()[name] for name in asked if name in _catalogues()), "en")
+    """The language that the browser likes best, of those that we speak."""
+    asked = [(name, float(weight or 1)) for name, weight in _ACCEPTED.findall(accept_language.lower())]
+    spoken = [(_catalogues()[name], weight) for name, weight in asked if weight and name in _catalogues()]
+    return max(spoken, key=lambda pair: pair[1])[0] if spoken else "en"
 
 
 def passages(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -43,7 +43,7 @@ def browse(serve, browser):
         page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(served.origin) or faults.append(request.url))
         page.goto(served.link(address))
-        page.wait_for_selector("body[data-ready] #bar button")
+        page.wait_for_selector("body[data-ready] #bar .scope")
         page.served = served
         return page
 

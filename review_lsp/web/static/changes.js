@@ -110,7 +110,7 @@ function setView(name, value) {
 
 // After a verdict, on to what is next: a later hunk, an earlier one, another file.
 document.addEventListener("acted", ({ detail: { verb, hunk } }) => {
-  if (verb === "approve") return open("");
+  if (verb === "approve" || verb === "scope") return open("");
   if (verb !== "accept" && verb !== "reject") return request({ own: true });
   const before = all(".hunk.open", pane).map(({ id }) => id);
   const later = before.slice(before.indexOf(`hunk-${hunk}`) + 1);

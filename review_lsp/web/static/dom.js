@@ -64,6 +64,8 @@ function update(old, next) {
 /** A value that lasts as long as this tab, through its pages. */
 export function remembered(name, initial) {
   const value = JSON.parse(sessionStorage.getItem(name)) ?? initial;
-  addEventListener("pagehide", () => sessionStorage.setItem(name, JSON.stringify(value)));
+  const save = () => sessionStorage.setItem(name, JSON.stringify(value));
+  addEventListener("pagehide", save);
+  addEventListener("visibilitychange", () => document.hidden && save()); // a hidden tab may be dropped unannounced
   return value;
 }

@@ -6,6 +6,7 @@ import { sightOf, sights } from "./seen.js";
 import { act, ask, link, listen, refreshAll, toast } from "./server.js";
 
 const given = (element) => JSON.parse(element.dataset.with ?? "{}");
+const notes = new Map(); // by verb: closing a dialog to look at something must not lose its note
 let busy = false; // a double click must not decide the hunk that slides under the pointer
 
 async function perform(verb, body) {
@@ -28,6 +29,7 @@ on("submit", "form[data-do]", async (form, event) => {
   const { instead, then } = event.submitter?.dataset ?? {};
   const body = { sights: sights(), ...given(form), ...Object.fromEntries(new FormData(form)) };
   if (!(await perform(instead ?? form.dataset.do, body))) return;
+  notes.delete(form.dataset.do);
   form.closest("dialog").close();
   if (then) location.assign(then);
 });
@@ -36,12 +38,15 @@ on("click", "[data-dialog]", async (button) => {
   try {
     const html = await ask(link(button.dataset.dialog), { sights: sights(), ...given(button) });
     one("#dialog").replaceChildren(parse(html));
+    const note = one("#dialog textarea");
+    if (note) note.value = notes.get(note.form.dataset.do) ?? "";
     one("#dialog").showModal();
   } catch (error) {
     toast(error.message, [], true);
   }
 });
 
+on("input", "#dialog textarea", (note) => notes.set(note.form.dataset.do, note.value));
 on("click", "dialog [data-cancel]", (button) => button.closest("dialog").close());
 on("click", "[data-keys]", () => one("#keys").showModal());
 on("click", "#toast", (box) => box.hidePopover());
@@ -72,5 +77,6 @@ on("keydown", "body", (_, event) => {
   if (!(event.repeat && "aAxuU".includes(event.key))) keys[event.key]();
 });
 
+addEventListener("pageshow", (event) => event.persisted && location.reload()); // what it remembers is out of date
 listen();
 document.body.dataset.ready = "";

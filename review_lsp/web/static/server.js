@@ -73,10 +73,12 @@ export function listen() {
   for (const part of all("[data-part]")) {
     let last;
     follow(async () => {
-      const html = await ask(part.dataset.part ? link(part.dataset.part) : location.href);
+      const html = await ask(part.dataset.part || location.href);
       if (html === last) return;
       last = html;
-      morph(part, part.dataset.part ? parse(html) : (one("#sheet", parse(html)) ?? part.cloneNode(true)));
+      const next = part.dataset.part ? parse(html) : one("#sheet", parse(html));
+      if (!next) return location.reload(); // an error has passed, and the page is of another kind
+      morph(part, next);
       part.dispatchEvent(new Event("drawn", { bubbles: true }));
     });
   }

@@ -1,0 +1,137 @@
+"""Batches and runs, in real Chromium with a scripted agent."""
+
+import json
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.agents.fake_agent import FakeAgent
+from tests.checks.conftest import ai  # noqa: F401
+from tests.repo import COMMAND, numbered
+
+
+@pytest.fixture
+def fake(repo, tmp_path):
+    fake = FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    repo.commit({"a.txt": numbered(30)})
+    repo.write("a.txt", numbered(30, l3="wrong"))
+    repo.comment("a.txt:3", "Mend this.")
+    return fake
+
+
+def submit(page, how="Send"):
+    page.click("#bar >> text=Submit")
+    page.get_by_role("button", name=how).click()
+
+
+def test_a_round_with_an_agent(repo, fake, browse):
+    question = {"toolCallId": "1", "title": "Edit <b>it</b>", "kind": "execute", "rawInput": {"command": "mend a.txt"}}
+    edit = {"write": "a.txt", "text": numbered(30, l3="right", l25="unasked")}
+    fake.script([{"say": "Looking <i>now</i>.\n"}, {"ask": question, "then": [edit]}, {"outcomes": "COMPLETED"}])
+    page = browse()
+    page.click("text=Reject with a reason…")
+    page.keyboard.press("Escape")
+    submit(page)
+    expect(page.locator("#turns")).to_contain_text("Looking <i>now</i>.")
+    expect(page.locator(".question")).to_contain_text("mend a.txt")
+    page.get_by_role("button", name="Allow", exact=True).click()
+    page.click("text=What the agent changed here")
+    expect(page.locator(".remark .snippet .added code")).to_have_text("right")
+    page.click("#turns >> text=1 completed")
+    expect(page.locator("#unasked .added code")).to_have_text("unasked")
+    page.click("text=Take back this turn's changes")
+    expect(page.locator("#toast")).to_contain_text("Took back")
+    assert repo.read("a.txt") == numbered(30, l3="wrong")
+    page.click("#tabs >> text=Timeline")
+    expect(page.locator(".step")).to_contain_text("120 tokens")
+
+
+def test_a_turn_is_cancelled_from_the_page(repo, fake, browse, tmp_path):
+    fake.script([{"say": "Busy"}, {"wait": str(tmp_path / "never")}])
+    page = browse()
+    submit(page)
+    expect(page.locator("#turns")).to_contain_text("Busy")
+    page.click("#turns >> text=Cancel")
+    expect(page.locator("#turns")).to_contain_text("cancelled")
+    assert repo.comments()[0]["status"] == "queued"
+
+
+def test_stopping_the_server_ends_a_turn_that_waits_for_an_answer(repo, fake, browse):
+    fake.script([{"ask": {"toolCallId": "1", "title": "Run", "kind": "execute"}, "then": [{"delete": "a.txt"}]}])
+    page = browse()
+    submit(page)
+    expect(page.locator(".question")).to_be_visible()
+    page.served.stop()
+    assert repo.comments()[0]["status"] == "queued"
+    assert (repo.root / "a.txt").exists()
+
+
+def test_an_agents_failure_is_shown(repo, fake, browse):
+    fake.script([], refuse="session/new")
+    page = browse()
+    submit(page)
+    expect(page.locator("#turns .bad")).to_contain_text("fake")
+    assert repo.comments()[0]["status"] == "queued"
+
+
+def test_a_prompt_is_pasted_and_its_reply_read(repo, fake, browse):
+    page = browse(permissions=["clipboard-read", "clipboard-write"])
+    page.click("text=Reject with a reason…")
+    page.keyboard.type("Not that way.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".hunk")).to_have_count(0)
+    submit(page, "Get a prompt to paste")
+    page.wait_for_selector("body[data-ready] #prompt")
+    page.click("text=Copy the prompt")
+    expect(page.locator("#toast")).to_contain_text("Copied")
+    prompt = page.evaluate("navigator.clipboard.readText()")
+    assert "Mend this." in prompt and "Not that way." in prompt
+    page.click("text=Paste the agent's reply")
+    page.keyboard.insert_text(f"COMMENT OUTCOMES\n- {repo.comments()[0]['id']} | COMPLETED | Mended.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#sheet")).to_contain_text("the code here did not change")
+
+
+def test_the_queue_holds_every_worktree(repo, fake, browse):
+    repo.git("worktree", "add", "-q", "-b", "side", "../side")
+    page = browse("/queue")
+    side = repo.at("../side")
+    side.comment("a.txt:9", "Over here.")
+    expect(page.locator("#sheet section").last).to_contain_text("Over here.")
+    page.click("text=Submit all worktrees")
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator("#turns >> text=completed").last).to_be_visible()
+    assert {comment["status"] for comment in repo.comments() + side.comments()} == {"addressed"}
+
+
+def test_a_run_is_watched_and_explored(ai, browse, tmp_path):  # noqa: F811
+    ai.criterion("sums")
+    worst = ai.finding(title="<img src=x> by zero", fix="    return sum(cart)")
+    slight = ai.finding(quote="def total(cart):", severity="low", title="A vague name")
+    go = ai.fake.folder / "go"
+    ai.fake.script([{"wait": str(go)}, {"say": json.dumps(ai.report(worst, slight))}])
+    page = browse("/runs")
+    with subprocess.Popen([*COMMAND, "check", "--criteria", "sums"], cwd=ai.repo.root, env=ai.repo.env) as check:
+        try:
+            page.click("a.entry:has-text('running')")
+            expect(page.locator(".pipeline .running")).to_contain_text("review")
+        finally:
+            go.touch()
+    assert check.returncode == 0
+    titles = page.locator(".finding > header b")
+    expect(titles).to_have_text(["<img src=x> by zero", "A vague name"])
+    expect(page.locator(".figures")).to_contain_text("120 tokens, 0.2500 USD")
+    page.click(".filter >> text=low")
+    expect(titles).to_have_text(["A vague name"])
+    page.click("a.entry:has-text('sums')")
+    expect(page.locator(".figures")).to_contain_text("One task a file")
+    page.click("a.entry:has-text('cart.py')")
+    expect(page.locator(".finding").first.locator(".line code")).to_have_text(
+        ["return sum(cart) / 0", "return sum(cart)"]
+    )
+    page.wait_for_selector("body[data-ready]")
+    page.click("text=Apply fix")
+    expect(page.locator(".finding").first).to_contain_text("No longer open")
+    assert "/ 0" not in ai.repo.read("cart.py")

@@ -1,0 +1,241 @@
+"""The page of changes, in real Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.repo import numbered
+
+EDITED = {"l3": "line 3 first", "l40": "line 40 second", "l70": "line 70 third"}
+
+
+@pytest.fixture
+def changed(repo):
+    repo.commit({"a.txt": numbered(80), "src/b.py": "x = 1\n", "same.txt": numbered(3)})
+    repo.write("a.txt", numbered(80, **EDITED))
+    repo.write("src/b.py", "x = 2\n")
+    return repo
+
+
+def number(page, line, kind=":not(.removed)"):
+    return page.locator(f'#diff .line{kind}[data-line="{line}"] > i').last
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def write(page, text):
+    expect(page.locator(".composer textarea:focus")).to_be_visible()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(text)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".composer")).to_have_count(0)
+
+
+def places(repo):
+    return [(one["path"], one["side"], one["line"], one["end_line"], one["text"]) for one in repo.comments()]
+
+
+def test_the_round_from_the_keyboard(changed, browse):
+    page = browse()
+    current = page.locator(".hunk.current")
+    page.keyboard.type("na")
+    expect(current).to_contain_text("second")
+    page.keyboard.press("x")
+    expect(current).to_contain_text("third")
+    assert changed.read("a.txt") == numbered(80, **EDITED | {"l40": "line 40"})
+    page.keyboard.press("u")
+    expect(page.locator(".hunk")).to_have_count(2)
+    expect(page.locator("#toast")).to_contain_text("Undid")
+    page.keyboard.type("pjJJKc")
+    write(page, "Why?")
+    assert places(changed) == [("a.txt", "new", 40, 41, "Why?")]
+    page.keyboard.press("]")
+    expect(page.locator("h1")).to_have_text("src/b.py")
+    page.keyboard.press("N")
+    expect(page.locator(".remark.cursor")).to_contain_text("Why?")
+    page.keyboard.press("A")
+    expect(page.locator("h1")).to_have_text("src/b.py")
+    page.keyboard.press("A")
+    expect(page.locator("#files")).to_contain_text("Nothing left to review")
+    assert not changed.hunks()
+
+
+def test_comments_on_clicked_lines_ranges_and_removed_lines(changed, browse):
+    page = browse()
+    number(page, 3, ".removed").click()
+    write(page, "removed")
+    number(page, 41).drag_to(number(page, 38))
+    write(page, "dragged")
+    number(page, 69).click()
+    number(page, 71).click(modifiers=["Shift"])
+    write(page, "shifted")
+    button(page, "Comment").click()
+    write(page, "file")
+    page.fill("#filter", "same.txt")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("same.txt")
+    number(page, 2).click()
+    write(page, "unchanged")
+    assert places(changed) == [
+        ("a.txt", "new", None, None, "file"),
+        ("a.txt", "old", 3, 3, "removed"),
+        ("a.txt", "new", 38, 41, "dragged"),
+        ("a.txt", "new", 69, 71, "shifted"),
+        ("same.txt", "new", 2, 2, "unchanged"),
+    ]
+
+
+def test_a_thread_is_edited_answered_and_resolved(changed, browse):
+    secret = "ghp_" + "aB3dE5fG7h" * 4
+    changed.comment("a.txt:20", f"Not {secret}")
+    page = browse()
+    thread = page.locator(".remark")
+    expect(thread).not_to_contain_text(secret)
+    button(thread, "Edit").click()
+    expect(page.locator(".composer textarea")).to_have_value(f"Not {secret}")
+    write(page, "<b>bold</b>")
+    button(thread, "Reply").click()
+    write(page, "And this.")
+    expect(thread.locator(".prose")).to_have_text(["<b>bold</b>", "And this."])
+    button(thread, "Resolve").click()
+    expect(thread).to_have_count(0)
+    page.click("#tabs >> text=Comments")
+    page.click("summary:has-text('Resolved')")
+    button(page, "Reopen").click()
+    expect(page.locator("#queued .remark")).to_contain_text("And this.")
+
+
+def test_what_an_agent_writes_shows_at_once_but_counts_only_once_read(changed, browse):
+    page = browse()
+    changed.write("a.txt", numbered(80, **EDITED, l20="later"))
+    changed.write("new.txt", "new\n")
+    expect(page.locator(".hunk.fresh")).to_contain_text("later")
+    expect(page.locator("#files")).to_contain_text("new.txt")
+    button(page, "Accept file").click()
+    expect(page.locator(".hunk")).to_have_count(1)
+    assert changed.added("a.txt") == ["later"]
+    button(page, "I have read them").click()
+    button(page, "Accept file").click()
+    expect(page.locator("h1")).to_have_text("new.txt")
+    assert not changed.hunks("a.txt")
+
+
+def test_a_draft_outlasts_edits_other_files_and_other_pages(changed, browse):
+    page = browse()
+    number(page, 40).click()
+    page.keyboard.type("Half a thought")
+    changed.write("a.txt", "one\ntwo\n" + changed.read("a.txt").replace("line 20\n", "later\n"))
+    expect(page.locator("#files header")).to_contain_text("6 unreviewed hunks")
+    page.keyboard.type(", finished")
+    page.click("#files >> text=b.py")
+    expect(page.locator(".composer")).to_have_count(0)
+    page.click("#tabs >> text=Queue")
+    page.click("#tabs >> text=Changes")
+    expect(page.locator("#loose .composer")).to_contain_text("Line 40 · as the file was")
+    button(page, "Add to queue").click()
+    expect(page.locator(".remark")).to_be_visible()
+    assert places(changed) == [("a.txt", "new", 42, 42, "Half a thought, finished")]
+
+
+def test_approve_says_what_was_not_seen(changed, browse):
+    page = browse()
+    button(page, "Approve").click()
+    expect(page.locator("#dialog")).to_contain_text(re.compile("the 3 hunks.*1 hunk that I have not seen", re.S))
+    page.keyboard.type("Fine so far.")
+    page.keyboard.press("Escape")
+    button(page, "Approve").click()
+    page.click("#dialog .primary")
+    expect(page.locator("#file")).to_contain_text("1 unreviewed hunk")
+    assert (changed.added(), changed.comments()[0]["text"]) == (["x = 2"], "Fine so far.")
+    button(page, "Approve").click()
+    page.check("#dialog [name=rest]")
+    page.click("#dialog .primary")
+    expect(page.locator("#file")).to_contain_text("Nothing left to review")
+
+
+def test_the_views(changed, browse):
+    changed.run("accept", changed.hunks()[0]["id"])
+    page = browse()
+    expect(page.locator(".hunk")).to_have_count(2)
+    button(page, "Everything").click()
+    expect(page.locator(".hunk.accepted mark")).to_have_text("first")
+    button(page, "Split").click()
+    expect(page.locator(".split .hunk .row").first.locator("code")).to_have_text(["line 3", "line 3 first"])
+    button(page, "Show 30 unchanged lines").click()
+    expect(number(page, 20)).to_be_visible()
+    page.click("#files >> text=b.py")
+    expect(page.locator(".added .constant")).to_have_text("2")
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("a.txt")
+
+
+def test_findings_are_fixed_promoted_and_dismissed(repo, browse):
+    repo.write("a.py", "get(url, verify=False)\nbreakpoint()\neval(text)\n")
+    page = browse()
+    findings = page.locator(".finding")
+    expect(findings).to_have_count(3)
+    button(findings.first, "Apply fix").click()
+    expect(findings).to_have_count(2)
+    assert repo.read("a.py").startswith("get(url, verify=True)\n")
+    page.click("#tabs >> text=Findings")
+    button(findings.first, "Make it a comment").click()
+    write(page, "No.")
+    expect(findings.filter(visible=True)).to_have_count(1)
+    button(page, "Dismiss").click()
+    expect(page.locator("#sheet")).to_contain_text("No open findings")
+    assert [comment["text"] for comment in repo.comments()] == ["No."]
+
+
+def test_it_fits_a_narrow_window_and_follows_the_dark(changed, browse):
+    changed.write("deep/" * 12 + "long.txt", "x" * 500 + "\n")
+    changed.comment("deep/" * 12 + "long.txt:1", "y" * 300)
+    page = browse(viewport={"width": 360, "height": 700}, color_scheme="dark")
+    overflow = "() => [...document.querySelectorAll('html, main')].some(e => e.scrollWidth > e.clientWidth)"
+    brightness = "() => Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/))"
+    button(page, "Files").click()
+    page.click("#files >> text=long.txt")
+    expect(page.locator(".remark")).to_be_visible()
+    assert not page.evaluate(overflow)
+    for tab in ("Comments", "Queue"):
+        page.click(f"#tabs >> text={tab}")
+        expect(page.locator("h1")).to_have_text(tab)
+        assert not page.evaluate(overflow)
+    assert page.evaluate(brightness) < 50
+    page.emulate_media(color_scheme="light")
+    assert page.evaluate(brightness) > 200
+
+
+def test_two_thousand_files_load_one_at_a_time(repo, browse):
+    for n in range(2000):
+        repo.write(f"p{n // 50:02}/f{n:04}.txt", f"text {n}\n")
+    page = browse()
+    expect(page.locator("#files a")).to_have_count(2000)
+    page.keyboard.press("[")
+    expect(page.locator(".hunk code")).to_have_text(["text 1999"])
+    expect(page.locator("#files [aria-current]")).to_be_in_viewport()
+    page.keyboard.type("/f123")
+    expect(page.locator("#files a:not([hidden])")).to_have_count(10)
+
+
+def test_the_preview_is_set_and_offered_without_the_token(changed, browse):
+    page = browse()
+    page.click("#bar .scope")
+    page.get_by_label("Preview", exact=True).fill("http://localhost:3000/shop")
+    page.keyboard.press("Enter")
+    link = page.get_by_role("link", name="Preview")
+    expect(link).to_have_attribute("href", "http://localhost:3000/shop")
+    expect(link).to_have_attribute("rel", "noopener noreferrer")
+
+
+def test_a_lost_server_is_said_and_loses_no_draft(changed, browse):
+    page = browse()
+    number(page, 3).click()
+    page.keyboard.type("Keep me")
+    page.served.stop()
+    expect(page.locator("#trouble")).to_contain_text("lost its server")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#toast")).to_contain_text("lost its server")
+    expect(page.locator(".composer textarea")).to_have_value("Keep me")
