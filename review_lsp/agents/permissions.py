@@ -23,7 +23,7 @@ def read_request(agent: str, tool_call: dict[str, Any], options: list[dict[str, 
 
 
 def is_edit_inside(root: Path, request: PermissionRequest) -> bool:
-    """Whether all that is asked is to change files of this worktree, where the review will show it."""
+    """Whether all that is asked is to change files of this worktree."""
     edits = request.kind in ("edit", "delete", "move") and not request.command
     return edits and bool(request.paths) and all(_inside(root, path) for path in request.paths)
 

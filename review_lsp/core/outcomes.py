@@ -8,6 +8,7 @@ Result = Literal["completed", "stale", "failed", "unresolved"]
 RESULTS: tuple[Result, ...] = get_args(Result)
 
 _HEADING = re.compile(r"comment[ _]outcomes[*_` ]*(\([^()]*\))?\W*$", re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in a reply piped from an agent's command line
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w-]*\s*$")
 _SEPARATOR = r"(?:[|:\uff5c\uff1a\u2013\u2014\u2192]|->|-+\s)"
 _LINE = re.compile(
@@ -46,7 +47,7 @@ def read_outcomes(
 
 
 def _lines(text: str) -> list[str]:
-    return re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+    return re.split(r"\r\n?|\n", _COLOUR.sub("", text.removeprefix("\ufeff")))
 
 
 def _own_words(lines: list[str]) -> list[str]:

@@ -33,6 +33,7 @@ def test_any_heading(heading):
     "line",
     [
         "- c1 | COMPLETED | Used `a | b`.",
+        "- c1 | \x1b[1;32mCOMPLETED\x1b[0m | Used `a | b`.",
         "* `c1` | **Completed** | Used `a | b`.",
         "\u2022 C1|completed|Used `a | b`.",
         "1. **c1** | \u2705 COMPLETED | Used `a | b`.",

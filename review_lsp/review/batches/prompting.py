@@ -13,7 +13,7 @@ from review_lsp.core.text import readable, split_lines
 from review_lsp.core.versions import text_of
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.anchoring import excerpt
-from review_lsp.review.comments import Thread, place_comments
+from review_lsp.review.comments import Thread, list_comments, place_comments
 from review_lsp.review.context import Review
 from review_lsp.review.settings import user_config_file
 from review_lsp.review.views import line_numbers
@@ -41,6 +41,14 @@ def compose(review: Review, batch: Batch) -> Prompt:
         item.path, item.span = thread.path, thread.shown_at
     rejected = [_rejection(rejection) for rejection in rejections.queued(review.store, batch.review, batch.id)]
     return prompt.compose(batch.id, _entries(review, threads), rejected, batch.note, template=_template())
+
+
+def rehearse(review: Review) -> str:
+    """The prompt that the queue would make now, for reading first. Nothing is claimed."""
+    review = on_disk(review)
+    threads = [thread for thread in list_comments(review) if thread.comment.status == "queued"]
+    rejected = [_rejection(rejection) for rejection in rejections.queued(review.store, review.id)]
+    return prompt.compose("(not sent)", _entries(review, threads), rejected, "", template=_template()).text
 
 
 def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:

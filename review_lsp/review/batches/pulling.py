@@ -70,8 +70,10 @@ class Waiter:
             if not self._lock.is_locked:
                 with suppress(TimeoutError):  # another agent waits too
                     self._lock.acquire(blocking=False)
-            if time.monotonic() >= deadline or cancel.wait(POLL):
+            if time.monotonic() >= deadline:
                 return None
+            if cancel.wait(POLL):
+                break
             if any(map(states.is_offered, batches.still_open(review.store, review.repository.name))):
                 prompt = take(review.reopened(), submitted_only=True)
         self.leave()
