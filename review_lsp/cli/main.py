@@ -17,6 +17,7 @@ USAGE, REFUSED = 2, 3
 
 # A command's module is imported only when it runs. The function has the command's name, or that and `_command`.
 COMMANDS = {
+    "server": "lsp.command",
     "status": "changes",
     "diff": "changes",
     "scope": "changes",

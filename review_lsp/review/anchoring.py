@@ -23,7 +23,7 @@ from review_lsp.review.scopes import Compared
 from review_lsp.review.sides import Sides
 from review_lsp.store import texts
 
-_origin_lines = lru_cache(maxsize=4)(split_lines)
+_lines_of = lru_cache(maxsize=32)(split_lines)  # many comments share one text
 
 
 class Placed(Struct, frozen=True):
@@ -47,6 +47,11 @@ def _lines(version: Version | None) -> bytes | None:
 
 def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: bytes | None) -> Anchor:
     """Call it in the transaction that stores the anchor. `seen` is the side's text, or None if there is no file."""
+    seen = require_lines(path, span, side, seen)
+    return Anchor(path, texts.put(review.store, seen), span, side, review.sides.base.commit)
+
+
+def require_lines(path: str, span: Span | None, side: Side, seen: bytes | None) -> bytes:
     if seen is None:
         raise ReviewError(
             (_("{path} did not exist before this change.") if side == "old" else _("There is no file {path}.")).format(
@@ -54,8 +59,13 @@ def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: by
             ),
             hint=_("Check the path. Removed lines are on the old side (--old)."),
         )
-    if span and not 0 <= span.start < span.end <= max(count_lines(seen), 1):
-        count = count_lines(seen)
+    count = len(_lines_of(seen))
+    if span and not 0 <= span.start < span.end <= max(count, 1):
+        if not seen:
+            raise ReviewError(
+                _("{path} is empty, binary or too large to have lines.").format(path=path),
+                hint=_("Comment on the whole file."),
+            )
         raise ReviewError(
             ngettext(
                 "{path} has {count} line, so there is no line {line}.",
@@ -64,12 +74,12 @@ def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: by
             ).format(path=path, count=count, line=span.start + 1 if span.start < 0 else span.end),
             hint=_("Choose a line in the file, or comment on the whole file."),
         )
-    return Anchor(path, texts.put(review.store, seen), span, side, review.sides.base.commit)
+    return seen
 
 
 def excerpt(review: Review, anchor: Anchor) -> list[str]:
     """The lines as the author saw them."""
-    lines = _origin_lines(texts.recent(review.store, anchor.origin))[slice(*anchor.span)] if anchor.span else []
+    lines = _lines_of(texts.recent(review.store, anchor.origin))[slice(*anchor.span)] if anchor.span else []
     return [readable(line) for line in lines]
 
 

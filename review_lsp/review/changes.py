@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from threading import Thread
 
 from msgspec import structs
@@ -74,10 +74,8 @@ def _candidates(review: Review, paths: Sequence[str]) -> tuple[list[str], list[F
     crowds = []
     untracked = found & review.sides.untracked
     if (excess := len(untracked) - UNTRACKED_LIMIT) > 0:
-        folders: dict[str, list[str]] = defaultdict(list)
-        for path in untracked:
-            folders[path.partition("/")[0] if "/" in path else ""].append(path)
-        for members in sorted(folders.values(), key=len, reverse=True):
+        for members in _by_folder(untracked, 0):
+            members = _core(members)
             folder = posixpath.commonpath([min(members), max(members)]) or "."
             hunk = Hunk(hunk_id(f"folder\0{folder}"), "folder")
             crowds.append(FileChange(folder, folder, None, None, (hunk,), untracked=len(members)))
@@ -88,9 +86,27 @@ def _candidates(review: Review, paths: Sequence[str]) -> tuple[list[str], list[F
     return sorted(found), crowds
 
 
+def _by_folder(paths: Iterable[str], depth: int) -> list[list[str]]:
+    """The paths, grouped by their folder at this depth, fullest first."""
+    folders: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for path in paths:
+        folders[tuple(path.split("/")[:-1][: depth + 1])].append(path)
+    return sorted(folders.values(), key=len, reverse=True)
+
+
+def _core(paths: list[str]) -> list[str]:
+    """Those in the innermost folder that holds nearly all: web/node_modules must not take web/app.js with it."""
+    for depth in range(1, max(path.count("/") for path in paths)):
+        fullest = _by_folder(paths, depth)[0]
+        if len(fullest) < 0.9 * len(paths):
+            break
+        paths = fullest
+    return paths
+
+
 def _comings_and_goings(review: Review, *, gone_only: bool = False) -> dict[str, Pair]:
     """The files that a rename could join."""
-    candidates = _candidates(review, ())[0]
+    candidates = _candidates(review, ())[0] if review.nearby is None else list(review.nearby)
     if gone_only and not review.sides.absent(candidates):
         return {}
     pairs = review.baselines.pairs(candidates)
@@ -173,8 +189,10 @@ def whole_side(review: Review, paths: Sequence[str] = (), *, baseline: bool = Fa
 
 
 def last_shown(review: Review) -> Shown:
-    """For a front end that does not stay running."""
-    return reviews.load_shown(review.store, review.id, review.front_end, str(review.scope))
+    """For a front end that does not stay running. If it has listed only other scopes, the latest of those counts."""
+    listings = reviews.shown_scopes(review.store, review.id, review.front_end)
+    scope = listings[-1] if listings and str(review.scope) not in listings else str(review.scope)
+    return reviews.load_shown(review.store, review.id, review.front_end, scope)
 
 
 def remember_shown(
@@ -182,9 +200,10 @@ def remember_shown(
 ) -> None:
     if review.is_agent:
         return
-    shown = last_shown(review) if paths or names_only or review.paths else Shown()
+    key = review.store, review.id, review.front_end, str(review.scope)
+    shown = reviews.load_shown(*key) if paths or names_only or review.paths else Shown()
     if names_only and shown.covered and not shown.names_only:
         return  # seeing a file's name is not seeing what has changed in it since
     shown.see_listing(changes, review.narrowed(paths))
     shown.names_only = names_only
-    reviews.save_shown(review.store, review.id, review.front_end, str(review.scope), shown)
+    reviews.save_shown(*key, shown)

@@ -44,6 +44,7 @@ class Finding(Struct, frozen=True):
     shown_at: Span  # in the current text
     state: str = "exact"  # its placement's
     dismissed: bool = False
+    origin: str = ""  # the file that it was made on, if it is stored
 
     @property
     def target(self) -> Target:
@@ -133,7 +134,8 @@ def stored_findings(
             now = _squeezed(b"".join(lines(path, side)[slice(*span)]))
             if state == "outdated" or now != _matched_text(review.store, finding.anchor):
                 continue
-        found.append(Finding(finding.id, finding.claim, path, span, side, placed.shown_at, state, finding.dismissed))
+        where = path, span, side, placed.shown_at, state
+        found.append(Finding(finding.id, finding.claim, *where, finding.dismissed, finding.anchor.path))
     return found
 
 

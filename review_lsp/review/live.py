@@ -26,6 +26,7 @@ _FLOOD = 0.5  # the longest pause between two takes, while writes keep coming
 class News(NamedTuple):
     paths: frozenset[str] = frozenset()  # files and folders that were written
     everything: bool = False  # git, the store or the settings changed, so any file's review may have
+    kept: frozenset[str] = frozenset()  # the full names of Markdown files that were written beside the store
 
     def plus(self, other: "News") -> "News":
         return News(self.paths | other.paths, self.everything or other.everything)
@@ -150,6 +151,9 @@ class Live:
         if stored := os.path.realpath(store.file) + "-wal" in names:
             with suppress(ReviewError), store.transaction(durable=False):
                 pass  # the log is written before the commit shows, so wait for the writer
+        folder = os.path.realpath(store.folder)
+        if kept := frozenset(name for name in names if name.endswith(".md") and os.path.dirname(name) == folder):
+            self._tell(News(kept=kept))
         review = self.review()
         if paths:
             try:

@@ -1,7 +1,6 @@
 """Text that nobody accepted, but that a push or the next commit would carry."""
 
 from review_lsp.core.merge import strays
-from review_lsp.git import trees
 from review_lsp.git.trees import INDEX, WORKTREE
 from review_lsp.review.context import Review
 
@@ -9,8 +8,7 @@ from review_lsp.review.context import Review
 def unaccepted(review: Review, tree: str, *, hidden_only: bool = False) -> list[str]:
     """The files in which a commit, or the index, holds such text. `hidden_only`: text that is in no hunk."""
     sides = review.sides
-    found = trees.survey(review.repository, sides.base.commit, tree) if tree != INDEX else None
-    differing = found.differing if found else trees.staged_changes(review.repository, sides.base.commit)
+    differing = sides.differences(tree)
     paths = sorted((differing.keys() | sides.base.held.keys()) - sides.conflicted)
     held = sides.versions(tree, [path for path in paths if path not in differing])
     held |= sides.check_out({path: differing[path].new for path in paths if path in differing})

@@ -11,7 +11,7 @@ from review_lsp.git import blobs, trees
 from review_lsp.git.blobs import Attributes
 from review_lsp.git.files import SCRATCH, Files
 from review_lsp.git.repository import Repository
-from review_lsp.git.trees import INDEX, WORKTREE, Entry, Survey
+from review_lsp.git.trees import INDEX, WORKTREE, Difference, Entry, Survey
 from review_lsp.review.editor import Editor
 from review_lsp.review.scopes import Compared
 
@@ -32,6 +32,7 @@ class Sides:
         self._surveyed: set[str] = set()
         self._entries: dict[str, dict[str, Entry | None]] = {}
         self._versions: dict[tuple[str, Entry], Version] = {}
+        self._differences: dict[str, dict[str, Difference]] = {}
         self._attributes: dict[str, Attributes] = {}
         self._lock = Lock()
 
@@ -59,13 +60,14 @@ class Sides:
 
     def index_changed(self) -> None:
         self._entries.pop(INDEX, None)
+        self._differences.pop(INDEX, None)
         self._surveyed.clear()
 
     def _take(self, found: Survey, paths: Sequence[str]) -> None:
         absent = {
             p for p, sparse in found.unchecked.items() if sparse and not os.path.lexists(self.repository.absolute(p))
         }
-        untracked = {path for path in found.untracked if not path.endswith(SCRATCH)}
+        untracked = {path for path in found.untracked if path.rpartition("/")[2] != SCRATCH}
         old = self._entries.setdefault(self.base.commit, {})
         old.update(dict.fromkeys(untracked) | {path: difference.old for path, difference in found.differing.items()})
         if self.new != WORKTREE:
@@ -77,6 +79,16 @@ class Sides:
             self.untracked = {path for path in self.untracked if not within(path, paths)} | untracked
             self.conflicted |= found.conflicted
             self._surveyed.update(paths)
+
+    def differences(self, tree: str) -> dict[str, Difference]:
+        """From the base to a commit, or to the index."""
+        if (known := self._differences.get(tree)) is None:
+            known = self._differences[tree] = (
+                trees.staged_changes(self.repository, self.base.commit)
+                if tree == INDEX
+                else trees.survey(self.repository, self.base.commit, tree).differing
+            )
+        return known
 
     def old(self, paths: Collection[str]) -> dict[str, Version | None]:
         held = self.base.held

@@ -119,6 +119,16 @@ def list_reviews(review: Review) -> list[ReviewSummary]:
     ]
 
 
+def count_queued(review: Review) -> int:
+    """The comments and rejections that a submit would send."""
+    return comments.count(review.store, review.id).get("queued", 0) + rejections.count_queued(review.store, review.id)
+
+
+def list_rejections(review: Review) -> list[rejections.Rejection]:
+    """Those that are not sent yet."""
+    return rejections.queued(review.store, review.id)
+
+
 def review_mode(review: Review) -> bool:
     """Whether editors show hunks. Comments show either way."""
     return reviews.setting(review.store, "review mode") != "off"

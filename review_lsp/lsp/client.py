@@ -1,0 +1,113 @@
+"""The editor at the other end: what it can do, and ways to tell and ask it. Safe to use from any thread."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, Future
+from typing import Any
+
+from lsprotocol import types
+from lsprotocol.types import MessageType
+from pygls.exceptions import JsonRpcException
+from pygls.lsp._capabilities import get_capability
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.lsp.protocol import Protocol
+from review_lsp.lsp.wire import Plugin
+
+PATIENCE = 15  # seconds, for what needs no person
+
+
+class CannotAsk(ReviewError):
+    def __init__(self) -> None:
+        super().__init__(_("This editor cannot ask you to choose or confirm."), hint=_("Do it in a terminal instead."))
+
+
+class Client:
+    def __init__(self, protocol: Protocol, params: types.InitializeParams, plugin: Plugin | None) -> None:
+        def can(name: str) -> Any:
+            return get_capability(params.capabilities, name, None)
+
+        self._protocol = protocol
+        self.tell = protocol.tell
+        self.locale = params.locale
+        self.encoding = types.PositionEncodingKind(protocol.workspace.position_encoding).value
+        self.has_plugin = plugin is not None
+        self.plugin = plugin or Plugin()
+        self.has_lenses = can("text_document.code_lens") is not None
+        self.has_action_literals = can("text_document.code_action.code_action_literal_support") is not None
+        self.has_markdown = "markdown" in (can("text_document.hover.content_format") or ["markdown"])
+        self.applies_edits = bool(can("workspace.apply_edit"))
+        self.has_progress = bool(can("window.work_done_progress"))
+        self._checks_versions = bool(can("workspace.workspace_edit.document_changes"))
+        self._refreshes = bool(can("workspace.code_lens.refresh_support"))
+        name = params.client_info.name.lower() if params.client_info else ""
+        # Habits that no capability tells of.
+        self.tidies = name in ("neovim", "helix")  # see Reading.text_for
+        self.skips_edits_silently = name == "neovim"
+
+    def say(self, message: str, kind: MessageType = MessageType.Info) -> None:
+        self.tell(types.WINDOW_SHOW_MESSAGE, {"type": kind, "message": message})
+
+    def warn(self, message: str) -> None:
+        self.say(message, MessageType.Warning)
+
+    def log(self, message: str) -> None:
+        self.tell(types.WINDOW_LOG_MESSAGE, {"type": MessageType.Info, "message": message})
+
+    def tell_plugin(self, name: str, params: object) -> None:
+        if self.has_plugin:
+            self.tell(f"review-lsp/{name}", params)
+
+    def choose(self, question: str, options: Sequence[str], cancel: threading.Event | None = None) -> int | None:
+        """Blocks until the person answers. None if they dismiss the question, or `cancel` is set."""
+        params = {"type": MessageType.Warning, "message": question, "actions": [{"title": each} for each in options]}
+        answer = self._protocol.ask(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+        while not (cancel and cancel.is_set()):
+            try:
+                chosen = answer.result(0.2)
+                return next((n for n, each in enumerate(options) if chosen and chosen.get("title") == each), None)
+            except TimeoutError:
+                continue
+            except CancelledError:
+                break
+            except JsonRpcException:
+                raise CannotAsk from None
+        return None
+
+    def confirm(self, question: str, yes: str, cancel: threading.Event | None = None) -> bool:
+        return self.choose(question, [yes, _("Cancel")], cancel) == 0
+
+    def show(self, uri: str, otherwise: str, line: int | None = None) -> None:
+        """Open a document or a web page. Helix can, though it does not say so."""
+        params: dict[str, object] = {"uri": uri, "takeFocus": True, "external": not uri.startswith("file:")}
+        if line is not None:
+            params["selection"] = dict.fromkeys(("start", "end"), {"line": line, "character": 0})  # noqa: RUF024
+
+        def check(answer: "Future[Any]") -> None:
+            if not answer.cancelled() and (answer.exception() or not (answer.result() or {}).get("success")):
+                self.say(otherwise)
+
+        self._protocol.ask(types.WINDOW_SHOW_DOCUMENT, params).add_done_callback(check)
+
+    def refresh_lenses(self) -> None:
+        if self._refreshes:
+            self._protocol.ask(types.WORKSPACE_CODE_LENS_REFRESH)
+
+    def create_progress(self, token: str) -> bool:
+        return self.has_progress and self._answer(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}) is not False
+
+    def edit(self, uri: str, version: int | None, edits: Sequence[object]) -> bool:
+        """Blocks, and returns whether the editor says that it made the edits."""
+        edit: dict[str, object] = {"changes": {uri: edits}}
+        if self._checks_versions:
+            edit = {"documentChanges": [{"textDocument": {"uri": uri, "version": version}, "edits": edits}]}
+        answer = self._answer(types.WORKSPACE_APPLY_EDIT, {"label": _("Review"), "edit": edit})
+        return bool(answer and answer.get("applied"))
+
+    def _answer(self, method: str, params: object) -> Any:
+        """False if there is none."""
+        try:
+            return self._protocol.ask(method, params).result(PATIENCE)
+        except (TimeoutError, CancelledError, JsonRpcException):
+            return False

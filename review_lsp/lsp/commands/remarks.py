@@ -1,0 +1,155 @@
+"""Comments and findings."""
+
+from review_lsp.core.findings import Side
+from review_lsp.core.language import _
+from review_lsp.core.text import split_lines
+from review_lsp.core.versions import text_of
+from review_lsp.lsp.calls import Place
+from review_lsp.lsp.commands.declaring import Result, command, done
+from review_lsp.lsp.pages import Page
+from review_lsp.lsp.uris import uri_of
+from review_lsp.lsp.wire import Range
+from review_lsp.review import comments, drafts, findings
+from review_lsp.review.anchoring import require_lines, side_text
+from review_lsp.review.comments import Target
+from review_lsp.review.drafts import Draft
+from review_lsp.review.journal import Outcome
+from review_lsp.review.views import line_numbers, shown_lines
+
+_QUOTED = 20  # lines of code in a draft
+
+
+@command()
+def comment(
+    at: Place,
+    *,
+    range: Range | None = None,
+    text: str | None = None,
+    side: Side = "new",
+    hunk: str = "",
+    seen: str | None = None,
+) -> Result:
+    """Comment on lines, on a file (no `range`) or on the review (a folder, or no `uri`). Gives `id`.
+
+    With `side: "old"`, `range` counts in the baseline. `seen` is the whole text that it counts in, if the document may
+    have changed since. `hunk` stands for that hunk's lines. Without `text`, opens a draft.
+    """
+    by_hunk = hunk and seen is None
+    target = _hunk_target(at, hunk) if by_hunk else _target(at, range, side, seen)
+    notes = [_("The hunk has changed, so the comment is on the whole file.")] if target is None else []
+    target = target or Target(at.path)
+    if text is not None:
+        key = comments.add_comment(at.review, target, text)
+        return Result(_("Comment {id} is queued.").format(id=key), notes, key)
+    about = [target.path or _("The whole review")]
+    if target.path and target.span:
+        require_lines(target.path, target.span, target.side, target.seen)
+        code = shown_lines(b"".join(split_lines(target.seen or b"")[slice(*target.span)][:_QUOTED]))
+        about = ["{}:{}-{}".format(target.path, *line_numbers(target.span)), *(f"    {line}" for line in code)]
+    return _draft(at, Draft(at.review.repository.name, "comment", target), [*notes, *about])
+
+
+@command()
+def reply(at: Place, *, id: str, text: str | None = None) -> Result:
+    """Reply to a comment, which queues it again."""
+    found = comments.find_comment(at.review, id)
+    if text is None:
+        thread = [found.text, *(f"↳ {_(each.author)}: {each.text}" for each in found.replies)]
+        return _draft(at, Draft(at.review.repository.name, "reply", comment=found.id), thread)
+    comments.reply(at.review, id, text)
+    return done(_("Comment {id} is queued.").format(id=found.id), found.id)
+
+
+@command()
+def edit(at: Place, *, id: str, text: str | None = None) -> Result:
+    """Replace a comment's text."""
+    found = comments.find_comment(at.review, id)
+    if text is None:
+        return _draft(at, Draft(at.review.repository.name, "comment", comment=found.id, text=found.text), [found.id])
+    comments.edit(at.review, id, text)
+    return done(_("Edited comment {id}.").format(id=found.id), found.id)
+
+
+@command()
+def resolve(at: Place, *, id: str) -> Result:
+    """Resolve a comment."""
+    comments.resolve(at.review, [id])
+    return done(_("Resolved comment {id}.").format(id=id), id)
+
+
+@command()
+def reopen(at: Place, *, id: str) -> Result:
+    """Queue it again."""
+    comments.reopen(at.review, [id])
+    return done(_("Comment {id} is queued.").format(id=id), id)
+
+
+@command()
+def delete(at: Place, *, id: str) -> Outcome:
+    """Delete it; `undo` brings it back."""
+    return comments.delete(at.review, [id])
+
+
+@command("uri")
+def move(at: Place, *, id: str, range: Range | None = None, side: Side = "new") -> Result:
+    """Put a comment on other lines."""
+    comments.move(at.review, id, _target(at, range, side, None))
+    return done(_("Moved comment {id}.").format(id=id), id)
+
+
+@command()
+def promote(at: Place, *, id: str, text: str = "") -> Result:
+    """Turn a finding into a comment, by default in the finding's own words. Gives `id`."""
+    key = findings.promote(at.review, findings.find_finding(at.review, id, _file(at)), text)
+    return done(_("Comment {id} is queued.").format(id=key), key)
+
+
+@command()
+def dismiss(at: Place, *, id: str) -> Result:
+    """Dismiss a finding."""
+    findings.dismiss(at.review, findings.find_finding(at.review, id, _file(at)))
+    return done(_("Dismissed finding {id}.").format(id=id), id)
+
+
+@command()
+def restore(at: Place, *, id: str) -> Result:
+    """Take a dismissal back."""
+    findings.restore(at.review, id)
+    return done(_("Restored finding {id}.").format(id=id), id)
+
+
+@command()
+def fix(at: Place, *, id: str) -> Outcome:
+    """Apply a finding's fix."""
+    return findings.apply_fix(at.review, id, _file(at))
+
+
+def _file(at: Place) -> str | None:
+    return None if at.is_folder else at.path
+
+
+def _target(at: Place, selected: Range | None, side: Side, seen: str | None) -> Target:
+    if selected is None:
+        return Target(_file(at), None, side)
+    if side == "old" or seen is not None:
+        data = side_text(at.review, at.path, side) if seen is None else seen.encode(errors="replace")
+        return Target(at.path, Page.of_file(data or b"", at.client.encoding).span(selected), side, data)
+    picture = at.picture()
+    data = picture.data if picture.version is not None else side_text(at.review, at.path, side)
+    return Target(at.path, picture.page.span(selected), side, data)
+
+
+def _hunk_target(at: Place, key: str) -> Target | None:
+    change = at.picture().change
+    hunk = next((hunk for hunk in change.hunks if hunk.id == key), None)
+    if hunk is None or hunk.kind != "text":
+        return Target(at.path) if hunk else None
+    if not hunk.added:
+        return Target(at.path, hunk.old, "old", text_of(change.old))
+    return Target(at.path, hunk.new, "new", text_of(change.new))
+
+
+def _draft(at: Place, draft: Draft, about: list[str]) -> Result:
+    file = drafts.begin(at.review, draft, about)
+    at.client.show(uri_of(file), _("Write your comment in {file}, and save it.").format(file=file), line=0)
+    return done("")

@@ -1,0 +1,90 @@
+"""The one place where LSP's positions and a file's lines are converted."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+
+from review_lsp.core.diff import diff
+from review_lsp.core.text import BOM, Span, split_lines
+from review_lsp.lsp.wire import Change, Position, Range
+
+_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Page:
+    """A text as the editor lays it out. Lines end at LF alone: pygls would also split at a form feed."""
+
+    def __init__(self, text: str, encoding: str, breaks: Sequence[int] = ()) -> None:
+        """`breaks` are the editor's lines that end where the file has a lone CR."""
+        self.text = text
+        self._codec, self._unit = _UNITS[encoding]
+        self._breaks = breaks
+
+    @classmethod
+    def of_file(cls, data: bytes, encoding: str) -> "Page":
+        return cls(data.removeprefix(BOM).decode(errors="replace"), encoding)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _last(self) -> int:
+        """The last line that can bear a mark: not the empty one after the final line end."""
+        return max(self.text.count("\n") - self.text.endswith("\n"), 0)
+
+    def line(self, number: int) -> int:
+        """The editor's line on which the file's line begins."""
+        for broken in self._breaks:
+            number += broken < number
+        return min(number, self._last)
+
+    def rows(self, span: Span) -> tuple[int, int]:
+        """The first and last of the editor's lines that mark `span`. An empty one marks the line after it."""
+        first = self.line(span.start)
+        if not self._breaks:
+            return first, max(first, min(span.end - 1, self._last))
+        last = self.line(span.end - 1) if span.end > span.start else first
+        while span.end > span.start and last in self._breaks:
+            last += 1
+        return first, last
+
+    def range(self, span: Span) -> Range:
+        first, last = self.rows(span)
+        return Range(Position(first), Position(last, self._width(self._lines[last].removesuffix("\r"))))
+
+    def span(self, selected: Range) -> Span:
+        """The file's lines. They may lie past its end, which the use case refuses."""
+        start, end = sorted((selected.start, selected.end), key=lambda at: (at.line, at.character))
+        first, last = start.line, end.line - (end.character == 0 and end.line > start.line)
+        if last == self._last + 1 and self.text.endswith("\n"):
+            first, last = min(first, self._last), self._last
+        return Span(first - bisect_left(self._breaks, first), last - bisect_left(self._breaks, last) + 1)
+
+    def changed(self, change: Change) -> str:
+        if change.range is None:
+            return change.text
+        start, end = sorted(map(self._offset, (change.range.start, change.range.end)))
+        return self.text[:start] + change.text + self.text[end:]
+
+    def edits_to(self, wanted: str) -> list[dict[str, object]]:
+        """The fewest whole lines to replace."""
+        lines, end = split_lines(wanted.encode()), len(self._lines) - 1
+
+        def position(line: int) -> Position:
+            return Position(line) if line <= end else Position(end, self._width(self._lines[end]))
+
+        return [
+            {"range": Range(position(old.start), position(old.end)), "newText": b"".join(lines[slice(*new)]).decode()}
+            for old, new in diff(self.text.encode(errors="replace"), wanted.encode())
+        ]
+
+    def _width(self, line: str) -> int:
+        return len(line) if line.isascii() else len(line.encode(self._codec, "surrogatepass")) // self._unit
+
+    def _offset(self, at: Position) -> int:
+        if at.line >= len(self._lines):
+            return len(self.text)
+        line = self._lines[at.line].removesuffix("\r")
+        before = line.encode(self._codec, "replace")[: at.character * self._unit].decode(self._codec, "ignore")
+        return sum(map(len, self._lines[: at.line])) + at.line + len(before)

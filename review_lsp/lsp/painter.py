@@ -1,0 +1,182 @@
+"""Keeping one file's lenses and diagnostics current, within a keystroke and without a look at the rest of the tree."""
+
+import threading
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, TypeVar
+
+from lsprotocol import types
+
+from review_lsp.core.language import _
+from review_lsp.core.paths import within
+from review_lsp.core.versions import text_of
+from review_lsp.lsp import remarks
+from review_lsp.lsp.documents import Document, Snapshot
+from review_lsp.lsp.lanes import Lane
+from review_lsp.lsp.pages import Page
+from review_lsp.lsp.pictures import Facts, Picture
+from review_lsp.lsp.protocol import explained
+from review_lsp.lsp.remarks import Diagnostic
+from review_lsp.lsp.shapes import file_shape
+from review_lsp.review.context import Review
+from review_lsp.review.live import News
+
+if TYPE_CHECKING:
+    from review_lsp.lsp.worktree import Worktree
+
+T = TypeVar("T")
+
+_FEW = 20  # unopened files: past this, the next survey does them all
+
+
+class Painter:
+    """Its public methods may be called from any thread. The rest runs on its own lane."""
+
+    def __init__(self, worktree: "Worktree") -> None:
+        self._worktree, self._client = worktree, worktree.client
+        self._lane = Lane("painter")
+        self._lock = threading.Lock()
+        self._waiting: set[str] = set()
+        self._related: Mapping[str, frozenset[str]] | None = None
+        self._facts: tuple[object, Facts] | None = None
+        self._pictures: dict[str, tuple[object, Picture]] = {}
+        self._painted: dict[str, tuple[Snapshot, object]] = {}  # and what the lenses showed
+        self._published: dict[str, tuple[str, list[Diagnostic]]] = {}
+
+    def look(self, path: str, render: Callable[[Picture], T]) -> "Future[T]":
+        """Show the person something of a file. Its hunks count as seen from then on."""
+
+        def look() -> T:
+            picture = self._picture(path)
+            self._saw(picture)
+            return render(picture)
+
+        return self._lane.put(look)
+
+    def picture(self, path: str) -> Picture:
+        return self._lane.put(lambda: self._picture(path)).result()
+
+    def hear(self, news: News) -> None:
+        written = list(news.paths)
+        opened = [path for path in list(self._worktree.documents) if news.everything or written]
+        marked = news.paths & self._published.keys()
+        self.repaint([path for path in opened if news.everything or len(written) > _FEW or within(path, written)], True)
+        if len(marked) <= _FEW:
+            self.repaint(marked, True)
+
+    def relate(self, related: Mapping[str, frozenset[str]]) -> None:
+        """Take from a survey which files share code that has moved."""
+        earlier, self._related = self._related or {}, related
+        self.repaint([path for path in list(self._worktree.documents) if path in related or path in earlier], True)
+
+    def repaint(self, paths: Collection[str], afresh: bool = False) -> None:
+        with self._lock:
+            idle = not self._waiting
+            self._waiting.update(paths)
+        for path in paths if afresh else ():
+            self._pictures.pop(path, None)
+        if idle and paths:
+            self._lane.put(self._paint_waiting)
+
+    def publish_unopened(self, found: Mapping[str, list[Diagnostic]], but: Callable[[str], bool]) -> None:
+        """Replace the diagnostics of all unopened files, `but` those that have been written since."""
+        with self._lock:
+            paths = found.keys() | self._published.keys()
+        for path in paths:
+            with self._lock:
+                if path not in self._worktree.documents and not but(path):
+                    self._publish(path, found.get(path, []))
+
+    def _picture(self, path: str) -> Picture:
+        worktree = self._worktree
+        review, document = worktree.review(synced=False), worktree.documents.get(path)
+        state = (review, review.store.generation(), bool(worktree.jobs.running()))
+        if not (self._facts and self._facts[0] == state):
+            self._facts = state, worktree.facts(review)
+        related = None if self._related is None else self._related.get(path, frozenset())
+        if document is None:
+            page = Page.of_file(text_of(review.sides.current([path])[path]), self._client.encoding)
+            return Picture(review, self._facts[1], worktree.uri(path), path, None, page, None, related)
+        worktree.update(path, Document.refresh)
+        version, page, buffer, _outrun = snapshot = document.snapshot
+        known = self._pictures.get(path)
+        if not (known and known[0] == (state, snapshot)):
+            data = buffer and buffer.data
+            picture = Picture(review, self._facts[1], document.uri, path, version, page, data, related)
+            known = self._pictures[path] = (state, snapshot), picture
+        return known[1]
+
+    def _paint_waiting(self) -> None:
+        with self._lock:
+            paths, self._waiting = self._waiting, set()
+        # A list, so that every one is painted.
+        if any([self._paint(path) for path in paths]):  # noqa: C419
+            self._client.refresh_lenses()
+
+    def _paint(self, path: str) -> bool:
+        """Returns whether lenses that the editor has are out of date without its knowing."""
+        document = self._worktree.documents.get(path)
+        snapshot, before = document and document.snapshot, self._painted.pop(path, None)
+        lenses: object
+        try:
+            picture = self._picture(path)
+            review = picture.review
+            self._worktree.editor.announce(review.store, review.repository.name)
+            if document:
+                found, lenses = remarks.diagnostics(picture, self._client), _lenses_of(picture)
+            else:
+                threads = () if self._client.plugin.threads else picture.threads
+                found = remarks.of_remarks(review, picture.page, threads, picture.findings)
+        except Exception as error:
+            lenses = message = self._worktree.surveyor.complain(explained(error))
+            picture, found = None, remarks.of_failure(snapshot.page, message) if snapshot else []
+        typed = bool(snapshot) and not (before and snapshot and before[0].page is snapshot.page)
+        with self._lock:
+            self._publish(path, found, snapshot.version if snapshot else None, always=typed)
+        if not snapshot:
+            self._pictures.pop(path, None)
+            return False
+        self._painted[path] = snapshot, lenses
+        if picture and self._client.has_plugin:
+            self._client.tell_plugin("fileChanged", file_shape(self._worktree, picture))
+        if picture and (self._client.has_plugin or not self._client.has_lenses):
+            self._saw(picture)
+        if snapshot.outrun and not (before and before[0].outrun and (typed or not self._client.has_plugin)):
+            self._tell_outrun(path, snapshot, again=bool(before and before[0].outrun))
+        return bool(before and not typed and before[1] != lenses)
+
+    def _saw(self, picture: Picture) -> None:
+        if picture.facts.mode:
+            self._worktree.saw(picture.review, picture.change)
+
+    def _tell_outrun(self, path: str, snapshot: Snapshot, *, again: bool) -> None:
+        unsaved = bool(snapshot.buffer and snapshot.buffer.unsaved)
+        if not unsaved:
+            self._client.tell_plugin("reload", {"uri": self._worktree.uri(path)})
+        if again or (self._client.has_plugin and not unsaved):
+            return
+        words = (
+            _("{path} changed on disk under your unsaved edits, which hide that change from the review.")
+            if unsaved
+            else _("{path} changed on disk: reload it to review that.")
+        )
+        self._client.warn(words.format(path=path))
+
+    def _publish(self, path: str, found: list[Diagnostic], version: int | None = None, always: bool = False) -> None:
+        """With the lock held."""
+        uri = self._worktree.uri(path)
+        earlier_uri, earlier = self._published.pop(path, (uri, []))
+        if earlier_uri != uri:  # the editor spells it otherwise
+            self._client.tell(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": earlier_uri, "diagnostics": []})
+        if always or (earlier_uri, earlier) != (uri, found):
+            params = {"uri": uri, "diagnostics": found} | ({} if version is None else {"version": version})
+            self._client.tell(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+        if found:
+            self._published[path] = uri, found
+
+
+def _lenses_of(picture: Picture) -> object:
+    """All that the lenses depend on."""
+    review: Review = picture.review
+    threads = [(thread.comment.status, thread.shown_at) for thread in picture.threads]
+    return picture.hunks, picture.facts, threads, review.scope, review.paths

@@ -1,0 +1,85 @@
+"""One file's review, laid over the text that the editor shows."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from review_lsp.core.diff import Edit, diff
+from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.merge import follow
+from review_lsp.core.text import Span
+from review_lsp.core.versions import text_of
+from review_lsp.lsp.pages import Page
+from review_lsp.review.changes import file_change
+from review_lsp.review.comments import Thread, comments_written_on
+from review_lsp.review.context import Review
+from review_lsp.review.findings import Finding, findings_in
+from review_lsp.review.overview import count_accepted
+
+TOP = Span(0, 0)
+Marked = TypeVar("Marked", Hunk, Thread, Finding)
+
+
+class Facts(NamedTuple):
+    """What every file's picture shows of the whole review."""
+
+    mode: bool
+    queued: int  # comments and rejections
+    running: bool  # a job of this server
+
+
+class Picture:
+    def __init__(
+        self,
+        review: Review,
+        facts: Facts,
+        uri: str,
+        path: str,
+        version: int | None,
+        page: Page,
+        data: bytes | None,
+        related: frozenset[str] | None,
+    ) -> None:
+        """`data` is the page as the file's bytes. `related` are the files that code has moved to or from, if known."""
+        self.review, self.facts, self.uri, self.path, self.version, self.page = review, facts, uri, path, version, page
+        near = review.near(related | {path} if related else ())
+        self.change: FileChange = file_change(review if related is None else near, path, data)
+        self.data = text_of(self.change.new) if data is None else data
+        paths, shown = {path, self.change.old_path, *(related or ())}, None if data is None else {path: data}
+        self.threads = [thread for thread in comments_written_on(near, paths, shown) if thread.path == path]
+        found = findings_in(near, [self.change] * facts.mode, paths, shown) if review.covers(path) else []
+        self.findings = [finding for finding in found if finding.path == path]
+        self.hunks = self.change.hunks if facts.mode else ()
+
+    @cached_property
+    def accepted(self) -> int:
+        return count_accepted(self.review, [self.change.old_path]).get(self.change.old_path, 0)
+
+    @cached_property
+    def shown(self) -> str:
+        """Names what a verdict on the whole file may cover."""
+        return " ".join(hunk.id for hunk in self.hunks)
+
+    @cached_property
+    def _drift(self) -> list[Edit]:
+        """From the scope's new side to the page, where that side is the index or a commit."""
+        return diff(text_of(self.change.new), self.data)
+
+    def span_of(self, thing: Hunk | Thread | Finding) -> Span:
+        """Its lines in the page's file."""
+        if isinstance(thing, Hunk):
+            return follow(self._drift, thing.new) if self._drift else thing.new
+        if isinstance(thing, Finding) and thing.claim.source == "rule":
+            return follow(self._drift, thing.shown_at)
+        return thing.shown_at or TOP
+
+    def among(self, things: Iterable[Marked], lines: Span) -> list[Marked]:
+        """Those that are marked on any of `lines`."""
+        first, last = self.page.rows(lines)
+        rows = ((thing, self.page.rows(self.span_of(thing))) for thing in things)
+        return [thing for thing, (top, bottom) in rows if top <= last and first <= bottom]
+
+    def hunks_at(self, lines: Span) -> list[Hunk]:
+        """A deletion lies between two lines, so it also answers to the one above it."""
+        marked = self.among(self.hunks, lines)
+        return marked or [hunk for hunk in self.hunks if self.span_of(hunk) == Span(lines.end, lines.end)]

@@ -1,0 +1,289 @@
+"""The `review-lsp/…` requests, from which plugins draw their views. None changes the review."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
+
+from msgspec.structs import asdict
+
+from review_lsp.core.hunks import FileChange
+from review_lsp.core.language import _, catalogue, language
+from review_lsp.core.text import BOM
+from review_lsp.core.versions import Version, text_of
+from review_lsp.lsp import shapes
+from review_lsp.lsp.calls import Call, Needs, Place
+from review_lsp.lsp.lanes import aside
+from review_lsp.lsp.pictures import TOP
+from review_lsp.lsp.protocol import explained
+from review_lsp.lsp.remarks import as_diff
+from review_lsp.lsp.shapes import Json
+from review_lsp.lsp.uris import uri_of
+from review_lsp.lsp.workspace import Workspace
+from review_lsp.review import journal
+from review_lsp.review.changes import file_change, list_changes
+from review_lsp.review.comments import find_comment, list_comments
+from review_lsp.review.findings import list_dismissed
+from review_lsp.review.live import News
+from review_lsp.review.settings import user_settings
+from review_lsp.review.status import list_rejections
+from review_lsp.review.views import diff_view, finding_view
+
+Kind = Literal["hunk", "comment", "finding"]
+Handler = TypeVar("Handler", bound=Callable[..., object])
+
+REQUESTS: dict[str, Call[object]] = {}
+_NULL_OUTSIDE = ("status", "file")
+
+
+def request(needs: Needs = "anywhere") -> Callable[[Handler], Handler]:
+    def declare(function: Handler) -> Handler:
+        REQUESTS[function.__name__.rstrip("_")] = Call(function, needs)
+        return function
+
+    return declare
+
+
+def answer(name: str, workspace: Workspace, argument: object) -> object:
+    uri, fields = REQUESTS[name].read(argument)
+    if name in _NULL_OUTSIDE and not workspace.find(uri):
+        return None
+    at = Place(*workspace.require(uri))
+    return aside(lambda: REQUESTS[name].function(at, **fields))
+
+
+def messages(workspace: Workspace, argument: object) -> Json:
+    """It needs no repository."""
+    chosen = workspace.settings.get("language") or user_settings().get("language") or language()
+    translated = getattr(catalogue(chosen), "_catalog", {})
+    return {"messages": {key: text for key, text in translated.items() if key and isinstance(key, str)}}
+
+
+@request()
+def status(at: Place) -> Json:
+    """Status; null outside a repository."""
+    try:
+        return shapes.status_shape(at.worktree, at.overview())
+    except Exception as error:
+        return shapes.status_shape(at.worktree, str(explained(error)))
+
+
+@request()
+def files(at: Place) -> Json:
+    """`{root, scope, files: [Entry]}`, fully accepted files included. `approve` covers no more than this listing, or
+    later views of its files."""
+    seen = at.overview()
+    _saw(at, seen.changes, [])
+    return {"root": at.worktree.root, "scope": str(seen.review.scope), "files": shapes.entries(at.worktree, seen)}
+
+
+@request("uri")
+def file(at: Place) -> Json:
+    """FileState, also of a deleted or unopened file; null outside a repository."""
+    at.picture()
+    return at.worktree.painter.look(at.path, lambda picture: shapes.file_shape(at.worktree, picture)).result()
+
+
+@request()
+def diff(at: Place, *, all: bool = False, since_batch: bool = False) -> object:
+    """As `review-lsp diff --json`, for the file or folder."""
+    changes = list_changes(at.review, at.paths, everything=True) if all else changes_at(at, since_batch=since_batch)
+    return diff_view(at.review, changes, at.paths)
+
+
+def changes_at(at: Place, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:
+    if since_batch:
+        from review_lsp.review.batches.evidence import last_turn
+
+        return last_turn(at.review, at.paths)
+    changes = list_changes(at.review, at.paths) if at.path else at.overview().changes
+    if seeing:
+        shown = at.worktree.shown(at.review)
+        for change in changes:
+            shown.see_file(change)
+    return changes
+
+
+def _saw(at: Place, changes: list[FileChange], paths: list[str]) -> None:
+    """An open file that is behind the disk counts as it is shown, not as it is listed."""
+    shown = at.worktree.shown(at.review)
+    behind = [path for path, document in list(at.worktree.documents.items()) if document.snapshot.outrun]
+    kept = {path: shown.files[path] for path in behind if path in shown.files}
+    shown.see_listing(changes, at.review.narrowed(paths))
+    shown.files.update(kept)
+
+
+@request("uri")
+def text(at: Place, *, side: Literal["baseline", "base", "current"] = "baseline") -> Json:
+    """`{text, exists}` of the `baseline` (default), `base` or `current` side. Unless `on_disk`, `current` is the
+    index's or a commit's."""
+    path = at.path if side == "current" else file_change(at.review, at.path).old_path
+    version = getattr(at.review.baselines.pairs([path])[path], side)
+    return {"text": _decoded(version), "exists": version is not None}
+
+
+def _decoded(version: Version | None) -> str:
+    return text_of(version).removeprefix(BOM).decode(errors="replace")
+
+
+@request()
+def next_(
+    at: Place, *, line: int = 0, kind: Kind = "hunk", backward: bool = False, inclusive: bool = False
+) -> Json | None:
+    """`{uri, path, line, id, exists, index, count}` of the next `hunk` (default), `comment` or `finding`, across files
+    and wrapping round; null if there is none. If `exists` is false, show the baseline. With `inclusive`, one that
+    starts on `line` counts."""
+    seen = at.overview()
+    stops = {
+        "hunk": [(change.path, hunk.new.start + 1, hunk.id) for change in seen.changes for hunk in change.hunks],
+        "comment": [(t.path, (t.shown_at or TOP).start + 1, t.comment.id) for t in seen.threads if t.path],
+        "finding": [(finding.path, finding.shown_at.start + 1, finding.id) for finding in seen.findings],
+    }[kind]
+    if at.path in at.worktree.documents:  # where they are drawn, so that the cursor can pass them
+        picture = at.picture()
+        spans = {
+            "hunk": [(hunk.id, picture.span_of(hunk)) for hunk in picture.change.hunks],
+            "comment": [(thread.comment.id, picture.span_of(thread)) for thread in picture.threads],
+            "finding": [(finding.id, picture.span_of(finding)) for finding in picture.findings],
+        }[kind]
+        stops = [stop for stop in stops if stop[0] != at.path]
+        stops += [(at.path, picture.page.line(span.start) + 1, key) for key, span in spans]
+    if not stops:
+        return None
+    stops.sort()
+    search = bisect_left if backward != inclusive else bisect_right
+    index = (search(stops, (at.path, line), key=lambda stop: stop[:2]) - backward) % len(stops)
+    path, line, key = stops[index]
+    place = {"uri": at.worktree.uri(path), "path": path, "line": line, "exists": shapes.exists(at.review, path)}
+    return place | {"id": key, "index": index + 1, "count": len(stops)}
+
+
+@request()
+def comments(at: Place, *, resolved: bool = False) -> Json:
+    """`{comments: [Comment]}` of the worktree."""
+    threads = list_comments(at.review, resolved=True) if resolved else at.overview().threads
+    return {"comments": [shapes.comment_shape(at.worktree, at.review, thread) for thread in threads]}
+
+
+@request()
+def findings(at: Place, *, dismissed: bool = False) -> Json:
+    """`{findings: [Finding]}` of the worktree, worst first: the open ones, or the `dismissed`."""
+    found = list_dismissed(at.review) if dismissed else at.overview().findings
+    if not dismissed and (keys := {finding.id for finding in found}) - at.worktree.findings_seen:
+        at.worktree.findings_seen = keys
+        at.worktree.surveyor.wake(News())
+    return {"findings": [shapes.finding_shape(at.worktree, finding) for finding in found]}
+
+
+@request()
+def queue(at: Place) -> Json:
+    """`{comments: [Comment], rejections: [{uri, path, line, reason}], unsaved: [uri], prompt}`; claims nothing."""
+    from review_lsp.review.batches.prompting import rehearse
+    from review_lsp.review.batches.queue import unsaved
+
+    uri = at.worktree.uri
+    return {
+        "comments": [each for each in comments(at)["comments"] if each["status"] == "queued"],
+        "rejections": [
+            {"uri": uri(each.path), "path": each.path, "line": each.line + 1, "reason": each.reason}
+            for each in list_rejections(at.review)
+        ],
+        "unsaved": [uri(path) for path in unsaved(at.review)],
+        "prompt": rehearse(at.review),
+    }
+
+
+@request()
+def evidence(at: Place, *, id: str) -> Json | None:
+    """`{uri, path, code_changed, before, after, line, diff}`: the file's text around the turn; null if no turn changed
+    the comment's code."""
+    from review_lsp.review.batches.evidence import for_comment
+
+    comment = find_comment(at.review, id)
+    if not (changes := for_comment(at.review, comment.id)):
+        return None
+    first = changes[0]
+    return {
+        "uri": at.worktree.uri(first.path),
+        "path": first.path,
+        "code_changed": comment.code_changed,
+        "before": _decoded(first.old),
+        "after": _decoded(first.new),
+        "line": first.hunks[0].new.start + 1,
+        "diff": as_diff(changes),
+    }
+
+
+@request()
+def batches(at: Place) -> Json:
+    """As `review-lsp batch list --json`, each with a `label`."""
+    from review_lsp.review.batches.timeline import describe_outcomes, timeline
+
+    views = timeline(at.review)
+    return {"batches": [asdict(view) | {"label": f"{_(view.state)}: {describe_outcomes(view)}"} for view in views]}
+
+
+@request()
+def log(at: Place) -> Json:
+    """`{entries: [{id, time, verb, summary, state}]}`, newest first."""
+    return {"entries": [entry for entry, _paths in journal.log(at.review)]}
+
+
+@request()
+def agents(at: Place) -> Json:
+    """`{agents: [{name, default}]}`, the default first."""
+    from review_lsp.review.batches.queue import preview
+
+    return {"agents": [{"name": name, "default": not n} for n, name in enumerate(preview(at.review).agents)]}
+
+
+@request()
+def scopes(at: Place) -> dict[str, list[dict[str, Any]]]:
+    """`{scopes: [{scope, description, current}]}`; any other may be typed."""
+    head, now = at.review.head, str(at.review.scope)
+    offered = {
+        "auto": _("All the work on this branch, committed or not"),
+        "working": _("What is not committed yet"),
+        "staged": _("What is staged"),
+    }
+    if head.commit:
+        offered["commit:HEAD"] = _("The last commit")
+    for branch in sorted(head.branches - {head.branch}, key=lambda name: (name != head.trunk, name))[:10]:
+        offered[f"branch:{branch}"] = _("All since this branch left {branch}").format(branch=branch)
+    offered.setdefault(now, "")
+    return {"scopes": [{"scope": name, "description": text, "current": name == now} for name, text in offered.items()]}
+
+
+@request()
+def worktrees(at: Place) -> Json:
+    """`{worktrees: [{uri, root, branch, current, queued}]}`"""
+    from review_lsp.review.batches.queue import worktree_reviews
+
+    return {
+        "worktrees": [
+            {
+                "uri": uri_of(review.repository.root),
+                "root": review.repository.root,
+                "branch": review.head.branch,
+                "current": review is at.review,
+                "queued": at.worktree.facts(review).queued,
+            }
+            for review in worktree_reviews(at.review)
+        ]
+    }
+
+
+@request()
+def suggestions(at: Place) -> Json:
+    """`{suggestions: [{name, command: [string], title}]}`, for `verify`."""
+    from review_lsp.review import verification
+
+    return {
+        "suggestions": [
+            {
+                "name": each.name,
+                "command": each.command,
+                "title": finding_view(each.finding).title if each.finding else each.name,
+            }
+            for each in verification.suggestions(at.review)
+        ]
+    }

@@ -1,0 +1,48 @@
+"""File URIs, and the worktrees that they lie in."""
+
+import os
+from urllib.parse import quote
+
+from pygls.uris import from_fs_path, to_fs_path
+
+from review_lsp.core.paths import encode_path
+
+
+def file_of(uri: str) -> str | None:
+    """None for a URI of another scheme."""
+    file = to_fs_path(uri) if uri.startswith("file:") else None
+    return os.path.normpath(file) if file and "\0" not in file else None
+
+
+def uri_of(file: str) -> str:
+    return from_fs_path(file) or ""
+
+
+def join_uri(folder: str, path: str) -> str:
+    return f"{folder}/{quote(encode_path(path))}" if path else folder
+
+
+def root_of(file: str) -> str | None:
+    """The nearest folder with a `.git`, spelled as in `file` unless a link leads into it. It asks no git."""
+    real = os.path.realpath(file) if os.path.isdir(file) else os.path.realpath(os.path.dirname(file))
+    while not os.path.lexists(os.path.join(real, ".git")):
+        real, name = os.path.split(real)
+        if name in ("", ".git"):
+            return None
+    while os.path.realpath(file) != real:
+        file, name = os.path.split(file)
+        if not name:
+            return real
+    return file
+
+
+def roots_under(folder: str, depth: int = 2) -> list[str]:
+    """The worktree that holds `folder` or, if there is none, those just below it."""
+    if root := root_of(folder):
+        return [root]
+    try:
+        with os.scandir(folder) as entries:
+            below = sorted(e.path for e in entries if e.is_dir(follow_symlinks=False) and not e.name.startswith("."))
+    except OSError:
+        return []
+    return [root for each in below if depth for root in roots_under(each, depth - 1)]

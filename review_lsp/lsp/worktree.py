@@ -1,0 +1,166 @@
+"""One worktree, as the editor has it open."""
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.hunks import FileChange
+from review_lsp.core.language import _, use_language
+from review_lsp.core.shown import Shown
+from review_lsp.core.versions import Version
+from review_lsp.git.files import Files
+from review_lsp.git.repository import Repository
+from review_lsp.lsp.client import Client
+from review_lsp.lsp.documents import Document
+from review_lsp.lsp.jobs import Jobs
+from review_lsp.lsp.lanes import Lane
+from review_lsp.lsp.painter import Painter
+from review_lsp.lsp.pictures import Facts
+from review_lsp.lsp.protocol import explained
+from review_lsp.lsp.surveyor import Surveyor
+from review_lsp.lsp.uris import join_uri, uri_of
+from review_lsp.review import drafts
+from review_lsp.review.context import Review, open_review
+from review_lsp.review.editor import Editor
+from review_lsp.review.live import Live, News
+from review_lsp.review.status import count_queued, review_mode
+
+
+class Worktree:
+    def __init__(self, client: Client, root: str, settings: Mapping[str, Any]) -> None:
+        """`root` is spelled as the editor spells it. Git is not asked anything yet."""
+        self.client = client
+        self.root = root
+        self.documents: dict[str, Document] = {}
+        self.editor = Editor(self._apply, settings)
+        self.commands = Lane("commands")
+        self.jobs = Jobs(client, root, lambda: self._hear(News(everything=True)))
+        self.painter = Painter(self)
+        self.surveyor = Surveyor(self)
+        self.findings_seen: set[str] = set()
+        self._uri = uri_of(root)
+        self._files = Files(Repository(os.path.realpath(root), "", ""))
+        self._live: Live | None = None
+        self._opening = threading.Lock()
+        self._noting = threading.Lock()
+        self._shown: tuple[object, Shown] = None, Shown()
+
+    def live(self) -> Live:
+        with self._opening:
+            if self._live is None:
+                self._live = Live(open_review(self.root, "lsp", editor=self.editor))
+                self._live.subscribe(self._hear)
+                self.surveyor.wake(News(everything=True))
+        return self._live
+
+    def review(self, *, synced: bool = True) -> Review:
+        """Without `synced`, it is quick enough for a keystroke, but may not know of the latest writes."""
+        if synced:
+            for path in list(self.documents):
+                self.update(path, Document.refresh)
+        review = self.live().synced() if synced else self.live().review()
+        use_language(review.user_config.language or self.client.locale)
+        return review
+
+    def configure(self, settings: Mapping[str, Any]) -> None:
+        self.editor.settings = settings
+        if self._live:
+            self._live.reopen()
+        self._hear(News(everything=True))
+
+    def path(self, file: str) -> str:
+        return self._files.repository.relative(file)
+
+    def uri(self, path: str) -> str:
+        return document.uri if (document := self.documents.get(path)) else join_uri(self._uri, path)
+
+    def facts(self, review: Review) -> Facts:
+        return Facts(review_mode(review), count_queued(review), bool(self.jobs.running()))
+
+    def shown(self, review: Review) -> Shown:
+        """What the person has seen in this editor, of this branch in this scope."""
+        if self._shown[0] != (key := (review.id, review.scope, review.paths)):
+            self._shown = key, Shown()
+        return self._shown[1]
+
+    def saw(self, review: Review, change: FileChange) -> None:
+        self.shown(review).see_file(change)
+
+    def open(self, path: str, uri: str, text: str, version: int | None) -> None:
+        self.documents[path] = Document(self.client, uri, partial(self._read, path), text, version)
+        self._note(path)
+
+    def close_document(self, path: str) -> None:
+        self.documents.pop(path, None)
+        self._files.forget([path])
+        self._note(path)
+
+    def update(self, path: str, change: Callable[[Document], None]) -> None:
+        if document := self.documents.get(path):
+            before = document.snapshot
+            change(document)
+            if document.snapshot is not before:
+                self._note(path)
+
+    def take_draft(self, file: str, saved: str | None = None) -> None:
+        def take() -> None:
+            try:
+                if key := drafts.take(self.review(), file, saved):
+                    self.client.say(_("Comment {id} is queued.").format(id=key))
+            except Exception as error:
+                self.client.warn(f"{explained(error)} " + _("Your text stays in {file}.").format(file=file))
+
+        self.commands.put(take)
+
+    def close(self) -> None:
+        """Drafts saved a moment ago, and commands under way, are finished first."""
+        self.surveyor.close()
+        if self._live:
+            with suppress(ReviewError):
+                self.commands.put(self.review).result()
+            self.commands.finish()
+            self._live.close()
+            with suppress(ReviewError):
+                self.editor.close()
+
+    def _read(self, path: str) -> Version | None:
+        with suppress(ReviewError):  # painting says so
+            return self._files.read(path)
+        return None
+
+    def _note(self, path: str) -> None:
+        """A document has changed, come or gone."""
+        with self._noting:
+            document, before = self.documents.get(path), self.editor.buffers.get(path)
+            if buffer := document and document.snapshot.buffer:
+                self.editor.buffers[path] = buffer
+            else:
+                self.editor.buffers.pop(path, None)
+        if self._live and any(each and each.unsaved for each in (before, buffer)):
+            self._live.touch([path])
+        self.surveyor.wake(News(frozenset([path])), typed=True)
+        self.painter.repaint([path])
+
+    def _hear(self, news: News) -> None:
+        for file in filter(drafts.is_draft, news.kept):
+            self.take_draft(file)
+        for path in list(self.documents):
+            self.update(path, Document.refresh)
+        self.painter.hear(news)
+        self.surveyor.wake(news)
+
+    def _apply(self, path: str, before: bytes, after: bytes) -> None:
+        if path not in self.documents:
+            raise ReviewError(_("{path} was closed just now.").format(path=path), hint=_("Look at it again."))
+        was_clean = not self.editor.buffers[path].unsaved
+        self.update(path, lambda document: document.apply(before, after))
+        if not (was_clean and path in self.editor.unsaved()):
+            return
+        if self.client.plugin.saves:
+            self.client.tell_plugin("save", {"uri": self.uri(path)})
+        else:
+            self.client.warn(_("Save {path}: the agent sees only what is on disk.").format(path=path))

@@ -1,0 +1,122 @@
+"""Submitting to an agent, AI review and verification."""
+
+import asyncio
+import json
+import shutil
+import sys
+
+import psutil
+import pytest
+
+from tests.agents.fake_agent import FakeAgent
+from tests.agents.real_agents import TOOLS
+from tests.lsp.editor import PLUGIN, lines, refusal, until
+from tests.repo import MACHINE_PATH, missing, numbered
+
+FIXED = numbered(20, l3="fixed", l12="twelfth")
+
+
+@pytest.fixture
+def fake(repo, tmp_path):
+    fake = FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    return fake
+
+
+def progress(editor):
+    return [report.kind for reports in editor.client.progress_reports.values() for report in reports]
+
+
+async def test_the_round_ends_with_the_person_resolving(fake, editor, repo):
+    fake.script([{"tool": "Edit a.py"}, {"write": "a.py", "text": FIXED}, {"outcomes": "COMPLETED"}])
+    key = await editor.comment("a.py", 3, "Fix it")
+    (lens,) = await editor.lenses("a.py", "submit")
+    assert lens["title"] == "Submit (1)"
+    assert "1 completed" in (await editor.click(lens))["message"]
+    assert "Fix it" in fake.prompts[0]
+    assert (progress(editor)[0], progress(editor)[-1]) == ("begin", "end")
+    editor.type("a.py", FIXED)
+    await until(lambda: [each.data.get("status") for each in editor.diagnostics("a.py")], ["addressed"])
+    assert "-third\n+fixed" in (await editor.click((await editor.lenses("a.py", "evidence"))[0]))["text"]
+    assert (await editor.ask("evidence", id=key))["after"] == FIXED
+    await editor.click((await editor.lenses("a.py", "resolve"))[0])
+    assert repo.comments() == []
+    await editor.do("undoTurn")
+    assert editor.texts["a.py"] == numbered(20, l3="third", l12="twelfth")
+
+
+async def test_with_no_agent_the_comment_stays_queued_and_can_be_pasted(editor, repo):
+    key = await editor.comment("a.py", 3)
+    assert "agent" in await refusal(editor.do("submit"))
+    assert [each["status"] for each in repo.comments()] == ["queued"]
+    assert key in (await editor.do("submit", print=True))["text"]
+    await editor.do("report", text=f"COMMENT OUTCOMES\n- {key} | COMPLETED | done")
+    await until(lambda: ["did not change" in each.message for each in editor.diagnostics("a.py")], [True])
+
+
+@pytest.mark.parametrize(("answer", "written"), [("Allow", True), (None, False)])
+async def test_permission_is_the_persons_to_give(fake, editor, repo, answer, written):
+    call = {"title": "Run make", "kind": "execute", "rawInput": {"command": "make all"}}
+    fake.script([{"ask": call, "then": [{"write": "made", "text": "x"}]}, {"outcomes": "COMPLETED"}])
+    editor.answer = answer
+    await editor.comment("a.py", 3)
+    await editor.do("submit")
+    assert "make all" in editor.questions[0]
+    assert (repo.root / "made").exists() == written
+
+
+async def test_the_review_goes_on_during_a_turn_which_can_be_cancelled(fake, changed, start):
+    fake.script([{"say": "key AKIA"}, {"say": "QW3RTYU1OPASDF7H\n"}, {"wait": "never"}])
+    editor = await start(options=PLUGIN)
+    editor.open("a.py")
+    await editor.comment("a.py", 3)
+    turn = asyncio.ensure_future(editor.do("submit"))
+    await until(lambda: [each["kind"] for each in editor.notices["output"]], ["start", "text"])
+    assert "QW3RTYU1" not in editor.notices["output"][1]["text"]
+    assert (await editor.ask("status"))["running"] == ["submit"]
+    await editor.do("accept", "a.py", range=lines(12))
+    (token,) = editor.client.progress_reports
+    editor.notify("window/workDoneProgress/cancel", {"token": token})
+    await turn
+    status = await editor.ask("status")
+    assert (status["running"], status["queued"]) == ([], 1)
+
+
+async def test_quitting_during_a_turn_leaves_no_process_and_loses_no_comment(fake, editor, repo):
+    fake.script([{"wait": "never"}])
+    await editor.comment("a.py", 3)
+    turn = asyncio.ensure_future(editor.do("submit"))
+    await until(lambda: len(fake.prompts), 1)
+    children = psutil.Process(editor.client._server.pid).children(recursive=True)
+    await editor.stop()
+    await asyncio.gather(turn, return_exceptions=True)
+    assert psutil.wait_procs(children, timeout=20)[1] == []
+    assert [each["status"] for each in repo.comments()] == ["queued"]
+
+
+async def test_ai_findings_arrive_as_diagnostics_with_their_fix(fake, editor, repo):
+    (repo.bin / "bwrap").symlink_to(shutil.which("bwrap", path=f"{TOOLS}:{MACHINE_PATH}") or missing("bubblewrap"))
+    finding = {"path": "a.py", "line": 3, "quote": "third", "severity": "high", "title": "Wrong word", "fix": "3rd"}
+    fake.script([{"say": json.dumps({"findings": [finding]})}])
+    assert "1 finding" in (await editor.click((await editor.actions("a.py", 3, "check"))[0]))["message"]
+    (shown,) = await editor.shows("a.py", "finding", [3])
+    assert shown.message.startswith("Wrong word (high, ai")
+    await editor.click((await editor.actions("a.py", 3, "fix"))[0])
+    assert editor.texts["a.py"] == numbered(20, l3="3rd", l12="twelfth")
+    fake.script([{"say": "It renames a line."}])
+    assert (await editor.do("explain", "a.py"))["text"] == "It renames a line."
+
+
+async def test_a_command_runs_only_once_confirmed_and_its_result_goes_stale(changed, start, tmp_path):
+    program = f"open({str(tmp_path / 'ran')!r}, 'w'); print('2 failed'); exit(1)"
+    changed.configure(f"[verify.tests]\ncommand = {json.dumps([sys.executable, '-c', program])}\n")
+    editor = await start()
+    assert await editor.do("verify") is None
+    assert "2 failed" in editor.questions[0]
+    assert not (tmp_path / "ran").exists()
+    editor.answer = "Run"
+    assert (await editor.do("verify", name="tests"))["text"].strip() == "2 failed"
+    changed.write("b.py", "changed\n")
+    await editor.says("verification is stale")
+    await editor.do("queueFailure")
+    assert "2 failed" in changed.comments()[0]["text"]
