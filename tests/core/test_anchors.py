@@ -250,3 +250,8 @@ def test_a_minified_file():
 def test_a_candidate_never_reaches_past_the_end():
     placement = placed("«}\n{»\n", "}\n}\n")
     assert max(location.span.end for location in (placement.location, *placement.candidates)) == 2
+
+
+def test_a_wrapped_line_starts_at_its_head_though_most_of_it_comes_later():
+    before = "start()\n«x = [(s, 1) for s in machinery.SOURCE_SUFFIXES if allowed(s)]»\nstop()\n"
+    check(before, before.replace("[(s, 1)", "[(\n    s,\n    1,\n)"), "edited")

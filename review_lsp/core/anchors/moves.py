@@ -105,9 +105,11 @@ class Departures:
 
         around = range(max(found.span.start - 5 * _NEAR, 0), found.span.end + 5 * _NEAR)
         arrived = {i: j for i in lost if (j := there.image(i - top)) in around}
-        alike = sum(len(old.keys[i]) * there.comparison.likeness(i - top, j).share for i, j in arrived.items())
-        as_a_block = len(arrived) > 1 and alike >= max((0.92 if crowded else 0.65) * self._size(lost), _AMPLE)
-        intact = alike == self._size(lost) and (len(there.old) == len(old) or self._is_particular(lost))
+        shares = {i: there.comparison.likeness(i - top, j).share for i, j in arrived.items()}
+        alike = sum(len(old.keys[i]) * share for i, share in shares.items() if share == 1 or not crowded)
+        as_a_block = len(arrived) > 1 and alike >= max((0.9 if crowded else 0.65) * self._size(lost), _AMPLE)
+        telling = self._is_particular(lost) and (alike >= _AMPLE or not crowded)
+        intact = alike == self._size(lost) and (telling or len(there.old) == len(old))
         return Move(neighbour.path, found, settled + alike) if as_a_block or intact else None
 
     def _is_sibling(self, number: int, stretch: Span) -> bool:
@@ -116,6 +118,9 @@ class Departures:
         around = old.filled(Span(stretch.start - 3 * _NEAR, stretch.start)) + old.filled(
             Span(stretch.end, stretch.end + 3 * _NEAR)
         )
+        # What the stretch itself repeats would have gone along in a move too.
+        inside = set(old.keys[stretch.start : stretch.end]) if around else set()
+        around = [i for i in around if old.keys[i] not in inside]
         copied = self._size(i for i in around if number in self._index.holders.get(old.keys[i], ()))
         return copied > max(0.7 * self._size(around), 6 * _AMPLE)
 

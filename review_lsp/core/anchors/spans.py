@@ -6,6 +6,8 @@ from review_lsp.core.anchors.alignment import Alignment
 from review_lsp.core.anchors.twins import twin_shifts
 from review_lsp.core.text import Span
 
+_LONGEST_WRAP = 12  # lines
+
 
 class Found(NamedTuple):
     span: Span
@@ -28,7 +30,8 @@ def find(alignment: Alignment, span: Span) -> Found | None:
     exact = whole.start >= 0 and whole.end <= len(new) and old.text(span) == new.text(whole)
     exact = exact and (whole.start <= last_place < whole.end) and last_place - start == last - first
     if not exact:
-        end = _wrapped_end(alignment, last, last_place)
+        end = max(last_place + 1, _wrapped_end(alignment, last, _wrapped_start(alignment, last, last_place)))
+        start = _wrapped_start(alignment, first, start)
         kept = [i for j, i in pairs]
         start -= _replacements(alignment, first, start, -1, lines.index(min(kept)))
         end += _replacements(alignment, last, end - 1, 1, len(lines) - 1 - lines.index(max(kept)))
@@ -67,6 +70,18 @@ def _largest_piece(alignment: Alignment, pairs: list[tuple[int, int]]) -> list[t
     return max(pieces, key=lambda piece: _size(alignment, piece), default=[])
 
 
+def _wrapped_start(alignment: Alignment, i: int, j: int) -> int:
+    """Where line `i` starts, if it was wrapped and line `j` is only the part that is most like it."""
+    text, new = alignment.old.keys[i], alignment.new
+    if not text.startswith(new.keys[j][:3]):
+        for n in range(j - 1, max(j - _LONGEST_WRAP, -1), -1):
+            if not new.keys[n] or alignment.source(n, i) >= 0:
+                break
+            if len(new.keys[n]) > 2 and text.startswith(new.keys[n]):
+                return n
+    return j
+
+
 def _wrapped_end(alignment: Alignment, i: int, j: int) -> int:
     """Where line `i` ends, now that it starts at line `j` and may have been wrapped."""
     old, new, vocabulary = alignment.old, alignment.new, alignment.comparison.vocabulary
@@ -75,7 +90,7 @@ def _wrapped_end(alignment: Alignment, i: int, j: int) -> int:
         statement = new.statement(j)
         missing = vocabulary.line(old, i).without(vocabulary.line(new, j))
         for n in range(j + 1, max(statement.end, min(j + 2, len(new)))):
-            if alignment.source(n, i) >= 0:
+            if alignment.source(n, i) not in (-1, i):
                 break
             terms = vocabulary.line(new, n)
             if (n < statement.end and old.statement(i).end == i + 1) or terms.inside(missing) > 0.6:
