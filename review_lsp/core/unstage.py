@@ -1,6 +1,7 @@
 """What a rejection means for git's index."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from review_lsp.core.diff import diff
 from review_lsp.core.hunks import FileChange, Hunk
@@ -9,10 +10,28 @@ from review_lsp.core.text import split_lines
 from review_lsp.core.versions import Version, text_of
 
 
-def plan_unstage(
-    change: FileChange, hunks: Sequence[Hunk], head: Version | None, staged: Version | None
-) -> Version | None:
-    """The staged version without the rejected hunks. What is merely committed stays: that takes a commit."""
+class Staged(NamedTuple):
+    """A path at which the index differs from HEAD."""
+
+    head: Version | None
+    now: Version | None
+
+
+def plan_unstage(change: FileChange, hunks: Sequence[Hunk], staged: Mapping[str, Staged]) -> dict[str, Version | None]:
+    """What the index should hold without the rejected hunks. What is merely committed stays: that takes a commit."""
+    # After `git mv` the index has the file at its new path; after a plain `mv`, at its old one.
+    path = change.path if change.path in staged else change.old_path
+    if path not in staged:
+        return {}
+    head = staged.get(change.old_path, staged[path]).head or staged[path].head
+    version = _without(change, hunks, head, staged[path].now)
+    rename_is_committed = path == change.path and staged[path].head
+    if rename_is_committed or not any(hunk.kind == "rename" for hunk in hunks):
+        return {path: version}
+    return {change.path: None, change.old_path: version or head}
+
+
+def _without(change: FileChange, hunks: Sequence[Hunk], head: Version | None, staged: Version | None) -> Version | None:
     old, kinds = change.old, {hunk.kind for hunk in hunks} - {"rename"}
     if staged == head or not kinds:
         return staged

@@ -105,7 +105,13 @@ def find_texts(repository: Repository, oids: Sequence[str]) -> dict[str, bytes]:
     return dict(zip(oids, map(text_of, read_blobs(repository, [Entry(FILE, oid) for oid in oids])), strict=True))
 
 
-def write_blob(repository: Repository, data: bytes, path: str | None = None) -> str:
-    """Store bytes in git: as they are or, given a path, as `git add` would."""
-    form = "--no-filters" if path is None else f"--path={path}"
-    return repository.run("hash-object", "-w", form, "--stdin", stdin=data).decode().strip()
+def write_blobs(repository: Repository, contents: Sequence[bytes]) -> list[str]:
+    """Store bytes in git as they are, all with one process. Returns their ids."""
+    stream = b"".join(b"blob\nmark :1\ndata %d\n%b\nget-mark :1\n" % (len(data), data) for data in contents)
+    return repository.run("fast-import", "--quiet", stdin=stream).decode().split() if contents else []
+
+
+def write_cleaned(repository: Repository, path: str, data: bytes) -> str:
+    """Store a file's bytes in git as `git add` would."""
+    asked = ("-c", "core.safecrlf=false", "hash-object", "-w", f"--path={path}", "--stdin")
+    return repository.run(*asked, stdin=data).decode().strip()

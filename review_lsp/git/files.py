@@ -108,11 +108,11 @@ class Files:
         for folder in parents(path):
             above = self.repository.absolute(folder)
             if os.path.islink(above) or os.path.isfile(above):
-                raise _in_the_way(path, folder)
+                raise in_the_way(path, folder)
         if os.path.islink(full):
             return
         if wanted and os.path.isdir(full) and any(files for _folder, _folders, files in os.walk(full)):
-            raise _in_the_way(path, path + "/")
+            raise in_the_way(path, path + "/")
         if os.path.isfile(full) and not os.stat(full).st_mode & 0o222:
             raise ReviewError(_("{path} is read-only.").format(path=path), hint=_("Make it writable, then try again."))
 
@@ -136,7 +136,7 @@ class Files:
                 os.rmdir(folder)
 
 
-def _in_the_way(path: str, other: str) -> ReviewError:
+def in_the_way(path: str, other: str) -> ReviewError:
     return ReviewError(
         _("{path} cannot be restored while {other} is in its way.").format(path=path, other=other),
         hint=_("Reject or move {other} first.").format(other=other),

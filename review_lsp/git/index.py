@@ -1,13 +1,32 @@
 """Writing git's index."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.paths import encode_path
+from review_lsp.core.paths import encode_path, parents
+from review_lsp.git import trees
+from review_lsp.git.files import in_the_way
 from review_lsp.git.history import empty_tree
 from review_lsp.git.repository import GitFailed, Repository
 from review_lsp.git.trees import Entry
+
+
+def require_room(repository: Repository, coming: Collection[str], going: Collection[str]) -> None:
+    """Where a file took a folder's place or the reverse, git would drop the entries in the way without a word."""
+    if not coming:
+        return
+    held = set(trees.every_path(repository, trees.INDEX)).difference(going)
+    folders = {folder for path in held for folder in parents(path)}
+    for path in coming:
+        if other := path + "/" if path in folders else next(filter(held.__contains__, parents(path)), ""):
+            raise in_the_way(path, other)
+
+
+def drop_intents(repository: Repository, head: str, paths: Sequence[str]) -> None:
+    """Take back `git add --intent-to-add` for these files."""
+    if paths:
+        stage(repository, dict.fromkeys(trees.intents(repository, head, paths).intersection(paths)))
 
 
 def stage(repository: Repository, entries: Mapping[str, Entry | None]) -> None:

@@ -67,6 +67,13 @@ def staged_changes(repository: Repository, head: str, paths: Sequence[str] = ())
     )
 
 
+def intents(repository: Repository, head: str, paths: Sequence[str]) -> set[str]:
+    """The new files that the index only announces."""
+    asked = ("diff-index", "--cached", "--ita-visible-in-index", "--diff-filter=A", *_RAW, head, *_pathspec(paths))
+    announced = set(_differences(repository.run(*asked)))
+    return announced and announced - staged_changes(repository, head, paths).keys()
+
+
 def entries(repository: Repository, tree: str, paths: Collection[str]) -> dict[str, Entry]:
     """What a tree, or the index, holds at exactly these paths."""
     if not paths:
@@ -83,7 +90,8 @@ def entries(repository: Repository, tree: str, paths: Collection[str]) -> dict[s
 
 
 def every_path(repository: Repository, tree: str, paths: Sequence[str] = ()) -> list[str]:
-    listed = repository.run("ls-tree", "-r", "-z", "--name-only", tree, *_pathspec(paths))
+    command = ("ls-files", "-z") if tree == INDEX else ("ls-tree", "-r", "-z", "--name-only", tree)
+    listed = repository.run(*command, *_pathspec(paths))
     return [decode_path(raw) for raw in listed.split(b"\0") if raw]
 
 

@@ -1,6 +1,7 @@
 """Writing comments, and reading them where they are today."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -9,13 +10,13 @@ from review_lsp.core.anchors import Location
 from review_lsp.core.comments import PERSON, TEXT_LIMIT, Anchor, Comment
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.findings import Side
-from review_lsp.core.hunks import Hunk
+from review_lsp.core.hunks import NOWHERE, FileChange, Hunk
 from review_lsp.core.language import _
 from review_lsp.core.text import Span
 from review_lsp.review.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.context import Review
 from review_lsp.review.journal import Outcome, commit, exclusively
-from review_lsp.store import comments
+from review_lsp.store import comments, reviews
 
 
 class Target(NamedTuple):
@@ -41,13 +42,38 @@ class Thread(Struct, frozen=True):
     def side(self) -> Side:
         return self.comment.anchor.side if self.comment.anchor else "new"
 
-    def is_on(self, hunk: Hunk) -> bool:
-        lines = hunk.old if self.side == "old" else hunk.new
-        return self.span is not None and self.state != "outdated" and self.span.touches(lines)
+
+class Commented:
+    """The lines that comments are on."""
+
+    def __init__(self, threads: Iterable[Thread]) -> None:
+        self._lines: dict[tuple[str | None, Side], set[int]] = defaultdict(set)
+        for thread in threads:
+            if thread.span and thread.state != "outdated":
+                self._lines[thread.path, thread.side].update(range(*thread.span))
+
+    def are_on(self, change: FileChange, hunk: Hunk) -> bool:
+        """A side without lines is touched by a comment on the line above or below."""
+        if hunk.old == hunk.new == NOWHERE:
+            return False
+        # A comment on removed lines stays at the path that it was written on.
+        sides: list[tuple[str, Side, Span]] = [
+            (change.path, "new", hunk.new),
+            (change.path, "old", hunk.old),
+            (change.old_path, "old", hunk.old),
+        ]
+        return any(
+            not self._lines[path, side].isdisjoint(range(start, end) or (start - 1, start))
+            for path, side, (start, end) in sides
+        )
 
 
 def list_comments(review: Review, *, resolved: bool = False, of: int | None = None) -> list[Thread]:
     """By path and line; without the resolved ones, unless asked. `of` places another review's in this one's files."""
+    if of and of not in {record.id for record in reviews.every(review.store)}:
+        raise ReviewError(
+            _("There is no review {number}.").format(number=of), hint=_("`review-lsp reviews` lists them.")
+        )
     threads = place_comments(review, comments.load(review.store, of or review.id, resolved=resolved))
     return sorted(threads, key=lambda thread: (thread.path or "", thread.shown_at or Span(-1, -1)))
 
@@ -75,7 +101,7 @@ def place_comments(review: Review, loaded: Sequence[Comment], shown: Mapping[str
 
 
 def find_comment(review: Review, key: str) -> Comment:
-    if comment := comments.find(review.store, review.id, key.strip().lower()):
+    if key.isascii() and (comment := comments.find(review.store, review.id, key.strip().lower())):
         return comment
     raise ReviewError(
         _("This review has no comment {id}.").format(id=key), hint=_("`review-lsp comment list` shows the ids.")

@@ -1,19 +1,20 @@
 """Reject: putting the baseline's bytes back, in the file and in git's index."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange, Hunk, plan_reject
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.shown import Shown
-from review_lsp.core.unstage import plan_unstage
-from review_lsp.core.versions import Version
-from review_lsp.git import blobs, history, trees
+from review_lsp.core.unstage import Staged, plan_unstage
+from review_lsp.core.versions import Version, text_of
+from review_lsp.git import blobs, history, index, trees
 from review_lsp.git.trees import INDEX, WORKTREE, Entry
 from review_lsp.review import writes
 from review_lsp.review.accepting import Decided, undecidable
 from review_lsp.review.choices import Choice, changed_since_shown, describe, pick, unseen_note
-from review_lsp.review.comments import Thread, list_comments, require_text
+from review_lsp.review.comments import Commented, list_comments, require_text
 from review_lsp.review.context import Review
 from review_lsp.review.journal import Outcome, commit, exclusively
 from review_lsp.review.writes import Write
@@ -30,7 +31,8 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
         )
     with exclusively(review):
         decided, notes = _decide(review, choice)
-        planned = _index_writes(review, decided)
+        head = review.head.commit or history.empty_tree(review.repository)
+        planned = _index_writes(review, head, decided)
         if review.sides.new == WORKTREE:
             planned += [write for change, hunks in decided for write in _file_writes(review, change, hunks)]
         summary = _("Rejected {what}.").format(what=describe(decided))
@@ -42,21 +44,20 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
             planned,
             lambda entry: rejections.add(review.store, entry, review.id, rejected, reason),
         )
+        with suppress(ReviewError):  # they hold no text, so a locked index may keep them
+            index.drop_intents(review.repository, head, [w.path for w in planned if w.place == "file" and not w.after])
     return Outcome(summary, notes)
 
 
 def _decide(review: Review, choice: Choice) -> tuple[Decided, tuple[str, ...]]:
     picked = pick(review, choice)
-    threads: dict[str | None, list[Thread]] = {}
-    for thread in list_comments(review) if choice.paths else ():
-        threads.setdefault(thread.path, []).append(thread)
+    threads = Commented(list_comments(review) if choice.paths else ())
     decided, unseen, commented = [], 0, 0
     for change, named, whole in picked:
         hunks = set(named)
         if whole:
             seen = (choice.shown or Shown()).hunks(change)
-            free = [hunk for hunk in seen if not any(thread.is_on(hunk) for thread in threads.get(change.path, ()))]
-            hunks.update(free)
+            hunks.update(hunk for hunk in seen if not threads.are_on(change, hunk))
             unseen += len(set(change.hunks).difference(seen, named))
             commented += len(set(seen) - hunks)
         if hunks:
@@ -87,53 +88,50 @@ def _file_writes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> l
         raise changed_since_shown()
     if now and change.new and restored and restored.mode == change.new.mode:
         restored = restored.with_mode(now.mode)
-    if any(hunk.kind == "rename" for hunk in hunks):
-        return [Write("file", change.path, now, None), Write("file", change.old_path, None, restored)]
-    return [Write("file", change.path, now, restored)]
+    wanted = _placed(change, hunks, restored)
+    return [Write("file", path, now if path == change.path else None, version) for path, version in wanted.items()]
 
 
-def _index_writes(review: Review, decided: Decided) -> list[Write]:
-    repository, sides = review.repository, review.sides
-    paths = sorted({path for change, _hunks in decided for path in (change.path, change.old_path)})
-    if sides.new == INDEX:
-        staged = dict(sides.entries(INDEX, paths).items())
-        head = {}
-    else:
-        found = trees.staged_changes(repository, review.head.commit or history.empty_tree(repository), paths)
-        staged = {path: found[path].new for path in paths if path in found}
-        head = sides.check_out({path: found[path].old for path in staged})
-    versions = sides.check_out(staged)
+def _placed(change: FileChange, hunks: Sequence[Hunk], restored: Version | None) -> dict[str, Version | None]:
+    renamed = any(hunk.kind == "rename" for hunk in hunks)
+    return {change.path: None, change.old_path if renamed else change.path: restored}
+
+
+def _index_writes(review: Review, head: str, decided: Decided) -> list[Write]:
+    sides = review.sides
+    changes = {path: change for change, _hunks in decided for path in (change.path, change.old_path)}
+    found = trees.staged_changes(review.repository, head, list(changes))
+    old = {path: entry for path, (entry, _new) in found.items() if entry and path in changes}
+    new = {path: entry for path, (_old, entry) in found.items() if entry and path in changes}
+    committed, indexed = sides.check_out(old), sides.check_out(new)
+
+    def like_baseline(path: str, version: Version | None) -> Version | None:
+        return sides.conformed(path, version, changes[path].old, changes[path].old)
+
+    staged = {p: Staged(like_baseline(p, committed.get(p)), like_baseline(p, indexed.get(p))) for p in old | new}
     wanted: dict[str, Version | None] = {}
     for change, hunks in decided:
-        # After `git mv` the index has the file at its new path; after a plain `mv`, at its old one.
-        path = change.path if change.path in staged else change.old_path
-        if path not in staged:
-            continue
         if sides.new == INDEX:
-            version = plan_reject(change, hunks)
+            wanted |= _placed(change, hunks, plan_reject(change, hunks))
         else:
-            committed, now = (
-                sides.conformed(path, version, change.old, change.old)
-                for version in (head.get(change.old_path) or head[path], versions[path])
-            )
-            version = plan_unstage(change, hunks, committed, now)
-            version = versions[path] if version == now else version
-        if any(hunk.kind == "rename" for hunk in hunks) and not (
-            version is None and path == change.old_path and sides.new != INDEX
-        ):
-            wanted |= {change.path: None, change.old_path: version}
-        elif any(hunk.kind == "rename" for hunk in hunks):
-            wanted[path] = head[path]
-        elif version != versions[path]:
-            wanted[path] = version
+            wanted |= plan_unstage(change, hunks, staged)
+    wanted = {path: version for path, version in wanted.items() if path not in staged or version != staged[path].now}
+
     before = writes.present(review, "index", list(wanted))
-    entries = {path: Entry(version.mode, _blob(review, path, version)) for path, version in wanted.items() if version}
+    blobs_in_head = writes.stored_versions(review, {path: old[path] for path in old.keys() & wanted.keys()})
+    entries = {path: Entry(version.mode, version.oid) for path, version in wanted.items() if version and version.oid}
     after = writes.stored_versions(review, entries)
+    for path, version in wanted.items():
+        if version and not version.oid:
+            after[path] = _as_blob(review, path, version, blobs_in_head.get(changes[path].old_path) or before[path])
     return [Write("index", path, before[path], after.get(path)) for path in wanted]
 
 
-def _blob(review: Review, path: str, version: Version) -> str:
-    if version.oid:
-        return version.oid
+def _as_blob(review: Review, path: str, version: Version, earlier: Version | None) -> Version | None:
+    """`version` as `git add` would store it. That leaves the line ends alone where the `earlier` blob has CRLF."""
+    marks = review.sides.attributes([path])[path]
+    if not (version.is_file and (marks.filtered or (marks.normalised and b"\r\n" not in text_of(earlier)))):
+        return version
     data = texts.get(review.store, version.digest) if version.large else version.data
-    return blobs.write_blob(review.repository, data, path if version.is_file else None)
+    entry = Entry(version.mode, blobs.write_cleaned(review.repository, path, data))
+    return writes.stored_versions(review, {path: entry})[path]

@@ -1,6 +1,6 @@
 """Changing files, buffers and git's index as a journal entry says."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError, StaleHunk
@@ -79,6 +79,10 @@ def stored_versions(review: Review, entries: dict[str, Entry]) -> dict[str, Vers
 
 
 def require_writable(review: Review, writes: Sequence[Write]) -> None:
+    staged = [write for write in writes if write.place == "index"]
+    index.require_room(
+        review.repository, [w.path for w in staged if not w.before], {w.path for w in staged if not w.after}
+    )
     on_disk = {write.path for write in writes if write.place == "file" and not _in_buffer(review, write)}
     if not on_disk:
         return
@@ -92,9 +96,8 @@ def require_writable(review: Review, writes: Sequence[Write]) -> None:
 
 def apply(review: Review, writes: Sequence[KeptWrite]) -> None:
     """The index goes first, as the likeliest to refuse; then deletions, to make room."""
-    entries = {w.path: w.after and _entry(review, w.after) for w in writes if w.place == "index"}
-    index.stage(review.repository, entries)
-    if entries:
+    if staged := {write.path: write.after for write in writes if write.place == "index"}:
+        index.stage(review.repository, dict.fromkeys(staged) | _entries(review, staged))
         review.sides.index_changed()
     for kept in sorted((w for w in writes if w.place == "file"), key=lambda write: write.after is not None):
         before, after = texts.version(review.store, kept.before), kept.after
@@ -106,9 +109,13 @@ def apply(review: Review, writes: Sequence[KeptWrite]) -> None:
     review.files_changed([write.path for write in writes])
 
 
-def _entry(review: Review, kept: Kept) -> Entry:
-    data = texts.get(review.store, kept.digest)
-    return Entry(kept.mode, data.decode() if kept.mode == SUBMODULE else blobs.write_blob(review.repository, data))
+def _entries(review: Review, versions: Mapping[str, Kept | None]) -> dict[str, Entry]:
+    kept = {path: (one.mode, texts.get(review.store, one.digest)) for path, one in versions.items() if one}
+    oids = blobs.write_blobs(review.repository, [data for _mode, data in kept.values()])
+    return {
+        path: Entry(mode, data.decode() if mode == SUBMODULE else oid)
+        for (path, (mode, data)), oid in zip(kept.items(), oids, strict=True)
+    }
 
 
 def _in_buffer(review: Review, write: Write) -> bool:
