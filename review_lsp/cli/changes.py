@@ -31,6 +31,7 @@ def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str
         return
     require_known(review, chosen)
     changes = list_changes(review, chosen, everything=everything)
+    remember_shown(review, changes, chosen)  # first: a pager may hold the output for long, or close early
     if as_json:
         print_json(diff_view(review, changes, chosen))
     else:
@@ -44,7 +45,6 @@ def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str
         scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
         click.echo("\n".join([one_line(heading), *diff_lines(review, changes, threads, findings, chosen)]))
-    remember_shown(review, changes, chosen)
 
 
 @click.command()
@@ -75,6 +75,7 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     summary = structs.replace(
         summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
     )
+    remember_shown(review, changes, chosen, names_only=not as_json)
     if as_json:
         print_json(structs.asdict(summary) | {"files": file_views(listed)})
     else:
@@ -92,7 +93,6 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
             _("Rejections to send: {rejections} · Findings: {findings}").format(**structs.asdict(summary)),
             *summary.warnings,
         )
-    remember_shown(review, changes, chosen, names_only=not as_json)
 
 
 @click.command("scope")

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from typing import Annotated, BinaryIO
 
 import click
@@ -35,6 +36,18 @@ class Imported(Struct):
     side: Side = "new"
 
 
+def _imported_target(review: Review, item: Imported, keys: Collection[str]) -> Target:
+    """A misnamed key must not turn a comment on lines into one on the file, or on the whole review."""
+    missing = "line" if item.path else "path"
+    strange = set(keys).difference(Imported.__struct_fields__)
+    if (strange and missing not in keys) or (not getattr(item, missing) and (item.line or item.end_line)):
+        raise BadInput(
+            _("The comment “{text}” has no {key}.").format(text=item.text[:40], key=missing),
+            hint=_("The keys are path, line, end_line, side and text."),
+        )
+    return _target(review, item.path, item.line, item.end_line, item.side) if item.path else Target()
+
+
 def _target(review: Review, path: str, line: int | None, end: int | None, side: Side) -> Target:
     if line is not None and end is not None and end < line:
         raise BadInput(
@@ -48,7 +61,7 @@ def _target(review: Review, path: str, line: int | None, end: int | None, side: 
 
 
 def _parse_place(review: Review, place: str, old: bool) -> Target:
-    found = None if os.path.lexists(place) else re.fullmatch(r"(.+):(\d+)(?:-(\d+))?", place, re.DOTALL)
+    found = None if os.path.lexists(place) else re.fullmatch(r"(.+):(\d{1,18})(?:-(\d{1,18}))?", place, re.DOTALL)
     path, line, end = found.groups() if found else (place, None, None)
     return _target(review, path, int(line) if line else None, int(end) if end else None, "old" if old else "new")
 
@@ -81,13 +94,14 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
     if len(data) > IMPORT_LIMIT:
         raise BadInput(_("The file is over {size} MB.").format(size=IMPORT_LIMIT >> 20), hint=_("Shorten or split it."))
     try:
-        items = msgspec.json.decode(data.removeprefix(BOM), type=list[Imported], strict=False)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        objects = msgspec.json.decode(data.removeprefix(BOM), type=list[dict[str, object]])
+        items = msgspec.convert(objects, list[Imported], strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BadInput(
             _("These are not comments in UTF-8 JSON: {cause}.").format(cause=error),
             hint=_('Give a list such as [{"path": "cart.py", "line": 3, "text": "Why?"}].'),
         ) from None
-    targets = [_target(review, i.path, i.line, i.end_line, i.side) if i.path else Target() for i in items]
+    targets = [_imported_target(review, item, keys) for item, keys in zip(items, objects, strict=True)]
     count = len(comments.add_comments(review, [(target, i.text) for target, i in zip(targets, items, strict=True)]))
     say(ngettext("Added {count} comment.", "Added {count} comments.", count).format(count=count))
 

@@ -10,6 +10,7 @@ from msgspec import structs
 
 from review_lsp.cli.options import current_review, json_option, scope_option, worktree_path
 from review_lsp.cli.terminal import one_line, print_json, say
+from review_lsp.core.errors import BadInput
 from review_lsp.core.language import N_, _
 from review_lsp.review import accepting, journal, rejecting
 from review_lsp.review.changes import last_shown
@@ -30,6 +31,8 @@ targets_argument = click.argument(
 
 
 def _choice(review: Review, targets: tuple[str, ...]) -> Choice:
+    if "" in targets:  # an unset shell variable must not mean the whole folder
+        raise BadInput(_("An id or a path is empty."), hint=_("Write . for this folder."))
     ids = [target for target in targets if re.fullmatch("[0-9a-f]{12}", target) and not os.path.lexists(target)]
     paths = [worktree_path(review, target) for target in targets if target not in ids]
     return Choice(ids, paths, last_shown(review) if paths else None)

@@ -94,7 +94,9 @@ def _content_hunks(old: Version | None, new: Version | None, numbering: Numberin
         hunks = []
         for gone, came in diff(old.data, new.data, join=1):
             removed, added = b"".join(old_lines[gone.start : gone.end]), b"".join(new_lines[came.start : came.end])
-            name = f"{numbering.seed}\0{numbering.label(gone.start)}"
+            # An insertion lies between two lines. Once it is accepted, a twin would have the same line below it.
+            above = numbering.label(gone.start - 1) if gone.start and not removed else ""
+            name = f"{numbering.seed}\0{above}\0{numbering.label(gone.start)}"
             hunks.append(Hunk(hunk_id(name, removed, added), kind, gone, came, removed, added))
         return hunks
 

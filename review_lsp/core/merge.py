@@ -103,7 +103,7 @@ def strays(held: Version | None, base: Version | None, *others: Version | None) 
     """Whether `held` changes `base` in a way that none of the `others` does."""
     if held == base or held in others:
         return False
-    if held is None or not held.is_text:
+    if held is None or not held.is_text or not any((base, *others)):
         return True
     if base and all(version and version.mode != held.mode for version in (base, *others)):
         return True

@@ -1,6 +1,6 @@
 """Paths inside a worktree: relative to its root, with forward slashes. The root itself is ""."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 # A name's bytes that are not UTF-8 become private characters, which JSON and SQLite can hold.
 _TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
@@ -43,9 +43,9 @@ def encode_path(path: str) -> bytes:
     return path.encode() if path.isascii() else path.translate(_FROM_PRIVATE).encode(errors="surrogateescape")
 
 
-def within(path: str, folders: Sequence[str]) -> bool:
+def within(path: str, folders: Collection[str]) -> bool:
     """Whether `path` is, or lies under, one of `folders`. No folders means everywhere."""
-    return not folders or any(not folder or path == folder or path.startswith(folder + "/") for folder in folders)
+    return not folders or "" in folders or path in folders or any(folder in folders for folder in parents(path))
 
 
 def parents(path: str) -> Iterator[str]:

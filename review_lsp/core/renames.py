@@ -14,14 +14,15 @@ def find_renames(gone: Mapping[str, Version], came: Mapping[str, Version]) -> di
     if not gone or not came:
         return {}
     renames: dict[str, str] = {}
-    twins: dict[tuple[bool, str], list[str]] = defaultdict(list)
-    for path, version in gone.items():
-        if (version.data or version.large) and version.mode != SUBMODULE:
-            twins[version.is_file, version.digest].append(path)
-    for path, version in came.items():
-        if candidates := twins.get((version.is_file, version.digest)):
-            renames[path] = next((old for old in candidates if _name(old) == _name(path)), candidates[0])
-            candidates.remove(renames[path])
+    for by_name in (True, False):  # among identical files, those that kept their name pair first
+        taken = set(renames.values())
+        twins: dict[tuple[bool, str, str], list[str]] = defaultdict(list)
+        for path, version in reversed(list(gone.items())):
+            if (version.data or version.large) and version.mode != SUBMODULE and path not in taken:
+                twins[version.is_file, version.digest, _name(path) * by_name].append(path)
+        for path, version in came.items():
+            if path not in renames and (found := twins.get((version.is_file, version.digest, _name(path) * by_name))):
+                renames[path] = found.pop()
 
     taken = set(renames.values())
     old = {path: _lines(version) for path, version in gone.items() if path not in taken and version.is_text}

@@ -9,12 +9,14 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.git.repository import Repository
 
-TRUNKS = ("main", "master", "trunk")
+TRUNKS = ("main", "master", "trunk", "develop")
+HOMES = ("origin", "upstream")  # the remotes whose trunk is the project's; work may be pushed to any other's
 OPERATIONS = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
-_MAKES_A_COMMIT = re.compile(
-    r"(commit|cherry-pick|revert|am)\b(?!: fast-forward$)"
-    r"|(rebase|pull)\b[^:]*\((pick|reword|edit|squash|fixup|continue|merge)\)"
-    r"|(merge|pull)\b.*: Merge made"
+# Any other entry of a reflog may have made its commit: scripts and git libraries write what they like there.
+_ONLY_MOVES = re.compile(
+    r"(checkout|reset|clone|branch):|initial pull|am --abort"
+    r"|(merge|pull|rebase|cherry-pick)\b((?!: ).)*(: fast-forward( \(.*\))?$|\((start|finish|abort|reset)\): )",
+    re.IGNORECASE,
 )
 
 
@@ -43,12 +45,19 @@ class Move(NamedTuple):
 
     @property
     def made_commit(self) -> bool:
-        return bool(_MAKES_A_COMMIT.match(self.message))
+        return not _ONLY_MOVES.match(self.message)
+
+    @property
+    def took_in(self) -> str:
+        """The branch that was merged in, reset to or renamed."""
+        found = re.match(r"merge (\S+):|reset: moving to (\S+)|Branch: renamed refs/heads/(\S+) to", self.message)
+        return found[found.lastindex or 0] if found else ""
 
 
 def read_head(repository: Repository, trunk: str = "") -> Head:
-    names: tuple[str, ...] = (trunk,) if trunk else TRUNKS
-    patterns = ["refs/heads", "refs/remotes/*/HEAD", *(f"refs/remotes/*/{name}" for name in names)]
+    """`trunk` is the name to try first."""
+    chosen = [trunk] if trunk else []
+    patterns = ["refs/heads", *(f"refs/remotes/*/{name}" for name in ("HEAD", *chosen, *TRUNKS))]
     listing = repository.start("for-each-ref", "--format=%(refname) %(objectname) %(upstream) %(symref)", *patterns)
     symbolic = repository.text("symbolic-ref", "-q", "HEAD", ok=(0, 1))
     rows = (line.split(" ") for line in listing.output().decode(errors="replace").splitlines())
@@ -57,15 +66,17 @@ def read_head(repository: Repository, trunk: str = "") -> Head:
 
     ref = symbolic or _state(repository, "rebase-merge/head-name") or _state(repository, "rebase-apply/head-name")
     branch = ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else ""
-    if not trunk and (default := refs.get("refs/remotes/origin/HEAD", ("", "", ""))[2]):
-        names = (default.removeprefix("refs/remotes/origin/"), *names)
-    trunk = next((n for n in names if f"refs/heads/{n}" in refs or f"refs/remotes/origin/{n}" in commits), "")
+    defaults = {name.split("/")[2]: row[2].split("/", 3)[-1] for name, row in refs.items() if name.endswith("/HEAD")}
+    names = (*chosen, *(defaults.get(remote, "") for remote in HOMES), *TRUNKS, *defaults.values())
+    places = ("refs/heads", *(f"refs/remotes/{remote}" for remote in HOMES))
+    trunk = next((n for n in names if any(f"{place}/{n}" in commits for place in places)), "")
     local = f"refs/heads/{trunk}"
     upstream = refs[local][1] if local in refs else ""
     if upstream and upstream not in commits:
         commits[upstream] = find_commit(repository, upstream)
     on_trunk = bool(trunk) and branch == trunk
-    targets = [upstream] if on_trunk else [local, upstream or f"refs/remotes/origin/{trunk}"]
+    everywhere = [upstream, *(f"{place}/{trunk}" for place in places)]
+    targets = [name for name in everywhere if upstream and name != local] if on_trunk else everywhere
     return Head(
         branch=branch,
         commit=commits.get(symbolic, "") if symbolic else find_commit(repository, "HEAD"),
@@ -154,4 +165,5 @@ def reflog(repository: Repository, ref: str) -> list[Move]:
         "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--", ok=(0, 128)
     )
     rows = re.finditer(r"^(\w+) \S*@\{(\d+)\} (.*)$", listed, re.MULTILINE)
-    return [Move(row[1], int(row[2]), row[3]) for row in rows]
+    moves = [Move(row[1], int(row[2]), row[3]) for row in rows]
+    return moves[:-1] if moves and not moves[-1].message else moves  # `git worktree add` starts with a blank one

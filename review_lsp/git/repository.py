@@ -123,6 +123,8 @@ class Repository:
 
     def relative(self, path: str, folder: str = "") -> str:
         """The worktree's name for a path that is absolute, or relative to `folder` (by default the root)."""
+        if "\0" in path:
+            raise BadInput(_("There is no {path}.").format(path=path), hint=_("Check the path."))
         full = os.path.abspath(os.path.join(folder or self.root, path))
         parent, name = os.path.split(full)
         # The last part may be a link under review, so it is followed only where it leads into the worktree.

@@ -33,6 +33,8 @@ def auto_base(repository: Repository, store: Store, record: Record, head: Head) 
         own = _own(repository, head, pin, commits) - baselines.approved_commits(store, commits)
     if own:
         base, start = _without(repository, start, natural, commits, own)
+    elif pin and natural and not commits and head.branch and _drops_approved(repository, store, natural, start):
+        base = Base(start)
     else:
         start = natural
     # Half-way through a rebase, HEAD is nowhere that the review should remember.
@@ -42,6 +44,11 @@ def auto_base(repository: Repository, store: Store, record: Record, head: Head) 
             record.pin = moved
             reviews.set_pin(store, record.id, moved)
     return base if base.commit else Base(history.empty_tree(repository))
+
+
+def _drops_approved(repository: Repository, store: Store, natural: str, start: str) -> bool:
+    """Whether a reset has taken approved commits away. That is a change to review, like any other revert."""
+    return bool(start and baselines.approved_commits(store, history.commits_between(repository, [natural], start)))
 
 
 def inherited_pin(repository: Repository, head: Head, pin: Pin | None, moves: list[Move]) -> Pin | None:
@@ -64,17 +71,19 @@ def _natural(repository: Repository, head: Head) -> str:
 
 
 def _own(repository: Repository, head: Head, pin: Pin, commits: Collection[str]) -> set[str]:
-    """Those of `commits` that were made in this worktree: on this branch or, for the trunk, on any."""
+    """Those of `commits` made in this worktree: on this branch, on one that it took in or, for the trunk, on any."""
     moves = history.reflog(repository, "HEAD")
     seen = {move.commit for move in moves}
     if not moves or (pin.commits and seen <= set(commits) and not moves[-1].message.startswith("commit (initial)")):
         return set(commits)  # the reflog does not reach back to the pin, so any of them may be
-    own, branch = set(pin.own), head.branch
+    own, branch, ours = set(pin.own), head.branch, {head.branch}
+    anywhere = head.on_trunk or not head.targets or not head.branch
     for move in moves:
         if move.checkout:
             branch = move.checkout[0]
-        elif move.made_commit and (branch == head.branch or head.on_trunk or not head.targets or not head.branch):
-            own.add(move.commit)
+        elif anywhere or branch in ours:
+            ours |= {move.took_in} - {head.trunk}
+            own.update([move.commit] * move.made_commit)
     return own.intersection(commits)
 
 

@@ -13,8 +13,31 @@ from review_lsp.store.reviews import Record
 
 
 def find_record(repository: Repository, store: Store, head: Head) -> Record:
-    if record := reviews.find(store, repository.name, head.branch):
+    record = reviews.find(store, repository.name, head.branch)
+    if record and (head.busy or (record.root, record.tip) == (repository.root, head.commit)):
         return record
+    if record and _made_anew(repository, record, head):
+        # No branch can have this name, so the old review is listed as gone.
+        reviews.move(store, record.id, record.worktree, f"{record.branch}~{record.id}", record.root)
+        record = None
+    record = record or _first_sight(repository, store, head)
+    reviews.set_tip(store, record.id, repository.root, head.commit)
+    record.root, record.tip = repository.root, head.commit
+    return record
+
+
+def _made_anew(repository: Repository, record: Record, head: Head) -> bool:
+    """Whether the branch was deleted since it was last seen, and its name given to other work."""
+    moves = history.reflog(repository, f"refs/heads/{head.branch}") if head.branch and record.tip else []
+    if not moves or not moves[-1].message.startswith("branch: Created") or moves[-1].time < int(record.tip_time):
+        return False
+    if record.tip in {move.commit for move in moves}:
+        return False
+    pruned = not history.find_commit(repository, record.tip)
+    return pruned or bool(history.commits_between(repository, [moves[-1].commit], record.tip))
+
+
+def _first_sight(repository: Repository, store: Store, head: Head) -> Record:
     known = {record.branch: record for record in reviews.every(store) if record.worktree == repository.name}
     moves = history.reflog(repository, "HEAD") if known and head.commit else []
     born = history.reflog(repository, f"refs/heads/{head.branch}") if moves and head.branch else []
@@ -31,6 +54,7 @@ def find_record(repository: Repository, store: Store, head: Head) -> Record:
         if parent:
             record.pin = pin
             reviews.set_pin(store, record.id, pin)
+            reviews.inherit_shown(store, record.id, parent.id)
             baselines.inherit(store, record.id, parent.id, before)
             comments.inherit(store, record.id, parent.id, before)
             rejections.inherit(store, record.id, parent.id, before)

@@ -1,14 +1,15 @@
 """From what the person pointed at to the hunks that it means now."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.paths import within
+from review_lsp.core.paths import parents, within
 from review_lsp.core.shown import Shown
-from review_lsp.review.changes import file_change, list_changes
+from review_lsp.review.changes import file_change, list_changes, require_known
 from review_lsp.review.context import Review
 
 
@@ -31,25 +32,33 @@ def pick(review: Review, choice: Choice) -> list[Picked]:
         changes = list_changes(review, () if choice.ids else choice.paths)
         if choice.ids and review.paths:  # an id may come from a listing of other paths than the remembered ones
             changes = list_changes(review, [""])
-    ids = set(choice.ids)
+    ids, paths = set(choice.ids), set(choice.paths)
     picked = []
     for change in changes:
         named = [hunk for hunk in change.hunks if hunk.id in ids]
-        whole = bool(choice.paths) and (within(change.path, choice.paths) or within(change.old_path, choice.paths))
+        whole = bool(paths) and (within(change.path, paths) or within(change.old_path, paths))
         if named or whole:
             picked.append(Picked(change, named, whole))
-    if missing := ids.difference(hunk.id for one in picked for hunk in one.named):
+    found = Counter(hunk.id for one in picked for hunk in one.named)
+    if missing := ids - found.keys():
         raise StaleHunk(
             _("No unreviewed hunk has the id {id}: it has changed or been decided since it was shown.").format(
                 id=min(missing)
             ),
             hint=_("Look at the changes again."),
         )
-    for path in choice.paths:
-        if not any(within(one.change.path, [path]) or within(one.change.old_path, [path]) for one in picked):
-            raise ReviewError(
-                _("Nothing is left to review in {path}.").format(path=path or "."), hint=_("Look at the changes again.")
-            )
+    # A file keeps its ids through a rename, so a copy of it at the old path can come to share one.
+    if shared := [key for key, count in found.items() if count > 1]:
+        raise ReviewError(
+            _("Two files have a hunk with the id {id}.").format(id=min(shared)), hint=_("Name the file instead.")
+        )
+    changed = {path for one in picked for path in (one.change.path, one.change.old_path)}
+    if idle := sorted(paths - changed - {folder for path in changed for folder in (*parents(path), "")}):
+        require_known(review, idle[:1])
+        raise ReviewError(
+            _("Nothing is left to review in {path}.").format(path=idle[0] or review.repository.root),
+            hint=_("Look at the changes again."),
+        )
     return picked
 
 

@@ -89,7 +89,11 @@ class Review:
 
     def repository_settings(self) -> dict[str, Any]:
         data = self.accepted_text(REPOSITORY_FILE)
-        return parse_config(data, _("{file} as last accepted").format(file=REPOSITORY_FILE)) if data else {}
+        try:
+            return parse_config(data, _("{file} as last accepted").format(file=REPOSITORY_FILE)) if data else {}
+        except ReviewError as error:
+            then = _("Then run `review-lsp diff --json {file}` and accept the file.").format(file=REPOSITORY_FILE)
+            raise ReviewError(error.message, hint=f"{error.hint} {then}") from None
 
     @cached_property
     def trusted(self) -> "Review":

@@ -8,6 +8,7 @@ from review_lsp.review.batches.states import is_at_work
 from review_lsp.review.changes import list_changes
 from review_lsp.review.context import Review
 from review_lsp.review.journal import Outcome, commit, exclusively
+from review_lsp.review.shipping import unaccepted
 from review_lsp.review.wording import describe_left
 from review_lsp.store import baselines, comments, journal
 
@@ -26,7 +27,7 @@ def merge(review: Review, into: str | None = None) -> Outcome:
     with exclusively(review):
         base = history.require_commit(repository, f"refs/heads/{into}")
         checkout = worktrees.holding(repository, into)
-        if remaining := _remaining(whole, into, checkout):
+        if remaining := _remaining(whole, head, into, checkout):
             raise ReviewError(
                 _("It cannot be merged yet: {reasons}.").format(reasons="; ".join(remaining)),
                 hint=_("`review-lsp status` shows where the review stands."),
@@ -44,10 +45,12 @@ def merge(review: Review, into: str | None = None) -> Outcome:
     return Outcome(summary, (_("Nothing was pushed."),))
 
 
-def _remaining(review: Review, into: str, checkout: Repository | None) -> list[str]:
+def _remaining(review: Review, head: str, into: str, checkout: Repository | None) -> list[str]:
     reasons = []
     if changes := list_changes(review):
         reasons.append(describe_left(sum(len(change.hunks) for change in changes), len(changes)))
+    elif hidden := unaccepted(review, head):  # `git status` misses it where git was told not to look
+        reasons.append(_("committed text that nobody accepted ({path})").format(path=hidden[0]))
     if count := len(comments.load(review.store, review.id)):
         reasons.append(ngettext("{count} open comment", "{count} open comments", count).format(count=count))
     for worktree, name in ((review.repository, review.head.branch or "HEAD"), (checkout, into)):

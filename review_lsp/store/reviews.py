@@ -1,5 +1,7 @@
 """One record for each worktree and branch, and the repository's own settings."""
 
+import time
+
 import msgspec
 from msgspec import Struct
 
@@ -22,6 +24,8 @@ class Record(Struct):
     scope: str
     paths: tuple[str, ...]
     pin: Pin | None
+    tip: str = ""  # the branch's commit when it was last seen
+    tip_time: float = 0  # since when
 
 
 def find(store: Store, worktree: str, branch: str) -> Record | None:
@@ -33,10 +37,12 @@ def every(store: Store) -> list[Record]:
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Record]:
-    rows = store.rows(f"SELECT id, worktree, branch, root, scope, paths, pin FROM reviews {clause}", *values)
+    rows = store.rows(
+        f"SELECT id, worktree, branch, root, scope, paths, pin, tip, tip_time FROM reviews {clause}", *values
+    )
     return [
-        Record(key, worktree, branch, root, scope, tuple(msgspec.json.decode(paths)), decode_pin(pin))
-        for key, worktree, branch, root, scope, paths, pin in rows
+        Record(key, worktree, branch, root, scope, tuple(msgspec.json.decode(paths)), decode_pin(pin), *tip)
+        for key, worktree, branch, root, scope, paths, pin, *tip in rows
     ]
 
 
@@ -59,6 +65,11 @@ def move(store: Store, review: int, worktree: str, branch: str, root: str) -> No
     store.rows("UPDATE reviews SET worktree = ?, branch = ?, root = ? WHERE id = ?", worktree, branch, root, review)
 
 
+def set_tip(store: Store, review: int, root: str, tip: str) -> None:
+    with store.transaction(durable=False):
+        store.rows("UPDATE reviews SET root = ?, tip = ?, tip_time = ? WHERE id = ?", root, tip, time.time(), review)
+
+
 def set_scope(store: Store, review: int, scope: str, paths: tuple[str, ...]) -> None:
     store.rows(
         "UPDATE reviews SET scope = ?, paths = ? WHERE id = ?", scope, msgspec.json.encode(paths).decode(), review
@@ -67,6 +78,19 @@ def set_scope(store: Store, review: int, scope: str, paths: tuple[str, ...]) -> 
 
 def set_pin(store: Store, review: int, pin: Pin | None) -> None:
     store.rows("UPDATE reviews SET pin = ? WHERE id = ?", encode_pin(pin), review)
+
+
+def shown_scopes(store: Store, review: int, front_end: str) -> list[str]:
+    """The scopes that a front end has listed, the latest last."""
+    sql = "SELECT scope FROM shown WHERE review = ? AND front_end = ? ORDER BY rowid"
+    return [scope for (scope,) in store.rows(sql, review, front_end)]
+
+
+def inherit_shown(store: Store, review: int, parent: int) -> None:
+    """The listings that held changes: those came along to the new branch, and may be approved there."""
+    for front_end, scope in store.rows("SELECT front_end, scope FROM shown WHERE review = ? ORDER BY rowid", parent):
+        if (shown := load_shown(store, parent, front_end, scope)).files:
+            save_shown(store, review, front_end, scope, shown)
 
 
 def load_shown(store: Store, review: int, front_end: str, scope: str) -> Shown:
@@ -79,8 +103,8 @@ def load_shown(store: Store, review: int, front_end: str, scope: str) -> Shown:
 def save_shown(store: Store, review: int, front_end: str, scope: str, shown: Shown) -> None:
     with store.transaction(durable=False):
         store.rows(
-            "INSERT INTO shown VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET listing = excluded.listing"
-            " WHERE listing != excluded.listing",
+            "INSERT OR REPLACE INTO shown SELECT ?1, ?2, ?3, ?4 WHERE (?3, ?4) IS NOT"
+            " (SELECT scope, listing FROM shown WHERE review = ?1 AND front_end = ?2 ORDER BY rowid DESC LIMIT 1)",
             *(review, front_end, scope, msgspec.msgpack.encode(shown)),
         )
 

@@ -11,6 +11,8 @@ CREATE TABLE reviews (
     scope TEXT NOT NULL DEFAULT 'auto',
     paths TEXT NOT NULL DEFAULT '[]',
     pin TEXT,  -- JSON: where the auto scope starts
+    tip TEXT NOT NULL DEFAULT '',  -- the branch's commit when it was last seen
+    tip_time REAL NOT NULL DEFAULT 0,
     UNIQUE (worktree, branch)
 );
 

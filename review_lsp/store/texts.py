@@ -10,6 +10,8 @@ from review_lsp.core.text import digest
 from review_lsp.core.versions import DETAIL_LIMIT, Version
 from review_lsp.store.database import Store
 
+_name = lru_cache(maxsize=8)(digest)  # each of a file's comments puts the same text
+
 
 class Kept(NamedTuple):
     """A version whose bytes are in the store."""
@@ -28,7 +30,7 @@ def has(store: Store, name: str) -> bool:
 
 def put(store: Store, data: bytes) -> str:
     """Call it in the transaction that stores the reference, or `purge` could come between."""
-    name = digest(data)
+    name = _name(data) if len(data) <= DETAIL_LIMIT else digest(data)
     if not has(store, name):
         store.rows("INSERT OR IGNORE INTO texts VALUES (?, ?)", name, zlib.compress(data, 1))
     return name

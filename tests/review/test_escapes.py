@@ -1,0 +1,167 @@
+"""Ways in which a change could slip past review, or a verdict could hit something else."""
+
+import json
+
+import pytest
+
+from review_lsp.review import changes
+from tests.repo import numbered
+
+
+@pytest.fixture(autouse=True)
+def committed(repo):
+    repo.commit({"f": numbered(30)})
+
+
+@pytest.mark.parametrize(("looked", "script"), [("working", "true"), ("auto", "git checkout -qb next")])
+def test_approval_covers_what_was_shown_in_another_scope_or_before_branching(repo, person, looked, script):
+    repo.write("seen", "seen\n")
+    person("diff", "--scope", looked)
+    repo.sh(f"{script}; echo late >late")
+    person("approve")
+    assert person.lines() == ["+late"]
+
+
+def test_a_listing_counts_even_if_the_pager_is_closed(repo, person):
+    repo.write("long", numbered(20_000))
+    repo.sh("review-lsp diff | head -1; echo late >late")
+    person("approve")
+    assert person.lines() == ["+late"]
+
+
+@pytest.mark.parametrize(("reset", "shown"), [("--hard", ["-guard"]), ("--soft", [])])
+def test_a_reset_that_drops_approved_work_is_a_revert(repo, person, reset, shown):
+    person("status")
+    repo.commit({"g": "guard\n"})
+    person.lines()
+    person("approve")
+    person.lines()
+    repo.git("reset", "-q", reset, "HEAD~")
+    assert person.lines() == shown
+    person("approve")
+    repo.commit({"h": "next\n"})
+    assert person.lines() == ["+next"]
+    person("approve")
+    assert (person.lines(), json.loads(person("diff", "--json"))["base"]) == ([], repo.git("rev-parse", "@").strip())
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git update-ref -m snapshot HEAD $(git commit-tree -p HEAD -m Work $(git write-tree))",
+        "git checkout -qb side; git commit -qm Work; git checkout -q work; git merge -q side",
+        "git commit -qm Work; git checkout -q main; git checkout -q work; git branch -m renamed",
+    ],
+)
+def test_work_stays_in_review_however_it_was_committed_and_landed(repo, person, script):
+    repo.git("checkout", "-qb", "work")
+    person("status")
+    repo.sh(f"echo work >g; git add g; {script}; git branch -f main HEAD")
+    assert person.lines() == ["+work"]
+
+
+@pytest.mark.parametrize(
+    ("script", "settings"),
+    [
+        ("git branch -m develop", ""),
+        ("true", 'trunk = "elsewhere"'),
+        (
+            "git branch -m stable; git clone -q --bare . ../h; git remote add h ../h;"
+            " git fetch -q h; git remote set-head h -a",
+            "",
+        ),
+    ],
+)
+def test_a_branchs_earlier_commits_show_whatever_the_trunk_is_called(repo, person, script, settings):
+    repo.configure(settings)
+    repo.sh(f"{script}; git checkout -qb work")
+    repo.commit({"g": "work\n"})
+    assert person.lines() == ["+work"]
+
+
+@pytest.mark.parametrize("branch", ["main", "work"])
+def test_in_a_fork_the_projects_later_commits_do_not_show(repo, person, branch):
+    repo.sh(
+        "git clone -q --bare . ../fork; git clone -q . ../project; git remote add origin ../fork;"
+        " git remote add upstream ../project; git fetch -q origin; git branch -qu origin/main;"
+        f" git checkout -qB {branch}"
+    )
+    repo.commit({"g": "work\n"})
+    person("status")
+    repo.at("../project").commit({"theirs": "theirs\n"})
+    repo.git("pull", "-q", "--rebase", "upstream", "main")
+    assert person.lines() == ["+work"]
+
+
+@pytest.mark.parametrize(("start", "comments"), [("main", []), ("kept", ["Old"])])
+def test_a_branchs_name_used_again_starts_a_new_review_unless_it_is_the_same_work(repo, person, start, comments):
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"g": "old\n"})
+    person("approve")
+    person("comment", "add", "g:1", "Old")
+    repo.sh(f"git branch kept; git checkout -q main; git branch -qD work; git checkout -qb work {start}")
+    assert (person.lines(), person.comments()) == ([], comments)
+    gone = [review["id"] for review in json.loads(person("reviews", "--json"))["reviews"] if review["gone"]]
+    assert [person.comments("--review", str(number)) for number in gone] == ([] if comments else [["Old"]])
+
+
+def test_merge_refuses_committed_text_that_git_status_does_not_show(repo, person):
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"f": numbered(30, l3="bad")})
+    repo.sh("git update-index --assume-unchanged f; git show main:f >f")
+    assert "nobody accepted" in person("merge", code=3)
+
+
+def test_a_file_named_like_our_scratch_file_shows(repo, person):
+    repo.write("a.review-lsp-write", "new\n")
+    assert person.lines() == ["+new"]
+
+
+def test_a_flood_does_not_take_the_files_beside_it(repo, person, monkeypatch):
+    monkeypatch.setattr(changes, "UNTRACKED_LIMIT", 10)
+    repo.sh("mkdir -p web/deps/{a,b}; touch web/deps/{a,b}/{1..10}; echo work >web/app.js")
+    assert [file["path"] for file in json.loads(person("diff", "--json"))["files"]] == ["web/app.js", "web/deps"]
+
+
+def test_an_accepted_insertions_id_never_names_its_twin(repo, person):
+    repo.sh("sed -i '5a twin' f")
+    (first,) = person.hunks()
+    person("accept", first["id"])
+    repo.sh("sed -i '5a twin' f")
+    person("reject", first["id"], code=3)
+
+
+def test_an_id_never_decides_two_files(repo, person):
+    for script in ("mv f g", "cp g f"):
+        repo.sh(script)
+        person.hunks()
+        person("approve")
+    repo.sh("sed -i 's/line 3$/same/' f g")
+    key = person.hunks()[0]["id"]
+    assert "Two files" in person("reject", key, code=3)
+
+
+def test_an_empty_argument_is_not_the_whole_folder(repo, person):
+    repo.write("g", "work\n")
+    person("reject", "", code=2)
+
+
+def test_rejecting_a_renamed_file_spares_removed_lines_with_a_comment(repo, person):
+    repo.write("f", numbered(30, l3="commented", l27="other"))
+    person("comment", "add", "f:3", "Why?", "--old")
+    repo.sh("mv f g")
+    person("reject", "g")
+    assert repo.read("f") == numbered(30, l3="commented")
+
+
+@pytest.mark.parametrize(
+    ("item", "words"),
+    [
+        ({"file": "f", "line": 3}, "has no path"),
+        ({"path": "f", "Line": 3}, "has no line"),
+        ({"path": "f", "end_line": 3}, "has no line"),
+        ({"path": "f\0", "line": 3}, "There is no"),
+    ],
+)
+def test_an_imported_comment_never_loses_its_place_silently(person, item, words):
+    assert words in person("comment", "import", "-", stdin=json.dumps([item | {"text": "Why?"}]), code=2)
