@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from review_lsp.core.buffers import Reading, read_as, usual_reading
+from review_lsp.core.buffers import read_as, usual_reading
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.core.versions import Version, text_of
@@ -20,6 +20,7 @@ class Snapshot(NamedTuple):
     version: int | None
     page: Page
     buffer: Buffer | None  # None: the file is not text to git, or too large, so the disk's version stands
+    disk: Version | None
     outrun: bool  # the file was written since the editor read it
 
 
@@ -36,7 +37,6 @@ class Document:
         self._text = text  # ahead of that, while an edit of ours has not come back
         self._reading = usual_reading(text_of(read()))
         self._clean: bytes | None = None  # the text when it last was the file's
-        self._on_disk = self._reading.data
         self.snapshot = self._look(fresh=True)
 
     def change(self, changes: Sequence[Change], version: int | None) -> None:
@@ -57,8 +57,7 @@ class Document:
     def refresh(self) -> None:
         """Look at the disk again."""
         with self._changed:
-            disk = self._read()
-            if text_of(disk) != self._on_disk or (self.snapshot.buffer is None) != _opaque(disk):
+            if self._read() != self.snapshot.disk:
                 self.snapshot = self._look()
 
     def apply(self, before: bytes, after: bytes) -> None:
@@ -86,25 +85,16 @@ class Document:
 
     def _look(self, *, fresh: bool = False) -> Snapshot:
         disk, text = self._read(), self._text.encode(errors="replace")
-        data = self._on_disk = text_of(disk)
+        data = text_of(disk)
         if fresh or data != self._reading.data:
-            self._pair(text, data, fresh)
+            if reading := read_as(text, data, fresh=fresh):  # it is the file again, as after a save or a reload
+                self._reading, self._clean = reading, text
         elif text == self._reading.text:
             self._clean = text
         breaks = self._reading.breaks(text)
         page = self._sent if self._text is self._sent.text and not breaks else None
         page = page or Page(self._text, self._client.encoding, breaks)
-        if _opaque(disk):
-            return Snapshot(self._version, page, None, False)
+        if disk and not disk.is_text:
+            return Snapshot(self._version, page, None, disk, False)
         buffer = Buffer(self._reading.bytes_of(text), text != self._clean, lambda new: self._text_for(new) is not None)
-        return Snapshot(self._version, page, buffer, data != self._reading.data)
-
-    def _pair(self, text: bytes, data: bytes, fresh: bool) -> None:
-        """If the buffer is the file again, as after a save or a reload, start from there."""
-        reading: Reading | None = read_as(text, data, fresh=fresh)
-        if reading:
-            self._reading, self._clean = reading, text
-
-
-def _opaque(disk: Version | None) -> bool:
-    return disk is not None and not disk.is_text
+        return Snapshot(self._version, page, buffer, disk, data != self._reading.data)

@@ -1,6 +1,7 @@
 """Keeping one file's lenses and diagnostics current, within a keystroke and without a look at the rest of the tree."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, TypeVar
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from lsprotocol import types
 
 from review_lsp.core.language import _
-from review_lsp.core.paths import within
+from review_lsp.core.paths import parents
 from review_lsp.core.versions import text_of
 from review_lsp.lsp import remarks
 from review_lsp.lsp.documents import Document, Snapshot
@@ -39,7 +40,8 @@ class Painter:
         self._waiting: set[str] = set()
         self._related: Mapping[str, frozenset[str]] | None = None
         self._facts: tuple[object, Facts] | None = None
-        self._pictures: dict[str, tuple[object, Picture]] = {}
+        self._pictures: dict[str, tuple[object, Snapshot, Picture]] = {}
+        self._stamps = Counter[str]()  # goes up when a picture must be made afresh
         self._painted: dict[str, tuple[Snapshot, object]] = {}  # and what the lenses showed
         self._published: dict[str, tuple[str, list[Diagnostic]]] = {}
 
@@ -57,12 +59,13 @@ class Painter:
         return self._lane.put(lambda: self._picture(path)).result()
 
     def hear(self, news: News) -> None:
-        written = list(news.paths)
-        opened = [path for path in list(self._worktree.documents) if news.everything or written]
-        marked = news.paths & self._published.keys()
-        self.repaint([path for path in opened if news.everything or len(written) > _FEW or within(path, written)], True)
-        if len(marked) <= _FEW:
-            self.repaint(marked, True)
+        opened = [
+            path
+            for path in list(self._worktree.documents)
+            if news.everything or not news.paths.isdisjoint([path, *parents(path)])
+        ]
+        marked = [path for path in news.paths if path in self._published]
+        self.repaint(opened + marked * (len(marked) <= _FEW), afresh=True)
 
     def relate(self, related: Mapping[str, frozenset[str]]) -> None:
         """Take from a survey which files share code that has moved."""
@@ -73,8 +76,7 @@ class Painter:
         with self._lock:
             idle = not self._waiting
             self._waiting.update(paths)
-        for path in paths if afresh else ():
-            self._pictures.pop(path, None)
+            self._stamps.update(paths if afresh else ())
         if idle and paths:
             self._lane.put(self._paint_waiting)
 
@@ -89,7 +91,10 @@ class Painter:
 
     def _picture(self, path: str) -> Picture:
         worktree = self._worktree
-        review, document = worktree.review(synced=False), worktree.documents.get(path)
+        worktree.update(path, Document.refresh)
+        document, known, stamp = worktree.documents.get(path), self._pictures.get(path), self._stamps[path]
+        # A file that is new to us may be new to the review too, if its notice is still on the way.
+        review = worktree.review(synced=bool(document and not (known and known[1].disk == document.snapshot.disk)))
         state = (review, review.store.generation(), bool(worktree.jobs.running()))
         if not (self._facts and self._facts[0] == state):
             self._facts = state, worktree.facts(review)
@@ -97,14 +102,12 @@ class Painter:
         if document is None:
             page = Page.of_file(text_of(review.sides.current([path])[path]), self._client.encoding)
             return Picture(review, self._facts[1], worktree.uri(path), path, None, page, None, related)
-        worktree.update(path, Document.refresh)
-        version, page, buffer, _outrun = snapshot = document.snapshot
-        known = self._pictures.get(path)
-        if not (known and known[0] == (state, snapshot)):
+        version, page, buffer, _disk, _outrun = snapshot = document.snapshot
+        if not (known and known[0] == (state, stamp) and known[1] is snapshot):
             data = buffer and buffer.data
             picture = Picture(review, self._facts[1], document.uri, path, version, page, data, related)
-            known = self._pictures[path] = (state, snapshot), picture
-        return known[1]
+            known = self._pictures[path] = (state, stamp), snapshot, picture
+        return known[2]
 
     def _paint_waiting(self) -> None:
         with self._lock:

@@ -25,7 +25,7 @@ def join_uri(folder: str, path: str) -> str:
 def root_of(file: str) -> str | None:
     """The nearest folder with a `.git`, spelled as in `file` unless a link leads into it. It asks no git."""
     real = os.path.realpath(file) if os.path.isdir(file) else os.path.realpath(os.path.dirname(file))
-    while not os.path.lexists(os.path.join(real, ".git")):
+    while not any(os.path.isfile(os.path.join(real, name)) for name in (".git/HEAD", ".git")):
         real, name = os.path.split(real)
         if name in ("", ".git"):
             return None
