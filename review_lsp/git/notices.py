@@ -41,7 +41,7 @@ class FolderNotices:
         from inotify_simple import INotify, flags
 
         self._mask = flags.MODIFY | flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.ATTRIB
-        self._overflow, self._dropped = flags.Q_OVERFLOW, flags.IGNORED
+        self._overflow, self._dropped, self._touched = flags.Q_OVERFLOW, flags.IGNORED, flags.ATTRIB
         self._folders: dict[int, str] = {}
         self._polled: dict[str, dict[str, tuple[int, ...]]] = {}
         self._pause = 1.0
@@ -75,6 +75,8 @@ class FolderNotices:
                 written.add(LOST)
             elif mask & self._dropped:
                 self._folders.pop(watch, None)
+            elif mask == self._touched and name.endswith(".sqlite3-wal"):
+                continue  # under root, SQLite sets the log's owner whenever a reader opens it
             elif name and watch in self._folders:
                 written.add(os.path.join(self._folders[watch], name))
         return written
