@@ -46,6 +46,7 @@ PAGES: dict[str, Page] = {
     "/part/settings": changes.settings_dialog,
     "/part/submit": batches.submit_dialog,
     "/part/turns": batches.turns_part,
+    "/part/evidence": remarks.evidence_part,
     "/part/text": remarks.text_to_edit,
 }
 

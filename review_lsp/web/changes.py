@@ -16,8 +16,6 @@ from review_lsp.core.text import Span, count_lines
 from review_lsp.core.versions import text_of
 from review_lsp.review.batches.queue import current_turn
 from review_lsp.review.changes import file_change, list_changes
-from review_lsp.review.comments import list_comments
-from review_lsp.review.findings import findings_in
 from review_lsp.review.overview import Overview
 from review_lsp.review.preview import preview_url
 from review_lsp.web.layout import Layout, Remark
@@ -86,12 +84,12 @@ def _file(visit: Visit, view: View) -> dict[str, Any]:
         raise BadInput(
             _("There is no file {path}.").format(path=path), hint=_("Give its path from the worktree's root.")
         )
-    unreviewed = change = file_change(review, path)
-    if view.everything or not (change.old or change.new):  # the latter may be a folder of untracked files
-        change = next(
-            (one for one in list_changes(review, [path], everything=view.everything) if one.path == path), change
-        )
-    remarks: list[Remark] = [*list_comments(review), *findings_in(review, [unreviewed], [path])]
+    change = file_change(review, path)
+    if view.everything:
+        change = next((one for one in list_changes(review, [path], everything=True) if one.path == path), change)
+    if not (change.old or change.new):  # perhaps a folder with too many files to list
+        change = next((one for one in visit.overview.changes if one.path == path), change)
+    remarks: list[Remark] = [*visit.overview.threads, *visit.overview.findings]
     folded = "" if view.unfold else _reason_to_fold(change)
     layout = Layout(
         change,

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from starlette.responses import PlainTextResponse, Response
 
 from review_lsp.core.findings import SEVERITIES
+from review_lsp.review.batches import evidence
 from review_lsp.review.comments import find_comment, list_comments
 from review_lsp.review.findings import comment_text, find_finding, list_dismissed
+from review_lsp.review.views import file_view
 from review_lsp.web.actions import Named
 from review_lsp.web.visit import Visit
 
@@ -19,7 +21,10 @@ def chosen_severities(visit: Visit) -> Sequence[str]:
 
 
 def comments_page(visit: Visit) -> Response:
-    return visit.render("comments.html", threads=list_comments(visit.review, resolved=True))
+    """Resolved comments only pile up, so they are placed only when asked for."""
+    resolved = "resolved" in visit.query
+    threads = list_comments(visit.review, resolved=True) if resolved else visit.overview.threads
+    return visit.render("comments.html", threads=threads, resolved=resolved)
 
 
 def findings_page(visit: Visit) -> Response:
@@ -30,6 +35,12 @@ def findings_page(visit: Visit) -> Response:
         chosen=chosen_severities(visit),
         most=MOST_FINDINGS,
     )
+
+
+def evidence_part(visit: Visit) -> Response:
+    """Fetched when it is opened, because each takes a diff of the whole turn."""
+    changes = evidence.for_comment(visit.review, visit.asked(Named).id)
+    return visit.render("parts/evidence.html", files=[file_view(change) for change in changes])
 
 
 def text_to_edit(visit: Visit) -> Response:

@@ -11,12 +11,11 @@ from starlette.responses import HTMLResponse
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.review.anchoring import side_text
-from review_lsp.review.batches import evidence
 from review_lsp.review.comments import Thread
 from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding
 from review_lsp.review.overview import Overview
-from review_lsp.review.views import CommentView, FileView, comment_view, file_view, shown_lines
+from review_lsp.review.views import CommentView, comment_view, shown_lines
 from review_lsp.web.rendering import TEMPLATES
 from review_lsp.web.site import Site
 
@@ -53,10 +52,6 @@ class Visit:
 
     def comment(self, thread: Thread) -> CommentView:
         return comment_view(self.review, thread)
-
-    def evidence(self, comment: CommentView) -> list[FileView]:
-        """What the agent changed for it."""
-        return [file_view(change) for change in evidence.for_comment(self.review, comment.id)]
 
     def code_of(self, finding: Finding) -> str:
         lines = shown_lines(side_text(self.review, finding.path, finding.side) or b"")

@@ -41,6 +41,7 @@ def test_a_round_with_an_agent(repo, fake, browse):
     expect(page.locator(".remark .snippet .added code")).to_have_text("right")
     page.click("#turns >> text=1 completed")
     expect(page.locator("#unasked .added code")).to_have_text("unasked")
+    page.wait_for_selector("body[data-ready]")
     page.click("text=Take back this turn's changes")
     expect(page.locator("#toast")).to_contain_text("Took back")
     assert repo.read("a.txt") == numbered(30, l3="wrong")

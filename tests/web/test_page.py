@@ -103,7 +103,8 @@ def test_a_thread_is_edited_answered_and_resolved(changed, browse):
     button(thread, "Resolve").click()
     expect(thread).to_have_count(0)
     page.click("#tabs >> text=Comments")
-    page.click("summary:has-text('Resolved')")
+    page.click("text=Show resolved comments")
+    page.wait_for_selector("body[data-ready] #resolved")
     button(page, "Reopen").click()
     expect(page.locator("#queued .remark")).to_contain_text("And this.")
 
@@ -181,6 +182,7 @@ def test_findings_are_fixed_promoted_and_dismissed(repo, browse):
     expect(findings).to_have_count(2)
     assert repo.read("a.py").startswith("get(url, verify=True)\n")
     page.click("#tabs >> text=Findings")
+    page.wait_for_selector("body[data-ready] #sheet")
     button(findings.first, "Make it a comment").click()
     write(page, "No.")
     expect(findings.filter(visible=True)).to_have_count(1)

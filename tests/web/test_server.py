@@ -70,6 +70,29 @@ def test_ctrl_c_ends_it_cleanly_with_a_page_listening(served):
     assert served.process.returncode == 0
 
 
+def test_looking_at_the_review_is_no_change_to_it(served):
+    addresses = ("/", "/part/bar", "/queue", "/timeline", "/comments", "/findings", "/runs")
+    events = served.request(served.link("/events"))
+
+    def next_event():
+        return events.readline() + events.readline()
+
+    # The first look records a few things. If each did, the page would refresh itself for ever.
+    for _look in range(5):
+        for address in addresses:
+            served.get(address)
+        if next_event() == b"data: pulse\n\n":
+            return
+    pytest.fail("Each look was announced as a change.")
+
+
+def test_a_folder_too_full_to_list_is_shown_as_such(repo, serve):
+    (repo.root / "modules").mkdir()
+    for n in range(10_001):
+        (repo.root / f"modules/{n}").touch()
+    assert "10001 untracked files" in serve().get("/")
+
+
 def test_markup_secrets_and_direction_marks_reach_no_page(repo, serve):
     name = f"{MARKUP}\u202e\"'.py"
     repo.commit({"old.py": f"token = '{SECRET}'\n"})

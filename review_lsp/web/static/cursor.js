@@ -50,12 +50,13 @@ export function beyond(elements, step) {
 
 export function moveByLine(step, extend) {
   const column = head?.previousElementSibling ? -1 : 0;
-  const lines = all("#diff .row")
-    .map((row) => all(".line:not(.none)", row).filter((line) => !extend || !tail || sideOf(line) === sideOf(tail)))
-    .map((inRow) => inRow.at(column))
-    .filter((line) => line && line.parentNode !== head?.parentNode);
-  const next = beyond(lines, step);
-  if (next) point(next, { extend, scroll: "nearest" });
+  const fits = (line) => !line.matches(".none") && (!extend || !tail || sideOf(line) === sideOf(tail));
+  const rows = all("#diff .row");
+  const own = rows.indexOf(head?.parentNode);
+  for (let at = own < 0 ? rows.indexOf(beyond(rows, step)) : own + step; rows[at]; at += step) {
+    const line = [...rows[at].children].filter(fits).at(column);
+    if (line) return point(line, { extend, scroll: "nearest" });
+  }
 }
 
 export function moveAcross(step) {

@@ -1,7 +1,7 @@
 // Text being written. A draft outlasts live updates, other files and reloads, until it is saved or discarded.
 
 import { all, on, one, remembered } from "./dom.js";
-import { act, ask, link, refreshAll, toast } from "./server.js";
+import { act, askOrSay, link, refreshAll } from "./server.js";
 
 // Each is {verb, body, heading, text} and where it goes: `under` an element's id, or at `body.end_line`.
 const drafts = remembered("drafts", {});
@@ -79,12 +79,8 @@ function close(form) {
 on("click", "[data-write]", async (button) => {
   const { write: verb, heading, under = button.closest("[id]").id } = button.dataset;
   const body = JSON.parse(button.dataset.with);
-  try {
-    const text = verb === "edit" || verb === "promote" ? await ask(link("/part/text"), body) : "";
-    compose({ verb, body, heading, under, text, given: text });
-  } catch (error) {
-    toast(error.message, [], true);
-  }
+  const text = verb === "edit" || verb === "promote" ? await askOrSay(link("/part/text"), body) : "";
+  if (text !== null) compose({ verb, body, heading, under, text, given: text });
 });
 
 on("input", ".composer", (form) => (drafts[form.dataset.key].text = form.text.value));

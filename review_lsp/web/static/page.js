@@ -3,7 +3,7 @@
 import { on, one, parse } from "./dom.js";
 import "./drafts.js";
 import { sightOf, sights } from "./seen.js";
-import { act, ask, link, listen, refreshAll, toast } from "./server.js";
+import { act, askOrSay, link, listen, refreshAll, toast } from "./server.js";
 
 const given = (element) => JSON.parse(element.dataset.with ?? "{}");
 const notes = new Map(); // by verb: closing a dialog to look at something must not lose its note
@@ -35,15 +35,17 @@ on("submit", "form[data-do]", async (form, event) => {
 });
 
 on("click", "[data-dialog]", async (button) => {
-  try {
-    const html = await ask(link(button.dataset.dialog), { sights: sights(), ...given(button) });
-    one("#dialog").replaceChildren(parse(html));
-    const note = one("#dialog textarea");
-    if (note) note.value = notes.get(note.form.dataset.do) ?? "";
-    one("#dialog").showModal();
-  } catch (error) {
-    toast(error.message, [], true);
-  }
+  const html = await askOrSay(link(button.dataset.dialog), { sights: sights(), ...given(button) });
+  if (html === null) return;
+  one("#dialog").replaceChildren(parse(html));
+  const note = one("#dialog textarea");
+  if (note) note.value = notes.get(note.form.dataset.do) ?? "";
+  one("#dialog").showModal();
+});
+
+on("click", "summary[data-fetch]", async (summary) => {
+  const html = summary.nextSibling ? null : await askOrSay(summary.dataset.fetch);
+  if (html !== null && !summary.nextSibling) summary.after(parse(html));
 });
 
 on("input", "#dialog textarea", (note) => notes.set(note.form.dataset.do, note.value));

@@ -32,16 +32,16 @@ export function toast(message, notes = [], bad = false) {
   toastTimer = setTimeout(() => box.hidePopover(), bad || notes.length ? 10000 : 3000);
 }
 
+/** Like `ask`, but a refusal is shown to the person, and gives null. */
+export const askOrSay = (url, body) => ask(url, body).catch((error) => (toast(error.message, [], true), null));
+
 /** Do one of the server's actions, and say how it went. */
 export async function act(verb, body) {
-  try {
-    const { message, notes } = JSON.parse(await ask(link(`/do/${verb}`), body));
-    if (message) toast(message, notes);
-    return true;
-  } catch (error) {
-    toast(error.message, [], true);
-    return false;
-  }
+  const answer = await askOrSay(link(`/do/${verb}`), body);
+  if (answer === null) return false;
+  const { message, notes } = JSON.parse(answer);
+  if (message) toast(message, notes);
+  return true;
 }
 
 /** While a part cannot be read, the page says so: what it shows is out of date. */
