@@ -8,12 +8,12 @@ from typing import Any
 from lsprotocol import types
 from lsprotocol.types import MessageType
 from pygls.exceptions import JsonRpcException
-from pygls.lsp._capabilities import get_capability
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.lsp.pages import UNITS
 from review_lsp.lsp.protocol import Protocol
-from review_lsp.lsp.wire import Plugin
+from review_lsp.lsp.wire import Initialize, Plugin
 
 PATIENCE = 15  # seconds, for what needs no person
 
@@ -24,23 +24,26 @@ class CannotAsk(ReviewError):
 
 
 class Client:
-    def __init__(self, protocol: Protocol, params: types.InitializeParams, plugin: Plugin | None) -> None:
+    def __init__(self, protocol: Protocol, params: Initialize, plugin: Plugin | None) -> None:
         def can(name: str) -> Any:
-            return get_capability(params.capabilities, name, None)
+            found = params.capabilities
+            for part in name.split("."):
+                found = found.get(part) if isinstance(found, dict) else None
+            return found
 
         self._protocol = protocol
         self.tell = protocol.tell
         self.locale = params.locale
-        self.encoding = types.PositionEncodingKind(protocol.workspace.position_encoding).value
+        self.encoding = next((each for each in can("general.positionEncodings") or () if each in UNITS), "utf-16")
         self.has_plugin = plugin is not None
         self.plugin = plugin or Plugin()
-        self.has_lenses = can("text_document.code_lens") is not None
-        self.has_action_literals = can("text_document.code_action.code_action_literal_support") is not None
-        self.has_markdown = "markdown" in (can("text_document.hover.content_format") or ["markdown"])
-        self.applies_edits = bool(can("workspace.apply_edit"))
-        self.has_progress = bool(can("window.work_done_progress"))
-        self._checks_versions = bool(can("workspace.workspace_edit.document_changes"))
-        self._refreshes = bool(can("workspace.code_lens.refresh_support"))
+        self.has_lenses = can("textDocument.codeLens") is not None
+        self.has_action_literals = can("textDocument.codeAction.codeActionLiteralSupport") is not None
+        self.has_markdown = "markdown" in (can("textDocument.hover.contentFormat") or ["markdown"])
+        self.applies_edits = bool(can("workspace.applyEdit"))
+        self.has_progress = bool(can("window.workDoneProgress"))
+        self._checks_versions = bool(can("workspace.workspaceEdit.documentChanges"))
+        self._refreshes = bool(can("workspace.codeLens.refreshSupport"))
         name = params.client_info.name.lower() if params.client_info else ""
         # Habits that no capability tells of.
         self.tidies = name in ("neovim", "helix")  # see Reading.text_for

@@ -8,7 +8,7 @@ from review_lsp.core.diff import diff
 from review_lsp.core.text import BOM, Span, split_lines
 from review_lsp.lsp.wire import Change, Position, Range
 
-_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
 class Page:
@@ -17,7 +17,7 @@ class Page:
     def __init__(self, text: str, encoding: str, breaks: Sequence[int] = ()) -> None:
         """`breaks` are the editor's lines that end where the file has a lone CR."""
         self.text = text
-        self._codec, self._unit = _UNITS[encoding]
+        self._codec, self._unit = UNITS[encoding]
         self._breaks = breaks
 
     @classmethod

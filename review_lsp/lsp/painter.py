@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from lsprotocol import types
@@ -78,7 +79,7 @@ class Painter:
             self._waiting.update(paths)
             self._stamps.update(paths if afresh else ())
         if idle and paths:
-            self._lane.put(self._paint_waiting)
+            self._lane.put(self._prepare)
 
     def publish_unopened(self, found: Mapping[str, list[Diagnostic]], but: Callable[[str], bool]) -> None:
         """Replace the diagnostics of all unopened files, `but` those that have been written since."""
@@ -108,6 +109,19 @@ class Painter:
             picture = Picture(review, self._facts[1], document.uri, path, version, page, data, related)
             known = self._pictures[path] = (state, stamp), snapshot, picture
         return known[2]
+
+    def _prepare(self) -> None:
+        """For a file that was just opened, let a request for its lenses go before the rules are loaded."""
+        opened = [
+            path for path in list(self._waiting) if path in self._worktree.documents and path not in self._painted
+        ]
+        with suppress(Exception):  # painting meets it again
+            for path in opened:
+                self._picture(path)
+        if opened:
+            self._lane.put(self._paint_waiting)
+        else:
+            self._paint_waiting()
 
     def _paint_waiting(self) -> None:
         with self._lock:

@@ -1,7 +1,7 @@
 """One file's review, laid over the text that the editor shows."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from review_lsp.core.diff import Edit, diff
@@ -47,9 +47,12 @@ class Picture:
         self.data = text_of(self.change.new) if data is None else data
         paths, shown = {path, self.change.old_path, *(related or ())}, None if data is None else {path: data}
         self.threads = [thread for thread in comments_written_on(near, paths, shown) if thread.path == path]
-        found = findings_in(near, [self.change] * facts.mode, paths, shown) if review.covers(path) else []
-        self.findings = [finding for finding in found if finding.path == path]
         self.hunks = self.change.hunks if facts.mode else ()
+        self._find = partial(findings_in, near, [self.change] * facts.mode, paths, shown)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [finding for finding in self._find() if finding.path == self.path and self.review.covers(self.path)]
 
     @cached_property
     def accepted(self) -> int:

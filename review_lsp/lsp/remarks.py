@@ -6,7 +6,7 @@ from lsprotocol.types import DiagnosticSeverity as Severity
 from msgspec import Struct
 
 from review_lsp.core.hunks import FileChange
-from review_lsp.core.language import _, ngettext
+from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.text import Span, spelled_out
 from review_lsp.lsp.client import Client
@@ -62,14 +62,14 @@ def of_failure(page: Page, message: str) -> list[Diagnostic]:
 
 def _of_finding(marked: Range, finding: Finding) -> Diagnostic:
     severity = _SEVERITIES.get(finding.claim.severity, Severity.Information)
-    words = f"{finding_view(finding).title} ({_finding_label(finding)})"
+    words = _("{what} ({remark})").format(what=finding_view(finding).title, remark=_finding_label(finding))
     return Diagnostic(marked, severity, words, finding.id, {"kind": "finding", "rule": finding.claim.rule})
 
 
 def _finding_label(finding: Finding) -> str:
     claim = finding.claim
     marks = [_(claim.severity), f"{_(claim.source)} {claim.rule}"]
-    return ", ".join(marks + [_(finding.state)] * (finding.state in ("ambiguous", "outdated")))
+    return listed(marks + [_(finding.state)] * (finding.state in ("ambiguous", "outdated")))
 
 
 def thread_label(thread: Thread) -> str:
@@ -78,7 +78,7 @@ def thread_label(thread: Thread) -> str:
     if comment.status == "addressed" and comment.code_changed is False:
         marks.append(_("but its code did not change"))
     marks += [_(thread.state)] * (thread.state in ("ambiguous", "outdated"))
-    return ", ".join(marks + [_("on removed lines")] * (thread.side == "old" and thread.span is not None))
+    return listed(marks + [_("on removed lines")] * (thread.side == "old" and thread.span is not None))
 
 
 def _thread_text(review: Review, thread: Thread) -> str:

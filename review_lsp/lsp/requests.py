@@ -24,7 +24,6 @@ from review_lsp.review.changes import file_change, list_changes
 from review_lsp.review.comments import find_comment, list_comments
 from review_lsp.review.findings import list_dismissed
 from review_lsp.review.live import News
-from review_lsp.review.settings import user_settings
 from review_lsp.review.status import list_rejections
 from review_lsp.review.views import diff_view, finding_view
 
@@ -53,8 +52,7 @@ def answer(name: str, workspace: Workspace, argument: object) -> object:
 
 def messages(workspace: Workspace, argument: object) -> Json:
     """It needs no repository."""
-    chosen = workspace.settings.get("language") or user_settings().get("language") or language()
-    translated = getattr(catalogue(chosen), "_catalog", {})
+    translated = getattr(catalogue(language()), "_catalog", {})
     return {"messages": {key: text for key, text in translated.items() if key and isinstance(key, str)}}
 
 
@@ -87,7 +85,8 @@ def file(at: Place) -> Json:
 def diff(at: Place, *, all: bool = False, since_batch: bool = False) -> object:
     """As `review-lsp diff --json`, for the file or folder."""
     changes = list_changes(at.review, at.paths, everything=True) if all else changes_at(at, since_batch=since_batch)
-    return diff_view(at.review, changes, at.paths)
+    view = asdict(diff_view(at.review, [], at.paths))
+    return view | {"files": shapes.encoded_files(at.worktree.encoded, changes)}
 
 
 def changes_at(at: Place, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:

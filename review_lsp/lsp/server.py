@@ -11,9 +11,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from cattrs import Converter
 from lsprotocol import types
 from pygls import io_
-from pygls.lsp.server import LanguageServer
+from pygls.exceptions import JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.server import JsonRPCServer
 
 from review_lsp import __version__
 from review_lsp.core.errors import ReviewError
@@ -21,113 +23,96 @@ from review_lsp.core.language import use_language
 from review_lsp.lsp import commands, requests, wire
 from review_lsp.lsp.actions import ANYWHERE, HERE, actions
 from review_lsp.lsp.client import Client
+from review_lsp.lsp.lanes import aside
 from review_lsp.lsp.lenses import lenses
 from review_lsp.lsp.pictures import Picture
 from review_lsp.lsp.protocol import Protocol, explained, parse
 from review_lsp.lsp.remarks import hover
+from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.workspace import Workspace
 
 T = TypeVar("T")
 
 
-class Server(LanguageServer):
+class Server(JsonRPCServer):
     protocol: Protocol
 
     def __init__(self) -> None:
-        super().__init__("review-lsp", __version__, protocol_cls=Protocol)
-        self._workspace: Workspace | None = None
-        self.feature(types.INITIALIZE)(lambda params: self._initialize(params))
-        self.feature(types.INITIALIZED)(lambda params: self._initialized())
-        self.feature(types.SHUTDOWN)(lambda params: self.cancel_jobs())
-        self.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda params: self._change_folders(params.event))
-        self._route(types.TEXT_DOCUMENT_DID_OPEN, wire.OfDocument, self._open)
-        self._route(types.TEXT_DOCUMENT_DID_CHANGE, wire.DidChange, self._change)
-        self._route(types.TEXT_DOCUMENT_DID_SAVE, wire.DidSave, self._save)
-        self._route(types.TEXT_DOCUMENT_DID_CLOSE, wire.OfDocument, self._close)
-        self._route(types.TEXT_DOCUMENT_CODE_LENS, wire.OfDocument, self._lenses)
-        self._route(types.TEXT_DOCUMENT_CODE_ACTION, wire.ForActions, self._actions)
-        self._route(types.TEXT_DOCUMENT_HOVER, wire.AtPosition, self._hover)
-        self._route(types.WORKSPACE_DID_CHANGE_CONFIGURATION, wire.Configuration, self._configure)
-        self._route(
-            types.WINDOW_WORK_DONE_PROGRESS_CANCEL, wire.OfProgress, lambda _all, of: self.cancel_jobs(of.token)
-        )
+        super().__init__(Protocol, Converter)
+        self.workspace: Workspace | None = None
+        self._shut_down = False
+        self.protocol.route(types.INITIALIZE, lambda params: self._initialize(parse(params, wire.Initialize)))
+        self.protocol.route(types.EXIT, lambda params: sys.exit(not self._shut_down))
+        self._route(types.SHUTDOWN, object, self._shutdown)
+        self._route(types.TEXT_DOCUMENT_DID_OPEN, wire.OfDocument, Workspace.open)
+        self._route(types.TEXT_DOCUMENT_DID_CHANGE, wire.DidChange, Workspace.change)
+        self._route(types.TEXT_DOCUMENT_DID_SAVE, wire.DidSave, Workspace.save)
+        self._route(types.TEXT_DOCUMENT_DID_CLOSE, wire.OfDocument, Workspace.close_document)
+        self._route(types.TEXT_DOCUMENT_CODE_LENS, wire.OfDocument, _lenses)
+        self._route(types.TEXT_DOCUMENT_CODE_ACTION, wire.ForActions, _actions)
+        self._route(types.TEXT_DOCUMENT_HOVER, wire.AtPosition, _hover)
+        self._route(types.INITIALIZED, object, lambda workspace, params: workspace.survey_folders())
+        self._route(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, wire.DidChangeFolders, Workspace.change_folders)
+        self._route(types.WORKSPACE_DID_CHANGE_CONFIGURATION, wire.Configuration, Workspace.configure)
+        self._route(types.WINDOW_WORK_DONE_PROGRESS_CANCEL, wire.OfProgress, Workspace.cancel)
         self._route(types.WORKSPACE_EXECUTE_COMMAND, wire.Execute, commands.execute)
+        self._route("review-lsp/messages", object, requests.messages)
         for name in requests.REQUESTS:
             self._route(f"review-lsp/{name}", object, partial(requests.answer, name))
-        self._route("review-lsp/messages", object, requests.messages)
-        # pygls makes the capabilities from these.
-        features = self.protocol.fm
-        features.commands.update(dict.fromkeys(commands.names(), commands.execute))
-        features.feature_options[types.TEXT_DOCUMENT_CODE_ACTION] = types.CodeActionOptions([HERE, ANYWHERE])
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         logging.warning("%s", error)
 
-    def cancel_jobs(self, token: object = None) -> None:
-        for worktree in self._workspace.worktrees.values() if self._workspace else ():
-            worktree.jobs.cancel(token)
-
-    def finish(self) -> None:
-        if self._workspace:
-            self._workspace.close()
-
     def _route(self, method: str, shape: type[T], handler: Callable[[Workspace, T], object]) -> None:
         def handle(params: object) -> object:
-            assert self._workspace, "not initialized"
-            use_language(self._workspace.client.locale)
-            return handler(self._workspace, parse(params, shape))
+            if self.workspace is None:
+                raise JsonRpcServerNotInitialized
+            if self._shut_down:
+                raise JsonRpcInvalidRequest
+            use_language(self.workspace.client.locale)
+            return handler(self.workspace, parse(params, shape))
 
         self.protocol.route(method, handle)
 
-    def _initialize(self, params: types.InitializeParams) -> None:
+    def _initialize(self, params: wire.Initialize) -> object:
         try:
             options, mistake = parse(params.initialization_options or {}, wire.Options), None
         except ReviewError as error:
             options, mistake = wire.Options(), error
-        plugin = wire.Plugin() if isinstance(options.plugin, list) else options.plugin
-        client = Client(self.protocol, params, plugin)
-        self._workspace = Workspace(client, dict(options.settings or {}))  # type: ignore[arg-type]
+        client = Client(self.protocol, params, wire.Plugin() if isinstance(options.plugin, list) else options.plugin)
+        folders = [folder.uri for folder in params.workspace_folders or ()]
+        folders = folders or list(filter(None, [params.root_uri or (params.root_path and uri_of(params.root_path))]))
+        self.workspace = Workspace(client, folders, options.settings if isinstance(options.settings, dict) else {})
         if mistake:
             client.warn(str(mistake))
+        capabilities = {
+            "positionEncoding": client.encoding,
+            "textDocumentSync": {"openClose": True, "change": types.TextDocumentSyncKind.Incremental, "save": True},
+            "codeLensProvider": {"resolveProvider": False},
+            "codeActionProvider": {"codeActionKinds": [HERE, ANYWHERE]},
+            "hoverProvider": True,
+            "executeCommandProvider": {"commands": commands.names()},
+            "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
+        }
+        return {"capabilities": capabilities, "serverInfo": {"name": "review-lsp", "version": __version__}}
 
-    def _initialized(self) -> None:
-        assert self._workspace
-        use_language(self._workspace.client.locale)
-        for uri in self.workspace.folders or filter(None, [self.workspace.root_uri]):
-            self._workspace.add_folder(uri)
+    def _shutdown(self, workspace: Workspace, params: object) -> object:
+        """The editor may kill the server once it has the answer."""
+        self._shut_down = True
+        return aside(workspace.close)
 
-    def _change_folders(self, event: types.WorkspaceFoldersChangeEvent) -> None:
-        assert self._workspace
-        for folder in event.removed:
-            self._workspace.remove_folder(folder.uri)
-        self._initialized()
 
-    def _configure(self, workspace: Workspace, params: wire.Configuration) -> None:
-        if isinstance(params.settings, dict) and isinstance(own := params.settings.get("review-lsp"), dict | list):
-            workspace.configure(own if isinstance(own, dict) else {})
+def _lenses(workspace: Workspace, params: wire.OfDocument) -> object:
+    return _look(workspace, params, lambda picture: lenses(picture, workspace.client.plugin), [])
 
-    def _open(self, workspace: Workspace, params: wire.OfDocument) -> None:
-        document = params.text_document
-        workspace.open(document.uri, document.text, document.version)
 
-    def _change(self, workspace: Workspace, params: wire.DidChange) -> None:
-        workspace.change(params.text_document.uri, params.content_changes, params.text_document.version)
+def _actions(workspace: Workspace, params: wire.ForActions) -> object:
+    return _look(workspace, params, lambda picture: actions(picture, workspace.client, params), [])
 
-    def _save(self, workspace: Workspace, params: wire.DidSave) -> None:
-        workspace.save(params.text_document.uri, params.text)
 
-    def _close(self, workspace: Workspace, params: wire.OfDocument) -> None:
-        workspace.close_document(params.text_document.uri)
-
-    def _lenses(self, workspace: Workspace, params: wire.OfDocument) -> object:
-        return _look(workspace, params, lambda picture: lenses(picture, workspace.client.plugin), [])
-
-    def _actions(self, workspace: Workspace, params: wire.ForActions) -> object:
-        return _look(workspace, params, lambda picture: actions(picture, workspace.client, params), [])
-
-    def _hover(self, workspace: Workspace, params: wire.AtPosition) -> object:
-        at = wire.Range(params.position, params.position)
-        return _look(workspace, params, lambda picture: hover(picture, workspace.client, picture.page.span(at)), None)
+def _hover(workspace: Workspace, params: wire.AtPosition) -> object:
+    at = wire.Range(params.position, params.position)
+    return _look(workspace, params, lambda picture: hover(picture, workspace.client, picture.page.span(at)), None)
 
 
 def _look(workspace: Workspace, params: wire.OfDocument, render: Callable[[Picture], object], none: object) -> object:
@@ -163,5 +148,6 @@ def serve() -> None:
         status = int(bool(leaving.code))
     finally:
         server.protocol.abandon()
-        server.finish()
+        if server.workspace:
+            server.workspace.close()
     os._exit(status)  # a survey may be under way, and has nothing to lose

@@ -2,8 +2,10 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Raw, json
 from msgspec.structs import asdict
 
 from review_lsp.core.hunks import FileChange, Hunk
@@ -16,7 +18,7 @@ from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding
 from review_lsp.review.overview import Overview
 from review_lsp.review.status import Status
-from review_lsp.review.views import comment_view, file_view, finding_view, line_numbers
+from review_lsp.review.views import comment_view, file_view, file_views, finding_view, line_numbers
 from review_lsp.review.wording import describe_hunk, describe_left, describe_scope
 
 if TYPE_CHECKING:
@@ -79,6 +81,15 @@ def entries(worktree: "Worktree", seen: Overview) -> list[Json]:
         }
         for change in sorted([*seen.changes, *done], key=lambda change: change.path)
     ]
+
+
+def encoded_files(known: dict[str, tuple[FileChange, Raw]], changes: Sequence[FileChange]) -> list[Raw]:
+    """Each change's JSON, kept in `known` for as long as the change stays the same."""
+    new = [change for change in changes if change.path not in known or known[change.path][0] is not change]
+    fresh = {change.path: (change, Raw(json.encode(view))) for change, view in zip(new, file_views(new), strict=True)}
+    found = known | fresh  # a copy, in case another request is under way
+    known.update(fresh)
+    return [found[change.path][1] for change in changes]
 
 
 def file_shape(worktree: "Worktree", picture: Picture) -> Json:

@@ -70,6 +70,33 @@ class Configuration(Wire, frozen=True):
     settings: Any = None
 
 
+class Folder(Wire, frozen=True):
+    uri: str
+
+
+class FolderChanges(Wire, frozen=True):
+    added: list[Folder]
+    removed: list[Folder]
+
+
+class DidChangeFolders(Wire, frozen=True):
+    event: FolderChanges
+
+
+class Program(Wire, frozen=True):
+    name: str = ""
+
+
+class Initialize(Wire, frozen=True):
+    capabilities: Any = None
+    client_info: Program | None = None
+    locale: str | None = None
+    root_uri: str | None = None
+    root_path: str | None = None
+    workspace_folders: list[Folder] | None = None
+    initialization_options: Any = None
+
+
 class Plugin(Wire, frozen=True):
     asks: bool = False
     saves: bool = False

@@ -7,6 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from msgspec import Raw
+
+from review_lsp.core.diff import engine
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange
 from review_lsp.core.language import _, use_language
@@ -17,7 +20,7 @@ from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.documents import Document
 from review_lsp.lsp.jobs import Jobs
-from review_lsp.lsp.lanes import Lane
+from review_lsp.lsp.lanes import Lane, aside
 from review_lsp.lsp.painter import Painter
 from review_lsp.lsp.pictures import Facts
 from review_lsp.lsp.protocol import explained
@@ -42,6 +45,7 @@ class Worktree:
         self.painter = Painter(self)
         self.surveyor = Surveyor(self)
         self.findings_seen: set[str] = set()
+        self.encoded: dict[str, tuple[FileChange, Raw]] = {}
         self._uri = uri_of(root)
         self._files = Files(Repository(os.path.realpath(root), "", ""))
         self._live: Live | None = None
@@ -52,6 +56,7 @@ class Worktree:
     def live(self) -> Live:
         with self._opening:
             if self._live is None:
+                aside(engine)  # loads while git answers
                 self._live = Live(open_review(self.root, "lsp", editor=self.editor))
                 self._live.subscribe(self._hear)
                 self.surveyor.wake(News(everything=True))
@@ -126,6 +131,11 @@ class Worktree:
             self._live.close()
             with suppress(ReviewError):
                 self.editor.close()
+
+    def leave(self) -> None:
+        """It is no longer in the workspace."""
+        self.close()
+        self.painter.publish_unopened({}, lambda path: False)
 
     def _read(self, path: str) -> Version | None:
         with suppress(ReviewError):  # painting says so

@@ -49,7 +49,7 @@ def require_known(review: Review, paths: Sequence[str]) -> None:
 
 def file_change(review: Review, path: str, text: bytes | None = None) -> FileChange:
     """One file, with or without hunks. `text` stands in for its current content, as an editor shows it."""
-    known = path in review.sides.candidates([path]) or review.sides.old([path])[path]
+    known = review.sides.is_candidate(path) or review.sides.old([path])[path]
     if not known and path not in review.baselines.accepted_paths():
         return FileChange(path, path, None, None, ())  # ignored, or nowhere
     current = review.sides.current([path])

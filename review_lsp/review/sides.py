@@ -46,6 +46,12 @@ class Sides:
             found |= {path for path, entry in self.entries(self.base.commit, unsaved).items() if entry}
         return {path for path in found if within(path, paths)} if paths else found
 
+    def is_candidate(self, path: str) -> bool:
+        """Like `candidates` for one file, at a cost that does not grow with the change."""
+        if self._surveyed.isdisjoint(("", path)):
+            self.survey([path])
+        return path in self._differing or path in self.untracked or path in self.conflicted
+
     def survey(self, paths: Sequence[str]) -> None:
         """Ask git again about these files and folders."""
         paths = [""] if len(paths) > trees.MOST_ARGUMENTS else paths
