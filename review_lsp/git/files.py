@@ -64,12 +64,16 @@ class Files:
     def size_of(self, path: str) -> int:
         return os.path.getsize(self.repository.absolute(path))
 
+    def is_private(self, path: str) -> bool:
+        full = self.repository.absolute(path)
+        return os.path.isfile(full) and not os.lstat(full).st_mode & 0o077
+
     def read_whole(self, path: str) -> bytes:
         with open(self.repository.absolute(path), "rb") as file:
             return file.read()
 
-    def write(self, path: str, expected: Version | None, wanted: Version | None) -> None:
-        """Replace `expected` by `wanted`, which holds all its bytes, in one step."""
+    def write(self, path: str, expected: Version | None, wanted: Version | None, *, private: bool = False) -> None:
+        """Replace `expected` by `wanted`, which holds all its bytes, in one step. A new file may be `private`."""
         full = self.repository.absolute(path)
         scratch = os.path.join(os.path.dirname(full), SCRATCH)
         self._require_room(path, wanted)
@@ -77,7 +81,7 @@ class Files:
             if wanted:
                 os.makedirs(os.path.dirname(full), exist_ok=True)
                 self.tidy(path)
-                _create(scratch, wanted, os.lstat(full) if expected and expected.is_file else None)
+                _create(scratch, wanted, os.lstat(full) if expected and expected.is_file else None, private)
             # As late as possible: nothing locks an agent out of the file.
             if self.read(path) != expected:
                 raise StaleHunk(_("{path} changed just now.").format(path=path), hint=_("Look at it again."))
@@ -143,12 +147,14 @@ def in_the_way(path: str, other: str) -> ReviewError:
     )
 
 
-def _create(full: str, version: Version, like: os.stat_result | None) -> None:
+def _create(full: str, version: Version, like: os.stat_result | None, private: bool) -> None:
     if version.mode == LINK:
         os.symlink(os.fsdecode(version.data), full)
         return
     executable = version.mode == EXECUTABLE
-    permissions = stat.S_IMODE(like.st_mode) if like else 0o777 if executable else 0o666
+    permissions = (
+        stat.S_IMODE(like.st_mode) if like else (0o777 if executable else 0o666) & (0o700 if private else 0o777)
+    )
     if bool(permissions & 0o100) != executable:
         permissions = permissions | (permissions & 0o444) >> 2 if executable else permissions & ~0o111
     with open(full, "xb", opener=lambda name, flags: os.open(name, flags, permissions)) as file:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError
@@ -157,6 +158,17 @@ def commits_between(repository: Repository, old: Iterable[str], new: str) -> dic
         "rev-list", "--ignore-missing", "--topo-order", "--reverse", "--parents", new, "--not", *old, "--"
     )
     return {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
+
+
+def creation_time(repository: Repository, branch: str, born: Move) -> float:
+    """A reflog counts whole seconds. Its file may tell more, if it has not been written since."""
+    with suppress(OSError):
+        if (
+            int(written := os.path.getmtime(os.path.join(repository.common_dir, "logs/refs/heads", branch)))
+            == born.time
+        ):
+            return written
+    return born.time
 
 
 def reflog(repository: Repository, ref: str) -> list[Move]:

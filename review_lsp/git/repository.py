@@ -42,6 +42,7 @@ class Process:
         self.command = args[2] if args[0] == "-c" else args[0]
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0"}
+        environment["GIT_NO_REPLACE_OBJECTS"] = "1"  # `git replace` could pass any commit off as the base
         try:
             self.child = subprocess.Popen(
                 [b"git", b"-C", os.fsencode(folder), *map(encode_path, args)],

@@ -26,17 +26,20 @@ def auto_base(repository: Repository, store: Store, record: Record, head: Head) 
     pin = record.pin
     if pin and pin.commits[:1] == ((natural,) if natural else ()):
         return Base(natural or history.empty_tree(repository))
-    base, own = Base(natural), set[str]()
+    own, dropped = set[str](), set[str]()
     start = next((commit for commit in pin.commits if history.find_commit(repository, commit)), "") if pin else ""
     if pin and natural:
         commits = history.commits_between(repository, [start] if start else [], natural)
-        own = _own(repository, head, pin, commits) - baselines.approved_commits(store, commits)
-    if own:
-        base, start = _without(repository, start, natural, commits, own)
-    elif pin and natural and not commits and head.branch and _drops_approved(repository, store, natural, start):
-        base = Base(start)
+        approved = baselines.approved_commits(store, commits)
+        own = _own(repository, head, pin, commits) - approved
+        # A reset or a rebase may take approved commits away. Their text stays in the base until the next approval.
+        if start and head.branch and natural not in approved and not any(start in up for up in commits.values()):
+            dropped = baselines.approved_commits(store, history.commits_between(repository, [natural], start))
+    if own or dropped:
+        start = start if dropped else _last_clean(commits, own) or start
+        base = _without(repository, start, natural, own, dropped)
     else:
-        start = natural
+        base, start = Base(natural), natural
     # Half-way through a rebase, HEAD is nowhere that the review should remember.
     if not (pin and head.busy):
         moved = Pin(tuple(history.ancestors(repository, start, SPARES)) if start else (), tuple(sorted(own)))
@@ -44,11 +47,6 @@ def auto_base(repository: Repository, store: Store, record: Record, head: Head) 
             record.pin = moved
             reviews.set_pin(store, record.id, moved)
     return base if base.commit else Base(history.empty_tree(repository))
-
-
-def _drops_approved(repository: Repository, store: Store, natural: str, start: str) -> bool:
-    """Whether a reset has taken approved commits away. That is a change to review, like any other revert."""
-    return bool(start and baselines.approved_commits(store, history.commits_between(repository, [natural], start)))
 
 
 def inherited_pin(repository: Repository, head: Head, pin: Pin | None, moves: list[Move]) -> Pin | None:
@@ -87,24 +85,25 @@ def _own(repository: Repository, head: Head, pin: Pin, commits: Collection[str])
     return own.intersection(commits)
 
 
-def _without(
-    repository: Repository, start: str, natural: str, commits: dict[str, list[str]], own: set[str]
-) -> tuple[Base, str]:
-    """`natural` less the `own` commits, and the newest commit that holds none of them."""
+def _last_clean(commits: dict[str, list[str]], own: set[str]) -> str:
+    """The newest of `commits` that holds none of the `own` ones."""
     tainted = set(own)
     for commit, parents in commits.items():
         if tainted.intersection(parents):
             tainted.add(commit)
-    clean = [commit for commit in commits if commit not in tainted]
-    start = clean[-1] if clean else start
-    later = history.commits_between(repository, [start], natural) if clean else commits
+    return next((commit for commit in reversed(commits) if commit not in tainted), "")
+
+
+def _without(repository: Repository, start: str, natural: str, own: set[str], dropped: set[str]) -> Base:
+    """`natural` less the `own` commits, and with those of `start` that were `dropped`."""
+    later = history.commits_between(repository, [start] if start else [], natural)
     theirs = [commit for commit in later if commit not in own]
     if not theirs:
-        return Base(start), start
+        return Base(start)
 
-    # Others' commits lie on top of ours: replay just theirs on the files that ours touched.
-    changes = trees.commit_changes(repository, list(later))
-    paths = {path for commit in own for path in changes[commit]}
+    # Others' commits lie among ours: replay just theirs on the files that ours touched.
+    changes = trees.commit_changes(repository, [*later, *dropped])
+    paths = {path for commit in own | dropped for path in changes[commit]}
     attributes = blobs.read_attributes(repository, paths)
 
     def versions(entries: Mapping[str, Entry | None]) -> Mapping[str, Version]:
@@ -118,4 +117,4 @@ def _without(
         after = versions({path: difference.new for path, difference in shared.items()})
         for path in shared:
             held[path] = carry(before.get(path), after.get(path), held[path]).version
-    return Base(natural, held), start
+    return Base(natural, held)

@@ -1,17 +1,21 @@
 """Baselines: the base, plus all that the person accepted."""
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
-from review_lsp.core.merge import adopt, carry
+from review_lsp.core.merge import adopt, carry, strays
 from review_lsp.core.numbering import Numbering
 from review_lsp.core.versions import Version, text_of
-from review_lsp.git import blobs
+from review_lsp.git import blobs, history
 from review_lsp.review.sides import Sides
 from review_lsp.store import baselines, texts
 from review_lsp.store.baselines import Accepted, Numbered
 from review_lsp.store.database import Store
 from review_lsp.store.texts import Kept
+
+CHECKOUTS = 10  # how far back to look for the one that took accepted text away
 
 
 class Pair(NamedTuple):
@@ -40,6 +44,7 @@ class Baselines:
         accepted = baselines.accepted(self.store, self.review, self.scope, paths)
         pairs: dict[str, Pair] = {}
         absorbed: list[int] = []
+        vanished: dict[str, Accepted] = {}
         for path in paths:
             now = new[path]
             baseline = base = self.sides.conformed(path, old[path], now, old[path])
@@ -48,15 +53,39 @@ class Baselines:
                 if own and not own.absorbed:
                     baseline = self._carry(path, own, old[path], absorbed)
                     baseline = self.sides.conformed(path, baseline, now, old[path])
+                    if baseline != now == base:
+                        vanished[path] = own
                 for row in rows:
                     # Absorbed text counts again only if the base comes back, as after `git reset`.
                     if row is not own or (row.absorbed and _is(row.base, old[path])):
                         before, after = (self.sides.conformed(path, v, now, old[path]) for v in self._load(row))
                         baseline = adopt(before, after, baseline, now)
             pairs[path] = Pair(base, baseline, now)
+        for path in self._taken_along(vanished, pairs):
+            pairs[path] = pairs[path]._replace(baseline=pairs[path].base)
+            absorbed.append(vanished[path].id)
         if absorbed and self._settled:
             baselines.mark_absorbed(self.store, absorbed)
         return pairs
+
+    def _taken_along(self, vanished: Mapping[str, Accepted], pairs: Mapping[str, Pair]) -> set[str]:
+        """Accepted text that was committed on another branch left with the checkout back. Nobody reverted it."""
+        found: set[str] = set()
+        for time, left, entered in self._checkouts if vanished else ():
+            paths = [path for path, row in vanished.items() if int(row.time) <= time and path not in found]
+            there, here = self.sides.versions(left, paths), self.sides.versions(entered, paths)
+            for path in paths:
+                base, baseline, _now = pairs[path]
+                before, after = (self.sides.conformed(path, v[path], baseline, base) for v in (there, here))
+                if strays(baseline, base, after) and not strays(baseline, base, before):
+                    found.add(path)
+        return found
+
+    @cached_property
+    def _checkouts(self) -> list[tuple[int, str, str]]:
+        """When HEAD last went from which commit to which."""
+        moves = pairwise(history.reflog(self.sides.repository, "HEAD"))
+        return [(move.time, earlier.commit, move.commit) for move, earlier in moves if move.checkout][:CHECKOUTS]
 
     def _carry(self, path: str, row: Accepted, base: Version | None, absorbed: list[int]) -> Version | None:
         known = self._carried.get(path)

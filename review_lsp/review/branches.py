@@ -82,7 +82,7 @@ def _parent(
         return None, 0
     # The reflog counts whole seconds, so order decides where it can: `checkout -b`, and not left since.
     at_once = len(arrivals) == 1 and born[-1].message == "branch: Created from HEAD"
-    before = math.inf if at_once else float(born[-1].time)
+    before = math.inf if at_once else history.creation_time(repository, branch, born[-1])
     source = (moves[first].checkout or ("", ""))[0]
     source = "" if source == moves[first + 1].commit else source
     if source in known:

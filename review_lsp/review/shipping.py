@@ -12,10 +12,11 @@ def unaccepted(review: Review, tree: str, *, hidden_only: bool = False) -> list[
     paths = sorted((differing.keys() | sides.base.held.keys()) - sides.conflicted)
     held = sides.versions(tree, [path for path in paths if path not in differing])
     held |= sides.check_out({path: differing[path].new for path in paths if path in differing})
+    listed = sides.candidates() if hidden_only else ()  # an ignored file is on the disk, but in no hunk
     return [
         path
         for path, (base, baseline, now) in review.baselines.pairs(paths).items()
-        if strays(sides.conformed(path, held[path], now, base), base, baseline, *([now] if hidden_only else []))
+        if strays(sides.conformed(path, held[path], now, base), base, baseline, *([now] if path in listed else []))
     ]
 
 

@@ -10,7 +10,7 @@ from review_lsp.core.versions import FILE, KEEP_LIMIT, SUBMODULE, Version
 from review_lsp.git import blobs, index, trees
 from review_lsp.git.trees import INDEX, Entry
 from review_lsp.review.context import Review
-from review_lsp.store import editors, texts
+from review_lsp.store import editors, private_files, texts
 from review_lsp.store.journal import KeptWrite, Place
 from review_lsp.store.texts import Kept
 
@@ -54,6 +54,8 @@ def _large_bytes(review: Review, path: str, version: Version, raw: bool) -> byte
 
 
 def keep_writes(review: Review, writes: Sequence[Write]) -> list[KeptWrite]:
+    deleted = (write.path for write in writes if write.place == "file" and write.after is None)
+    private_files.add(review.store, filter(review.files.is_private, deleted))
     # All that exists first: a renamed file's bytes are still at its old path.
     before = [keep(review, w.path, w.before, raw=w.place == "index") for w in writes]
     return [
@@ -105,7 +107,7 @@ def apply(review: Review, writes: Sequence[KeptWrite]) -> None:
         if review.editor and before and write.after and _in_buffer(review, write):
             review.editor.apply(kept.path, before.data, write.after.data)
         else:
-            review.files.write(kept.path, before, write.after)
+            review.files.write(kept.path, before, write.after, private=private_files.has(review.store, kept.path))
     review.files_changed([write.path for write in writes])
 
 

@@ -22,6 +22,7 @@ class Accepted(NamedTuple):
     base: Kept | None
     version: Kept | None
     absorbed: bool
+    time: float
 
 
 class Numbered(NamedTuple):
@@ -33,15 +34,15 @@ class Numbered(NamedTuple):
 def accepted(store: Store, review: int, scope: str, paths: Collection[str]) -> dict[str, list[Accepted]]:
     """For each path, oldest first: the scope's own last acceptance, and those made since in other scopes."""
     rows = store.rows(
-        "SELECT max(a.id), path, scope, base_mode, base, mode, text, absorbed FROM accepted a"
+        "SELECT max(a.id), path, scope, base_mode, base, mode, text, absorbed, time FROM accepted a"
         f" JOIN journal j ON j.id = entry WHERE a.review = ? AND path {_AMONG}"
         " AND j.state IN ('done', 'skipped') AND (scope = ? OR time > ?)"
         " GROUP BY path, scope, iif(scope = ?, NULL, base) ORDER BY 1",
         *(review, json_list(paths), scope, time.time() - CARRIES_FOR, scope),
     )
     found: dict[str, list[Accepted]] = {}
-    for key, path, its_scope, base_mode, base, mode, text, absorbed in rows:
-        row = Accepted(key, its_scope, kept(base_mode, base), kept(mode, text), bool(absorbed))
+    for key, path, its_scope, base_mode, base, mode, text, absorbed, when in rows:
+        row = Accepted(key, its_scope, kept(base_mode, base), kept(mode, text), bool(absorbed), when)
         found[path] = [row] if its_scope == scope else [*found.get(path, ()), row]
     return found
 
@@ -60,21 +61,22 @@ def add(
     store: Store, entry: int, review: int, scope: str, rows: Iterable[tuple[str, Kept | None, Kept | None]]
 ) -> None:
     store.many(
-        "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         [(entry, review, scope, path, *(base or (None, None)), *(new or (None, None))) for path, base, new in rows],
     )
 
 
 def mark_absorbed(store: Store, rows: Iterable[int]) -> None:
-    store.many("UPDATE accepted SET absorbed = 1 WHERE id = ?", [(key,) for key in rows])
+    store.many("UPDATE accepted SET absorbed = ? WHERE id = ?", [(time.time(), key) for key in rows])
 
 
 def inherit(store: Store, review: int, parent: int, before: float) -> None:
     store.rows(
-        "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text, absorbed)"
-        " SELECT entry, ?, scope, path, base_mode, base, mode, text, absorbed FROM accepted WHERE id IN"
-        " (SELECT max(a.id) FROM accepted a JOIN journal j ON j.id = entry WHERE a.review = ? AND time < ?"
-        " AND j.state IN ('done', 'skipped') GROUP BY scope, path) AND NOT absorbed ORDER BY id",
+        "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text)"
+        " SELECT entry, ?1, scope, path, base_mode, base, mode, text FROM accepted WHERE id IN"
+        " (SELECT max(a.id) FROM accepted a JOIN journal j ON j.id = entry WHERE a.review = ?2 AND time < ?3"
+        " AND j.state IN ('done', 'skipped') GROUP BY scope, path) AND (NOT absorbed OR absorbed > ?3) ORDER BY id",
         *(review, parent, before),
     )
     store.rows(

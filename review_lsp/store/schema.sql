@@ -22,7 +22,7 @@ CREATE TABLE journal (
     time REAL NOT NULL,
     verb TEXT NOT NULL,
     front_end TEXT NOT NULL,
-    summary TEXT NOT NULL,
+    summary TEXT NOT NULL,  -- JSON: the sentence, by language
     state TEXT NOT NULL,  -- pending, done, undone, skipped (done, and passed over by undo), failed, interrupted
     target INTEGER,  -- what an undo or redo acted on
     pin TEXT  -- an approval's: the pin that undoing it brings back
@@ -45,6 +45,8 @@ CREATE TABLE writes (
 );
 CREATE INDEX writes_by_entry ON writes (entry);
 
+CREATE TABLE private_files (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
 -- The newest row in force for a scope and path gives its baseline.
 CREATE TABLE accepted (
     id INTEGER PRIMARY KEY,
@@ -56,7 +58,7 @@ CREATE TABLE accepted (
     base TEXT REFERENCES texts,
     mode INTEGER,
     text TEXT REFERENCES texts,
-    absorbed INTEGER NOT NULL DEFAULT 0  -- a later base holds all of it
+    absorbed REAL NOT NULL DEFAULT 0  -- since when a later base holds all of it, or another branch took it along
 );
 CREATE INDEX accepted_by_path ON accepted (review, path);
 CREATE INDEX accepted_by_entry ON accepted (entry);

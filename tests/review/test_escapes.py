@@ -105,6 +105,70 @@ def test_a_branchs_name_used_again_starts_a_new_review_unless_it_is_the_same_wor
     assert [person.comments("--review", str(number)) for number in gone] == ([] if comments else [["Old"]])
 
 
+@pytest.mark.parametrize(
+    ("script", "shown"), [("true", []), ("git checkout -q @~ -- f; git commit -qm Revert", ["-ours", "+line 3"])]
+)
+def test_approved_commits_stay_accepted_through_a_rebase_without_an_upstream(repo, person, script, shown):
+    repo.git("clone", "-q", ".", "../colleague")
+    person("status")
+    repo.commit({"f": numbered(30, l3="ours")})
+    person.lines()
+    person("approve")
+    person.lines()
+    repo.at("../colleague").commit({"f": numbered(30, l20="theirs")})
+    repo.sh(f"{script}; git pull -q --rebase ../colleague main")
+    assert person.lines() == shown
+    person("approve")
+    assert (person.lines(), json.loads(person("diff", "--json"))["base"]) == ([], repo.git("rev-parse", "@").strip())
+
+
+@pytest.mark.parametrize(
+    ("script", "shown"),
+    [
+        ("git checkout -qb next; git add -A; git commit -qm Work; git checkout -q main", []),
+        ("git checkout -qb next; git reset -q --hard; rm g; git checkout -q main", ["-ours", "+line 3", "-new"]),
+        (
+            "git add -A; git commit -qm Work; git checkout -qb next; git checkout -q main; git revert -n @",
+            ["-ours", "+line 3", "-new"],
+        ),
+    ],
+)
+def test_accepted_work_that_left_with_a_branch_is_no_revert_but_any_other_loss_is(repo, person, script, shown):
+    repo.sh("sed -i 's/line 3$/ours/' f; echo new >g")
+    person("approve")
+    repo.sh(script)
+    assert person.lines() == shown
+    repo.sh("git checkout -qf next")
+    assert "+ours" not in person.lines()
+
+
+def test_a_branch_made_within_the_second_takes_the_comments(repo, person):
+    person("comment", "add", "f:1", "Keep")
+    repo.sh("sleep 0.02; git switch -qc next main")
+    assert person.comments() == ["Keep"]
+
+
+def test_a_committed_file_that_is_now_ignored_would_still_ship(repo, person):
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"secret": "text\n"})
+    repo.sh("git rm -q --cached secret; echo secret >.git/info/exclude")
+    assert "would still ship: secret" in person("status")
+
+
+def test_a_replaced_base_hides_nothing(repo, person):
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"g": "work\n"})
+    repo.sh("git replace main $(git commit-tree -m Same @^{tree})")
+    assert person.lines() == ["+work"]
+
+
+def test_undo_does_not_lay_a_private_file_open(repo, person):
+    repo.sh("echo secret >.env; chmod 600 .env")
+    person("reject", ".env")
+    person("undo")
+    assert (repo.root / ".env").stat().st_mode & 0o777 == 0o600
+
+
 def test_merge_refuses_committed_text_that_git_status_does_not_show(repo, person):
     repo.git("checkout", "-qb", "work")
     repo.commit({"f": numbered(30, l3="bad")})
