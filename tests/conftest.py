@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.repo import Repo, scratch_environment
 
+os.environ["LANGUAGE"] = "en"  # for the tests that run in this process, whatever the developer speaks
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import click
 
 from review_lsp.cli.options import current_review, json_option
-from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
+from review_lsp.cli.terminal import one_line, padded, plain, print_json, say, warn
 from review_lsp.cli.turns import Console
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
@@ -107,7 +107,7 @@ def list_command(count: int, as_json: bool) -> None:
 
 def _summary(view: BatchView) -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(view.created))
-    parts = [view.id, when, f"{_(view.state):9}", view.agent or _(view.route), timeline.describe_outcomes(view)]
+    parts = [view.id, when, padded(_(view.state), 9), view.agent or _(view.route), timeline.describe_outcomes(view)]
     parts += [_("{count} tokens").format(count=view.tokens)] * bool(view.tokens)
     return "  ".join([*parts, f"{view.cost:.4f} {view.currency}"] if view.cost else parts)
 

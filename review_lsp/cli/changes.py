@@ -5,7 +5,7 @@ import os
 import click
 
 from review_lsp.cli.options import current_review, json_option, scope_option, worktree_paths
-from review_lsp.cli.terminal import one_line, print_json, say
+from review_lsp.cli.terminal import one_line, padded, print_json, say
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.review.changes import list_changes, remember_shown, require_known
@@ -85,7 +85,7 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
         for change in listed:
             sizes = [hunk.size for hunk in change.hunks if not hunk.accepted]
             size = f"+{sum(added for added, _removed in sizes)} -{sum(removed for _added, removed in sizes)}"
-            lines.append(f"  {_(change.status):10} {len(sizes):4}  {size:12} {one_line(change.path)}\n")
+            lines.append(f"  {padded(_(change.status), 10)} {len(sizes):4}  {size:12} {one_line(change.path)}\n")
         click.echo("".join(lines), nl=False)
         counts = _("Comments: {queued} queued, {sent} sent, {addressed} addressed, {outdated} outdated")
         say(counts.format(**structs.asdict(summary)))

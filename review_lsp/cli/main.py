@@ -11,7 +11,7 @@ import click
 from review_lsp import __version__
 from review_lsp.cli.terminal import plain
 from review_lsp.core.errors import BadInput, ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, use_language
 
 USAGE, REFUSED = 2, 3
 
@@ -92,3 +92,6 @@ def _fail(ctx: click.Context, error: ReviewError) -> None:
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def cli() -> None:
     """Review what coding agents write: accept, reject and comment, then send it back."""
+    from review_lsp.review.settings import configured_language
+
+    use_language(configured_language())

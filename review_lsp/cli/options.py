@@ -5,17 +5,23 @@ from collections.abc import Iterable
 
 import click
 
-from review_lsp.core.language import use_language
+from review_lsp.core.language import ENGLISH, use_language
 from review_lsp.review.context import Pull, Review, open_review
 
+
+def english_for_json(context: click.Context, option: click.Parameter, value: bool | str) -> bool | str:
+    """Programs read JSON, so no sentence in it depends on the person's language."""
+    if value in (True, "json", "sarif"):
+        use_language(ENGLISH)
+    return value
+
+
 scope_option = click.option("--scope", metavar="SCOPE", help="Compare other versions than the review's own scope does.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, callback=english_for_json, help="Print JSON.")
 
 
 def current_review(scope: str | None = None, *, pull: Pull = "enter") -> Review:
-    review = open_review(os.getcwd(), "cli", scope=scope, pull=pull)
-    use_language(review.user_config.language)
-    return review
+    return open_review(os.getcwd(), "cli", scope=scope, pull=pull)
 
 
 def worktree_path(review: Review, argument: str) -> str:

@@ -7,6 +7,7 @@ from urllib.parse import quote
 import click
 
 from review_lsp import __version__
+from review_lsp.cli.options import english_for_json
 from review_lsp.cli.run_output import report_lines
 from review_lsp.cli.terminal import plain, print_json
 from review_lsp.core.language import _
@@ -22,6 +23,7 @@ format_option = click.option(
     "form",
     type=click.Choice(["terminal", "markdown", "json", "sarif"], case_sensitive=False),
     default="terminal",
+    callback=english_for_json,
     help="How to print the result.",
 )
 

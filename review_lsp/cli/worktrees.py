@@ -3,7 +3,7 @@
 import click
 from msgspec import structs
 
-from review_lsp.cli.terminal import one_line, print_json
+from review_lsp.cli.terminal import one_line, padded, print_json
 from review_lsp.core.language import _
 from review_lsp.review.batches.queue import worktree_queue, worktree_reviews
 from review_lsp.review.changes import list_changes
@@ -27,6 +27,5 @@ def print_worktrees(review: Review, as_json: bool) -> None:
         for file in queue.files:
             click.echo(f"  {one_line(file.path or _('whole review'))}")
             for comment in file.comments:
-                click.echo(
-                    f"    {comment.line or '':>5}  {comment.id}  {_(comment.status):9}  {one_line(comment.text[:80])}"
-                )
+                status = padded(_(comment.status), 9)
+                click.echo(f"    {comment.line or '':>5}  {comment.id}  {status}  {one_line(comment.text[:80])}")

@@ -12,7 +12,7 @@ from review_lsp.core.agent_config import AgentConfig
 from review_lsp.core.check_config import CheckConfig
 from review_lsp.core.commands import CommandConfig
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, first_known
 
 REPOSITORY_FILE = ".review-lsp/config.toml"
 
@@ -31,6 +31,10 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     rules: RulesConfig = field(default_factory=RulesConfig)
     check: CheckConfig = field(default_factory=CheckConfig)
     verify: dict[str, CommandConfig] = {}
+
+    def __post_init__(self) -> None:
+        if self.language and not first_known([self.language]):
+            raise ValueError(_("`language` must be en or zh-CN, not “{value}”").format(value=self.language))
 
 
 # The repository is under review, so it may not choose what runs, nor where the review starts.

@@ -1,5 +1,7 @@
 """Errors that a person can act on. Each front end translates them in one place."""
 
+from review_lsp.core.language import _
+
 
 class ReviewError(Exception):
     """Refused or failed: one sentence, and the next step."""
@@ -10,7 +12,7 @@ class ReviewError(Exception):
         self.hint = hint
 
     def __str__(self) -> str:
-        return f"{self.message} {self.hint}"
+        return _("{message} {hint}").format(message=self.message, hint=self.hint)
 
 
 class BadInput(ReviewError):

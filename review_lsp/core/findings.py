@@ -23,6 +23,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     detail: str = ""
     fix: str | None = None  # replaces the finding's lines, whole
     command: tuple[str, ...] = ()  # a program and its arguments that would verify the claim
+    names: str = ""  # those in a rule's detail, so that it can be worded again in another language
 
 
 class Match(Struct, frozen=True):

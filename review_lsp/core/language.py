@@ -1,39 +1,79 @@
-"""Messages in the person's language."""
+"""Messages in the person's language. What programs and models read stays English."""
 
 import gettext
 import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
 LOCALES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
+ENGLISH = "en"
+LANGUAGES = {"en": ENGLISH, "zh": "zh_CN"}  # a tag's first part, and the catalogue that serves all its regions
 
 # Per context, because one web server answers browsers of different languages.
 _language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
-def use_language(tag: str | None) -> None:
-    """Speak `tag` (such as `zh-CN`) from here on; None follows the system's locale."""
-    _language.set(tag)
-
-
-def language() -> str | None:
-    return _language.get()
+def first_known(tags: Iterable[str]) -> str | None:
+    """The language for the first of `tags` that we speak, however it is spelled: zh-cn, zh-Hans, zh_CN.UTF-8."""
+    found = (LANGUAGES.get(re.split(r"[-_.@]", tag.strip().lower())[0]) for tag in tags)
+    return next(filter(None, found), None)
 
 
 @cache
-def catalogue(tag: str | None) -> gettext.NullTranslations:
-    languages = [tag.replace("-", "_")] if tag else None
-    return gettext.translation("review_lsp", LOCALES, languages, fallback=True)
+def _of_system() -> str:
+    """As GNU gettext chooses, but whether or not the system has the locale installed."""
+    locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
+    liked = [] if locale in ("C", "POSIX") else os.environ.get("LANGUAGE", "").split(":")
+    return first_known([*liked, locale]) or ENGLISH
+
+
+def use_language(tag: str | None) -> None:
+    """Speak `tag` from here on, or English if we cannot. None follows the system's locale."""
+    _language.set((first_known([tag]) or ENGLISH) if tag else None)
+
+
+@contextmanager
+def speaking(name: str) -> Iterator[None]:
+    before = _language.set(name)
+    try:
+        yield
+    finally:
+        _language.reset(before)
+
+
+def language() -> str:
+    return _language.get() or _of_system()
+
+
+@cache
+def catalogue(name: str) -> gettext.NullTranslations:
+    return gettext.NullTranslations() if name == ENGLISH else gettext.translation("review_lsp", LOCALES, [name])
 
 
 def _(message: str) -> str:
-    return catalogue(_language.get()).gettext(message)
+    return message and catalogue(language()).gettext(message)  # gettext keeps the catalogue's header under ""
 
 
 def ngettext(one: str, many: str, count: int) -> str:
-    return catalogue(_language.get()).ngettext(one, many, count)
+    return catalogue(language()).ngettext(one, many, count)
 
 
 def N_(message: str) -> str:
     """Mark a constant for translation; `_` translates it where it is shown."""
     return message
+
+
+def listed(phrases: Iterable[str]) -> str:
+    return _(", ").join(phrases)
+
+
+def in_each_language(say: Callable[[], str]) -> dict[str, str]:
+    """For a sentence that is stored, since its reader may not share its writer's language. `spoken` picks one."""
+    return {name: speaking(name)(say)() for name in LANGUAGES.values()}
+
+
+def spoken(versions: Mapping[str, str]) -> str:
+    return versions.get(language(), versions[ENGLISH])

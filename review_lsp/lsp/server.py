@@ -30,6 +30,7 @@ from review_lsp.lsp.protocol import Protocol, explained, parse
 from review_lsp.lsp.remarks import hover
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.workspace import Workspace
+from review_lsp.review.settings import configured_language
 
 T = TypeVar("T")
 
@@ -69,12 +70,13 @@ class Server(JsonRPCServer):
                 raise JsonRpcServerNotInitialized
             if self._shut_down:
                 raise JsonRpcInvalidRequest
-            use_language(self.workspace.client.locale)
+            use_language(self.workspace.language)
             return handler(self.workspace, parse(params, shape))
 
         self.protocol.route(method, handle)
 
     def _initialize(self, params: wire.Initialize) -> object:
+        use_language(configured_language() or params.locale)
         try:
             options, mistake = parse(params.initialization_options or {}, wire.Options), None
         except ReviewError as error:

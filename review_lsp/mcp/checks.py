@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import copy_context
 from typing import Annotated
 
 from pydantic import Field
@@ -41,7 +42,7 @@ class CheckTools:
                 if not started.done():
                     started.set_exception(error)
 
-        threading.Thread(target=carry_out).start()
+        threading.Thread(target=copy_context().run, args=[carry_out]).start()
         return as_json({"run": started.result()})
 
     def read_check(self, run: str | None = None, wait_seconds: Annotated[float, Field(ge=0, le=50)] = 0) -> str:

@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from review_lsp import __version__
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import ENGLISH, use_language
 from review_lsp.mcp.batches import BatchTools
 from review_lsp.mcp.checks import CheckTools
 from review_lsp.mcp.reviewing import ReviewTools
@@ -27,6 +28,7 @@ Work through the person's review of your changes, with the review-lsp tools:
 
 
 def serve(folder: str) -> None:
+    use_language(ENGLISH)  # a model reads all of it
     # Opened for each call: the branch may change, and an agent starts its servers outside repositories too.
     opened = functools.partial(open_review, folder, "mcp")
     batch, review, check = BatchTools(opened), ReviewTools(opened), CheckTools(opened)

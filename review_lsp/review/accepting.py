@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange, Hunk, plan_accept
-from review_lsp.core.language import _
+from review_lsp.core.language import _, in_each_language, spoken
 from review_lsp.core.shown import Shown
 from review_lsp.core.versions import Version
 from review_lsp.git import history
@@ -30,9 +30,9 @@ def accept(review: Review, choice: Choice) -> Outcome:
         decided, unseen = _as_seen(review, picked, choice.shown or Shown())
         if not decided:
             raise changed_since_shown()
-        summary = _("Accepted {what}.").format(what=describe(decided))
+        summary = in_each_language(lambda: _("Accepted {what}.").format(what=describe(decided)))
         _accept(review, "accept", summary, decided)
-    return Outcome(summary, unseen_note(unseen))
+    return Outcome(spoken(summary), unseen_note(unseen))
 
 
 def approve(review: Review, shown: Shown, note: str = "") -> Outcome:
@@ -46,14 +46,16 @@ def approve(review: Review, shown: Shown, note: str = "") -> Outcome:
             Picked(change, [], whole=True) for change in changes if change.hunks[0].kind not in ("folder", "conflict")
         ]
         decided, unseen = _as_seen(review, picked, shown)
-        summary = _("Approved {what}.").format(what=describe(decided)) if decided else _("Nothing new to approve.")
+        summary = in_each_language(
+            lambda: _("Approved {what}.").format(what=describe(decided)) if decided else _("Nothing new to approve.")
+        )
         if note:
             comments.add(review.store, review.id, None, note)
         entry = _accept(review, "approve", summary, decided) if decided else None
         if review.scope.kind == "auto":
             _move_base(review, entry)
     notes = (*unseen_note(unseen), *(str(undecidable(change)) for change in blocked))
-    return Outcome(summary, (*notes, _("Your note is queued for the agent.")) if note else notes)
+    return Outcome(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
 
 
 def undecidable(change: FileChange) -> ReviewError:
@@ -86,7 +88,7 @@ def _as_seen(review: Review, picked: Sequence[Picked], shown: Shown) -> tuple[De
     return decided, unseen
 
 
-def _accept(review: Review, verb: str, summary: str, decided: Decided) -> int:
+def _accept(review: Review, verb: str, summary: Mapping[str, str], decided: Decided) -> int:
     versions: dict[str, Version | None] = {}
     moved = {}
     for change, hunks in decided:
@@ -134,7 +136,7 @@ def _move_base(review: Review, entry: int | None) -> None:
         return
     before = review.baselines.pairs(review.baselines.accepted_paths())
     if entry is None:
-        entry = commit(review, "approve", _("Approved the commits so far."), pin=pin)
+        entry = commit(review, "approve", in_each_language(lambda: _("Approved the commits so far.")), pin=pin)
     baselines.approve_commits(review.store, entry, commits)
     # Carrying text to the new base may conflict, where a commit holds only part of a hunk. Here we know better.
     moved = review.reopened()

@@ -11,7 +11,7 @@ from review_lsp.core.comments import PERSON, TEXT_LIMIT, Anchor, Comment
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.findings import Side
 from review_lsp.core.hunks import NOWHERE, FileChange, Hunk
-from review_lsp.core.language import _
+from review_lsp.core.language import _, in_each_language, spoken
 from review_lsp.core.text import Span
 from review_lsp.review.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.context import Review
@@ -205,6 +205,6 @@ def delete(review: Review, keys: Sequence[str]) -> Outcome:
     review.require_person()
     with exclusively(review):
         ids = [find_comment(review, key).id for key in keys]
-        summary = _("Deleted comment {ids}.").format(ids=", ".join(ids))
+        summary = in_each_language(lambda: _("Deleted comment {ids}.").format(ids=", ".join(ids)))
         commit(review, "delete", summary, record=lambda entry: comments.mark_deleted(review.store, ids, entry))
-    return Outcome(summary)
+    return Outcome(spoken(summary))

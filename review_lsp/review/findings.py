@@ -15,9 +15,9 @@ from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.findings import SEVERITIES, Claim, Match, Side, reaches
 from review_lsp.core.fixes import with_fix
 from review_lsp.core.hunks import FileChange, hunk_id
-from review_lsp.core.language import _, language
+from review_lsp.core.language import ENGLISH, _, in_each_language, language, speaking, spoken
 from review_lsp.core.merge import follow
-from review_lsp.core.rules import scan
+from review_lsp.core.rules import scan, worded
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import BOM, Span, split_lines
 from review_lsp.core.versions import Version, text_of
@@ -135,7 +135,7 @@ def stored_findings(
             if state == "outdated" or now != _matched_text(review.store, finding.anchor):
                 continue
         where = path, span, side, placed.shown_at, state
-        found.append(Finding(finding.id, finding.claim, *where, finding.dismissed, finding.anchor.path))
+        found.append(Finding(finding.id, worded(finding.claim), *where, finding.dismissed, finding.anchor.path))
     return found
 
 
@@ -245,8 +245,9 @@ def restore(review: Review, key: str) -> None:
 
 
 def comment_text(finding: Finding) -> str:
-    """What a comment made from this finding says, until the person edits it."""
-    claim = finding.claim
+    """What a comment made from this finding says, until the person edits it. It is for a model, so in English."""
+    with speaking(ENGLISH):
+        claim = worded(finding.claim)
     return mask("\n\n".join(part for part in (claim.title, claim.detail) if part))
 
 
@@ -270,11 +271,15 @@ def apply_fix(review: Review, key: str, file: str | None = None) -> Outcome:
         if finding.state != "exact" or finding.path != path:
             raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
         fixed = Version(now.mode, with_fix(now.data, finding.span, finding.claim.fix))
-        summary = _("Applied the fix for “{title}” in {path}.").format(title=mask(finding.claim.title), path=path)
+        summary = in_each_language(
+            lambda: _("Applied the fix for “{title}” in {path}.").format(
+                title=mask(worded(finding.claim).title), path=path
+            )
+        )
 
         def close(entry: int) -> None:
             if finding.claim.source != "rule":
                 findings.mark_fixed(review.store, review.id, key, entry)
 
         commit(review, "fix", summary, [Write("file", path, now, fixed)], close)
-    return Outcome(summary)
+    return Outcome(spoken(summary))

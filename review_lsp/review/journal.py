@@ -1,6 +1,6 @@
 """Doing things so that they can be undone, even after a crash."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -47,7 +47,7 @@ def exclusively(review: Review) -> Iterator[None]:
 def commit(
     review: Review,
     verb: str,
-    summary: str,
+    summary: Mapping[str, str],
     planned: Sequence[Write] = (),
     record: Callable[[int], None] | None = None,
     *,
@@ -116,7 +116,7 @@ def undo(review: Review, *, skip: bool = False) -> Outcome:
             journal.set_state(review.store, entry.id, "skipped")
             return Outcome(_("Left as it is: {action}").format(action=entry.summary))
         planned = _reversed(review, journal.last_redo(review.store, entry.id) or entry)
-        commit(review, "undo", entry.summary, planned, target=entry.id)
+        commit(review, "undo", journal.summary(review.store, entry.id), planned, target=entry.id)
     return Outcome(_("Undid: {action}").format(action=entry.summary))
 
 
@@ -126,7 +126,7 @@ def redo(review: Review) -> Outcome:
         entry = journal.to_redo(review.store, review.id)
         if entry is None:
             raise ReviewError(_("There is nothing to redo."), hint=_("`review-lsp log` lists what was done."))
-        commit(review, "redo", entry.summary, _reversed(review, entry), target=entry.target)
+        commit(review, "redo", journal.summary(review.store, entry.id), _reversed(review, entry), target=entry.target)
     return Outcome(_("Redid: {action}").format(action=entry.summary))
 
 

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from contextvars import copy_context
 from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError
@@ -54,7 +55,7 @@ class Live:
         self._subscribers.append(subscriber)
 
     def start(self) -> None:
-        threading.Thread(target=self._run, name="watch", daemon=True).start()
+        threading.Thread(target=copy_context().run, args=[self._run], name="watch", daemon=True).start()
 
     def close(self) -> None:
         with self._taking:

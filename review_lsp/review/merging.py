@@ -1,7 +1,7 @@
 """Landing a reviewed branch on its base. Nothing is pushed."""
 
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _, ngettext
+from review_lsp.core.language import _, in_each_language, ngettext, spoken
 from review_lsp.git import history, worktrees
 from review_lsp.git.repository import Repository
 from review_lsp.review.batches.states import is_at_work
@@ -29,7 +29,7 @@ def merge(review: Review, into: str | None = None) -> Outcome:
         checkout = worktrees.holding(repository, into)
         if remaining := _remaining(whole, head, into, checkout):
             raise ReviewError(
-                _("It cannot be merged yet: {reasons}.").format(reasons="; ".join(remaining)),
+                _("It cannot be merged yet: {reasons}.").format(reasons=_("; ").join(remaining)),
                 hint=_("`review-lsp status` shows where the review stands."),
             )
         landing = history.commits_between(repository, [base], head)
@@ -37,12 +37,14 @@ def merge(review: Review, into: str | None = None) -> Outcome:
             return Outcome(_("{base} already has all of this branch.").format(base=into))
         merged = worktrees.merged_commit(repository, base, head, f"Merge branch '{branch or head[:12]}'")
         worktrees.advance(repository, into, base, merged, checkout)
-        summary = _("Merged {branch} into {base}.").format(branch=branch or head[:12], base=into)
+        summary = in_each_language(
+            lambda: _("Merged {branch} into {base}.").format(branch=branch or head[:12], base=into)
+        )
         with review.store.transaction():
             entry = commit(review, "merge", summary)
             baselines.approve_commits(review.store, entry, landing)  # so that the base's review does not ask again
             journal.set_state(review.store, entry, "skipped")  # only git can take it back
-    return Outcome(summary, (_("Nothing was pushed."),))
+    return Outcome(spoken(summary), (_("Nothing was pushed."),))
 
 
 def _remaining(review: Review, head: str, into: str, checkout: Repository | None) -> list[str]:

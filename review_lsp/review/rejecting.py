@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange, Hunk, plan_reject
-from review_lsp.core.language import _, ngettext
+from review_lsp.core.language import _, in_each_language, ngettext, spoken
 from review_lsp.core.shown import Shown
 from review_lsp.core.unstage import Staged, plan_unstage
 from review_lsp.core.versions import Version, text_of
@@ -35,7 +35,7 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
         planned = _index_writes(review, head, decided)
         if review.sides.new == WORKTREE:
             planned += [write for change, hunks in decided for write in _file_writes(review, change, hunks)]
-        summary = _("Rejected {what}.").format(what=describe(decided))
+        summary = in_each_language(lambda: _("Rejected {what}.").format(what=describe(decided)))
         rejected = [(change.path, hunk) for change, hunks in decided for hunk in hunks]
         commit(
             review,
@@ -46,7 +46,7 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
         )
         with suppress(ReviewError):  # they hold no text, so a locked index may keep them
             index.drop_intents(review.repository, head, [w.path for w in planned if w.place == "file" and not w.after])
-    return Outcome(summary, notes)
+    return Outcome(spoken(summary), notes)
 
 
 def _decide(review: Review, choice: Choice) -> tuple[Decided, tuple[str, ...]]:

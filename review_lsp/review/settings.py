@@ -1,16 +1,27 @@
 """Reading the user's configuration."""
 
 import os
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from review_lsp.core.config import parse_config
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, first_known
 
 
 def user_config_file() -> str:
     home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return os.path.join(home, "review-lsp", "config.toml")
+
+
+def configured_language() -> str | None:
+    """Even from a file with other mistakes, so that they are reported in it."""
+    with suppress(OSError, ValueError), open(user_config_file(), "rb") as file:
+        tag = msgspec.toml.decode(file.read().decode("utf-8-sig")).get("language")
+        return first_known([tag]) if isinstance(tag, str) else None
+    return None
 
 
 def user_settings() -> dict[str, Any]:

@@ -11,7 +11,7 @@ from review_lsp.agents.command import Ending, run_command
 from review_lsp.core.commands import OUTPUT_LIMIT, SECONDS, last_output, spelled
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.findings import Claim
-from review_lsp.core.language import _
+from review_lsp.core.language import ENGLISH, _, speaking
 from review_lsp.core.markdown import fenced
 from review_lsp.core.secrets import mask
 from review_lsp.git.trees import WORKTREE
@@ -155,9 +155,10 @@ def queue_failure(review: Review, result: Result) -> str:
     review.require_person()
     if result.passed or result.ending == "cancelled":
         raise ReviewError(_("The command did not fail."), hint=_("Write a comment of your own instead."))
-    parts = [result.claim.title]
+    with speaking(ENGLISH):  # a model reads it
+        parts = [result.claim.title]
     if is_stale(review, result):
-        parts.append(_("The files have changed since it started."))
+        parts.append("The files have changed since it started.")
     if output := result.output[-_QUOTED:].strip("\n"):
         parts.append(fenced(output))
     # Looked up again, because its lines may have moved while the command ran.

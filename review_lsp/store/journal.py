@@ -1,11 +1,12 @@
 """The journal: what was done, by whom, and the bytes before and after."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 
+from review_lsp.core.language import spoken
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Pin, decode_pin, encode_pin
 from review_lsp.store.texts import Kept, kept
@@ -36,7 +37,7 @@ def add(
     review: int,
     verb: str,
     front_end: str,
-    summary: str,
+    summary: Mapping[str, str],
     writes: Iterable[KeptWrite],
     *,
     target: int | None = None,
@@ -45,7 +46,7 @@ def add(
     entry: int = store.value(
         "INSERT INTO journal (review, time, verb, front_end, summary, state, target, pin)"
         " VALUES (?, ?, ?, ?, ?, 'pending', ?, ?) RETURNING id",
-        *(review, time.time(), verb, front_end, summary, target, encode_pin(pin)),
+        *(review, time.time(), verb, front_end, json.encode(summary).decode(), target, encode_pin(pin)),
     )
     store.many(
         "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -63,6 +64,10 @@ def writes(store: Store, entry: int) -> list[KeptWrite]:
         "SELECT place, path, before_mode, before, after_mode, after FROM writes WHERE entry = ? ORDER BY rowid", entry
     )
     return [KeptWrite(row[0], row[1], kept(*row[2:4]), kept(*row[4:6])) for row in rows]
+
+
+def summary(store: Store, entry: int) -> dict[str, str]:
+    return json.decode(store.value("SELECT summary FROM journal WHERE id = ?", entry), type=dict[str, str])
 
 
 def pin(store: Store, entry: int) -> Pin | None:
@@ -106,4 +111,4 @@ def _first(store: Store, condition: str, *values: object) -> Entry | None:
 
 def _select(store: Store, clause: str, *values: object) -> list[Entry]:
     rows = store.rows(f"SELECT id, time, verb, front_end, summary, state, target FROM journal WHERE {clause}", *values)
-    return [Entry(*row) for row in rows]
+    return [Entry(key, at, verb, by, spoken(json.decode(said)), *rest) for key, at, verb, by, said, *rest in rows]

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import click
 
-from review_lsp.core.language import _, use_language
+from review_lsp.core.language import _
 from review_lsp.review.context import open_review
 
 
@@ -26,7 +26,6 @@ def web(port: int, no_open: bool, scope: str | None) -> None:
             threading.Thread(target=webbrowser.open, args=[ticket_url], daemon=True).start()
 
     review = open_review(os.getcwd(), "web", scope=scope, pull="fetch")
-    use_language(review.user_config.language)
     if scope:
         review.sides.candidates()  # a mistyped one is refused here, rather than in the browser
     with suppress(KeyboardInterrupt):

@@ -1,16 +1,14 @@
 """The templates, and all that turns a value into a page's text."""
 
-import os
 import re
 import time
 from collections.abc import Iterator
-from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from review_lsp.core.findings import SEVERITIES
-from review_lsp.core.language import LOCALES, _, ngettext
+from review_lsp.core.language import ENGLISH, _, first_known, ngettext
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.review.batches.timeline import describe_outcomes
@@ -25,18 +23,10 @@ _ACCEPTED = re.compile(r"(?:^|,) *([a-z]+)[\w-]*(?: *; *q=(\d(?:\.\d*)?))?")
 _FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)\n\1`*$", re.MULTILINE | re.DOTALL)
 
 
-@cache
-def _catalogues() -> dict[str, str]:
-    """By language, whatever the region."""
-    names = os.listdir(LOCALES) if os.path.isdir(LOCALES) else []
-    return {name.partition("_")[0]: name for name in names if "." not in name} | {"en": "en"}
-
-
 def language_for(accept_language: str) -> str:
     """The language that the browser likes best, of those that we speak."""
     asked = [(name, float(weight or 1)) for name, weight in _ACCEPTED.findall(accept_language.lower())]
-    spoken = [(_catalogues()[name], weight) for name, weight in asked if weight and name in _catalogues()]
-    return max(spoken, key=lambda pair: pair[1])[0] if spoken else "en"
+    return first_known(name for name, weight in sorted(asked, key=lambda pair: -pair[1]) if weight) or ENGLISH
 
 
 def passages(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -2,6 +2,7 @@
 
 import os
 
+from review_lsp.core.language import first_known
 from review_lsp.review.context import Review
 from review_lsp.review.live import Live
 from review_lsp.web.events import Events
@@ -14,7 +15,7 @@ class Site:
     def __init__(self, review: Review, door: Door) -> None:
         self.door = door
         self.name = os.path.basename(review.repository.root)
-        self.language = review.user_config.language
+        self.language = first_known([review.user_config.language or ""])
         self.events = Events()
         self.sights = Sights()
         self.turns: dict[str, Turn] = {}

@@ -3,8 +3,6 @@ import re
 import time
 
 import pytest
-from babel.messages.catalog import Catalog
-from babel.messages.mofile import write_mo
 
 from review_lsp.core.hunks import FileChange
 from review_lsp.core.versions import FILE, Version
@@ -242,24 +240,5 @@ def test_the_longest_unused_sights_are_forgotten(monkeypatch):
         ("", "en"),
     ],
 )
-def test_the_language_is_the_browsers_first_that_we_speak(header, language, monkeypatch):
-    monkeypatch.setattr(rendering, "_catalogues", lambda: {"en": "en", "zh": "zh_CN"})
+def test_the_language_is_the_browsers_first_that_we_speak(header, language):
     assert rendering.language_for(header) == language
-
-
-def test_each_browser_gets_its_language_unless_one_is_configured(repo, serve, tmp_path):
-    catalogue = Catalog("xx")
-    catalogue.add("Nothing left to review", "<Nothing> in xx")
-    repo.write(tmp_path / "locale/xx/LC_MESSAGES/review_lsp.mo", b"")
-    with open(tmp_path / "locale/xx/LC_MESSAGES/review_lsp.mo", "wb") as file:
-        write_mo(file, catalogue)
-    start = f"from review_lsp.core import language\nlanguage.LOCALES = {str(tmp_path / 'locale')!r}\n"
-    repo.write(tmp_path / "sitecustomize.py", start)
-
-    def speaks_xx(served, header):
-        return "&lt;Nothing&gt; in xx" in served.request(served.url, Accept_Language=header).read().decode()
-
-    served = serve(PYTHONPATH=str(tmp_path))
-    assert [speaks_xx(served, header) for header in ("xx-YY,en", "en,xx")] == [True, False]
-    repo.configure('language = "xx"')
-    assert speaks_xx(serve(PYTHONPATH=str(tmp_path)), "en")

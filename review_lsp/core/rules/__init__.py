@@ -5,8 +5,8 @@ each hunk (hits.py), and a finding is a hit on one side that has no twin on the 
 """
 
 from review_lsp.core.rules.catalogue import RULES
-from review_lsp.core.rules.scanning import scan
+from review_lsp.core.rules.scanning import scan, worded
 
 RULE_IDS = frozenset(rule.id for rule in RULES)
 
-__all__ = ["RULES", "RULE_IDS", "scan"]
+__all__ = ["RULES", "RULE_IDS", "scan", "worded"]

@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import structs
+
 from review_lsp.core.diff import Edit
 from review_lsp.core.findings import SEVERITIES, Claim, Match, Severity, Side
 from review_lsp.core.language import _
 from review_lsp.core.rules.callouts import NEW_DEPENDENCY
+from review_lsp.core.rules.catalogue import RULES
 from review_lsp.core.rules.dependencies import added_dependencies
 from review_lsp.core.rules.files import kinds_of
 from review_lsp.core.rules.hits import CONTEXT, Hit, Patterns, compiled, find_hits, patterns_for
@@ -18,6 +21,7 @@ from review_lsp.core.text import BOM, Span
 
 _ABOVE = 30  # lines in which a pattern's `unless` looks
 _NAMES = 8  # that one finding lists
+_RULE_OF = {rule.id: rule for rule in RULES}
 
 
 class Site(NamedTuple):
@@ -162,7 +166,14 @@ def _severity(hit: Hit, patterns: Patterns) -> Severity:
 
 def _claim(rule: Rule, severity: Severity, names: list[str], fix: str | None = None) -> Claim:
     listed = ", ".join(names[:_NAMES] + ["…"] * (len(names) > _NAMES))
-    return Claim("rule", rule.id, severity, _(rule.title), _(rule.detail).format(names=listed), fix)
+    return worded(Claim("rule", rule.id, severity, "", fix=fix, names=listed))
+
+
+def worded(claim: Claim) -> Claim:
+    """A rule's claim in the language of the moment, whichever it was made in. Other claims stay as they are."""
+    if claim.source != "rule" or not (rule := _RULE_OF.get(claim.rule)):
+        return claim
+    return structs.replace(claim, title=_(rule.title), detail=_(rule.detail).format(names=claim.names))
 
 
 def _fix(pattern: Pattern, lines: Sequence[bytes]) -> str | None:

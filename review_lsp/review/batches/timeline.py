@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from review_lsp.core.batches import Batch
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import N_, _, ngettext
+from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.core.outcomes import RESULTS
 from review_lsp.review.batches import evidence, states
 from review_lsp.review.context import Review
@@ -133,8 +133,8 @@ def describe_outcomes(view: BatchView) -> str:
     if view.state not in ("done", "failed", "cancelled") or not view.comments:
         counted = ngettext("{count} comment", "{count} comments", len(view.comments)).format(count=len(view.comments))
         rejected = ngettext("{count} rejection", "{count} rejections", view.rejections).format(count=view.rejections)
-        return ", ".join([counted] * bool(view.comments) + [rejected] * bool(view.rejections))
-    return ", ".join(f"{count} {_(result)}" for result, count in counts.items())
+        return listed([counted] * bool(view.comments) + [rejected] * bool(view.rejections))
+    return listed(_("{count} {kind}").format(count=count, kind=_(result)) for result, count in counts.items())
 
 
 def receipt(batch: Batch) -> Receipt:

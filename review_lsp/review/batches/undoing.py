@@ -2,7 +2,7 @@
 
 from review_lsp.core.batches import OPEN
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _, ngettext
+from review_lsp.core.language import _, in_each_language, ngettext, spoken
 from review_lsp.core.merge import carry
 from review_lsp.core.versions import SUBMODULE
 from review_lsp.review import writes
@@ -59,17 +59,19 @@ def undo_turn(review: Review, key: str | None = None) -> Outcome:
                 _("Batch {id} has no changes that can be undone.").format(id=batch.id),
                 hint=_("`review-lsp batch show` lists what it changed."),
             )
-        summary = ngettext(
-            "Took back the turn of batch {id} in {count} file.",
-            "Took back the turn of batch {id} in {count} files.",
-            len(planned),
-        ).format(id=batch.id, count=len(planned))
+        summary = in_each_language(
+            lambda: ngettext(
+                "Took back the turn of batch {id} in {count} file.",
+                "Took back the turn of batch {id} in {count} files.",
+                len(planned),
+            ).format(id=batch.id, count=len(planned))
+        )
         commit(review, "revert", summary, planned)
     with review.store.transaction():
         for comment, item in batch.items.items():
             comments.advance(review.store, comment, item.revision, "addressed", "queued")
     left = _("Left as they are, being too large or repositories of their own: {paths}.")
-    return Outcome(summary, (left.format(paths=", ".join(passed_over)),) if passed_over else ())
+    return Outcome(spoken(summary), (left.format(paths=", ".join(passed_over)),) if passed_over else ())
 
 
 def _at_work(key: str) -> ReviewError:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from review_lsp.core.checks.presets import LeftOut
-from review_lsp.core.language import N_, _, ngettext
+from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.core.paths import within
 from review_lsp.core.usage import Usage
 from review_lsp.review.changes import list_changes
@@ -76,13 +76,14 @@ def _reported_view(reported: Reported) -> dict[str, Any]:
 
 def describe_usage(usage: Usage) -> str:
     tokens = ngettext("{count:,} token", "{count:,} tokens", usage.tokens).format(count=usage.tokens)
-    return tokens if usage.cost is None else f"{tokens}, {usage.cost:.4f} {usage.currency}"
+    return tokens if usage.cost is None else listed([tokens, f"{usage.cost:.4f} {usage.currency}"])
 
 
 def describe_findings(findings: Sequence[Finding]) -> str:
     counts = Counter(finding.claim.severity for finding in findings)
     total = ngettext("{count} finding", "{count} findings", len(findings)).format(count=len(findings))
-    return f"{total} ({', '.join(f'{count} {_(severity)}' for severity, count in counts.items())})" if counts else total
+    parts = (_("{count} {kind}").format(count=count, kind=_(severity)) for severity, count in counts.items())
+    return _("{what} ({remark})").format(what=total, remark=listed(parts)) if counts else total
 
 
 def describe_task(task: Task) -> str:

@@ -1,5 +1,6 @@
 -- One line for each thing that lists and pickers show.
 
+local text = require("review-lsp.views.text")
 local tr = require("review-lsp.language").tr
 
 local M = {}
@@ -37,7 +38,7 @@ local function when(time)
 end
 
 function M.entry(entry)
-  return ("%s  %-8s %s"):format(when(entry.time), tr(entry.state), entry.summary)
+  return ("%s  %s %s"):format(when(entry.time), text.pad(tr(entry.state), 8), entry.summary)
 end
 
 function M.batch(batch)
