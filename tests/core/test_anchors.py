@@ -3,6 +3,7 @@
 import pytest
 
 from review_lsp.core.anchors import Location, Neighbour, place
+from review_lsp.core.anchors.arrivals import Gains
 from review_lsp.core.text import Span
 
 TOTAL = """\
@@ -203,6 +204,20 @@ def test_moves_to_another_file():
 def test_follows_a_renamed_file():
     check(SHIP + TOTAL, None, "exact", basket=SHIP + TOTAL, unrelated=REFUND)
     check("«go()»\n", None, "exact", basket="«go()»\n")
+
+
+def test_moves_into_a_long_file():
+    filler = "".join(f"entry_{n} = {n}\n" for n in range(3000))
+    check(SHIP + TOTAL, SHIP, "exact", sums=filler + TOTAL + filler)
+    check(SHIP + TOTAL, SHIP, "exact", sums=(filler, filler + TOTAL))
+    twice = placed(SHIP + TOTAL, SHIP, sums=filler + TOTAL + filler + TOTAL + filler)
+    assert twice.candidates == (("sums", (3003, 3004)), ("sums", (6009, 6010)))
+
+
+def test_only_a_little_of_a_long_file_is_searched():
+    gains = Gains(Neighbour("long", b"", b"".join(b"line %d\n}\n" % n for n in range(50_000))))
+    for sought in ([b"line7000", b"}"], [b"}"]):
+        assert 0 < len(gains.around(sought)[1]) < 200
 
 
 def test_code_that_another_file_had_already_has_not_moved_there():

@@ -52,10 +52,6 @@ class Lines:
     def word_counts(self) -> Counter[bytes]:
         return Counter(words(self.data))
 
-    @cached_property
-    def filled_count(self) -> int:
-        return len(self.keys) - self.keys.count(b"")
-
     def text(self, span: Span) -> list[bytes]:
         return self.raw[span.start : span.end]
 

@@ -1,16 +1,14 @@
 """Look for code in other files, once it has left its own."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.anchors.alignment import Alignment
-from review_lsp.core.anchors.lines import keys, plain
+from review_lsp.core.anchors.arrivals import arrivals
 from review_lsp.core.anchors.model import Neighbour
 from review_lsp.core.anchors.spans import Found, find
-from review_lsp.core.diff import diff
-from review_lsp.core.text import Span, is_binary
+from review_lsp.core.text import Span
 
 _NEAR, _WIDE = 12, 150  # lines around a span
 _COMMON = 50  # a line that more files than this gained points to none of them
@@ -24,36 +22,13 @@ class Move(NamedTuple):
     strength: float  # characters of the surrounding code that arrived with it
 
 
-class _Index:
-    """Which files gained each line."""
-
-    def __init__(self, neighbours: Sequence[Neighbour]) -> None:
-        self.neighbours = neighbours
-        self.holders: dict[bytes, list[int]] = defaultdict(list)
-        for number, (_path, before, now) in enumerate(neighbours):
-            if not is_binary(now):
-                gained = set(plain(now).split(b"\n")).difference(plain(before).split(b"\n"))
-                for key in set(keys(b"\n".join(gained))) - {b""}:
-                    self.holders[key].append(number)
-
-
-_latest = [_Index(())]
-
-
-def _index(neighbours: Sequence[Neighbour]) -> _Index:
-    """One index serves for as long as the neighbours are the same."""
-    index = _latest[0]
-    if index.neighbours is not neighbours and index.neighbours != neighbours:
-        index = _latest[0] = _Index(neighbours)
-    return index
-
-
 class Departures:
     """The lines that left one file, and where they arrived."""
 
     def __init__(self, path: str, home: Alignment, neighbours: Sequence[Neighbour]) -> None:
-        self._path, self._home, self._index = path, home, _index(neighbours)
-        self._alignments: dict[tuple[Span, int], Alignment] = {}
+        self._path, self._home, self._index = path, home, arrivals(neighbours)
+        self._alignments: dict[tuple[Span, int], tuple[Alignment, Sequence[int]]] = {}
+        self._surroundings: dict[Span, list[int]] = {}
 
     def find(self, span: Span) -> list[Move]:
         """The best place for `span` in another file, or several if they are equally good."""
@@ -90,18 +65,20 @@ class Departures:
 
     def _try(self, number: int, stretch: Span, span: Span, lost: list[int], wide: list[int]) -> Move | None:
         neighbour, old, top = self._index.neighbours[number], self._home.old, stretch.start
+        gains = self._index.gains(number)
         if (stretch, number) not in self._alignments:
             excerpt = b"\n".join([*old.raw[top : stretch.end], b""])
-            self._alignments[stretch, number] = Alignment(excerpt, _new_part(neighbour))
-        there = self._alignments[stretch, number]
+            part, numbers = gains.around(old.keys[top : stretch.end])
+            self._alignments[stretch, number] = Alignment(excerpt, part), numbers
+        there, numbers = self._alignments[stretch, number]
         found = find(there, Span(span.start - top, span.end - top))
         if found is None:
             return None
         # Among much that is new, as in any renamed file, a look-alike is to be expected.
-        crowded = there.new.filled_count > 3 * len(there.old) + 100
+        crowded = gains.count > 3 * len(there.old) + 100
         settled = self._size([i for i in wide if there.is_settled(i - top)])
         if settled >= max((0.9 if crowded else 0.5) * self._size(wide), 6 * _AMPLE):
-            return Move(neighbour.path, found, settled + self._size(lost))
+            return Move(neighbour.path, _renumbered(found, numbers), settled + self._size(lost))
 
         around = range(max(found.span.start - 5 * _NEAR, 0), found.span.end + 5 * _NEAR)
         arrived = {i: j for i in lost if (j := there.image(i - top)) in around}
@@ -110,17 +87,18 @@ class Departures:
         as_a_block = len(arrived) > 1 and alike >= max((0.9 if crowded else 0.65) * self._size(lost), _AMPLE)
         telling = self._is_particular(lost) and (alike >= _AMPLE or not crowded)
         intact = alike == self._size(lost) and (telling or len(there.old) == len(old))
-        return Move(neighbour.path, found, settled + alike) if as_a_block or intact else None
+        return Move(neighbour.path, _renumbered(found, numbers), settled + alike) if as_a_block or intact else None
 
     def _is_sibling(self, number: int, stretch: Span) -> bool:
         """Whether a file also has the code around `stretch` that stayed, and so is a copy and not where it went."""
         old = self._home.old
-        around = old.filled(Span(stretch.start - 3 * _NEAR, stretch.start)) + old.filled(
-            Span(stretch.end, stretch.end + 3 * _NEAR)
-        )
-        # What the stretch itself repeats would have gone along in a move too.
-        inside = set(old.keys[stretch.start : stretch.end]) if around else set()
-        around = [i for i in around if old.keys[i] not in inside]
+        if stretch not in self._surroundings:
+            start, end = stretch
+            around = old.filled(Span(start - 3 * _NEAR, start)) + old.filled(Span(end, end + 3 * _NEAR))
+            # What the stretch itself repeats would have gone along in a move too.
+            inside = set(old.keys[start:end]) if around else set()
+            self._surroundings[stretch] = [i for i in around if old.keys[i] not in inside]
+        around = self._surroundings[stretch]
         copied = self._size(i for i in around if number in self._index.holders.get(old.keys[i], ()))
         return copied > max(0.7 * self._size(around), 6 * _AMPLE)
 
@@ -130,17 +108,8 @@ class Departures:
         return self._size(lines) >= 12 and sum(home.comparison.vocabulary.line(home.old, i).total for i in lines) >= 2.1
 
 
-@lru_cache(maxsize=8)
-def _new_part(neighbour: Neighbour) -> bytes:
-    """The file with the lines that it had before blanked, but for the odd brace in the midst of new ones."""
-    before, now = plain(neighbour.before), plain(neighbour.now)
-    if not before:
-        return now
-    lines, texts = now.split(b"\n"), keys(now)
-    kept = [b""] * len(lines)
-    end = 0
-    for edit in diff(b"\n".join([*keys(before), b""]), b"\n".join([*texts, b""])):
-        start = end if end and sum(map(len, texts[end : edit.new.start])) < 16 else edit.new.start
-        end = edit.new.end
-        kept[start:end] = lines[start:end]
-    return b"\n".join(kept)
+def _renumbered(found: Found, numbers: Sequence[int]) -> Found:
+    """From the lines of the part that was searched to those of the file."""
+    span, *twins = (Span(numbers[start], numbers[end - 1] + 1) for start, end in (found.span, *found.twins))
+    unbroken = span.end - span.start == found.span.end - found.span.start
+    return Found(span, found.share, found.exact and unbroken, twins)
