@@ -1,15 +1,16 @@
 -- Running the server's commands, whether :Review or a code action asked: get the text that one lacks, show its result.
 
+local Place = require("review-lsp.place")
 local input = require("review-lsp.views.input")
 local report = require("review-lsp.views.report")
 local server = require("review-lsp.server")
 local state = require("review-lsp.state")
-local task = require("review-lsp.task")
+local say = require("review-lsp.views.message").say
 local tr = require("review-lsp.language").tr
 
 local M = {}
 
-local FILETYPES = { evidence = "diff", diff = "diff", explain = "markdown", export = "markdown", submit = "markdown" }
+local SYNTAXES = { diff = "diff", md = "markdown" }
 local FOR_AGENT = { submit = true, check = true, explain = true }
 
 local function show(verb, argument, result)
@@ -18,10 +19,10 @@ local function show(verb, argument, result)
   end
   if result.text and result.text ~= "" then
     local root = argument.uri and state.root_of(vim.uri_to_fname(argument.uri))
-    report.open(verb, result.text, FILETYPES[verb], root)
+    report.open(verb, result.text, SYNTAXES[result.format], root)
   end
   local lines = { result.message, unpack(result.notes or {}) }
-  task.say(table.concat(lines, "\n"), #lines > 1 and vim.log.levels.WARN or nil)
+  say(table.concat(lines, "\n"), #lines > 1 and vim.log.levels.WARN or nil)
 end
 
 ---@param kind "comments"|"findings"
@@ -66,21 +67,19 @@ local QUESTIONS = {
   end,
 }
 
-local function text_of(buffer)
-  local ending = vim.bo[buffer].fileformat == "dos" and "\r\n" or "\n"
-  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), ending) .. ending
-end
-
 local function ask(verb, argument)
   local buffer = vim.api.nvim_get_current_buf()
-  local seen = verb == "comment" and argument.range and text_of(buffer)
+  local seen = verb == "comment"
+    and argument.range
+    and (argument.side or "new") == Place.here().side
+    and Place.text_of(buffer)
   local title, initial = QUESTIONS[verb](argument)
   input.open({
     title = title,
     text = initial,
     save = function(text)
       -- The agent may have rewritten the file while the person typed.
-      if seen and not (vim.api.nvim_buf_is_loaded(buffer) and text_of(buffer) == seen) then
+      if seen and not (vim.api.nvim_buf_is_loaded(buffer) and Place.text_of(buffer) == seen) then
         argument.seen = seen
       end
       argument[verb == "reject" and "reason" or "text"], argument.ask = text, nil

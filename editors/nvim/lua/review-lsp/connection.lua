@@ -4,6 +4,7 @@ local language = require("review-lsp.language")
 local options = require("review-lsp.options")
 local server = require("review-lsp.server")
 local state = require("review-lsp.state")
+local say = require("review-lsp.views.message").say
 local task = require("review-lsp.task")
 local tr = language.tr
 
@@ -12,6 +13,7 @@ local M = {}
 local LARGEST = 20 * 2 ^ 20 -- bytes; the server reads a larger file from the disk
 
 local client_id ---@type integer?
+local advised = false
 
 ---@param uri string
 ---@return integer?
@@ -50,7 +52,7 @@ local function save(document)
   end)
   vim.o.eventignore, vim.bo[buffer].fixendofline = ignored, fixed
   if not saved then
-    task.say(tostring(failure), vim.log.levels.WARN)
+    say(tostring(failure), vim.log.levels.WARN)
   end
 end
 
@@ -167,7 +169,10 @@ function M.attach(buffer)
   end
   local advice = M.missing()
   if advice then
-    vim.notify_once(advice, vim.log.levels.WARN)
+    if not advised then
+      advised = true
+      say(advice, vim.log.levels.WARN)
+    end
     return
   end
   local client = start(root)

@@ -4,6 +4,8 @@ local Place = require("review-lsp.place")
 local server = require("review-lsp.server")
 local sides = require("review-lsp.views.sides")
 local split = require("review-lsp.views.split")
+local say = require("review-lsp.views.message").say
+local state = require("review-lsp.state")
 local task = require("review-lsp.task")
 local tr = require("review-lsp.language").tr
 
@@ -28,7 +30,10 @@ local function go(target)
     end
     vim.bo.buflisted = vim.bo.buftype == ""
   end
-  vim.fn.cursor(math.min(target.line or 1, vim.fn.line("$")), 1)
+  local hunk = vim.iter(vim.tbl_get(state.files, buffer, "hunks") or {}):find(function(drawn)
+    return drawn.stop and drawn.id == target.id
+  end)
+  vim.fn.cursor(math.min((hunk or target).line, vim.fn.line("$")), 1)
   vim.cmd("normal! ^zvzz")
 end
 
@@ -36,7 +41,8 @@ end
 local function find(kind, extra)
   split.leave_baseline()
   local place = Place.here()
-  local params = { uri = place.uri or place.worktree, line = place.uri and place.first, kind = kind }
+  local hunk = kind == "hunk" and place:drawn("hunks")[1]
+  local params = { uri = place.uri or place.worktree, line = hunk and hunk.stop or place.first, kind = kind }
   return server.request("review-lsp/next", vim.tbl_extend("error", params, extra))
 end
 
@@ -46,7 +52,7 @@ function M.step(kind, backward)
   local target = find(kind, { backward = backward })
   if not target then
     local none = { hunk = tr("Nothing left to review"), comment = tr("No comments"), finding = tr("No findings") }
-    return task.say(none[kind])
+    return say(none[kind])
   end
   go(target)
   local position = {

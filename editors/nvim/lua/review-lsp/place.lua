@@ -11,6 +11,7 @@ local tr = require("review-lsp.language").tr
 ---@field worktree string the root's URI
 ---@field uri? string the file's
 ---@field side "new"|"old"
+---@field is_copy boolean whether the buffer is one of views/sides.lua
 ---@field first integer
 ---@field last integer
 local Place = {}
@@ -37,6 +38,7 @@ function Place.here(first, last)
     worktree = vim.uri_from_fname(root),
     uri = path and vim.uri_from_fname(path),
     side = side == "baseline" and "old" or "new",
+    is_copy = side ~= nil,
     first = first or vim.fn.line("."),
     last = last or vim.fn.line("."),
   }, Place)
@@ -50,6 +52,14 @@ end
 ---@return lsp.Range
 function Place:range()
   return { start = { line = self.first - 1, character = 0 }, ["end"] = { line = self.last, character = 0 } }
+end
+
+--- The buffer's whole text, as the server counts lines in it.
+---@param buffer integer
+---@return string
+function Place.text_of(buffer)
+  local ending = vim.bo[buffer].fileformat == "dos" and "\r\n" or "\n"
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), ending) .. ending
 end
 
 --- The lines of a hunk, comment or finding in a buffer that shows `side`; nil if it is not drawn there.

@@ -16,19 +16,21 @@ function M.root_of(path)
   end
 end
 
+--- Statuslines call this at each redraw, so it does not look at the disk.
+---@param path string
 ---@return table?
-function M.status_here()
-  local file = M.files[vim.api.nvim_get_current_buf()]
-  if file then
-    return M.statuses[file.root]
-  end
-  -- Statuslines call this at each redraw, so it does not look at the disk.
-  local folder = vim.fn.getcwd()
-  for parent in vim.fs.parents(folder .. "/x") do
+function M.status_of(path)
+  for parent in vim.fs.parents(path) do
     if M.statuses[parent] then
       return M.statuses[parent]
     end
   end
+end
+
+---@return table?
+function M.status_here()
+  local root = vim.tbl_get(M.files, vim.api.nvim_get_current_buf(), "root") or vim.b.review_lsp_root
+  return root and M.statuses[root] or M.status_of(vim.fn.getcwd() .. "/.")
 end
 
 return M

@@ -1,12 +1,8 @@
 -- Coroutines, so that "ask, wait, act" reads from top to bottom.
 
-local M = {}
+local say = require("review-lsp.views.message").say
 
----@param message string
----@param level? integer
-function M.say(message, level)
-  vim.notify(message, level or vim.log.levels.INFO, { title = "Review" })
-end
+local M = {}
 
 --- End the task, with a sentence for the person unless they cancelled it themselves.
 ---@param message? string
@@ -19,10 +15,12 @@ end
 function M.run(work, ...)
   coroutine.wrap(function(...)
     local done, failure = xpcall(work, function(raised)
-      return type(raised) == "table" and raised or { refusal = debug.traceback(raised) }
+      return type(raised) == "table" and raised or { fault = debug.traceback(raised) }
     end, ...)
-    if not done and failure.refusal then
-      M.say(failure.refusal, vim.log.levels.WARN)
+    if not done and failure.fault then
+      vim.notify(failure.fault, vim.log.levels.ERROR)
+    elseif not done and failure.refusal then
+      say(failure.refusal, vim.log.levels.WARN)
     end
   end)(...)
 end

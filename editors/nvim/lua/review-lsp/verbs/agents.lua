@@ -5,6 +5,7 @@ local input = require("review-lsp.views.input")
 local output = require("review-lsp.views.output")
 local server = require("review-lsp.server")
 local state = require("review-lsp.state")
+local say = require("review-lsp.views.message").say
 local task = require("review-lsp.task")
 local tr = require("review-lsp.language").tr
 local wording = require("review-lsp.views.wording")
@@ -23,7 +24,10 @@ end
 
 ---@param call review_lsp.Call
 local function with_options(call, argument)
-  return vim.tbl_extend("error", call.options, argument)
+  local fresh, criteria = call.options.fresh, call.options.criteria
+  argument.fresh = fresh and vim.list_contains({ "1", "true", "yes", "on" }, fresh)
+  argument.criteria = criteria and vim.split(criteria, ",")
+  return vim.tbl_extend("force", call.options, argument)
 end
 
 local function queue_lines(queue)
@@ -42,7 +46,7 @@ local function queue_lines(queue)
 end
 
 M.submit = {
-  options = { "agent", "model", "effort" },
+  options = { "agent", "model", "effort", "fresh" },
   run = function(call)
     local function send(note)
       commands.run("submit", with_options(call, { uri = call.place.worktree, note = note }))
@@ -90,11 +94,13 @@ for _, verb in ipairs({ "report", "release", "undoTurn" }) do
   }
 end
 
-M.cancel = {
-  run = function(call)
-    commands.run("cancel", { uri = call.place.worktree })
-  end,
-}
+for _, verb in ipairs({ "cancel", "queueFailure" }) do
+  M[verb] = {
+    run = function(call)
+      commands.run(verb, { uri = call.place.worktree })
+    end,
+  }
+end
 
 M.output = {
   run = function(call)
@@ -113,7 +119,7 @@ M.agent = {
       or task.choose(agents, tr("Which agent?"), function(agent)
         return wording.marked(agent.name, state.agent == agent.name or not state.agent and agent.default)
       end).name
-    task.say(tr("The agent is {agent} until Neovim closes.", { agent = state.agent }))
+    say(tr("The agent is {agent} until Neovim closes.", { agent = state.agent }))
   end,
 }
 
@@ -131,7 +137,7 @@ local SUBJECTS = {
 
 for verb, subject in pairs(SUBJECTS) do
   M[verb] = {
-    options = { "agent", "preset" },
+    options = { "agent", "preset", "criteria" },
     run = function(call)
       call.options.request = call.text
       commands.run("check", with_options(call, subject(call.place)))

@@ -1,5 +1,6 @@
 -- Comments and findings.
 
+local Place = require("review-lsp.place")
 local commands = require("review-lsp.commands")
 local server = require("review-lsp.server")
 local task = require("review-lsp.task")
@@ -11,7 +12,7 @@ local M = {}
 --- The one under the cursor. Where there are several or none, the person picks.
 ---@param kind "comments"|"findings"
 ---@param place review_lsp.Place
----@param options? { resolved?: boolean, anywhere?: boolean }
+---@param options? { resolved?: boolean, dismissed?: boolean, anywhere?: boolean }
 ---@return string id
 local function pick(kind, place, options)
   options = options or {}
@@ -19,7 +20,8 @@ local function pick(kind, place, options)
   if #items == 1 then
     return items[1].id
   elseif #items == 0 then
-    items = server.request("review-lsp/" .. kind, { uri = place.worktree, resolved = options.resolved })[kind]
+    local params = { uri = place.worktree, resolved = options.resolved, dismissed = options.dismissed }
+    items = server.request("review-lsp/" .. kind, params)[kind]
   end
   if #items == 0 then
     task.stop(kind == "comments" and tr("No comments") or tr("No findings"))
@@ -47,7 +49,12 @@ local TARGETS = {
 for verb, target in pairs(TARGETS) do
   M[verb] = {
     run = function(call)
-      commands.run("comment", vim.tbl_extend("error", target(call.place), { text = call.text }))
+      local argument = target(call.place)
+      argument.text = call.text
+      if argument.range and call.place.is_copy and call.place.side == "new" then
+        argument.seen = Place.text_of(call.place.buffer)
+      end
+      commands.run("comment", argument)
     end,
   }
 end
@@ -76,6 +83,13 @@ M.move = {
     local argument = TARGETS.comment(call.place)
     argument.id = call.options.id or call.text or pick("comments", call.place, { anywhere = true })
     commands.run("move", argument)
+  end,
+}
+
+M.restore = {
+  run = function(call)
+    local id = call.text or pick("findings", call.place, { anywhere = true, dismissed = true })
+    commands.run("restore", { uri = call.place.worktree, id = id })
   end,
 }
 

@@ -3,6 +3,7 @@
 local commands = require("review-lsp.commands")
 local report = require("review-lsp.views.report")
 local server = require("review-lsp.server")
+local say = require("review-lsp.views.message").say
 local task = require("review-lsp.task")
 local tr = require("review-lsp.language").tr
 local wording = require("review-lsp.views.wording")
@@ -25,6 +26,12 @@ local function choose_scope(worktree)
     or task.stop()
 end
 
+local function open_worktree(root)
+  vim.cmd.tabnew()
+  vim.cmd("tcd " .. vim.fn.fnameescape(root))
+  require("review-lsp.views.lists").open("files", root)
+end
+
 M.scope = {
   choices = function(worktree)
     local found = server.request_now("review-lsp/scopes", { uri = worktree })
@@ -35,7 +42,10 @@ M.scope = {
   run = function(call)
     local words = vim.split(call.text or choose_scope(call.place.worktree), "%s+", { trimempty = true })
     local scope = table.remove(words, 1) or task.stop()
-    commands.run("scope", { uri = call.place.worktree, scope = scope, paths = words })
+    local result = commands.run("scope", { uri = call.place.worktree, scope = scope, paths = words })
+    if result and result.uri then -- a pull request has a worktree of its own
+      open_worktree(vim.uri_to_fname(result.uri))
+    end
   end,
 }
 
@@ -48,10 +58,8 @@ M.worktree = {
       return wording.marked(("%s  %s%s"):format(worktree.branch, folder, queued), worktree.current)
     end)
     if not chosen.current then
-      vim.cmd.tabnew()
-      vim.cmd.tcd(vim.fn.fnameescape(chosen.root))
+      open_worktree(chosen.root)
     end
-    require("review-lsp.views.lists").open("files", chosen.root)
   end,
 }
 
@@ -98,7 +106,7 @@ for verb, timeline in pairs({
     run = function(call)
       local items = server.request("review-lsp/" .. verb, { uri = call.place.worktree })[timeline.key]
       if #items == 0 then
-        return task.say(tr("Nothing yet"))
+        return say(tr("Nothing yet"))
       end
       report.open(verb, table.concat(vim.tbl_map(timeline.line, items), "\n"), nil, call.place.root)
     end,

@@ -23,8 +23,8 @@ for _, verb in ipairs({ "accept", "reject" }) do
   M[verb] = {
     run = function(call)
       local place = call.place
-      -- A range counts in the current text, so the baseline's hunk goes by its id. So does one that waits for a reason.
-      local by_id = place.side == "old" or call.bang
+      -- A range counts in the file, so a copy's hunk goes by its id. So does one that waits for a reason.
+      local by_id = place.is_copy or call.bang
       judge(verb, call, by_id and { id = place:hunk().id } or { range = place:range() })
     end,
   }
@@ -47,12 +47,16 @@ M.undo = {
   end,
 }
 
-for _, verb in ipairs({ "redo", "merge" }) do
-  M[verb] = {
-    run = function(call)
-      commands.run(verb, { uri = call.place.worktree })
-    end,
-  }
-end
+M.redo = {
+  run = function(call)
+    commands.run("redo", { uri = call.place.worktree })
+  end,
+}
+
+M.merge = {
+  run = function(call)
+    commands.run("merge", { uri = call.place.worktree, into = call.text })
+  end,
+}
 
 return M

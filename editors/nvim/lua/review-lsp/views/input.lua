@@ -1,6 +1,6 @@
 -- A floating window to type several lines in. It closes only once the text is stored, or given up.
 
-local task = require("review-lsp.task")
+local say = require("review-lsp.views.message").say
 local text = require("review-lsp.views.text")
 local tr = require("review-lsp.language").tr
 
@@ -88,7 +88,7 @@ function M.open(question)
       local refusal = (question.optional or vim.trim(typed) ~= "") and question.save(typed)
       if refusal then
         stored = false
-        return task.say(refusal, vim.log.levels.WARN)
+        return say(refusal, vim.log.levels.WARN)
       end
       options.modified = false
       vim.schedule(close)

@@ -2,6 +2,7 @@
 
 local server = require("review-lsp.server")
 local sides = require("review-lsp.views.sides")
+local say = require("review-lsp.views.message").say
 local task = require("review-lsp.task")
 local text = require("review-lsp.views.text")
 local tr = require("review-lsp.language").tr
@@ -82,7 +83,7 @@ end
 function M.open(name, root, resolved)
   local list = fetch({ list = name, root = root, resolved = name == "comments" and resolved or nil })
   if #list.items == 0 then
-    return task.say(list.title)
+    return say(list.title)
   end
   vim.fn.setqflist({}, select(2, current()) and "r" or " ", list)
   vim.cmd("botright copen " .. math.min(#list.items + 1, 10))

@@ -21,21 +21,32 @@ function M.parse(name)
   end
 end
 
---- Where to read a changed file. A deleted one has only its baseline, and a link or folder is not followed.
+--- The buffer for a file's new side: the file itself, unless it is no plain file or the scope is a commit or the index.
+---@param path string
+---@return string
+function M.new_side(path)
+  local found, status = vim.uv.fs_lstat(path), state.status_of(path)
+  return found and found.type == "file" and (not status or status.on_disk) and path or M.name(path, "current")
+end
+
+--- Where to read a changed file. A deleted one has only its baseline.
 ---@param path string
 ---@return string
 function M.name_to_open(path)
-  local found = vim.uv.fs_lstat(path)
-  if found and found.type == "file" then
-    return path
-  end
-  return M.name(path, found and "current" or "baseline")
+  local on_disk = (state.status_of(path) or { on_disk = true }).on_disk
+  return on_disk and not vim.uv.fs_lstat(path) and M.name(path, "baseline") or M.new_side(path)
 end
 
----@param text string
----@return string[]
-function M.lines(text)
-  return vim.split(text:gsub("^\239\187\191", ""):gsub("\r?\n$", ""), "\r?\n")
+--- A FileState counts lines in the file on disk, which these buffers do not hold. `stop` keeps that count.
+local function recount(file, side)
+  for _, hunk in ipairs(side == "current" and file.hunks or {}) do
+    hunk.stop, hunk.line = hunk.line, math.max(hunk.new_start, 1)
+    hunk.end_line = math.max(hunk.line, hunk.new_start + hunk.new_lines - 1)
+  end
+  for _, comment in ipairs(side == "baseline" and file.status == "deleted" and file.comments or {}) do
+    comment.side = "old" -- there is no other side to draw it on
+  end
+  return file
 end
 
 ---@param buffer integer
@@ -44,7 +55,12 @@ local function fill(buffer, request)
   local path, side = M.parse(vim.api.nvim_buf_get_name(buffer))
   local uri = vim.uri_from_fname(path or "")
   local file = request("review-lsp/file", { uri = uri })
-  local lines = M.lines(request("review-lsp/text", { uri = uri, side = side }).text)
+  local lines = vim.split(request("review-lsp/text", { uri = uri, side = side }).text:gsub("\r?\n$", ""), "\r?\n")
+  if side == "current" then -- a FileState places them in the file itself, if that is open
+    file.comments = vim.tbl_filter(function(comment)
+      return comment.path == file.path
+    end, request("review-lsp/comments", { uri = uri }).comments)
+  end
   if not vim.api.nvim_buf_is_loaded(buffer) then
     return
   end
@@ -53,7 +69,7 @@ local function fill(buffer, request)
     vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
   end
   vim.bo[buffer].modifiable = false
-  state.files[buffer] = file
+  state.files[buffer] = recount(file, side)
   require("review-lsp.views.marks").draw(buffer)
 end
 

@@ -1,6 +1,5 @@
 -- The baseline beside the file, in Neovim's diff mode. It follows the window to the next file.
 
-local server = require("review-lsp.server")
 local sides = require("review-lsp.views.sides")
 local state = require("review-lsp.state")
 local task = require("review-lsp.task")
@@ -24,29 +23,15 @@ local function show(window, name)
   end)
 end
 
---- The file itself, if it holds the scope's new side.
-local function new_side(path)
-  local current = server.request_now("review-lsp/text", { uri = vim.uri_from_fname(path), side = "current" })
-  if current and current.exists and sides.name_to_open(path) == path then
-    local buffer = vim.fn.bufadd(path)
-    vim.fn.bufload(buffer)
-    local same = vim.deep_equal(sides.lines(current.text), vim.api.nvim_buf_get_lines(buffer, 0, -1, true))
-    if same or vim.tbl_get(state.files, buffer, "can_reject") then
-      return path
-    end
-  end
-  return sides.name(path, "current")
-end
-
 local function compare(pair, path)
   vim.cmd("diffoff!")
-  show(pair.file, new_side(path))
+  show(pair.file, sides.new_side(path))
   show(pair.baseline, sides.name(path, "baseline"))
   pair.buffer = vim.api.nvim_win_get_buf(pair.file)
   vim.t.review_lsp_split = pair
   vim.api.nvim_win_call(pair.file, function()
     vim.cmd("normal! zv")
-    vim.cmd.syncbind()
+    vim.fn.winrestview({ topfill = vim.fn.line("w0") == 1 and vim.fn.diff_filler(1) or 0 })
   end)
 end
 
@@ -79,6 +64,10 @@ function M.close()
   vim.t.review_lsp_split = nil
   if pair then
     vim.cmd("diffoff!")
+    local path = sides.parse(vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(pair.file)))
+    if path then -- of a deleted file, the side to keep is the baseline
+      vim.api.nvim_win_set_buf(pair.file, vim.fn.bufadd(sides.name_to_open(path)))
+    end
     vim.api.nvim_win_close(pair.baseline, true)
   end
   return pair ~= nil

@@ -25,6 +25,13 @@ function M.text(status)
   add(status.outdated > 0, tr("{count} outdated", { count = status.outdated }))
   add(status.mode and status.new_findings > 0, tr("new findings: {count}", { count = status.new_findings }))
   add(#status.warnings > 0, tr("warnings: {count}", { count = #status.warnings }))
+  local verified = status.verification
+  if verified then
+    add(
+      true,
+      verified.stale and tr("verification stale") or verified.passed and tr("verified") or tr("verification failed")
+    )
+  end
   add(vim.list_contains(status.running, "verify"), tr("verifying…"))
   add(#status.running > (vim.list_contains(status.running, "verify") and 1 or 0), tr("agent working…"))
   return table.concat(parts, " · ")

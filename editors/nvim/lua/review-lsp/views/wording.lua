@@ -42,10 +42,7 @@ function M.entry(entry)
 end
 
 function M.batch(batch)
-  local parts = { when(batch.created), batch.id, tr(batch.state), batch.agent }
-  for outcome, count in vim.spairs(batch.outcomes) do
-    table.insert(parts, ("%s: %d"):format(tr(outcome:lower()), count))
-  end
+  local parts = { when(batch.created), batch.id, batch.agent, batch.label }
   table.insert(parts, batch.tokens > 0 and tr("tokens: {count}", { count = batch.tokens }) or nil)
   table.insert(parts, batch.cost and ("%.2f %s"):format(batch.cost, batch.currency) or nil)
   table.insert(parts, batch.problem)

@@ -1,0 +1,358 @@
+"""The plugin in a real Neovim, by its keys and its screen."""
+
+import json
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from review_lsp.cli.neovim import plugin_source
+from tests.agents.fake_agent import FakeAgent
+from tests.editors.terminal import terminal, tool
+from tests.repo import numbered
+
+INIT = """
+vim.opt.runtimepath:prepend({plugin})
+vim.g.mapleader = " "
+vim.o.number, vim.o.swapfile = true, false
+vim.o.statusline = "[%t:%l]%m %{{v:lua.require'review-lsp'.statusline()}}"
+require("review-lsp").setup({{ keys = true }})
+"""
+
+
+@pytest.fixture
+def nvim(repo, tmp_path):
+    """Starts Neovim on some files. At the end, no Lua error may have been shown."""
+    started = []
+    with ExitStack() as stack:
+
+        def start(*files, lua="", release="newest", at=repo):
+            (tmp_path / "init.lua").write_text(INIT.format(plugin=json.dumps(str(plugin_source()))) + lua)
+            command = [tool("nvim", release), "--clean", "-u", tmp_path / "init.lua", *files]
+            started.append(stack.enter_context(terminal(at, *command)))
+            started[-1].until(lambda: re.search(r":\d\]", started[-1].screen))
+            return started[-1]
+
+        yield start
+        for editor in started:
+            log = tmp_path / "messages"
+            editor.press("Escape")
+            editor.command(f"call writefile(split(execute('messages') .. '\\nend', '\\n'), '{log}')")
+            editor.until(lambda log=log: log.exists() and log.read_text())
+            assert "traceback" not in log.read_text()
+
+
+@pytest.fixture
+def change(repo):
+    """Two hunks in a.txt, and one in b.txt."""
+    repo.commit({"a.txt": numbered(20), "b.txt": numbered(9)})
+    repo.write("a.txt", numbered(20, l3="three", l12="twelve"))
+    repo.write("b.txt", numbered(9, l5="five"))
+
+
+@pytest.fixture
+def agent(repo, tmp_path):
+    fake = FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    return fake
+
+
+def follows(screen, *texts):
+    """Whether `texts` stand on consecutive rows."""
+    return re.search(".*\n.*".join(map(re.escape, texts)), screen)
+
+
+@pytest.mark.parametrize("release", ["newest", "oldest"])
+def test_the_whole_round(repo, change, agent, nvim, release):
+    agent.script(
+        [{"say": "Spelling it out.\n"}, {"write": "b.txt", "text": numbered(9, l5="FIVE")}, {"outcomes": "COMPLETED"}]
+    )
+    editor = nvim("a.txt", release=release)
+    assert follows(editor.sees("3 unreviewed", "▌"), "line 2", "line 3", "three", "line 4")
+
+    editor.type("]r")
+    editor.sees("[a.txt:3]", "Hunk 1 of 3")
+    editor.type(" ra")
+    editor.sees("[a.txt:12]", "2 unreviewed", without=["line 3"])
+    assert repo.added() == ["twelve", "five"]
+
+    editor.type(" rx")
+    editor.sees("[b.txt:5]", "1 unreviewed · 1 queued")
+    editor.until(lambda: repo.read("a.txt") == numbered(20, l3="three"))
+    editor.type(" ru")
+    editor.sees("2 unreviewed", without=["queued"])
+    editor.until(lambda: "twelve" in repo.read("a.txt"))
+
+    editor.type("Vj rc")
+    editor.sees("Comment on b.txt:5-6")
+    editor.type("In capitals,\rplease.")
+    editor.press("C-s")
+    assert follows(editor.sees("1 queued", "╰ please."), "line 6", "queued", "In capitals,", "please.", "line 7")
+    (comment,) = repo.comments()
+    assert (comment["line"], comment["end_line"], comment["text"]) == (5, 6, "In capitals,\nplease.")
+
+    editor.type(" rs")
+    editor.sees("Send to the agent", "b.txt:5  [queued] In capitals, please.")
+    editor.type("Be brief.")
+    editor.press("C-s")
+    editor.sees("Spelling it out.", "FIVE", "1 addressed", ":Review evidence")
+    assert "Be brief." in agent.prompts[0]
+
+    editor.type(" re")
+    editor.sees("-five", "+FIVE")
+    editor.type("q rv")
+    editor.sees(without=["addressed", "In capitals"])
+    assert repo.comments() == []
+
+
+def test_hunks_follow_typing_and_outside_writes(repo, change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    repo.write("a.txt", numbered(20, l3="drei"))
+    editor.sees("drei", "2 unreviewed", without=["twelve"])
+    editor.type("Gdd")
+    assert follows(editor.sees("3 unreviewed"), "line 19", "line 20")
+
+
+def test_a_rejection_is_saved_with_no_other_change(repo, nvim):
+    repo.commit({"a.txt": "one \r\n2\r\n3\r\n4\r\nend"})
+    repo.write("a.txt", "one \r\ntwo\r\n3\r\n4\r\nend")
+    editor = nvim("a.txt", lua=r"vim.cmd([[autocmd BufWritePre * %s/ \+$//e]])")
+    editor.sees("1 unreviewed", "▌")
+    editor.command("2Review reject Digits only.")
+    editor.until(lambda: repo.read("a.txt") == "one \r\n2\r\n3\r\n4\r\nend")
+    editor.command("Review queue")
+    editor.sees("[rejected] Digits only.")
+
+
+def test_a_rejection_does_not_save_the_persons_own_edits(repo, change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    editor.type("GA mine\x1b")
+    editor.sees("4 unreviewed")
+    editor.command("3Review reject")
+    editor.sees("3 unreviewed", "[+]", without=["three"])
+    assert "mine" not in repo.read("a.txt")
+
+
+def test_a_comment_stays_on_the_lines_chosen_while_the_agent_writes(repo, change, nvim):
+    editor = nvim("b.txt")
+    editor.sees("3 unreviewed")
+    editor.type("5G rcWhy a word?")
+    editor.sees("Why a word?")
+    repo.write("b.txt", "new 1\nnew 2\n" + numbered(9, l5="five"))
+    editor.sees("new 2")
+    editor.press("C-s")
+    editor.sees("1 queued")
+    assert [(comment["line"], comment["excerpt"]) for comment in repo.comments()] == [(7, ["five"])]
+
+
+def test_typed_text_is_kept_until_it_is_stored_or_given_up(repo, change, nvim):
+    key = repo.comment("a.txt:1")
+    editor = nvim("a.txt")
+    editor.sees("Why?")
+    editor.type(" rpA long thought")
+    editor.sees("A long thought")
+    repo.run("comment", "delete", key)
+    editor.press("C-s")
+    editor.sees("has no comment", "A long thought")
+    editor.type("q")
+    editor.sees("Discard this text?")
+    editor.type("k")
+    repo.run("undo")
+    editor.command("wq")
+    editor.sees("╰ A long thought", without=["Ctrl-S"])
+    assert [reply["text"] for reply in repo.comments()[0]["replies"]] == ["A long thought"]
+
+
+def test_removed_lines_and_deleted_files_can_be_read_and_commented_on(repo, change, nvim):
+    (repo.root / "b.txt").unlink()
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    editor.type("3G rd")
+    editor.until(lambda: re.search(r"line 3 .*│.* three", editor.screen))
+    editor.press("C-w", "h")
+    editor.command("Review comment This was right.")
+    editor.sees("╰ This was right.")
+    editor.type(" ra")
+    editor.sees("2 unreviewed", "[a.txt:12]")
+    editor.type("]r")
+    editor.sees("[b.txt:0]", "line 9", without=["a.txt"])
+    editor.type(" rd")
+    editor.until(lambda: editor.screen.count("[b.txt") == 1)
+    editor.command("2Review comment Still needed.")
+    editor.sees("2 queued")
+    places = [(comment["path"], comment["side"], comment["excerpt"]) for comment in repo.comments()]
+    assert places == [("a.txt", "old", ["line 3"]), ("b.txt", "old", ["line 2"])]
+    editor.type(" rx")
+    editor.until((repo.root / "b.txt").exists)
+
+
+def test_the_list_of_files_needs_no_open_file_and_shows_progress(repo, change, nvim):
+    editor = nvim()
+    editor.command("Review")
+    editor.sees("a.txt |   3| · 0/2", "b.txt |   5| · 0/1")
+    editor.type("j\r")
+    editor.sees("[b.txt:5]", "▌")
+    editor.type(" rA")
+    editor.sees("✓ 1/1", "[a.txt:3]")
+
+
+def test_findings_are_shown_promoted_and_dismissed(repo, nvim):
+    repo.commit({"a.py": "x = 1\n"})
+    repo.write("a.py", "x = 1\nbreakpoint()\ny = 2\neval(y)\n")
+    first, second = sorted(repo.json("finding", "list")["findings"], key=lambda finding: finding["line"])
+    editor = nvim("a.py")
+    editor.sees(first["title"], second["title"])
+    editor.type(" r}")
+    editor.sees("[a.py:2]")
+    editor.command("Review promote")
+    editor.sees("Turn the finding into a comment")
+    editor.type("\r")
+    editor.sees("1 queued")
+    assert first["title"] in repo.comments()[0]["text"]
+    editor.command("4Review dismiss")
+    editor.until(lambda: repo.json("finding", "list")["findings"] == [])
+
+
+def test_a_code_action_asks_for_its_text(repo, change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    editor.type("3Ggra")
+    number = editor.until(lambda: re.search(r"(\d+): Comment", editor.screen))[1]
+    editor.type(number + "\r")
+    editor.sees("Ctrl-S")
+    editor.type("From a menu.\x13")
+    editor.sees("╰ From a menu.")
+    assert repo.comments()[0]["line"] == 3
+
+
+def test_review_mode_quiets_hunks_and_leaves_comments(repo, change, nvim):
+    repo.comment("a.txt:3")
+    editor = nvim("a.txt")
+    editor.sees("▌", "Why?")
+    editor.command("Review mode off")
+    editor.sees("Why?", "1 queued", without=["▌", "line 3", "unreviewed"])
+
+
+def test_verbs_and_scopes_complete_and_pickers_choose(repo, change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    editor.type(":Review sco\t sta\t\r")
+    editor.sees("all reviewed")
+    assert repo.run("scope").strip() == "staged"
+    editor.command("Review scope")
+    editor.type(editor.until(lambda: re.search(r"(\d+): +working", editor.screen))[1] + "\r")
+    editor.sees("3 unreviewed")
+
+
+def test_a_commit_is_read_and_commented_on_as_it_was(repo, change, nvim):
+    repo.commit()
+    repo.write("a.txt", "since\n" * 5 + numbered(20, l3="later"))
+    repo.run("scope", "commit:HEAD")
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    editor.type("]r")
+    editor.sees("▌   3 three", "[a.txt:3]", without=["since"])
+    editor.type("]r")
+    editor.sees("[a.txt:12]")
+    editor.command("Review comment Why a word?")
+    assert follows(editor.sees("╰ Why a word?"), "twelve", "queued")
+    assert repo.comments()[0]["excerpt"] == ["twelve"]
+    editor.type(" ra")
+    editor.sees("2 unreviewed", "[b.txt:5]")
+
+
+def test_long_and_hostile_text_is_shown_whole_and_as_text(repo, nvim):
+    repo.commit({"50% [a] b.txt": "x" * 150 + "\tend\u202e\nkept\n"})
+    repo.write("50% [a] b.txt", "kept\n")
+    repo.comment("50% [a] b.txt:1", "中文" * 40 + "尾 %{1+1} \x1b[31m")
+    editor = nvim()
+    editor.type("]r")
+    editor.sees("end<202e>", "尾 %{1+1} ^[[31m")
+
+
+def test_an_agents_permission_request_goes_to_the_person(repo, change, agent, nvim):
+    call = {"toolCallId": "1", "title": "Run the tests", "kind": "execute"}
+    agent.script([{"ask": call, "then": [{"say": "They pass.\n"}]}, {"outcomes": "COMPLETED"}])
+    repo.comment("a.txt:3")
+    editor = nvim("a.txt")
+    editor.command("Review! submit")
+    editor.sees("Run the tests", "1: ")
+    editor.type("1\r")
+    editor.sees("They pass.", "1 addressed", "the code there did not change", without=["Press ENTER"])
+
+
+def test_it_lives_beside_other_signs_and_servers(repo, change, nvim, tmp_path):
+    (tmp_path / "other.py").write_text(
+        "from pygls.lsp.server import LanguageServer\n"
+        "server = LanguageServer('other', '1')\n"
+        "server.feature('textDocument/hover')(lambda params: {'contents': 'Other hover'})\n"
+        "server.start_io()\n"
+    )
+    lua = f"""
+    vim.api.nvim_create_autocmd("BufReadPost", {{ callback = function()
+      vim.lsp.start({{ name = "other", cmd = {{ "{sys.executable}", "{tmp_path}/other.py" }} }})
+      vim.api.nvim_buf_set_extmark(0, vim.api.nvim_create_namespace("signs"), 2, 0, {{ sign_text = "┃", priority = 6 }})
+    end }})
+    """
+    editor = nvim("a.txt", lua=lua)
+    editor.sees("▌   3 three")
+    editor.type("3G")
+    editor.until(lambda: editor.type("K") or "Other hover" in editor.screen)
+    editor.press("C-w", "t")
+    editor.command("3Review accept")
+    editor.sees("┃   3 three")
+
+
+def test_a_dead_server_is_no_clean_review_and_the_next_verb_revives_it(change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("▌")
+    editor.command("lua vim.lsp.get_clients()[1].rpc.terminate()")
+    editor.sees("quit with exit code")
+    editor.press("Enter")
+    editor.sees("Review: failed", without=["▌"])
+    editor.command("Review status")
+    editor.sees("▌", "] 3 unreviewed")
+
+
+def test_outside_a_repository_it_is_silent(repo, nvim, tmp_path):
+    (tmp_path / "plain").mkdir()
+    editor = nvim("notes.txt", at=repo.at(tmp_path / "plain"))
+    editor.command("echo 'clients:' luaeval('#vim.lsp.get_clients()') execute('messages')")
+    assert "review" not in editor.sees("clients: 0").lower()
+    editor.command("Review next")
+    editor.sees("not inside a git worktree")
+
+
+def test_a_missing_server_is_explained(repo, change, nvim):
+    (repo.bin / "review-lsp").unlink()
+    nvim("a.txt").sees("review-lsp was not found", "pipx install")
+
+
+def test_checkhealth(change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed")
+    editor.command("checkhealth review-lsp")
+    editor.sees("The server runs", "git version", without=["ERROR"])
+
+
+def test_every_command_of_the_server_has_a_verb_and_every_verb_has_help(repo, change, tmp_path):
+    (tmp_path / "list.lua").write_text(f"""
+    vim.opt.runtimepath:prepend({json.dumps(str(plugin_source()))})
+    require("review-lsp.connection").require_server(vim.fn.getcwd())
+    local offered = require("review-lsp.server").client().server_capabilities.executeCommandProvider.commands
+    io.write(vim.json.encode({{ offered, vim.tbl_keys(require("review-lsp.verbs").VERBS) }}))
+    """)
+    offered, verbs = json.loads(repo.process(tool("nvim"), "--clean", "-l", tmp_path / "list.lua").stdout)
+    assert {name.removeprefix("review-lsp.") for name in offered} <= set(verbs)
+    manual = (plugin_source() / "doc/review-lsp.txt").read_text()
+    assert set(verbs) <= set(re.findall(r"(?m)(?:^  |, )(\w+)", manual))
+
+
+def test_the_help_tags_are_up_to_date(tmp_path):
+    (tmp_path / "review-lsp.txt").write_bytes((plugin_source() / "doc/review-lsp.txt").read_bytes())
+    subprocess.run([tool("nvim"), "--clean", "-es", "-c", "helptags .", "-c", "q"], cwd=tmp_path, check=True)
+    assert (tmp_path / "tags").read_text() == (plugin_source() / "doc/tags").read_text()
