@@ -49,7 +49,8 @@ def running(folder, env, settings=None, extensions=()):
     (folder / "data/User").mkdir(parents=True)
     (folder / "data/User/settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
     command = [*CODE_SERVER, "--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
-    options = {"env": env | {"EXTENSIONS_GALLERY": "{}"}, "cwd": folder}
+    # Without VSCODE_CLI it would take a login shell's PATH, and with it the machine's own agents.
+    options = {"env": env | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}, "cwd": folder}
     offline = [shutil.which("unshare"), *UNSHARE[1:], "sh", "-c", f'{ip_program()} link set lo up && exec "$@"', "sh"]
     installs = [word for vsix in (VSIX, *extensions) for word in ("--install-extension", vsix)]
     subprocess.run([*offline, *command, *installs], check=True, capture_output=True, **options)

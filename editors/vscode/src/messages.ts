@@ -14,20 +14,21 @@ export function whisper(text: string): void {
   lastWhisper = window.setStatusBarMessage(withoutIcons(text), 5000);
 }
 
+/** A notification shows only its first words unless it has a button. */
+function unfolding(text: string): string[] {
+  return text.length > 50 ? [l10n.t("OK")] : [];
+}
+
 export function tell(text: string): void {
-  void window.showInformationMessage(withoutLinks(text));
+  void window.showInformationMessage(withoutLinks(text), ...unfolding(text));
 }
 
 export function warn(text: string): void {
-  void window.showWarningMessage(withoutLinks(text));
+  void window.showWarningMessage(withoutLinks(text), ...unfolding(text));
 }
 
 export function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
-}
-
-export function complain(error: unknown): void {
-  void window.showErrorMessage(withoutLinks(describe(error)));
 }
 
 export async function confirm(question: string, yes: string): Promise<boolean> {
@@ -38,22 +39,20 @@ export async function confirm(question: string, yes: string): Promise<boolean> {
 export async function ask(question: ShowMessageRequestParams, unbidden: boolean): Promise<MessageActionItem | null> {
   const { message, actions = [] } = question;
   if (unbidden) {
-    if (message.length <= TOAST_LIMIT && !message.includes("\n")) {
-      return (await window.showWarningMessage(withoutLinks(message), ...actions)) ?? null;
-    }
-    const start = withoutLinks(message.slice(0, TOAST_LIMIT));
+    const start = withoutLinks(message.slice(0, TOAST_LIMIT).replaceAll("\n", " ↵ "));
+    if (message.length <= TOAST_LIMIT) return (await window.showWarningMessage(start, ...actions)) ?? null;
     if (!(await window.showWarningMessage(start, l10n.t("Read and Answer…")))) return null;
   }
   return (await window.showWarningMessage(message, { modal: true }, ...actions)) ?? null;
 }
 
 export async function explainMissingServer(program: string): Promise<void> {
-  const [install, locate] = [l10n.t("How to Install"), l10n.t("Set Its Path")];
+  const [again, locate] = [l10n.t("Try Again"), l10n.t("Set Its Path")];
   const message = l10n.t(
     "The review server, {0}, was not found. Install it with “pipx install .” in a clone of review-lsp, or set its path.",
     program,
   );
-  const choice = await window.showErrorMessage(withoutLinks(message), install, locate);
-  if (choice === install) await commands.executeCommand("reviewLsp.walkthrough");
+  const choice = await window.showErrorMessage(withoutLinks(message), again, locate);
+  if (choice === again) await commands.executeCommand("reviewLsp.restart");
   if (choice === locate) await commands.executeCommand("workbench.action.openSettings", "reviewLsp.server");
 }

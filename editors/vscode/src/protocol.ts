@@ -19,6 +19,8 @@ export interface Result {
   notes: string[];
   id?: string | null;
   text?: string | null;
+  format?: string | null;
+  uri?: string | null;
 }
 
 export interface Status {

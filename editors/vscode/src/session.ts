@@ -16,11 +16,6 @@ import { Threads } from "./threads";
 export type Command = (session: Session, subject?: Subject) => unknown;
 
 const LONG = ["submit", "check", "report", "merge", "undoTurn", "status"]; // their result is worth a notification
-const SHOWN_AS = new Map([
-  ["diff", "diff"],
-  ["explain", "md"],
-  ["export", "md"],
-]);
 
 export class Session {
   readonly server = new Server();
@@ -38,7 +33,7 @@ export class Session {
   async run(verb: string, args: Subject): Promise<Result | null> {
     const result = await this.server.execute(verb, args);
     if (!result) return null;
-    if (result.text) await this.documents.showReport(`${verb}.${SHOWN_AS.get(verb) ?? "txt"}`, result.text);
+    if (result.text) await this.documents.showReport(`${verb}.${result.format ?? "txt"}`, result.text);
     if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
     else whisper(result.message);

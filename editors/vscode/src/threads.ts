@@ -60,11 +60,17 @@ export class Threads {
     return shown && { uri: shown.comment.uri ?? shown.root, id: shown.comment.id };
   }
 
-  /** Those on a line, or else on the document as a whole. */
+  /** Those on a line, or else on the document as a whole; in the diff of a turn, the one that it is shown for. */
   at(document: Uri, line: number): Comment[] {
-    const here = [...this.shown.values()].filter(({ thread }) => thread.uri.toString() === document.toString());
+    const evidenced = this.get(document.fragment);
+    if (evidenced) return [evidenced.comment];
+    const here = this.on(document);
     const onLine = here.filter(({ thread: { range } }) => range && range.start.line <= line && line <= range.end.line);
     return (onLine.length ? onLine : here.filter(({ thread }) => !thread.range)).map(({ comment }) => comment);
+  }
+
+  endsOn(document: Uri, line: number): boolean {
+    return this.on(document).some(({ thread }) => thread.range?.end.line === line);
   }
 
   expand(id: string | undefined): void {
@@ -77,7 +83,7 @@ export class Threads {
     if (!shown) return;
     if (on) this.editing.add(shown.comment.id);
     else this.editing.delete(shown.comment.id);
-    shown.thread.comments = messages(shown.comment, shown.root, on);
+    shown.thread.comments = messages(shown.comment, shown.root, shown.thread.uri, on);
     this.expand(id);
   }
 
@@ -95,6 +101,10 @@ export class Threads {
       this.editing.delete(id);
     }
     for (const comment of comments) this.draw(comment, review);
+  }
+
+  private on(document: Uri): Shown[] {
+    return [...this.shown.values()].filter(({ thread }) => thread.uri.toString() === document.toString());
   }
 
   private ranges({ uri, lineCount }: vscode.TextDocument): Range[] {
@@ -126,7 +136,8 @@ export class Threads {
     let shown = this.shown.get(comment.id);
     if (shown?.thread.uri.toString() !== uri.toString()) {
       shown?.thread.dispose();
-      const thread = this.controller.createCommentThread(uri, range ?? lines(1), []);
+      // A thread that begins empty keeps its reply box open.
+      const thread = this.controller.createCommentThread(uri, range ?? lines(1), messages(comment, review.uri, uri));
       thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
       shown = { thread, comment, root: review.uri };
       this.shown.set(comment.id, shown);
@@ -141,11 +152,11 @@ export class Threads {
     thread.label = comment.label;
     thread.contextValue = comment.status;
     thread.state = vscode.CommentThreadState.Unresolved;
-    thread.comments = messages(comment, review.uri, false);
+    thread.comments = messages(comment, review.uri, uri);
   }
 }
 
-function messages(comment: Comment, root: string, editing: boolean): Message[] {
+function messages(comment: Comment, root: string, home: Uri, editing = false): Message[] {
   const subject = { uri: comment.uri ?? root, id: comment.id };
   const message = (author: string, text: string, created: number): Message => ({
     subject,
@@ -157,10 +168,14 @@ function messages(comment: Comment, root: string, editing: boolean): Message[] {
   const first = { ...message("you", comment.text, comment.created), contextValue: "editable" };
   if (editing) {
     Object.assign(first, { body: comment.text, mode: CommentMode.Editing });
-  } else if (comment.excerpt.length && (comment.side === "old" || ["ambiguous", "outdated"].includes(comment.anchor))) {
+  } else if (comment.excerpt.length && !isBesideItsCode(comment, home)) {
     // Indented, the code cannot end its own block.
     const excerpt = comment.excerpt.map((line) => `    ${line.replaceAll("\r", " ")}`).join("\n");
     first.body = new vscode.MarkdownString(`${excerpt}\n\n<!-- -->\n\n${markdown(comment.text).value}`);
   }
   return [first, ...comment.replies.map((reply) => message(reply.author, reply.text, reply.created))];
+}
+
+function isBesideItsCode({ anchor, side }: Comment, home: Uri): boolean {
+  return (anchor === "exact" || anchor === "edited") && (side === "old") === (versionOf(home) === "baseline");
 }

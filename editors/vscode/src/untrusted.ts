@@ -21,8 +21,9 @@ export function withoutImages(text: string): string {
 }
 
 export function markdown(text: string): MarkdownString {
-  // VS Code drops what looks like HTML, such as the end of `List<Item>`, unless it is code.
-  const whole = text.replace(/(`+)[^]*?\1|</g, (match) => (match === "<" ? "&lt;" : match));
+  // Outside code, VS Code would drop what looks like HTML, such as the end of `List<Item>`, and join lines.
+  const kept: Record<string, string> = { "<": "&lt;", "\n": "  \n" };
+  const whole = text.replace(/(`+)[^]*?\1|[<\n]/g, (match) => kept[match] ?? match);
   return new MarkdownString(withoutImages(whole));
 }
 

@@ -1,18 +1,12 @@
 import { basename } from "node:path";
-import { commands, l10n, Range, Uri, window, type TextEditor } from "vscode";
-import { version, wholeReview } from "../documents";
+import { commands, l10n, Uri, window, workspace } from "vscode";
+import { version, versionOf } from "../documents";
 import { codeEditor, lines, subjectHere } from "../places";
 import type { Comment, Subject } from "../protocol";
 import type { Command, Session } from "../session";
 import { firstLine } from "../untrusted";
 import { placeOf } from "../views/rows";
-import { draft } from "./writing";
-
-function requireEditor(): TextEditor {
-  const editor = codeEditor();
-  if (!editor) throw new Error(l10n.t("No file is open. Open one from the Review view."));
-  return editor;
-}
+import { draft, store } from "./writing";
 
 async function pickComment(comments: Comment[]): Promise<string | undefined> {
   if (!comments.length) throw new Error(l10n.t("There is no comment that this applies to."));
@@ -46,43 +40,29 @@ async function reveal(session: Session, subject: Subject): Promise<void> {
   if (uri !== codeEditor()?.document.uri.toString()) await commands.executeCommand("reviewLsp.showComment", subject);
 }
 
-async function commentOnReview(session: Session, subject?: Subject): Promise<void> {
-  const worktree = session.worktree(subject);
-  const uri = wholeReview(Uri.parse(worktree.uri));
-  await window.showTextDocument(uri);
-  draft(session, { uri, range: lines(1) }, l10n.t("Comment on the whole review"), ["comment", worktree]);
-}
-
-async function comment(session: Session, subject: Subject = subjectHere()): Promise<void> {
-  if (subject.uri === session.worktree(subject).uri) return commentOnReview(session, subject);
-  const { uri = "", hunk, range } = subject;
-  if (!hunk && !range && uri !== codeEditor()?.document.uri.toString()) await session.show(uri);
+async function comment(session: Session, subject: Subject = subjectHere()): Promise<unknown> {
+  const { uri = "", hunk, range, side } = subject;
   const editor = codeEditor();
-  if (!editor) {
-    // A picture, say, has no place for a box.
-    const text = await window.showInputBox({ title: l10n.t("Comment on the whole file"), ignoreFocusOut: true });
-    if (text) await session.run("comment", { uri, text });
-    return;
-  }
-  const document = editor.document.uri;
-  if (range) {
-    const { start, end } = range;
-    const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
-    // Its lines are read when it is saved, for the box moves with the code while the person types.
-    draft(session, { uri: document, range: new Range(start.line, 0, last, 0) }, l10n.t("New comment"));
-  } else if (hunk) {
+  // With no lines to put a box under, the server opens a Markdown draft.
+  if (!range || !editor) return session.run("comment", subject);
+  const { start, end } = range;
+  const last = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
+  if (hunk) {
     const found = (await session.server.request("file", { uri }))?.hunks.find(({ id }) => id === hunk);
-    const place = { uri: Uri.parse(uri), range: lines(found?.line ?? 1, found?.end_line) };
-    draft(session, place, l10n.t("Comment on this hunk"), ["comment", { uri, hunk }]);
-  } else {
-    draft(session, { uri: document, range: lines(1) }, l10n.t("Comment on the whole file"), ["comment", { uri }]);
+    if (!(found?.kind === "text" && found.new_lines)) return draft(session, editor, start.line, last, { uri, hunk });
+  } else if (side === "old" && versionOf(editor.document.uri) !== "baseline") {
+    const { text: seen } = await session.server.request("text", { uri });
+    return draft(session, editor, editor.selection.end.line, editor.selection.end.line, { ...subject, seen });
   }
+  // The agent may edit the file while the person types: the lines are those of the text that they saw.
+  const seen = (hunk ? await workspace.openTextDocument(Uri.parse(uri)) : editor.document).getText();
+  return draft(session, editor, start.line, last, { uri, range, side, seen });
 }
 
 export const comments: Record<string, Command> = {
   comment,
-  commentOnFile: (session, subject = subjectHere()) => comment(session, { uri: subject.uri }),
-  commentOnReview,
+  commentOnFile: (session, { uri } = subjectHere()) => session.run("comment", { uri }),
+  commentOnReview: (session, subject) => session.run("comment", session.worktree(subject)),
   resolve: onComment((session, subject) => session.run("resolve", subject)),
   reopen: onComment(
     (session, subject) => session.run("reopen", subject),
@@ -91,9 +71,12 @@ export const comments: Record<string, Command> = {
   delete: onComment((session, subject) => session.run("delete", subject)),
 
   reply: onComment(async (session, subject) => {
-    await reveal(session, subject);
-    const { uri, range } = session.threads.get(subject.id)?.thread ?? { uri: requireEditor().document.uri };
-    draft(session, { uri, range: range ?? lines(1) }, l10n.t("Reply"), ["reply", subject]);
+    const text = await window.showInputBox({
+      title: l10n.t("Reply"),
+      prompt: l10n.t("A reply queues the comment again."),
+      ignoreFocusOut: true,
+    });
+    if (text) await store(text, () => session.run("reply", { ...subject, text }));
   }),
 
   edit: onComment(async (session, subject) => {

@@ -39,7 +39,7 @@ export const findings: Record<string, Command> = {
   restore: (session, subject) => session.run("restore", subject ?? {}),
   fix: onFinding((session, subject) => session.run("fix", subject)),
   promote: onFinding(async (session, subject) => {
-    const id = (await session.run("promote", { ...subject, text: "" }))?.id ?? undefined;
+    const id = (await session.run("promote", subject))?.id ?? undefined;
     await session.threads.refresh(session.reviews.of(subject.uri));
     const { comment } = session.threads.get(id) ?? {};
     if (comment?.uri) await session.goTo(comment.uri, comment.shown_line);

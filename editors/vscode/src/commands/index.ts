@@ -1,7 +1,7 @@
 // Registers the commands. The language client registers the server's own as `review-lsp.…`, so these are `reviewLsp.…`.
 
 import { commands, Uri, type Disposable } from "vscode";
-import { complain } from "../messages";
+import { describe, warn } from "../messages";
 import type { Subject } from "../protocol";
 import type { Command, Session } from "../session";
 import { batches } from "./batches";
@@ -22,25 +22,22 @@ const COMMANDS: Record<string, Command> = {
 };
 
 /** Lenses and code actions for which VS Code has something better than the server's way. */
-const INTERCEPTED = [
-  "comment",
-  "reply",
-  "edit",
-  "promote",
-  "reject",
-  "rejectFile",
-  "evidence",
-  "submit",
-  "scope",
-  "verify",
-  "approve",
-];
+const INTERCEPTED: Record<string, Command | undefined> = {
+  ...Object.fromEntries(
+    ["comment", "reply", "edit", "promote", "reject", "evidence", "submit", "verify"].map((verb) => [
+      verb,
+      COMMANDS[verb],
+    ]),
+  ),
+  next: navigation.nextHunk,
+  diff: navigation.openDiff,
+};
 
 async function attempt(action: () => unknown): Promise<void> {
   try {
     await action();
   } catch (error) {
-    complain(error);
+    warn(describe(error));
   }
 }
 
@@ -54,7 +51,7 @@ function subjectOf(session: Session, clicked: unknown): Subject | undefined {
 
 export function registerCommands(session: Session): Disposable[] {
   session.server.onCommand = (verb, args) => {
-    const command = INTERCEPTED.includes(verb) && args.text === undefined ? COMMANDS[verb] : undefined;
+    const command = args.text === undefined ? INTERCEPTED[verb] : undefined;
     return attempt(() => (command ? command(session, args) : session.run(verb, args)));
   };
   const register = (name: string, action: (clicked: never) => unknown) =>

@@ -31,9 +31,10 @@ export async function step(
 
 const openAs =
   (how: "diff" | "editor"): Command =>
-  (session, subject = subjectHere()) => {
-    const { uri = "", range, side } = subject;
-    return session.show(uri, range && side !== "old" ? range.start.line + 1 : undefined, how);
+  async (session, { uri = "", range, side, hunk } = subjectHere()) => {
+    const line = range && side !== "old" ? range.start.line + 1 : undefined;
+    const hunks = hunk ? (await session.server.request("file", { uri }))?.hunks : undefined;
+    await session.show(uri, line ?? hunks?.find(({ id }) => id === hunk)?.line, how);
   };
 
 export const navigation: Record<string, Command> = {

@@ -3,6 +3,7 @@
 import { commands, l10n, window } from "vscode";
 import type { Command } from "../session";
 import { withoutIcons } from "../untrusted";
+import { enter } from "./navigation";
 
 const onWorktree =
   (verb: string, more = {}): Command =>
@@ -35,7 +36,8 @@ export const project: Record<string, Command> = {
     const item = await window.showQuickPick([...items, other], { title, matchOnDescription: true });
     const prompt = "branch:BASE · commit:REV · A..B · A...B · pr:NUMBER · folder:PATH";
     const scope = item === other ? await window.showInputBox({ title, prompt, ignoreFocusOut: true }) : item?.scope;
-    if (scope) await session.run("scope", { uri, scope });
+    const elsewhere = scope && (await session.run("scope", { uri, scope }))?.uri; // a pull request has its own worktree
+    if (elsewhere) await enter(session, elsewhere);
   },
 
   async filter(session, subject) {

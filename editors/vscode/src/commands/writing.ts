@@ -7,25 +7,34 @@ import type { Subject } from "../protocol";
 import type { Session } from "../session";
 import type { Message } from "../threads";
 
-type About = [verb: string, args: Subject];
+// Only a box that VS Code opens itself gets the keyboard, and it is not handed to us until it is sent. So it is given
+// an end column that no line has, by which it is known again.
+let column = 1_000_000;
+const drafts = new Map<number, Subject>();
+const KEPT = 100; // we are not told of a box that is closed
 
-const drafts = new WeakMap<vscode.CommentThread, About>();
-
-/** Opens an empty box, for a comment on its lines unless it is `about` something else. */
-export function draft(
+/** Opens a box under the 0-based lines of the active editor, for a comment on `subject`. */
+export async function draft(
   session: Session,
-  place: { uri: vscode.Uri; range: vscode.Range },
-  label: string,
-  about?: About,
-): void {
-  const thread = session.threads.controller.createCommentThread(place.uri, place.range, []);
-  thread.label = label;
-  thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
-  if (about) drafts.set(thread, about);
+  editor: vscode.TextEditor,
+  first: number,
+  last: number,
+  subject: Subject,
+): Promise<void> {
+  const { uri, lineCount } = editor.document;
+  // On a line that has a thread, VS Code would only fold that thread.
+  const free = [last, last + 1, last - 1, last + 2].find(
+    (line) => line >= 0 && line < lineCount && !session.threads.endsOn(uri, line),
+  );
+  if (free === undefined) return void (await session.run("comment", subject));
+  drafts.set(++column, subject);
+  drafts.delete(column - KEPT);
+  const range = { startLineNumber: Math.min(first, free) + 1, endLineNumber: free + 1, endColumn: column + 1 };
+  await commands.executeCommand("workbench.action.addComment", { range });
 }
 
 /** VS Code empties the box whatever happens, so text that was not stored goes to an editor. */
-async function store(text: string, send: () => Promise<unknown>): Promise<void> {
+export async function store(text: string, send: () => Promise<unknown>): Promise<void> {
   try {
     await send();
   } catch (error) {
@@ -38,9 +47,9 @@ async function store(text: string, send: () => Promise<unknown>): Promise<void> 
 export const writing = {
   async addComment(session: Session, { thread, text }: vscode.CommentReply): Promise<void> {
     await store(text, () => {
-      const [verb, args] = drafts.get(thread) ?? ["comment", subjectAt(thread.uri, wholeLines(thread.range))];
+      const subject = drafts.get(thread.range?.end.character ?? 0) ?? subjectAt(thread.uri, wholeLines(thread.range));
       thread.dispose();
-      return session.run(verb, { ...args, text });
+      return session.run("comment", { ...subject, text });
     });
   },
 
