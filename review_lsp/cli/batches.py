@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 import click
 
 from review_lsp.cli.options import current_review, json_option
-from review_lsp.cli.terminal import one_line, padded, plain, print_json, say, warn
+from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
 from review_lsp.cli.turns import Console
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, padded
 from review_lsp.review.batches import pulling, timeline, undoing
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.batches.timeline import BatchView, Receipt

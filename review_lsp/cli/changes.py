@@ -5,8 +5,8 @@ import os
 import click
 
 from review_lsp.cli.options import current_review, json_option, scope_option, worktree_paths
-from review_lsp.cli.terminal import one_line, padded, print_json, say
-from review_lsp.core.language import _
+from review_lsp.cli.terminal import one_line, print_json, say
+from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
 from review_lsp.review.changes import list_changes, remember_shown, require_known
 from review_lsp.review.context import set_scope

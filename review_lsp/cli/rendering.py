@@ -7,7 +7,7 @@ from click import style
 
 from review_lsp.cli.terminal import one_line, plain
 from review_lsp.core.hunks import FileChange, Hunk
-from review_lsp.core.language import _
+from review_lsp.core.language import _, listed
 from review_lsp.core.text import Span, split_lines
 from review_lsp.core.versions import text_of
 from review_lsp.review.comments import Thread
@@ -28,7 +28,7 @@ def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
     head = [
         style(view.id, fg="magenta", bold=True),
         *[one_line(place_of(view))] * with_place,
-        style(", ".join(marks), dim=True),
+        style(listed(marks), dim=True),
     ]
     lines = ["  ".join(head)]
     if view.anchor in ("ambiguous", "outdated"):

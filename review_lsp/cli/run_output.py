@@ -7,7 +7,7 @@ from click import style
 
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import one_line, plain
-from review_lsp.core.language import _
+from review_lsp.core.language import _, listed
 from review_lsp.review.checks.runs import WORDS, Run, Work
 from review_lsp.review.checks.views import describe_findings, describe_run, describe_task, describe_usage, remarks
 from review_lsp.review.findings import Finding
@@ -70,4 +70,4 @@ def _plan_lines(run: Run, *, tasks: bool) -> Iterator[str]:
 
 def _outcome(work: Work) -> str:
     marks = [_("from the cache")] if work.cached else [describe_usage(work.usage)] if work.seconds else []
-    return style(_(WORDS[work.state]), fg=_COLOURS.get(work.state)) + style("".join(f", {m}" for m in marks), dim=True)
+    return style(_(WORDS[work.state]), fg=_COLOURS.get(work.state)) + style(listed(["", *marks]), dim=True)

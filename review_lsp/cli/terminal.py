@@ -1,7 +1,6 @@
 """Writing to the terminal."""
 
 import sys
-from unicodedata import east_asian_width
 
 import click
 import msgspec
@@ -16,11 +15,6 @@ def plain(text: str) -> str:
 
 def one_line(text: str) -> str:
     return plain(text).replace("\n", "\\n")
-
-
-def padded(word: str, columns: int) -> str:
-    """A Chinese character takes two columns, which `str.ljust` does not know."""
-    return word.ljust(columns - sum(east_asian_width(letter) in "WF" for letter in word))
 
 
 def say(message: str, *notes: str) -> None:

@@ -7,7 +7,7 @@ import click
 from review_lsp.cli.options import current_review, json_option
 from review_lsp.cli.terminal import plain, print_json, say
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, padded
 from review_lsp.review import upkeep
 
 _MARKS = {"ok": ("✓", "green"), "note": ("-", "yellow"), "fault": ("✗", "red")}
@@ -24,7 +24,7 @@ def doctor(as_json: bool) -> None:
         print_json({"checks": found})
     else:
         for one in found:
-            click.echo(f"{click.style(*_MARKS[one.state])} {plain(one.subject):14} {plain(one.detail)}")
+            click.echo(f"{click.style(*_MARKS[one.state])} {padded(plain(one.subject), 14)} {plain(one.detail)}")
     if any(one.state == "fault" for one in found):
         raise ReviewError(_("Something is wrong."), hint=_("Mend it as described above."))
 

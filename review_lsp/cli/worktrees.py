@@ -3,8 +3,8 @@
 import click
 from msgspec import structs
 
-from review_lsp.cli.terminal import one_line, padded, print_json
-from review_lsp.core.language import _
+from review_lsp.cli.terminal import one_line, print_json
+from review_lsp.core.language import _, padded
 from review_lsp.review.batches.queue import worktree_queue, worktree_reviews
 from review_lsp.review.changes import list_changes
 from review_lsp.review.context import Review

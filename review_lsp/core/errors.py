@@ -1,6 +1,6 @@
 """Errors that a person can act on. Each front end translates them in one place."""
 
-from review_lsp.core.language import _
+from review_lsp.core.language import sentences
 
 
 class ReviewError(Exception):
@@ -12,7 +12,7 @@ class ReviewError(Exception):
         self.hint = hint
 
     def __str__(self) -> str:
-        return _("{message} {hint}").format(message=self.message, hint=self.hint)
+        return sentences(self.message, self.hint)
 
 
 class BadInput(ReviewError):

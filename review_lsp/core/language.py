@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, reduce
+from unicodedata import east_asian_width
 
 LOCALES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
 ENGLISH = "en"
@@ -68,6 +69,16 @@ def N_(message: str) -> str:
 
 def listed(phrases: Iterable[str]) -> str:
     return _(", ").join(phrases)
+
+
+def sentences(*parts: str) -> str:
+    """Chinese puts no space between them."""
+    return reduce(lambda first, second: _("{first} {second}").format(first=first, second=second), parts)
+
+
+def padded(word: str, columns: int) -> str:
+    """A Chinese character takes two columns, which `str.ljust` does not know."""
+    return word.ljust(columns - sum(east_asian_width(letter) in "WF" for letter in word))
 
 
 def in_each_language(say: Callable[[], str]) -> dict[str, str]:

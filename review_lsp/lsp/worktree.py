@@ -12,7 +12,7 @@ from msgspec import Raw
 from review_lsp.core.diff import engine
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.hunks import FileChange
-from review_lsp.core.language import _, use_language
+from review_lsp.core.language import _, sentences, use_language
 from review_lsp.core.shown import Shown
 from review_lsp.core.versions import Version
 from review_lsp.git.files import Files
@@ -117,7 +117,7 @@ class Worktree:
                 if key := drafts.take(self.review(), file, saved):
                     self.client.say(_("Comment {id} is queued.").format(id=key))
             except Exception as error:
-                self.client.warn(f"{explained(error)} " + _("Your text stays in {file}.").format(file=file))
+                self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))
 
         self.commands.put(take)
 

@@ -31,10 +31,10 @@ def diagnose(folder: str) -> Iterator[Diagnosis]:
     config = Config()
     try:
         config = combine(user_settings(), {}, {})
-        yield Diagnosis("configuration", "ok", user_config_file())
+        yield Diagnosis(_("configuration"), "ok", user_config_file())
         yield from _repository(folder)
     except ReviewError as error:
-        yield Diagnosis("configuration", "fault", str(error))
+        yield Diagnosis(_("configuration"), "fault", str(error))
     yield from _editors()
     yield from _agents(config)
     yield _optional("gh", _("Install GitHub's `gh` to review pull requests."))
@@ -55,11 +55,11 @@ def _repository(folder: str) -> Iterator[Diagnosis]:
     try:
         review = open_review(folder, "cli")
         review.store.verify()
-        yield Diagnosis("store", "ok", review.store.file)
+        yield Diagnosis(_("store"), "ok", review.store.file)
         review.repository_settings()
-        yield Diagnosis("scope", "ok", f"{review.scope} ({review.sides.base.commit[:12]})")
+        yield Diagnosis(_("scope"), "ok", f"{review.scope} ({review.sides.base.commit[:12]})")
     except ReviewError as error:
-        yield Diagnosis("repository", "note" if isinstance(error, NotARepository) else "fault", str(error))
+        yield Diagnosis(_("repository"), "note" if isinstance(error, NotARepository) else "fault", str(error))
 
 
 def _editors() -> Iterator[Diagnosis]:

@@ -6,7 +6,7 @@ from importlib import import_module
 from lsprotocol.types import MessageType
 
 from review_lsp.core.errors import BadInput
-from review_lsp.core.language import _
+from review_lsp.core.language import _, sentences
 from review_lsp.lsp.calls import Place
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.commands.declaring import COMMANDS, Result
@@ -56,7 +56,7 @@ def execute(workspace: Workspace, params: Execute) -> object:
 
 def _report(client: Client, at: Place, verb: str, result: Result) -> None:
     if result.message:
-        client.say(" ".join([result.message, *result.notes]), MessageType.Warning if result.notes else MessageType.Info)
+        client.say(sentences(result.message, *result.notes), MessageType.Warning if result.notes else MessageType.Info)
     if result.text and result.format:
         # A new name each time: editors show what they have, not what the file holds.
         file = os.path.join(at.review.store.folder, "reports", f"{verb}-{os.urandom(2).hex()}.{result.format}")

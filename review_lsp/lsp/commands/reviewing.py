@@ -1,7 +1,7 @@
 """The review as a whole: its scope, moving about in it, and taking it elsewhere."""
 
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, padded
 from review_lsp.lsp import requests
 from review_lsp.lsp.calls import Place
 from review_lsp.lsp.commands.declaring import Result, command, done
@@ -99,6 +99,6 @@ def doctor(at: Place) -> Result:
     from review_lsp.review.doctor import diagnose
 
     found = list(diagnose(at.worktree.root))
-    text = "".join(f"{each.state:5} {each.subject:14} {each.detail}\n" for each in found)
+    text = "".join(f"{each.state:5} {padded(each.subject, 14)} {each.detail}\n" for each in found)
     faults = [each.detail for each in found if each.state == "fault"]
     return Result(_("Something is wrong.") if faults else "", faults, None, text, None if faults else "txt")

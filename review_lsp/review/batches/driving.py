@@ -10,7 +10,7 @@ from review_lsp.agents.conversation import Conversation, Reply, converse
 from review_lsp.agents.discovery import Agent
 from review_lsp.agents.failures import AgentFailed, AgentLost, Cancelled, gist
 from review_lsp.core.batches import Batch, State
-from review_lsp.core.language import _
+from review_lsp.core.language import _, sentences
 from review_lsp.core.outcomes import Outcome, read_outcomes
 from review_lsp.core.prompt import reminder, title
 from review_lsp.core.secrets import mask
@@ -70,7 +70,7 @@ async def drive(review: Review, key: str, agent: Agent, audience: Audience, *, f
             await turn.run(audience)
     except AgentLost as lost:
         if resume and not isinstance(lost, Cancelled):  # it may be the old conversation that it cannot bear
-            lost.hint += " " + _("`review-lsp submit --new` begins a new conversation.")
+            lost.hint = sentences(lost.hint, _("`review-lsp submit --new` begins a new conversation."))
         raise
     # Only now that its processes are gone can the tree be trusted to hold still.
     state, problem = turn.ending(audience)

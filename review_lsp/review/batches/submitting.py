@@ -13,7 +13,7 @@ from review_lsp.agents.audience import Audience
 from review_lsp.agents.failures import Cancelled
 from review_lsp.core.batches import Batch
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
+from review_lsp.core.language import _, sentences
 from review_lsp.review.batches import driving, pulling, queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt, unknown_note
 from review_lsp.review.comments import require_text
@@ -55,7 +55,7 @@ def submit(review: Review, order: Order, audience: Audience) -> Receipt:
         _wait_for_turn(review, key, audience)
         # After the claim, so that what this gives back to the queue does not leave again unseen.
         for settled_one in settle(review, audience):
-            audience.notice(" ".join([settled_one.message, *settled_one.notes]))
+            audience.notice(sentences(settled_one.message, *settled_one.notes))
         asyncio.run(driving.drive(review, key, agent, audience, fresh=order.fresh))
     return receipt(states.find(review, key))
 
@@ -128,7 +128,7 @@ def _behind(key: str, ahead: Batch) -> str:
     words = [_("Batch {id} goes when the turn of batch {ahead} ends.")]
     if ahead.route == "pulled":
         words.append(_("If its agent has stopped, run `review-lsp batch release {ahead}`."))
-    return " ".join(words).format(id=key, ahead=ahead.id)
+    return sentences(*words).format(id=key, ahead=ahead.id)
 
 
 def _wait_for_turn(review: Review, key: str, audience: Audience) -> None:

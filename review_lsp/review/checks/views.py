@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from review_lsp.core.checks.presets import LeftOut
-from review_lsp.core.language import N_, _, listed, ngettext
+from review_lsp.core.language import N_, _, listed, ngettext, sentences
 from review_lsp.core.paths import within
 from review_lsp.core.usage import Usage
 from review_lsp.review.changes import list_changes
@@ -106,7 +106,7 @@ def describe_run(run: Run) -> str:
         "usage": describe_usage(run.usage),
     }
     told = _("Run {id} by {agent}: {state}. Tasks done: {done} of {total}, {cached} from the cache. {usage}.")
-    return told.format(**words) + (f" {_(_VERDICTS[run.verdict])}" if run.verdict else "")
+    return sentences(told.format(**words), _(_VERDICTS[run.verdict])) if run.verdict else told.format(**words)
 
 
 def remarks(run: Run) -> list[str]:
