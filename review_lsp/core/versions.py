@@ -1,6 +1,7 @@
 """One state of one path. A path that is absent has the version None."""
 
 import hashlib
+import zlib
 from collections.abc import Callable
 from functools import cached_property
 
@@ -13,6 +14,7 @@ SUBMODULE = 0o160000
 
 DETAIL_LIMIT = 5 * 2**20  # a larger file is one hunk, and stays out of memory
 KEEP_LIMIT = 500 * 2**20  # a larger file cannot be kept in the store, so it gets no verdict
+_WORTH_PACKING = 2000
 
 
 class Version:
@@ -20,7 +22,8 @@ class Version:
 
     def __init__(self, mode: int, data: bytes, *, oid: str = "", large: str = "") -> None:
         self.mode = mode
-        self.data = data
+        vars(self)["data"] = data
+        self._packed = b""
         self.oid = oid  # git's name for it, when it came from there
         self.large = large  # past DETAIL_LIMIT: the digest, which stands in for `data`
 
@@ -39,6 +42,17 @@ class Version:
         return cls(mode, data, oid=oid) if len(data) <= DETAIL_LIMIT else cls(mode, b"", oid=oid, large=digest(data))
 
     @cached_property
+    def data(self) -> bytes:
+        return zlib.decompress(self._packed)
+
+    def pack(self) -> None:
+        """Hold the bytes compressed until they are next read. Comparing versions does not read them."""
+        if len(data := vars(self).get("data", b"")) > _WORTH_PACKING:
+            self._binary, self.digest = is_binary(data), self.digest
+            self._packed = self._packed or zlib.compress(data, 1)
+            vars(self).pop("data", None)
+
+    @cached_property
     def digest(self) -> str:
         return self.large or digest(self.data)
 
@@ -53,9 +67,11 @@ class Version:
 
     @property
     def is_text(self) -> bool:
-        return self.is_file and not self.large and not is_binary(self.data)
+        return self.is_file and not self.large and not (self._binary if self._packed else is_binary(self.data))
 
     def same_content(self, other: "Version") -> bool:
+        if self._packed or other._packed:
+            return self.digest == other.digest
         return self.large == other.large and self.data == other.data
 
     def with_mode(self, mode: int) -> "Version":

@@ -1,8 +1,10 @@
 """Keeping the whole review current in the background: unopened files' diagnostics, the status and its warnings."""
 
+import sys
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from review_lsp.core.errors import ReviewError
@@ -17,7 +19,7 @@ from review_lsp.lsp.shapes import status_shape
 from review_lsp.review.comments import Thread
 from review_lsp.review.findings import Finding
 from review_lsp.review.live import News
-from review_lsp.review.overview import Overview
+from review_lsp.review.overview import Overview, shrink
 
 if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree
@@ -93,6 +95,9 @@ class Surveyor:
         self._said = set(seen.status.warnings)
         if self._client.has_plugin:
             self._client.tell_plugin("statusChanged", status_shape(worktree, seen))
+        if self._news is None:
+            shrink(seen, but=worktree.documents)
+            _release_memory()
 
     def _unopened(self, seen: Overview, *, mode: bool) -> dict[str, list[Diagnostic]]:
         threads: dict[str, list[Thread]] = defaultdict(list)
@@ -112,6 +117,15 @@ class Surveyor:
                 known[path] = inputs, remarks.of_remarks(seen.review, page, threads[path], findings[path])
             self._diagnostics[path] = known[path]
         return {path: found for path, (_inputs, found) in self._diagnostics.items()}
+
+
+def _release_memory() -> None:
+    """glibc keeps what was freed unless it is asked."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _related(seen: Overview) -> dict[str, frozenset[str]]:

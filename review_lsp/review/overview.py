@@ -1,6 +1,6 @@
 """A whole review at one moment, worked out from the one before where little has changed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from functools import cached_property
 
 from review_lsp.core.diff import diff
@@ -13,6 +13,7 @@ from review_lsp.review.findings import list_findings
 from review_lsp.review.status import Status, status
 
 _FEW = 50  # files: past this, listing all is as quick
+_MANY = 300
 
 
 class Overview:
@@ -32,6 +33,14 @@ class Overview:
         """For each file that has some, the number of accepted hunks."""
         paths = [path for path in self.review.baselines.accepted_paths() if self.review.covers(path)]
         return count_accepted(self.review, paths)
+
+
+def shrink(seen: Overview, but: Container[str]) -> None:
+    """In a large change, the two sides of the files are most of a process's memory, and are seldom read again."""
+    for change in seen.changes if len(seen.changes) > _MANY else ():
+        for version in (change.old, change.new):
+            if version and change.path not in but:
+                version.pack()
 
 
 def count_accepted(review: Review, paths: Collection[str]) -> dict[str, int]:

@@ -9,6 +9,7 @@ import pytest
 from review_lsp.git import notices
 from review_lsp.review.context import open_review
 from review_lsp.review.live import Live
+from review_lsp.review.overview import shrink
 from tests.repo import numbered
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Linux's ways of watching")
@@ -87,6 +88,20 @@ def test_a_write_in_a_nested_repository_is_a_change_to_that_repository(repo, lis
     listener = listen()
     repo.write("inner/x", "2\n")
     assert listener.hears_of("inner") == {"inner"}
+
+
+def test_a_large_overview_that_was_shrunk_still_sees_an_edit_of_the_same_size(repo, listen):
+    names = [f"many/{number}.py" for number in range(301)]
+    repo.commit(dict.fromkeys(names, numbered(400)))
+    for name in names:
+        repo.write(name, numbered(400, l7="line X"))
+    listener = listen()
+    shrink(listener.live.overview(), but=())
+    assert "data" not in vars(listener.live.overview().changes[0].old)
+    repo.write(names[0], numbered(400, l7="line Y"))
+    repo.write(names[1], numbered(400))
+    added = {change.path: change.hunks[0].added for change in listener.live.overview().changes if change.old}
+    assert (added[names[0]], names[1] in added, added[names[2]]) == (b"line Y\n", False, b"line X\n")
 
 
 def test_the_branch_and_the_scope_are_never_stale(repo, listen):

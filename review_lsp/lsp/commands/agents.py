@@ -203,10 +203,11 @@ def _audience(at: Place, job: Job, root: str) -> Audience:
         # Not masked: the person must see exactly what they allow.
         details = [detail for detail in (request.command, *request.paths) if detail not in request.title]
         question = "\n".join([_("{agent} asks: {title}").format(agent=request.agent, title=request.title), *details])
+        choices = sorted(request.choices, key=lambda each: each.kind != "allow_once")  # the first is the default button
         try:
-            chosen = at.client.choose(spelled_out(question), [each.label for each in request.choices], job.cancel)
+            chosen = at.client.choose(spelled_out(question), [each.label for each in choices], job.cancel)
         except CannotAsk:  # so nobody attends
             return request.choice("allow_once") if is_edit_inside(Path(root), request) else None
-        return None if chosen is None else request.choices[chosen].id
+        return None if chosen is None else choices[chosen].id
 
     return Audience(progress, permit, job.cancel)
