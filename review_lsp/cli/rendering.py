@@ -8,7 +8,8 @@ from click import style
 from review_lsp.cli.terminal import one_line, plain
 from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.language import _, listed
-from review_lsp.core.text import Span, split_lines
+from review_lsp.core.secrets import suspects
+from review_lsp.core.text import split_lines
 from review_lsp.core.versions import text_of
 from review_lsp.review.comments import Thread
 from review_lsp.review.context import Review
@@ -19,6 +20,10 @@ from review_lsp.review.wording import describe_hunk
 CONTEXT = 3
 MARGIN = " " * 6
 _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "blue"}
+# A row of code, given its number and its text.
+_KEPT = style("{0:5} ", dim=True) + " {1}"
+_ADDED = style("{0:5} ", dim=True) + style("+{1}", fg="green")
+_REMOVED = MARGIN + style("-{1}", fg="red")
 
 
 def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
@@ -88,27 +93,28 @@ def _file_lines(review: Review, change: FileChange, remarks: list[Thread | Findi
     for remark in remarks:
         under[remark.side, max(remark.span.end - 1, remark.span.start) if remark.span else -1].append(remark)
     lines = split_lines(text_of(change.new))
+    contexts, done = [], 0  # each hunk's unchanged lines, above and below
+    starts = [*(hunk.new.start for hunk in change.hunks[1:]), len(lines)]
+    for hunk, following in zip(change.hunks, starts, strict=True):
+        (start, end), top = hunk.new, max(done, hunk.new.start - CONTEXT)
+        done = max(end, min(end + CONTEXT, following)) if hunk.kind == "text" else done
+        contexts.append((top, b"".join(lines[top:start]), b"".join(lines[end:done])))
+    sides = [side for hunk in change.hunks for side in (hunk.removed, hunk.added)]
+    secret = suspects(sides + [data for _top, *both in contexts for data in both])
 
-    def block(data: bytes, side: str, first: int, sign: str, colour: str | None) -> Iterator[str]:
-        for number, line in enumerate(shown_lines(data), first):
-            gutter = style(f"{number + 1:5} " if side == "new" else MARGIN, dim=True)
-            yield gutter + (style(sign + plain(line), fg=colour) if colour else sign + plain(line))
+    def block(data: bytes, side: str, first: int, row: str) -> Iterator[str]:
+        for number, line in enumerate(shown_lines(data, data in secret), first):
+            yield row.format(number + 1, plain(line))
             for remark in under.pop((side, number), ()):
                 yield from _remark_lines(review, remark, with_place=False)
 
-    def context(span: Span) -> Iterator[str]:
-        return block(b"".join(lines[slice(*span)]), "new", span.start, " ", None)
-
-    done = 0
-    starts = [*(hunk.new.start for hunk in change.hunks[1:]), len(lines)]
-    for hunk, following in zip(change.hunks, starts, strict=True):
+    for hunk, (top, above, below) in zip(change.hunks, contexts, strict=True):
         yield _heading(change, hunk)
         if hunk.kind == "text":
-            yield from context(Span(max(done, hunk.new.start - CONTEXT), hunk.new.start))
-            yield from block(hunk.removed, "old", hunk.old.start, "-", "red")
-            yield from block(hunk.added, "new", hunk.new.start, "+", "green")
-            done = max(hunk.new.end, min(hunk.new.end + CONTEXT, following))
-            yield from context(Span(hunk.new.end, done))
+            yield from block(above, "new", top, _KEPT)
+            yield from block(hunk.removed, "old", hunk.old.start, _REMOVED)
+            yield from block(hunk.added, "new", hunk.new.start, _ADDED)
+            yield from block(below, "new", hunk.new.end, _KEPT)
         elif hunk.kind != "generated" or unfold:
             for sign, colour, data in (("-", "red", hunk.removed), ("+", "green", hunk.added)):
                 yield from (MARGIN + style(sign + plain(line), fg=colour) for line in shown_lines(data))

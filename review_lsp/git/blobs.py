@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
-from threading import Thread
+from contextlib import ExitStack
+from itertools import cycle
 from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError
@@ -12,6 +12,8 @@ from review_lsp.core.paths import decode_path, encode_path
 from review_lsp.core.versions import FILE, SUBMODULE, Version, text_of
 from review_lsp.git.repository import Repository
 from review_lsp.git.trees import Entry
+
+_MANY = 300  # blobs
 
 
 class Attributes(NamedTuple):
@@ -48,24 +50,20 @@ def _attributes(marks: dict[bytes, bytes], settings: Mapping[str, str]) -> Attri
 
 def read_blobs(repository: Repository, entries: Collection[Entry]) -> Iterator[Version | None]:
     """Each blob as git stores it, or None where git no longer has it."""
-    if not entries:
-        return
-    with repository.converse("cat-file", "--batch", "--buffer") as git:
-        stdin, stdout = git.stdin, git.stdout
-        assert stdin and stdout
-
-        def ask() -> None:
-            with suppress(BrokenPipeError), stdin:
-                stdin.write("".join(entry.oid + "\n" for entry in entries).encode())
-
-        Thread(target=ask, daemon=True).start()  # git answers while it is asked, and both pipes are small
-        for entry in entries:
-            header = stdout.readline().split()
+    oids = [entry.oid for entry in entries]
+    count = 2 if len(oids) > _MANY else min(len(oids), 1)  # unpacking is slower than reading, so two take turns
+    with ExitStack() as stack:
+        answers = [
+            stack.enter_context(repository.stream("cat-file", "--batch", "--buffer", lines=oids[turn::count]))
+            for turn in range(count)
+        ]
+        for entry, answer in zip(entries, cycle(answers), strict=False):
+            header = answer.readline().split()
             if len(header) < 3:
                 yield None
                 continue
-            yield Version.read(entry.mode, int(header[2]), stdout.read, entry.oid)
-            stdout.read(1)
+            yield Version.read(entry.mode, int(header[2]), answer.read, entry.oid)
+            answer.read(1)
 
 
 def check_out(

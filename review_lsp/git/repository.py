@@ -2,9 +2,11 @@
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from threading import Thread
+from typing import IO
 
 from review_lsp.core.errors import BadInput, NotARepository, ReviewError
 from review_lsp.core.language import _
@@ -103,10 +105,21 @@ class Repository:
         return decode_path(self.run(*args, ok=ok)).removesuffix("\n")
 
     @contextmanager
-    def converse(self, *args: str) -> Iterator["subprocess.Popen[bytes]"]:
-        """A git to write to and read from, for answers too large to hold at once."""
+    def stream(self, *args: str, lines: Iterable[str]) -> Iterator[IO[bytes]]:
+        """git's answers to `lines`, where they are too large to hold at once."""
         with Process(self.root, *args, feed=True).child as child:
-            yield child
+            stdin, stdout = child.stdin, child.stdout
+            assert stdin and stdout
+
+            def ask() -> None:
+                with suppress(BrokenPipeError), stdin:
+                    stdin.write("".join(line + "\n" for line in lines).encode())
+
+            asking = Thread(target=ask, daemon=True)  # git answers while it is asked, and both pipes are small
+            asking.start()
+            with stdout:
+                yield stdout
+            asking.join()
 
     @cached_property
     def settings(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -19,6 +20,7 @@ from review_lsp.git import history
 from review_lsp.review.auto_base import Base
 from review_lsp.review.changes import UNTRACKED_LIMIT, file_change
 from review_lsp.review.context import Review
+from review_lsp.review.halves import in_halves
 from review_lsp.review.scopes import Compared
 from review_lsp.review.sides import Sides
 from review_lsp.store import texts
@@ -29,6 +31,16 @@ _lines_of = lru_cache(maxsize=32)(split_lines)  # many comments share one text
 class Placed(Struct, frozen=True):
     placement: Placement  # on the anchor's own side
     shown_at: Span  # in the current text; empty where removed lines were
+
+
+class _Question(NamedTuple):
+    """Where are these spans of the text `origin`, now that `path` holds `now`?"""
+
+    path: str
+    origin: str
+    base: str
+    spans: list[Span | None]
+    now: bytes | None
 
 
 def side_text(review: Review, path: str, side: Side, text: bytes | None = None) -> bytes | None:
@@ -91,35 +103,50 @@ def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str,
     today = review.sides.current({path for path, *_rest in groups})
     now = {path: _lines(version) for path, version in today.items()} | dict(shown or {})
     placed: dict[int, Placed] = {}
+    questions = {}
     for (path, name, side, base), numbers in groups.items():
         spans = [anchors[number].span for number in numbers]
         if side == "old":
             results = _place_removed(review, path, texts.recent(review.store, name), spans, (shown or {}).get(path))
+            placed.update(zip(numbers, results, strict=True))
         else:
-            placements = _place_remembered(review, path, name, base, spans, now[path])
-            results = [Placed(placement, placement.location.span) for placement in placements]
-        placed.update(zip(numbers, results, strict=True))
+            questions[tuple(numbers)] = _Question(path, name, base, spans, now[path])
+    for asked, placements in zip(questions, _place_remembered(review, [*questions.values()]), strict=True):
+        placed.update(zip(asked, (Placed(each, each.location.span) for each in placements), strict=True))
     return [placed[number] for number in range(len(anchors))]
 
 
-def _place_remembered(
-    review: Review, path: str, origin: str, base: str, spans: list[Span | None], now: bytes | None
-) -> list[Placement]:
+def _place_remembered(review: Review, questions: Sequence[_Question]) -> list[list[Placement]]:
     """A placement that needed no other file holds while its own file stays the same."""
-    known = review.placed.get((path, origin))
-    if known and known[0] == (spans, now):
-        return known[1]
-    at_home = True
+    answers = {
+        number: known[1]
+        for number, (path, origin, _base, spans, now) in enumerate(questions)
+        if (known := review.placed.get((path, origin))) and known[0] == (spans, now)
+    }
+    # By base, since the index of one base's neighbours is dropped for the next.
+    left = sorted(
+        (number for number in range(len(questions)) if number not in answers), key=lambda n: questions[n].base
+    )
+    origins = {number: texts.recent(review.store, questions[number].origin) for number in left}
 
-    def neighbours() -> list[Neighbour]:
-        nonlocal at_home
-        at_home = False
-        return _neighbours(review, base)
+    def answer(number: int) -> tuple[list[Placement], bool]:
+        path, _origin, base, spans, now = questions[number]
+        at_home = True
 
-    placements = _place(path, texts.recent(review.store, origin), spans, now, neighbours)
-    if at_home:
-        review.placed[path, origin] = (spans, now), placements
-    return placements
+        def neighbours() -> list[Neighbour]:
+            nonlocal at_home
+            at_home = False
+            return _neighbours(review, base)
+
+        return _place(path, origins[number], spans, now, neighbours), at_home
+
+    found = in_halves(answer, left, list[tuple[list[Placement], bool]])
+    for number, (placements, at_home) in zip(left, found, strict=True):
+        path, origin, _base, spans, now = questions[number]
+        answers[number] = placements
+        if at_home:
+            review.placed[path, origin] = (spans, now), placements
+    return [answers[number] for number in range(len(questions))]
 
 
 def _place(

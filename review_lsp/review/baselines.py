@@ -38,9 +38,9 @@ class Baselines:
         return baselines.accepted_paths(self.store, self.review, self.scope)
 
     def pairs(self, paths: Collection[str], current: Mapping[str, Version | None] | None = None) -> dict[str, Pair]:
+        self.sides.attributes(paths)  # in one go
         old = self.sides.old(paths)
         new = self.sides.current(paths) if current is None else current
-        self.sides.attributes(paths)  # in one go
         accepted = baselines.accepted(self.store, self.review, self.scope, paths)
         pairs: dict[str, Pair] = {}
         absorbed: list[int] = []

@@ -20,6 +20,7 @@ from review_lsp.core.versions import Version
 from review_lsp.git import trees
 from review_lsp.review.baselines import Pair
 from review_lsp.review.context import Review
+from review_lsp.review.halves import in_halves
 from review_lsp.store import reviews
 
 UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders are one entry each
@@ -122,21 +123,23 @@ def compare_pairs(review: Review, pairs: Mapping[str, Pair], only: str | None = 
     moved = set(renames.values())
     sources = {path: renames.get(path, path) for path in pairs if path not in moved and only in (None, path)}
     numberings = review.baselines.numberings({source: pairs[source].baseline for source in sources.values()})
-    changes = []
+    inputs = {}
     for path, source in sources.items():
         old, new = pairs[source].baseline, pairs[path].current
         if source != path:
             old = review.sides.conformed(path, old, new, pairs[source].base)
-        generated = is_generated(review, path)
-        inputs = (source, old, new, numberings[source], generated, path in conflicted)
-        known = review.compared.get(path)
-        if known is None or known[0] != inputs:
-            change = compare(
-                path, source, old, new, numberings[source], generated=generated, conflicted=path in conflicted
-            )
-            known = review.compared[path] = inputs, change
-        changes.append(known[1])
-    return changes
+        inputs[path] = (source, old, new, numberings[source], is_generated(review, path), path in conflicted)
+
+    def hunks_of(path: str) -> tuple[Hunk, ...]:
+        source, old, new, numbering, generated, conflict = inputs[path]
+        return compare(path, source, old, new, numbering, generated=generated, conflicted=conflict).hunks
+
+    changes = {path: known[1] for path in inputs if (known := review.compared.get(path)) and known[0] == inputs[path]}
+    stale = [path for path in inputs if path not in changes]
+    for path, hunks in zip(stale, in_halves(hunks_of, stale, list[tuple[Hunk, ...]]), strict=True):
+        changes[path] = FileChange(path, *inputs[path][:3], hunks, path in conflicted)
+        review.compared[path] = inputs[path], changes[path]
+    return [changes[path] for path in inputs]
 
 
 def is_generated(review: Review, path: str) -> bool:

@@ -26,6 +26,7 @@ from review_lsp.review.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.changes import list_changes
 from review_lsp.review.comments import Target, add_comment
 from review_lsp.review.context import Review
+from review_lsp.review.halves import in_halves
 from review_lsp.review.journal import Outcome, commit, exclusively
 from review_lsp.review.writes import Write, present
 from review_lsp.store import findings, texts
@@ -67,7 +68,7 @@ def findings_in(
 ) -> list[Finding]:
     """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
     rules = review.config.rules
-    live = [pair for change in changes for pair in _scanned(review, change, rules)]
+    live = _scanned(review, changes, rules)
     stored = stored_findings(review, paths, shown, {(finding.claim.rule, _squeezed(text)) for finding, text in live})
     dismissed = {_spot(finding) for finding in stored if finding.dismissed}
     return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
@@ -75,12 +76,15 @@ def findings_in(
     ]
 
 
-def _scanned(review: Review, change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
-    inputs, known = (change, rules, language()), review.scanned.get(change.path)
-    if known is None or known[0] != inputs:
-        known = review.scanned[change.path] = inputs, _by_rules(change, rules)
-    found: list[tuple[Finding, bytes]] = known[1]
-    return found
+def _scanned(review: Review, changes: Sequence[FileChange], rules: RulesConfig) -> list[tuple[Finding, bytes]]:
+    inputs = {change.path: (change, rules, language()) for change in changes}
+    found = {path: known[1] for path in inputs if (known := review.scanned.get(path)) and known[0] == inputs[path]}
+    stale = [change for change in changes if change.path not in found]
+    scans = in_halves(lambda change: _by_rules(change, rules), stale, list[list[tuple[Finding, bytes]]])
+    for change, pairs in zip(stale, scans, strict=True):
+        found[change.path] = pairs
+        review.scanned[change.path] = inputs[change.path], pairs
+    return [pair for path in inputs for pair in found[path]]
 
 
 def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
@@ -174,7 +178,7 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
         for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
             claim, (at, span) = match.claim, placed.placement.location
             key = _finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
-            finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state)
+            finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state, origin=path)
             if twin := _twin(claim, known[_spot(finding)]):
                 finding = twin if twin.dismissed else structs.replace(finding, id=twin.id)
             if not finding.dismissed:

@@ -1,6 +1,7 @@
 """The JSON that every front end gives out. Lines count from 1, and secrets are masked."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,10 +10,11 @@ from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.language import _
 from review_lsp.core.secrets import mask, suspects
 from review_lsp.core.text import BOM, Span
-from review_lsp.review.anchoring import excerpt
-from review_lsp.review.comments import Thread
 from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding
+
+if TYPE_CHECKING:  # a plain listing loads neither the rules nor the placing of comments
+    from review_lsp.review.comments import Thread
+    from review_lsp.review.findings import Finding
 
 
 class HunkView(Struct, gc=False):
@@ -139,7 +141,9 @@ def diff_view(review: Review, changes: Sequence[FileChange], paths: Sequence[str
     return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, file_views(changes))
 
 
-def comment_view(review: Review, thread: Thread) -> CommentView:
+def comment_view(review: Review, thread: "Thread") -> CommentView:
+    from review_lsp.review.anchoring import excerpt
+
     comment = thread.comment
     line, end_line = line_numbers(thread.span) if thread.span else (None, None)
     lines = excerpt(review, comment.anchor) if comment.anchor else []
@@ -160,7 +164,7 @@ def comment_view(review: Review, thread: Thread) -> CommentView:
     )
 
 
-def finding_view(finding: Finding) -> FindingView:
+def finding_view(finding: "Finding") -> FindingView:
     claim = finding.claim
     return FindingView(
         finding.id,

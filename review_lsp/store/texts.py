@@ -45,7 +45,7 @@ def get(store: Store, name: str) -> bytes:
         ) from None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def recent(store: Store, name: str) -> bytes:
     """Like `get`, for the small texts that every keystroke needs."""
     return get(store, name)
