@@ -31,7 +31,9 @@ def accept(review: Review, choice: Choice) -> Outcome:
         if not decided:
             raise changed_since_shown()
         summary = in_each_language(lambda: _("Accepted {what}.").format(what=describe(decided)))
-        _accept(review, "accept", summary, decided)
+        entry = _accept(review, "accept", summary, decided)
+        if review.sides.base.held:  # others are building on our commits: someone who never approves would lag for ever
+            _move_base(review, entry)
     return Outcome(spoken(summary), unseen_note(unseen))
 
 
@@ -104,11 +106,13 @@ def _accept(review: Review, verb: str, summary: Mapping[str, str], decided: Deci
     sources = {change.old_path: change.path for change, _hunks in decided}
     bases = review.sides.old(versions)
 
+    moves_base = verb == "approve" or review.sides.base.held
+
     def record(entry: int) -> None:
         _store(review, entry, bases, versions, sources)
         review.baselines.set_numberings(moved)
 
-    return commit(review, verb, summary, record=record, pin=review.record.pin if verb == "approve" else None)
+    return commit(review, verb, summary, record=record, pin=review.record.pin if moves_base else None)
 
 
 def _store(

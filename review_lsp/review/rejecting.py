@@ -84,6 +84,11 @@ def _require_rejectable(change: FileChange, hunks: set[Hunk]) -> None:
 def _file_writes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> list[Write]:
     # The review may see another mode than the disk has: see core.fileMode.
     now, restored = writes.present(review, "file", [change.path])[change.path], plan_reject(change, hunks)
+    if now is None and change.path in review.sides.left_out:
+        raise ReviewError(
+            _("{path} is outside the sparse checkout.").format(path=change.path),
+            hint=_("Add its folder with `git sparse-checkout add`, then try again."),
+        )
     if (now is None) != (change.new is None) or (now and change.new and not now.same_content(change.new)):
         raise changed_since_shown()
     if now and change.new and restored and restored.mode == change.new.mode:

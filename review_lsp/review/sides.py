@@ -28,7 +28,7 @@ class Sides:
         self.untracked: set[str] = set()
         self.conflicted: set[str] = set()
         self._differing: set[str] = set(self.base.held)
-        self._left_out: set[str] = set()  # by a sparse checkout
+        self.left_out: set[str] = set()  # by a sparse checkout
         self._surveyed: set[str] = set()
         self._entries: dict[str, dict[str, Entry | None]] = {}
         self._versions: dict[tuple[str, Entry], Version] = {}
@@ -81,7 +81,7 @@ class Sides:
             self._entries.setdefault(self.new, {}).update(new)
         with self._lock:
             self._differing |= found.differing.keys() | (found.unchecked.keys() - absent)
-            self._left_out |= absent
+            self.left_out |= absent
             self.untracked = {path for path in self.untracked if not within(path, paths)} | untracked
             self.conflicted |= found.conflicted
             self._surveyed.update(paths)
@@ -122,7 +122,7 @@ class Sides:
         absent = [path for path, version in found.items() if version is None]
         folders = [path for path in absent if os.path.isdir(self.repository.absolute(path))]
         submodules = [path for path, entry in self.entries(INDEX, folders).items() if entry and entry.mode == SUBMODULE]
-        seen = self.versions(INDEX, [*submodules, *self._left_out.intersection(absent)])
+        seen = self.versions(INDEX, [*submodules, *self.left_out.intersection(absent)])
         settings = self.settings
         unreliable = {FILE, EXECUTABLE} if settings.get("core.filemode") == "false" else set()
         unreliable |= {LINK} if settings.get("core.symlinks") == "false" else set()

@@ -169,6 +169,31 @@ def test_undo_does_not_lay_a_private_file_open(repo, person):
     assert (repo.root / ".env").stat().st_mode & 0o777 == 0o600
 
 
+def test_accepting_lets_the_base_pass_commits_that_others_build_on(repo, person):
+    repo.sh("git clone -q --bare . ../home; git remote add origin ../home; git push -qu origin main")
+    person("status")
+    repo.commit({"f": numbered(30, l3="ours")})
+    repo.sh("git push -q; git clone -q ../home ../colleague")
+
+    def colleague_writes(name, line):
+        repo.at("../colleague").sh(f"sed -i '{line}s/.*/{name}/' f; git commit -qam Theirs; git push -q")
+        repo.git("pull", "-q")
+
+    colleague_writes("far", 20)
+    person("accept", person.hunks()[0]["id"])
+    colleague_writes("near", 4)
+    assert person.lines() == []
+    person("undo")
+    assert "+ours" in person.lines()
+
+
+def test_a_file_outside_the_sparse_checkout_cannot_be_rejected(repo, person):
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"out/g": "work\n"})
+    repo.git("sparse-checkout", "set", "--cone", "in")
+    assert "outside the sparse checkout" in person("reject", "out/g", code=3)
+
+
 def test_merge_refuses_committed_text_that_git_status_does_not_show(repo, person):
     repo.git("checkout", "-qb", "work")
     repo.commit({"f": numbered(30, l3="bad")})
