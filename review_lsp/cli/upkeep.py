@@ -44,7 +44,8 @@ def purge(days: int, yes: bool) -> None:
     review.require_person()
     found = upkeep.purgeable(review, days)
     question = _(
-        "Remove {comments} resolved or deleted comments, and the saved bytes of {entries} actions older than {days} days?"
+        "Remove {comments} resolved or deleted comments, "
+        "and the saved bytes of {entries} actions older than {days} days?"
     )
     if not (yes or click.confirm(question.format(days=days, **found._asdict()))):
         raise ReviewError(_("Nothing was removed."), hint=_("Answer yes, or pass --yes."))

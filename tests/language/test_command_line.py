@@ -112,7 +112,7 @@ def test_the_prompt_stays_english(shop):
 
 def test_a_reviewer_is_asked_in_english_and_the_person_is_told_in_chinese(ai):
     ai.answers(ai.report(ai.finding()))
-    assert "已完成 1/1 个任务" in ai.repo.run("check", code=None, env=CHINESE)
+    assert "完成的任务：1/1" in ai.repo.run("check", code=None, env=CHINESE)
     assert not has_chinese(ai.fake.prompts[0])
     assert not has_chinese(ai.repo.run("runs", "show", "--json", env=CHINESE))
 
