@@ -1,12 +1,14 @@
 """Long computations, shared with a second core."""
 
+import mmap
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import TypeVar
 
 import msgspec
@@ -18,7 +20,7 @@ WORTH_A_FORK = 0.03  # seconds of work left
 
 
 def in_halves(work: Callable[[Item], Result], items: Sequence[Item], shape: type[list[Result]]) -> list[Result]:
-    """`work` for each item, in order. Once that proves long, a forked process takes every other item.
+    """`work` for each item, in order. Once that proves long, a forked process works back from the end.
 
     So `work` must not use the store, and nothing but its result may matter.
     """
@@ -39,7 +41,16 @@ def _can_fork() -> bool:
 
 def _forked(work: Callable[[Item], Result], items: Sequence[Item], shape: type[list[Result]]) -> list[Result]:
     reading, writing = os.pipe()
-    with open(reading, "rb") as answer, open(writing, "wb") as report:
+    with open(reading, "rb") as answer, open(writing, "wb") as report, mmap.mmap(-1, len(items)) as taken:
+
+        def take(numbers: Iterable[int]) -> list[Result]:
+            """Until the two meet. At worst, both take the same item there."""
+            done = []
+            for number in takewhile(lambda number: not taken[number], numbers):
+                taken[number] = 1
+                done.append(work(items[number]))
+            return done
+
         try:
             child = os.fork()
         except OSError:
@@ -47,19 +58,19 @@ def _forked(work: Callable[[Item], Result], items: Sequence[Item], shape: type[l
         if not child:
             try:
                 answer.close()
-                report.write(msgspec.msgpack.encode([*map(work, items[1::2])]))
+                report.write(msgspec.msgpack.encode(take(reversed(range(len(items))))))
                 report.close()
             finally:
                 os._exit(0)
         report.close()
         try:
-            ours = [*map(work, items[::2])]
-            try:
-                theirs = msgspec.msgpack.decode(answer.read(), type=shape)
-            except msgspec.DecodeError:  # it failed: doing its part here raises the cause, if that lasts
-                theirs = [*map(work, items[1::2])]
+            first, reported = take(range(len(items))), answer.read()
         finally:
             with suppress(ProcessLookupError, ChildProcessError):  # our parent may have told the system to reap it
                 os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)
-    return [(theirs if number % 2 else ours)[number // 2] for number in range(len(items))]
+    try:
+        last = msgspec.msgpack.decode(reported, type=shape)
+    except msgspec.DecodeError:  # it failed: doing its part here raises the cause, if that lasts
+        return [*first, *map(work, items[len(first) :])]
+    return first + last[: len(items) - len(first)][::-1]

@@ -15,8 +15,13 @@ SCRIPT = """
 import os, threading
 from review_lsp.review import halves
 halves.WORTH_A_FORK, parent = 0, os.getpid()
+begun, begin = os.pipe()
 
 def work(number):
+    if os.getpid() != parent:
+        os.write(begin, b".")
+    elif number == 1 and threading.active_count() == 1:
+        os.read(begun, 1)  # or this process might do it all before the other has started
     {first}
     return number, os.getpid()
 
