@@ -1,6 +1,7 @@
 """The base of the `auto` scope: it follows the trunk, but never past unapproved commits made here."""
 
 from collections.abc import Collection, Mapping
+from itertools import zip_longest
 from typing import NamedTuple
 
 from review_lsp.core.merge import carry
@@ -76,9 +77,11 @@ def _own(repository: Repository, head: Head, pin: Pin, commits: Collection[str])
         return set(commits)  # the reflog does not reach back to the pin, so any of them may be
     own, branch, ours = set(pin.own), head.branch, {head.branch}
     anywhere = head.on_trunk or not head.targets or not head.branch
-    for move in moves:
+    for move, earlier in zip_longest(moves, moves[1:]):
         if move.checkout:
+            made_from_it = branch in ours and earlier and earlier.commit == move.commit
             branch = move.checkout[0]
+            ours |= {branch} - {head.trunk} if made_from_it else set()
         elif anywhere or branch in ours:
             ours |= {move.took_in} - {head.trunk}
             own.update([move.commit] * move.made_commit)

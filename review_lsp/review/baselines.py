@@ -135,9 +135,15 @@ class Baselines:
         return self.set_numberings({path: (unseen[path], numbering) for path, numbering in numberings.items()})
 
     def set_numberings(self, numberings: Mapping[str, tuple[Version, Numbering]]) -> dict[str, Numbered]:
+        marks = self.sides.attributes(numberings)
+
+        def kept(path: str, version: Version) -> str | None:
+            """git's own copy will do, unless a filter lies between."""
+            return None if version.oid and not marks[path].filtered else texts.put(self.store, text_of(version))
+
         with self.store.transaction(durable=False):
             numbered = {
-                path: Numbered(version.key, None if version.oid else texts.put(self.store, text_of(version)), numbering)
+                path: Numbered(version.key, kept(path, version), numbering)
                 for path, (version, numbering) in numberings.items()
             }
             baselines.add_numberings(self.store, self.review, numbered)

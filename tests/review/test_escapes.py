@@ -51,6 +51,7 @@ def test_a_reset_that_drops_approved_work_is_a_revert(repo, person, reset, shown
         "git update-ref -m snapshot HEAD $(git commit-tree -p HEAD -m Work $(git write-tree))",
         "git checkout -qb side; git commit -qm Work; git checkout -q work; git merge -q side",
         "git commit -qm Work; git checkout -q main; git checkout -q work; git branch -m renamed",
+        "git commit -qm Work; git checkout -qb next; git reset -q --hard @~; review-lsp status; git merge -q @{1}",
     ],
 )
 def test_work_stays_in_review_however_it_was_committed_and_landed(repo, person, script):
@@ -218,6 +219,15 @@ def test_an_accepted_insertions_id_never_names_its_twin(repo, person):
     person("accept", first["id"])
     repo.sh("sed -i '5a twin' f")
     person("reject", first["id"], code=3)
+
+
+def test_ids_hold_in_a_file_that_git_stores_in_another_form(repo, person):
+    repo.sh("git config filter.f.clean 'tr a-z A-Z'; git config filter.f.smudge 'tr A-Z a-z'")
+    repo.commit({".gitattributes": "g filter=f\n", "g": numbered(30)})
+    repo.write("g", numbered(30, l3="one", l27="two"))
+    for hunk in person.hunks():
+        person("accept", hunk["id"])
+    assert person.lines() == []
 
 
 def test_an_id_never_decides_two_files(repo, person):
