@@ -61,6 +61,13 @@ class Files:
         for path in list(self._known) if paths is None else paths:
             self._known.pop(path, None)
 
+    def written_at(self, path: str) -> int:
+        """In nanoseconds. For a file that is gone: when the nearest folder above it last changed."""
+        for name in (path, *parents(path)):
+            with suppress(OSError):
+                return os.lstat(self.repository.absolute(name)).st_ctime_ns
+        return os.lstat(self.repository.root).st_ctime_ns
+
     def size_of(self, path: str) -> int:
         return os.path.getsize(self.repository.absolute(path))
 

@@ -87,8 +87,10 @@ class Document:
         disk, text = self._read(), self._text.encode(errors="replace")
         data = text_of(disk)
         if fresh or data != self._reading.data:
-            if reading := read_as(text, data, fresh=fresh):  # it is the file again, as after a save or a reload
-                self._reading, self._clean = reading, text
+            # After a save or a reload the buffer is the file again, or was until the next keystroke.
+            reading = read_as(text, data, fresh=fresh) or (self._clean and read_as(self._clean, data))
+            if reading:
+                self._reading, self._clean = reading, reading.text
         elif text == self._reading.text:
             self._clean = text
         breaks = self._reading.breaks(text)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
@@ -12,10 +13,13 @@ from lsprotocol import types
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.lsp.client import Client
+from review_lsp.lsp.lanes import later
 from review_lsp.review.context import Review
 
 if TYPE_CHECKING:
     from review_lsp.review.verification import Result
+
+_STALLED = 0.7  # seconds
 
 
 class Job:
@@ -26,12 +30,15 @@ class Job:
         self._client, self._root = client, root
         self._has_progress = False
         self._unfinished = "text", ""
+        self._waiting = False  # for the unfinished line to stall
         self._lock = threading.RLock()
 
     def begin(self, title: str) -> None:
         self._has_progress = self._client.create_progress(self.token)
         self._progress(kind="begin", title=title, cancellable=True)
         self._send("start", title)
+        if not (self._has_progress or self._client.has_plugin):
+            self._client.say(title + "…")
 
     def output(self, kind: str, text: str) -> None:
         """Streams go out by whole lines, so that a secret is recognised."""
@@ -44,8 +51,22 @@ class Job:
                 lines, newline, rest = (rest + text).rpartition("\n")
                 text = lines + newline
             self._unfinished = kind, rest
+            if rest and not self._waiting:
+                self._waiting = True
+                later(_STALLED, partial(self._flush, self._unfinished))
             if text:
                 self._send(kind, text)
+
+    def _flush(self, then: tuple[str, str]) -> None:
+        """Show an unfinished line once the stream has stalled on it."""
+        with self._lock:
+            kind, rest = now = self._unfinished
+            self._waiting = bool(rest) and now is not then
+            if self._waiting:
+                later(_STALLED, partial(self._flush, now))
+            elif rest:
+                self._unfinished = kind, ""
+                self._send(kind, rest)
 
     def report(self, message: str, percentage: int | None = None) -> None:
         self._progress(kind="report", message=message[:120], **{"percentage": percentage} if percentage else {})

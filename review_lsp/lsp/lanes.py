@@ -34,3 +34,9 @@ def aside(work: Callable[[], T]) -> "Future[T]":
 
     threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
     return future
+
+
+def later(seconds: float, work: Callable[[], object]) -> None:
+    timer = threading.Timer(seconds, copy_context().run, [work])
+    timer.daemon = True
+    timer.start()

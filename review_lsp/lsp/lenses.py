@@ -1,5 +1,6 @@
 """Code lenses."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -27,11 +28,6 @@ def offer(title: str, verb: str, **argument: object) -> Offer:
     return Offer(title, f"review-lsp.{verb}", (argument,))
 
 
-def lens(line: int, command: Offer) -> Lens:
-    at = Position(line)
-    return Lens(Range(at, at), command)
-
-
 def submit_title(queued: int) -> str:
     return _("Submit ({count})").format(count=queued) if queued else _("Submit")
 
@@ -39,25 +35,30 @@ def submit_title(queued: int) -> str:
 def lenses(picture: Picture, plugin: Plugin) -> list[Lens]:
     if not picture.facts.mode:
         return []
-    found = [lens(0, command) for command in _of_file(picture)]
+    rows = defaultdict(list, {0: _of_file(picture)})
     uri, page, change = picture.uri, picture.page, picture.change
     accept, reject, comment = _("Accept"), _("Reject"), _("Comment")
     rejectable = can_reject(picture)
     for hunk in picture.hunks:
-        marked = page.range(picture.span_of(hunk))
-        at, named = Range(marked.start, marked.start), ({"uri": uri, "id": hunk.id},)
-        found.append(Lens(at, offer(describe_hunk(change, hunk), "diff", uri=uri, hunk=hunk.id)))
+        marked, key = page.range(picture.span_of(hunk)), hunk.id
+        row, named = rows[marked.start.line], ({"uri": uri, "id": key},)
+        row.append(Offer(describe_hunk(change, hunk), "review-lsp.diff", ({"uri": uri, "hunk": key},)))
         if hunk.kind != "conflict":
-            found.append(Lens(at, Offer(accept, "review-lsp.accept", named)))
+            row.append(Offer(accept, "review-lsp.accept", named))
         if rejectable:
-            found.append(Lens(at, Offer(reject, "review-lsp.reject", named)))
-        found.append(Lens(at, offer(comment, "comment", uri=uri, range=marked, hunk=hunk.id)))
+            row.append(Offer(reject, "review-lsp.reject", named))
+        row.append(Offer(comment, "review-lsp.comment", ({"uri": uri, "range": marked, "hunk": key},)))
     for thread in picture.threads:
         if thread.comment.status == "addressed" and not plugin.threads:
             line, key = page.line(picture.span_of(thread).start), thread.comment.id
             verbs = ((_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen"))
-            found += [lens(line, offer(title, verb, uri=uri, id=key)) for title, verb in verbs]
-    return found
+            rows[line] += [offer(title, verb, uri=uri, id=key) for title, verb in verbs]
+    # Each in a column of its own: Neovim sorts a line's lenses by column, and not stably.
+    return [
+        Lens(Range(at := Position(line, column), at), command)
+        for line, row in rows.items()
+        for column, command in enumerate(row)
+    ]
 
 
 def can_reject(picture: Picture) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from lsprotocol import types
@@ -14,7 +15,7 @@ from review_lsp.core.paths import parents
 from review_lsp.core.versions import text_of
 from review_lsp.lsp import remarks
 from review_lsp.lsp.documents import Document, Snapshot
-from review_lsp.lsp.lanes import Lane
+from review_lsp.lsp.lanes import Lane, later
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.pictures import Facts, Picture
 from review_lsp.lsp.protocol import explained
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_CATCHING_UP = 1.0  # seconds for an editor to reload a file, or to say that the write was its own
 _FEW = 20  # unopened files: past this, the next survey does them all
 
 
@@ -158,26 +160,28 @@ class Painter:
             self._client.tell_plugin("fileChanged", file_shape(self._worktree, picture))
         if picture and (self._client.has_plugin or not self._client.has_lenses):
             self._saw(picture)
-        if snapshot.outrun and not (before and before[0].outrun and (typed or not self._client.has_plugin)):
-            self._tell_outrun(path, snapshot, again=bool(before and before[0].outrun))
+        if snapshot.outrun and not (before and before[0].outrun and before[0].disk is snapshot.disk):
+            self._outrun(path, snapshot)
         return bool(before and not typed and before[1] != lenses)
 
     def _saw(self, picture: Picture) -> None:
         if picture.facts.mode:
             self._worktree.saw(picture.review, picture.change)
 
-    def _tell_outrun(self, path: str, snapshot: Snapshot, *, again: bool) -> None:
-        unsaved = bool(snapshot.buffer and snapshot.buffer.unsaved)
-        if not unsaved:
+    def _outrun(self, path: str, snapshot: Snapshot) -> None:
+        if not (snapshot.buffer and snapshot.buffer.unsaved):
             self._client.tell_plugin("reload", {"uri": self._worktree.uri(path)})
-        if again or (self._client.has_plugin and not unsaved):
+        later(_CATCHING_UP, partial(self._warn_outrun, path, snapshot))
+
+    def _warn_outrun(self, path: str, then: Snapshot) -> None:
+        now = document.snapshot if (document := self._worktree.documents.get(path)) else None
+        if not (now and now.outrun and now.buffer and now.disk is then.disk):
             return
-        words = (
-            _("{path} changed on disk under your unsaved edits, which hide that change from the review.")
-            if unsaved
-            else _("{path} changed on disk: reload it to review that.")
-        )
-        self._client.warn(words.format(path=path))
+        if now.buffer.unsaved:
+            words = _("{path} changed on disk under your unsaved edits, which hide that change from the review.")
+            self._client.warn(words.format(path=path))
+        elif now.disk and not self._client.has_plugin:
+            self._client.warn(_("{path} changed on disk: reload it to review that.").format(path=path))
 
     def _publish(self, path: str, found: list[Diagnostic], version: int | None = None, always: bool = False) -> None:
         """With the lock held."""

@@ -126,18 +126,24 @@ def _decoded(version: Version | None) -> str:
 
 @request()
 def next_(
-    at: Place, *, line: int = 0, kind: Kind = "hunk", backward: bool = False, inclusive: bool = False
+    at: Place,
+    *,
+    line: int = 0,
+    kind: Kind = "hunk",
+    backward: bool = False,
+    inclusive: bool = False,
+    drawn: bool = True,
 ) -> Json | None:
     """`{uri, path, line, id, exists, index, count}` of the next `hunk` (default), `comment` or `finding`, across files
     and wrapping round; null if there is none. If `exists` is false, show the baseline. With `inclusive`, one that
-    starts on `line` counts."""
+    starts on `line` counts. With `drawn: false`, lines count in the scope's new side, not in the open document."""
     seen = at.overview()
     stops = {
         "hunk": [(change.path, hunk.new.start + 1, hunk.id) for change in seen.changes for hunk in change.hunks],
         "comment": [(t.path, (t.shown_at or TOP).start + 1, t.comment.id) for t in seen.threads if t.path],
         "finding": [(finding.path, finding.shown_at.start + 1, finding.id) for finding in seen.findings],
     }[kind]
-    if at.path in at.worktree.documents:  # where they are drawn, so that the cursor can pass them
+    if drawn and at.path in at.worktree.documents:  # where they are drawn, so that the cursor can pass them
         picture = at.picture()
         spans = {
             "hunk": [(hunk.id, picture.span_of(hunk)) for hunk in picture.change.hunks],

@@ -35,7 +35,7 @@ class Surveyor:
         self._woken = threading.Condition()
         self._news: News | None = None
         self._not_before = time.monotonic() + _AFTER_TYPING  # the open file comes first
-        self._closed = self._started = self._watching = False
+        self._closed = self._started = self._watching = self._drafts_taken = False
         self._said: set[str] = set()
         self._diagnostics: dict[str, tuple[object, list[Diagnostic]]] = {}
 
@@ -79,11 +79,18 @@ class Surveyor:
     def _survey(self) -> None:
         worktree = self._worktree
         if not self._watching:
-            worktree.live().start()  # its first news brings us back
-            self._watching = True
+            live = worktree.live()
+            self._news, self._watching = None, True
+            live.start()  # its first news brings us back
             return
-        review = worktree.review()
-        seen = worktree.live().overview()
+        from review_lsp.review.batches.states import recover
+
+        review = worktree.review(synced=False)
+        if not self._drafts_taken and worktree.live().is_watching:
+            self._drafts_taken = True
+            worktree.take_drafts(review)
+        recover(review)  # the batches of a process that was killed
+        seen = worktree.live().overview(synced=False)
         worktree.painter.relate(_related(seen))
         found = self._unopened(seen, mode=worktree.facts(review).mode)
         worktree.painter.publish_unopened(found, lambda path: bool((news := self._news) and path in news.paths))

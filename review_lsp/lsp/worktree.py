@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -46,6 +47,7 @@ class Worktree:
         self.surveyor = Surveyor(self)
         self.findings_seen: set[str] = set()
         self.encoded: dict[str, tuple[FileChange, Raw]] = {}
+        self.looked = 0  # when the person was last shown a file
         self._uri = uri_of(root)
         self._files = Files(Repository(os.path.realpath(root), "", ""))
         self._live: Live | None = None
@@ -94,6 +96,7 @@ class Worktree:
 
     def saw(self, review: Review, change: FileChange) -> None:
         self.shown(review).see_file(change)
+        self.looked = time.time_ns()
 
     def open(self, path: str, uri: str, text: str, version: int | None) -> None:
         self.documents[path] = Document(self.client, uri, partial(self._read, path), text, version)
@@ -111,6 +114,11 @@ class Worktree:
             if document.snapshot is not before:
                 self._note(path)
 
+    def take_drafts(self, review: Review) -> None:
+        """Those that were saved while nothing was watching."""
+        for file in drafts.list_drafts(review):
+            self.take_draft(file)
+
     def take_draft(self, file: str, saved: str | None = None) -> None:
         def take() -> None:
             try:
@@ -126,7 +134,7 @@ class Worktree:
         self.surveyor.close()
         if self._live:
             with suppress(ReviewError):
-                self.commands.put(self.review).result()
+                self.take_drafts(self._live.review())
             self.commands.finish()
             self._live.close()
             with suppress(ReviewError):

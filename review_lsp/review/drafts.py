@@ -36,6 +36,16 @@ def is_draft(file: str) -> bool:
     return bool(_NAME.fullmatch(os.path.basename(file)))
 
 
+def list_drafts(review: Review) -> list[str]:
+    """Those that may have been saved since they were last taken."""
+    found = []
+    for file in Path(review.store.folder).glob("comment-*.md"):
+        with suppress(OSError):
+            if file.stat().st_mtime >= file.with_suffix(".draft").stat().st_mtime:
+                found.append(str(file))
+    return found
+
+
 def begin(review: Review, draft: Draft, about: Sequence[str]) -> str:
     """Write the file for the person to fill in, and return its name. `about` says what it is on."""
     for old in Path(review.store.folder).glob("comment-*"):

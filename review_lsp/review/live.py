@@ -57,6 +57,10 @@ class Live:
     def start(self) -> None:
         threading.Thread(target=copy_context().run, args=[self._run], name="watch", daemon=True).start()
 
+    @property
+    def is_watching(self) -> bool:
+        return self._watch is not None
+
     def close(self) -> None:
         with self._taking:
             if self._watch and not self._closed:
@@ -84,10 +88,10 @@ class Live:
                 self._resurvey()
         return self.review()
 
-    def overview(self) -> Overview:
+    def overview(self, *, synced: bool = True) -> Overview:
         """The whole review. Only what changed since the last call is worked out again."""
         with self._listing:
-            review = self.synced()
+            review = self.synced() if synced else self.review()
             with self._noting:
                 stale, self._stale = self._stale, News()
             known, self._overview = self._overview, None
@@ -110,7 +114,7 @@ class Live:
     def _run(self) -> None:
         review = self._review
         folders = [os.path.realpath(review.store.folder), os.path.dirname(user_config_file())]
-        pause = _GATHER
+        not_before = 0.0
         while not self._closed:
             try:
                 if self._watch is None:
@@ -122,12 +126,12 @@ class Live:
                         self._marks = None
                     self._tell(News(everything=True))
                 self._watch.wait()
-                time.sleep(pause)
-                started = time.thread_time()
+                time.sleep(max(_GATHER, not_before - time.monotonic()))
+                started = time.monotonic()
                 with self._taking:
                     if not self._closed:
                         self._take(self._watch, settle=True)
-                pause = min(_GATHER + 10 * (time.thread_time() - started), _FLOOD)
+                not_before = time.monotonic() + min(3 * (time.monotonic() - started), _FLOOD)
             except Exception as error:
                 if self._closed:
                     return
@@ -135,7 +139,7 @@ class Live:
                     logging.exception("The watch failed")
                 self._marks = None
                 self._tell(News(everything=True))  # subscribers meet the error themselves, and say it
-                time.sleep(pause := _GATHER if self._watch else 10)
+                time.sleep(_GATHER if self._watch else 10)
 
     def _take(self, watching: Watch, *, settle: bool) -> None:
         """With `_taking` held."""

@@ -39,7 +39,8 @@ def load(store: Store, review: int, *, resolved: bool = False, paths: Collection
     condition = "" if resolved else " AND status != 'resolved'"
     if paths is None:
         return _select(store, condition, review)
-    return _select(store, condition + " AND path IN (SELECT value FROM json_each(?))", review, json_list(paths))
+    written_on = " AND comment IN (SELECT id FROM comments WHERE path IN (SELECT value FROM json_each(?)))"
+    return _select(store, condition + written_on, review, json_list(paths))
 
 
 def find(store: Store, review: int, key: str) -> Comment | None:

@@ -120,6 +120,7 @@ CREATE TABLE review_comments (
     comment TEXT NOT NULL REFERENCES comments ON DELETE CASCADE,
     PRIMARY KEY (review, comment)
 ) WITHOUT ROWID;
+CREATE INDEX comments_by_path ON comments (path);
 CREATE INDEX review_comments_by_comment ON review_comments (comment);
 
 CREATE TABLE replies (

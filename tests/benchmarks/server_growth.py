@@ -62,9 +62,8 @@ def main():
             small, large = (measure(build(Path(folder, str(n)), *size)) for n, size in enumerate(sizes))
         print("Ten times the {}: {} lines, {} hunks, {} comments".format(name, *sizes[1]))
         for step in small:
-            print(
-                f"  {step:16} {small[step] * 1000:8.1f} → {large[step] * 1000:8.1f} ms  {large[step] / small[step]:5.1f}x"
-            )
+            before, after = small[step] * 1000, large[step] * 1000
+            print(f"  {step:16} {before:8.1f} → {after:8.1f} ms  {after / before:5.1f}x")
 
 
 if __name__ == "__main__":

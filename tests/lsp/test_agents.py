@@ -66,7 +66,7 @@ async def test_permission_is_the_persons_to_give(fake, editor, repo, answer, wri
 
 
 async def test_the_review_goes_on_during_a_turn_which_can_be_cancelled(fake, changed, start):
-    fake.script([{"say": "key AKIA"}, {"say": "QW3RTYU1OPASDF7H\n"}, {"wait": "never"}])
+    fake.script([{"say": "key AKIA"}, {"say": "QW3RTYU1OPASDF7H, and then"}, {"wait": "never"}])
     editor = await start(options=PLUGIN)
     editor.open("a.py")
     await editor.comment("a.py", 3)

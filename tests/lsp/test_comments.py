@@ -103,15 +103,12 @@ async def test_each_save_of_a_draft_updates_one_comment(editor, repo):
 async def test_a_draft_outlives_the_server_and_two_servers_store_it_once(editor, repo, start):
     file = await draft(editor, (await editor.actions("a.py", 5, "comment"))[0])
     await editor.stop()
-    repo.comment("b.py:1", "Watching")
-    others = [await start(), await start()]
-    for other in others:
-        await other.shows("b.py", "comment", [1])
     file.write_text("Later")
+    others = [await start(), await start()]
     for other in others:
         await other.shows("a.py", "comment", [5])
         await other.stop()
-    assert [each["text"] for each in repo.comments()] == ["Later", "Watching"]
+    assert [each["text"] for each in repo.comments()] == ["Later"]
 
 
 async def test_comments_go_on_removed_lines_files_and_the_review(editor, repo):

@@ -67,6 +67,26 @@ async def test_the_editors_settings_count_and_can_change(changed, start):
     await editor.shows("b.py", "finding", [1])
 
 
+async def test_it_speaks_the_editors_language_unless_another_is_configured(changed, start):
+    editor = await start(locale="zh-cn")
+    editor.open("a.py")
+    assert (await editor.lenses("a.py", "accept"))[0]["title"] == "接受"
+    assert (await editor.ask("messages"))["messages"]["Accept"] == "接受"
+    changed.configure('language = "en"')
+    assert (await editor.lenses("a.py", "accept"))[0]["title"] == "Accept"
+
+
+async def test_folders_can_join_and_leave_the_workspace(changed, start, tmp_path):
+    changed.comment("b.py:1")
+    (tmp_path / "empty").mkdir()
+    editor = await start(root=tmp_path / "empty")
+    folder = {"uri": editor.uri(), "name": "repo"}
+    editor.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [folder], "removed": []}})
+    await editor.shows("b.py", "comment", [1])
+    editor.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": [folder]}})
+    await editor.shows("b.py", "comment", [])
+
+
 async def test_every_repository_in_the_workspace_is_served(changed, start):
     other = Repo.create(changed.root.parent / "more" / "other", changed.env)
     other.commit({"c d.py": numbered(3)})

@@ -94,6 +94,30 @@ async def test_a_buffer_that_is_behind_the_disk_hides_nothing(editor, repo):
     assert repo.added() == ["late"]
 
 
+async def test_approve_leaves_out_a_file_that_was_written_after_the_last_look(editor, repo):
+    repo.write("b.py", "early\n")
+    await editor.lenses("a.py")
+    repo.sh("sleep 0.05; echo late > c.py")  # file times are coarse
+    notes = (await editor.do("approve"))["notes"]
+    assert repo.added() == ["late"]
+    assert "1 file that you had not opened" in notes[-1]
+
+
+async def test_only_another_writer_under_unsaved_edits_is_warned_of(editor, repo):
+    editor.open("b.py")
+    editor.type("a.py", "one\n")
+    repo.write("a.py", "one\ntwo\n")  # the editor's own save, seen before its news
+    await editor.lenses("a.py")
+    editor.type("a.py", "one\ntwo\n")
+    editor.save("a.py")
+    editor.type("a.py", "one\ntwo\nthree\n")
+    editor.type("b.py", "mine\n")
+    await editor.lenses("b.py")
+    repo.write("b.py", "theirs\n")
+    await editor.says("b.py changed on disk under your unsaved edits")
+    assert len(editor.client.messages) == 1
+
+
 async def test_no_other_process_writes_under_unsaved_edits(editor, repo):
     editor.type("a.py", editor.texts["a.py"] + "mine\n")
     await editor.lenses("a.py")

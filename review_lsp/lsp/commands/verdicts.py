@@ -2,7 +2,7 @@
 
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.hunks import Hunk
-from review_lsp.core.language import _
+from review_lsp.core.language import _, ngettext
 from review_lsp.core.shown import Shown, ShownFile
 from review_lsp.lsp.calls import Place
 from review_lsp.lsp.commands.declaring import command
@@ -38,8 +38,22 @@ def reject_file(at: Place, *, shown: str | None = None, reason: str = "") -> Out
 
 @command()
 def approve(at: Place, *, note: str = "") -> Outcome:
-    """Accept everything that was shown."""
-    return accepting.approve(at.review, at.worktree.shown(at.review), note)
+    """Accept everything that was shown. With no listing, that includes unopened files that have not been written since
+    the last view of any file."""
+    shown, looked = at.worktree.shown(at.review), at.worktree.looked
+    if shown.covered:
+        return accepting.approve(at.review, shown, note)
+    unopened = [change.path for change in at.overview().changes if change.path not in shown.files]
+    late = [path for path in unopened if looked and at.review.files.written_at(path) > looked]
+    outcome = accepting.approve(at.review, Shown(shown.files, late), note)
+    if not (count := len(unopened) - len(late)):
+        return outcome
+    words = ngettext(
+        "That includes {count} file that you had not opened; undo takes it back.",
+        "That includes {count} files that you had not opened; undo takes it back.",
+        count,
+    )
+    return Outcome(outcome.message, (*outcome.notes, words.format(count=count)))
 
 
 @command()
