@@ -24,7 +24,7 @@ vim.opt.runtimepath:prepend(demo.plugin)
 vim.g.mapleader = ' '
 vim.o.number = true
 require('review-lsp').setup({ cmd = demo.server, keys = true })
-vim.o.winbar = demo.tips
+vim.o.showtabline, vim.o.laststatus, vim.o.tabline = 2, 3, demo.tips
 vim.o.statusline = "%f %m%=%{v:lua.require'review-lsp'.statusline()} "
 """
 
@@ -39,7 +39,7 @@ def demo(context: click.Context, folder: Path | None, printed: bool) -> None:
     os.chdir(root)
     say(_("An agent was asked to add coupons to a shop. Its change is in {folder}.").format(folder=root))
     if not printed and sys.stdin.isatty() and sys.stdout.isatty() and diagnose_neovim().state == "ok":
-        tips = _("]r next hunk · then Space and: ra accept · rx reject · rc comment · ru undo · rs submit · rr more")
+        tips = _("]r next · Space, then ra accept, rx reject, rc comment, rs submit, rr more")
         demo = json.dumps({"plugin": str(plugin_source()), "server": SERVER, "tips": " " + tips})
         arguments = ["nvim", "--clean", "--cmd", _START.replace("\n", " "), "shop/cart.py"]
         os.execvpe("nvim", arguments, os.environ | {"REVIEW_LSP_DEMO": demo})

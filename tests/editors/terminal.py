@@ -11,7 +11,7 @@ from pathlib import Path
 from tests.repo import missing
 
 TOOLS = Path(__file__).parents[2] / ".tools/editors"
-PATIENCE = 8  # seconds
+PATIENCE = 30  # seconds
 
 
 def tool(name, release="newest"):

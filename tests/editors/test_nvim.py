@@ -9,9 +9,10 @@ from contextlib import ExitStack
 import pytest
 
 from review_lsp.cli.neovim import plugin_source
+from tests.agents import real_agents
 from tests.agents.fake_agent import FakeAgent
 from tests.editors.terminal import terminal, tool
-from tests.repo import numbered
+from tests.repo import missing, numbered
 
 INIT = """
 vim.opt.runtimepath:prepend({plugin})
@@ -94,7 +95,7 @@ def test_the_whole_round(repo, change, agent, nvim, release):
     assert (comment["line"], comment["end_line"], comment["text"]) == (5, 6, "In capitals,\nplease.")
 
     editor.type(" rs")
-    editor.sees("Send to the agent", "b.txt:5  [queued] In capitals, please.")
+    editor.sees("Send to the agent", "b.txt:5  In capitals, please.")
     editor.type("Be brief.")
     editor.press("C-s")
     editor.sees("Spelling it out.", "FIVE", "1 addressed", ":Review evidence")
@@ -125,6 +126,34 @@ def test_a_rejection_is_saved_with_no_other_change(repo, nvim):
     editor.until(lambda: repo.read("a.txt") == "one \r\n2\r\n3\r\n4\r\nend")
     editor.command("Review queue")
     editor.sees("[rejected] Digits only.")
+
+
+def test_every_kind_of_change_can_be_rejected_in_turn(repo, nvim):
+    repo.commit(
+        {"bom": b"\xef\xbb\xbfa\r\nb\r\n", "latin": b"caf\xe9\n2\n3\nold\n", "blob": b"\0\1", "sub/gone": "x\n"}
+    )
+    repo.commit({"mode": "x\n", "top": numbered(9), "unended": "a\nb\nc\nd"})
+    repo.sh("rm -r sub; ln -s top link; chmod +x mode; touch empty; echo new >new; sed -i 1,3d top")
+    for path, data in {"bom": b"\xef\xbb\xbfa\r\nB\r\n", "latin": b"caf\xe9\n2\n3\nnew\n", "blob": b"\0\2"}.items():
+        repo.write(path, data)
+    repo.write("unended", "a\nb\nc\nD\n")
+    editor = nvim()
+    editor.type("]r")
+    for name in ["blob", "bom", "empty", "latin", "link", "mode", "new", "gone", "top", "unended"]:
+        editor.sees(f"[{name}:", {"link": "∅ → top", "top": "line 1"}.get(name, ""))
+        editor.until(lambda: re.search("[▌▔▁]", editor.screen))
+        editor.type(" rx")
+    editor.sees("all reviewed")
+    editor.until(lambda: repo.git("status", "--short") == "")
+
+
+def test_moving_on_skips_no_hunk(repo, nvim):
+    repo.commit({"a.txt": numbered(30)})
+    repo.write("a.txt", numbered(30, l2="line 2" + "\nadded" * 12, l6="six", l25="later"))
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed", "▌")
+    editor.type("13G rx")
+    editor.sees("[a.txt:6] 2 unreviewed")
 
 
 def test_a_rejection_does_not_save_the_persons_own_edits(repo, change, nvim):
@@ -193,11 +222,11 @@ def test_removed_lines_and_deleted_files_can_be_read_and_commented_on(repo, chan
 def test_the_list_of_files_needs_no_open_file_and_shows_progress(repo, change, nvim):
     editor = nvim()
     editor.command("Review")
-    editor.sees("a.txt |   3| · 0/2", "b.txt |   5| · 0/1")
+    editor.sees("a.txt ||    0/2   modified  +2 -2", "b.txt ||    0/1")
     editor.type("j\r")
     editor.sees("[b.txt:5]", "▌")
     editor.type(" rA")
-    editor.sees("✓ 1/1", "[a.txt:3]")
+    editor.sees("✓  1/1", "[a.txt:3]")
 
 
 def test_findings_are_shown_promoted_and_dismissed(repo, nvim):
@@ -274,15 +303,103 @@ def test_long_and_hostile_text_is_shown_whole_and_as_text(repo, nvim):
     editor.sees("end<202e>", "尾 %{1+1} ^[[31m")
 
 
-def test_an_agents_permission_request_goes_to_the_person(repo, change, agent, nvim):
+@pytest.mark.parametrize("release", ["newest", "oldest"])
+def test_an_agents_permission_request_waits_until_the_person_stops_typing(repo, change, agent, nvim, release):
     call = {"toolCallId": "1", "title": "Run the tests", "kind": "execute"}
     agent.script([{"ask": call, "then": [{"say": "They pass.\n"}]}, {"outcomes": "COMPLETED"}])
     repo.comment("a.txt:3")
-    editor = nvim("a.txt")
-    editor.command("Review! submit")
+    editor = nvim("a.txt", release=release)
+    editor.sees("3 unreviewed")
+    editor.type(":Review! submit\rA")
+    editor.sees("is waiting for your answer", without=["1: "])
+    editor.type(" 1\x1b")
     editor.sees("Run the tests", "1: ")
     editor.type("1\r")
     editor.sees("They pass.", "1 addressed", "the code there did not change", without=["Press ENTER"])
+
+
+def test_a_prompt_is_copied_and_the_reply_pasted(repo, change, nvim):
+    key = repo.comment("a.txt:3")
+    editor = nvim("a.txt")
+    editor.command("Review prompt")
+    editor.sees(key)
+    editor.command("Review report")
+    editor.sees("Paste the agent's reply")
+    editor.type(f"COMMENT OUTCOMES\r- {key} | COMPLETED | Because.\x13")
+    editor.sees("1 addressed", "Because.")
+
+
+def test_a_turn_can_be_cancelled(repo, change, agent, nvim, tmp_path):
+    agent.script([{"say": "Thinking hard\n"}, {"wait": str(tmp_path / "never")}])
+    repo.comment("a.txt:3")
+    editor = nvim("a.txt")
+    editor.command("Review! submit agent=fake")
+    editor.sees("agent working…", "Thinking hard")
+    editor.command("Review cancel")
+    editor.sees("1 queued", without=["agent working…"])
+
+
+def test_a_comment_is_edited_moved_deleted_and_brought_back(repo, change, nvim):
+    repo.comment("a.txt:1")
+    editor = nvim("a.txt")
+    editor.sees("Why?")
+    editor.command("Review edit")
+    editor.sees("Edit the comment")
+    editor.type("A Really.\x13")
+    editor.sees("╰ Why? Really.", without=["Ctrl-S"])
+    editor.command("12Review move")
+    editor.sees("1: a.txt:1  Why? Really.")
+    editor.type("1\r")
+    editor.until(lambda: follows(editor.screen, "twelve", "queued"))
+    editor.command("12Review delete")
+    editor.sees(without=["Really."])
+    editor.type(" ru")
+    editor.sees("╰ Why? Really.")
+
+
+def test_a_verification_runs_once_confirmed_and_its_failure_can_be_queued(repo, change, nvim):
+    repo.configure('[verify.tests]\ncommand = ["sh", "-c", "echo 2 broke | tr 2 3; exit 1"]\n')
+    editor = nvim("a.txt")
+    editor.command("Review verify")
+    editor.sees("exit 1", "1: ")
+    editor.type("1\r")
+    editor.sees("3 broke", "verification failed")
+    editor.command("Review queueFailure")
+    editor.sees("1 queued")
+
+
+def test_ai_review_shows_a_finding_whose_fix_can_be_applied(repo, change, agent, nvim):
+    if not (bwrap := real_agents.TOOLS / "bwrap").exists():
+        missing("bubblewrap")
+    (repo.bin / "bwrap").symlink_to(bwrap)
+    finding = {"path": "a.txt", "line": 3, "end_line": 3, "quote": "three", "severity": "high", "title": "Spelled out"}
+    agent.script([{"say": json.dumps({"findings": [finding | {"detail": "Use digits.", "fix": "3"}]})}])
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed", "▌")
+    editor.command("3Review checkHunk")
+    editor.sees("Spelled out", "new findings: 1")
+    editor.command("3Review show")
+    editor.sees("Use digits.", "+3")
+    editor.type("q")
+    editor.command("3Review fix")
+    editor.until(lambda: repo.added()[0] == "3")
+
+
+def test_another_worktree_opens_in_a_tab(repo, change, nvim):
+    repo.git("worktree", "add", "-q", "../other", "-b", "side")
+    repo.at("../other").write("new.txt", "new\n")
+    editor = nvim("a.txt")
+    editor.command("Review worktree")
+    editor.type(editor.until(lambda: re.search(r"(\d+): +side", editor.screen))[1] + "\r")
+    editor.sees("new.txt ||")
+    editor.type("\r")
+    editor.sees("[new.txt:1] 1 unreviewed")
+
+
+def test_it_speaks_chinese(repo, change, nvim):
+    repo.configure('language = "zh-CN"\n')
+    editor = nvim("a.txt")
+    editor.until(lambda: re.search(r"\[a.txt:1\].*[\u4e00-\u9fff]", editor.screen))
 
 
 def test_it_lives_beside_other_signs_and_servers(repo, change, nvim, tmp_path):

@@ -32,16 +32,23 @@ local function find(kind, argument)
   end) or {}
 end
 
+---@return integer[]?
+local function lines_of(range)
+  return range and { range.start.line + 1, range["end"].line + (range["end"].character > 0 and 1 or 0) }
+end
+
 local function comment_title(argument)
   local path = argument.uri and vim.uri_to_fname(argument.uri)
   if not path or vim.fn.isdirectory(path) == 1 then
     return tr("Comment on the review")
   end
-  local place, range = vim.fs.basename(path), argument.range
-  if range then
-    local first = range.start.line + 1
-    local last = range["end"].line + (range["end"].character > 0 and 1 or 0)
+  local place, lines = vim.fs.basename(path), lines_of(argument.range)
+  if lines then
+    local first, last = unpack(lines)
     place = ("%s:%d%s"):format(place, first, last > first and "-" .. last or "")
+  end
+  if argument.side == "old" then
+    return tr("Comment on {place} of the baseline", { place = place })
   end
   return tr("Comment on {place}", { place = place })
 end
@@ -77,6 +84,7 @@ local function ask(verb, argument)
   input.open({
     title = title,
     text = initial,
+    lines = seen and lines_of(argument.range) or nil,
     save = function(text)
       -- The agent may have rewritten the file while the person typed.
       if seen and not (vim.api.nvim_buf_is_loaded(buffer) and Place.text_of(buffer) == seen) then

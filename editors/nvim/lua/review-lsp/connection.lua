@@ -67,6 +67,22 @@ local function output(piece)
   require("review-lsp.views.output").add(piece)
 end
 
+--- Keys that are meant for the text must not answer a question such as "May the agent run this?".
+local function question(...)
+  while vim.api.nvim_get_mode().mode ~= "n" do
+    say(tr("The review is waiting for your answer. Press Esc."))
+    task.await(function(resume)
+      vim.api.nvim_create_autocmd("ModeChanged", { pattern = "*:n", once = true, callback = resume })
+    end)
+  end
+  return vim.lsp.handlers["window/showMessageRequest"](...)
+end
+
+local function apply_edit(failure, params, context)
+  params.label = nil -- Neovim would print it, over the command's own message
+  return vim.lsp.handlers["workspace/applyEdit"](failure, params, context)
+end
+
 local function handler(take)
   return function(_, params)
     take(server.without_nulls(params))
@@ -89,7 +105,8 @@ local function on_init(client)
     local function title(diagnostic)
       return diagnostic.message:match("[^\n]*")
     end
-    vim.diagnostic.config({ virtual_text = { format = title } }, vim.lsp.diagnostic.get_namespace(client.id))
+    local ours = vim.lsp.diagnostic.get_namespace(client.id)
+    vim.diagnostic.config({ virtual_text = { format = title }, underline = false }, ours)
   end
   ---@diagnostic disable-next-line: param-type-mismatch (the type lists only standard methods)
   client:request("review-lsp/messages", vim.empty_dict(), function(_, result)
@@ -102,10 +119,12 @@ local function on_exit(_, _, id)
   if id ~= client_id then
     return
   end
-  for _, status in pairs(state.statuses) do
-    status.error = "stopped"
+  local failed = { error = tr("The server has stopped."), warnings = {}, on_disk = true }
+  for root in pairs(state.statuses) do
+    state.statuses[root] = failed
   end
-  for buffer in pairs(state.files) do
+  for buffer, file in pairs(state.files) do
+    state.statuses[file.root] = failed
     state.files[buffer] = nil
     require("review-lsp.views.marks").draw(buffer)
   end
@@ -130,20 +149,20 @@ local function start(root)
   if client and not client:is_stopped() then
     return client
   end
-  local capabilities = vim.lsp.protocol.make_client_capabilities()
-  capabilities.general.positionEncodings = { "utf-16" } -- Neovim warns where a buffer's servers differ
   local settings = options.get().settings
   client_id = vim.lsp.start({
     name = server.NAME,
     cmd = options.server_command(),
     root_dir = root,
-    capabilities = capabilities,
+    capabilities = { general = { positionEncodings = { "utf-16" } } }, -- Neovim warns where a buffer's servers differ
     flags = { debounce_text_changes = 50 },
     init_options = {
       settings = next(settings) and settings or vim.empty_dict(),
       plugin = { asks = true, saves = true, threads = true, reports = true },
     },
     handlers = {
+      ["window/showMessageRequest"] = question,
+      ["workspace/applyEdit"] = apply_edit,
       ["review-lsp/statusChanged"] = handler(status_changed),
       ["review-lsp/fileChanged"] = handler(file_changed),
       ["review-lsp/save"] = handler(save),

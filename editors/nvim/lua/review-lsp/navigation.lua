@@ -43,7 +43,7 @@ local function find(kind, extra)
   local place = Place.here()
   local hunk = kind == "hunk" and place:drawn("hunks")[1]
   local params = { uri = place.uri or place.worktree, line = hunk and hunk.stop or place.first, kind = kind }
-  return server.request("review-lsp/next", vim.tbl_extend("error", params, extra))
+  return server.request("review-lsp/next", vim.tbl_extend("force", params, extra))
 end
 
 ---@param kind "hunk"|"comment"|"finding"
@@ -63,17 +63,24 @@ function M.step(kind, backward)
   vim.api.nvim_echo({ { position[kind] } }, false, {})
 end
 
---- After a verdict at `place`, unless the person has gone elsewhere meanwhile.
+--- After a verdict on `hunk` or, with none, on the whole file; unless the person has gone elsewhere meanwhile.
 ---@param place review_lsp.Place
-function M.advance(place)
-  local function stayed()
-    return vim.api.nvim_get_mode().mode == "n" and vim.api.nvim_get_current_buf() == place.buffer
+---@param hunk table?
+function M.advance(place, hunk)
+  local function is_idle()
+    return vim.api.nvim_get_mode().mode == "n"
   end
-  if require("review-lsp.options").get().advance and stayed() then
-    local target = find("hunk", { inclusive = true })
-    if target and vim.api.nvim_get_mode().mode == "n" then
-      go(target)
-    end
+  if not (require("review-lsp.options").get().advance and is_idle() and vim.fn.bufnr() == place.buffer) then
+    return
+  end
+  -- Not from the cursor: rejecting added lines can leave it past the next hunk.
+  local line = hunk and (hunk.stop or hunk.line) or 2 ^ 31 - 1
+  local target = find("hunk", { line = line, inclusive = true })
+  if target and hunk and target.id == hunk.id then -- rejected on disk, and the buffer is not reloaded yet
+    target = find("hunk", { line = line })
+  end
+  if target and is_idle() then
+    go(target)
   end
 end
 

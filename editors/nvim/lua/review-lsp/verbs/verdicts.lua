@@ -14,8 +14,9 @@ local function judge(verb, call, argument)
   if vim.startswith(verb, "reject") then
     argument.reason, argument.ask = call.text, verb == "reject" and call.bang or nil
   end
+  local hunks = call.place:drawn("hunks")
   if commands.run(verb, argument) then
-    navigation.advance(call.place)
+    navigation.advance(call.place, not vim.endswith(verb, "File") and (hunks[1] or { line = call.place.first }) or nil)
   end
 end
 

@@ -7,14 +7,19 @@ local tr = require("review-lsp.language").tr
 local M = {}
 
 local NAMESPACE = vim.api.nvim_create_namespace("review-lsp.input")
-local ROWS, WIDTH = 5, 80
+local ROWS, WIDTH = 4, 80
 
 ---@class review_lsp.Question
 ---@field title string
 ---@field text? string
+---@field lines? integer[] the first and last line that it is about
 ---@field above? string[][][] rows of chunks to read first
 ---@field optional? boolean whether no text is an answer
 ---@field save fun(text: string): string? returns why the text was not taken
+
+local function width()
+  return math.min(WIDTH, vim.o.columns - 4)
+end
 
 local function rows_above(question)
   local rows, room = question.above or {}, math.max(4, vim.o.lines - ROWS - 8)
@@ -23,25 +28,35 @@ local function rows_above(question)
     rows = vim.list_extend(vim.list_slice(rows, 1, room - 4), { more, unpack(rows, #rows - 2) })
   end
   return vim.tbl_map(function(row)
+    local left = width()
     return vim.tbl_map(function(chunk)
-      return { text.one_line(chunk[1]), chunk[2] }
+      local shown, whole = text.wrap(text.one_line(chunk[1]), math.max(left - 1, 1), 1)
+      left = left - vim.api.nvim_strwidth(shown[1])
+      return { shown[1] .. (whole and "" or "…"), chunk[2] }
     end, row)
   end, rows)
 end
 
-local function open_window(buffer, title, height)
-  local width = math.min(WIDTH, vim.o.columns - 4)
-  local below = vim.o.lines - vim.fn.screenpos(0, vim.fn.line("."), 1).row > height + 4
+--- Below the lines in question or, for want of room, above them.
+local function open_window(buffer, question, height)
+  if question.lines and vim.fn.winheight(0) - vim.fn.winline() < height + 4 then
+    vim.cmd("normal! zz")
+  end
+  local info = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1]
+  local first, last = unpack(question.lines or { vim.fn.line("."), vim.fn.line(".") })
+  local top = vim.fn.screenpos(0, math.max(info.topline, math.min(first, info.botline)), 1).row
+  local bottom = vim.fn.screenpos(0, math.max(info.topline, math.min(last, info.botline)), 1).row
+  local below = vim.o.lines - bottom > height + 3 or top <= height + 2
   local window = vim.api.nvim_open_win(buffer, true, {
-    relative = "win",
+    relative = "editor",
     anchor = below and "NW" or "SW",
-    row = vim.fn.winline() - (below and 0 or 1),
-    col = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1].textoff,
-    width = width,
+    row = below and bottom or top - 1,
+    col = info.wincol - 1 + info.textoff,
+    width = width(),
     height = height,
     style = "minimal",
     border = "rounded",
-    title = " " .. text.one_line(title) .. " ",
+    title = " " .. text.one_line(question.title) .. " ",
     footer = { { " " .. tr("Ctrl-S or :w confirms · Esc q cancels") .. " ", "ReviewDim" } },
     footer_pos = "right",
   })
@@ -61,7 +76,7 @@ function M.open(question)
   local options = vim.bo[buffer]
   options.buftype, options.bufhidden, options.modeline, options.modified = "acwrite", "wipe", false, false
   local origin = vim.api.nvim_get_current_win()
-  local window = open_window(buffer, question.title, #above + math.max(ROWS - #above, 2, math.min(#lines + 1, 15)))
+  local window = open_window(buffer, question, #above + math.max(ROWS - #above, 2, math.min(#lines + 1, 15)))
   options.filetype = "markdown"
   if #above > 0 then
     local details = { virt_lines = above, virt_lines_above = true, right_gravity = false }

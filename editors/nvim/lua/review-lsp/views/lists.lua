@@ -24,13 +24,15 @@ local function remark_item(remark)
 end
 
 local function file_item(file)
-  local total = file.hunks + file.accepted
-  local words = { text.pad(("%s %d/%d"):format(file.hunks == 0 and "✓" or "·", file.accepted, total), 8) }
-  table.insert(words, text.pad(tr(file.status), 9))
-  table.insert(words, text.pad(file.hunks > 0 and ("+%d -%d"):format(file.added, file.removed) or "", 10))
-  table.insert(words, file.comments > 0 and tr("comments: {count}", { count = file.comments }) or nil)
-  table.insert(words, file.findings > 0 and tr("findings: {count}", { count = file.findings }) or nil)
-  return item(file, file.line, vim.trim(table.concat(words, " ")))
+  local size = file.hunks > 0 and ("+%d -%d"):format(file.added, file.removed) or ""
+  local remarks = {}
+  table.insert(remarks, file.comments > 0 and tr("comments: {count}", { count = file.comments }) or nil)
+  table.insert(remarks, file.findings > 0 and tr("findings: {count}", { count = file.findings }) or nil)
+  local progress = ("%2d/%-3d"):format(file.accepted, file.hunks + file.accepted)
+  local words = ("%s %s %s"):format(text.pad(tr(file.status), 9), text.pad(size, 10), table.concat(remarks, " · "))
+  local entry = item(file, file.line, ("%s %s %s"):format(file.hunks == 0 and "✓" or " ", progress, vim.trim(words)))
+  entry.user_data = ""
+  return entry
 end
 
 --- Each gives the title and the items, from the answer to its request.
@@ -54,14 +56,18 @@ local LISTS = {
   end,
 }
 
---- Aligned in columns, with the bars that the quickfix syntax looks for.
+--- Aligned in columns, with the bars that the quickfix syntax looks for. A file shows no line.
 local function format(range)
   local items, width = vim.fn.getqflist({ id = range.id, items = true }).items, 0
   for _, entry in ipairs(items) do
     width = math.min(60, math.max(width, vim.api.nvim_strwidth(entry.module)))
   end
   return vim.tbl_map(function(entry)
-    return ("%s |%4d| %s"):format(text.pad(entry.module, width), entry.lnum, entry.text)
+    return ("%s |%s| %s"):format(
+      text.pad(entry.module, width),
+      entry.user_data or ("%4d "):format(entry.lnum),
+      entry.text
+    )
   end, vim.list_slice(items, range.start_idx, range.end_idx))
 end
 
@@ -88,6 +94,7 @@ function M.open(name, root, resolved)
   vim.fn.setqflist({}, select(2, current()) and "r" or " ", list)
   vim.cmd("botright copen " .. math.min(#list.items + 1, 10))
   vim.b.review_lsp_root = root
+  vim.wo[0][0].number, vim.wo[0][0].relativenumber, vim.wo[0][0].wrap = false, false, false
 end
 
 local refreshing, again = false, false

@@ -67,8 +67,12 @@ local function draw_hunk(canvas, hunk)
     priority = options.get().sign_priority,
     line_hl_group = is_text and has_lines and not canvas.split and (old and "ReviewRemoved" or "ReviewAdded") or nil,
   })
-  if not hunk.label:find("^%+%d+ %-%d+$") then -- the size alone is plain to see
-    mark(canvas, first, { virt_text = { { " " .. text.one_line(hunk.label), "ReviewChangedSign" } } })
+  local label = hunk.label
+  if hunk.kind == "link" or hunk.kind == "submodule" then -- no buffer holds what these point to
+    label = ("%s: %s → %s"):format(label, hunk.removed[1] or "∅", hunk.added[1] or "∅")
+  end
+  if not label:find("^%+%d+ %-%d+$") then -- the size alone is plain to see
+    mark(canvas, first, { virt_text = { { " " .. text.one_line(label), "ReviewChangedSign" } } })
   end
   if #hunk.removed > 0 and is_text and not (old or canvas.split) and options.get().removed_lines > 0 then
     local above = hunk.new_lines > 0 or hunk.new_start < first

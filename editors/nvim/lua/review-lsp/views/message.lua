@@ -58,7 +58,8 @@ function M.say(message, level)
     return
   end
   local lines = vim.tbl_map(text.printable, vim.split(message, "\n"))
-  local fits = #lines == 1 and vim.api.nvim_strwidth(lines[1]) < vim.v.echospace
+  local typing = vim.api.nvim_get_mode().mode ~= "n" -- the mode's name would cover it
+  local fits = not typing and #lines == 1 and vim.api.nvim_strwidth(lines[1]) < vim.v.echospace
   local is_builtin = debug.getinfo(vim.notify, "S").source:find("vim/_")
   if not fits and is_builtin and #vim.api.nvim_list_uis() > 0 then
     close()

@@ -9,8 +9,13 @@ local HEIGHT, KEPT_LINES = 8, 10000
 local HIGHLIGHTS = { start = "Title", thought = "Comment", tool = "Function", notice = "WarningMsg", ["end"] = "Title" }
 local STREAMED = { text = true, thought = true }
 
+local roots = {} ---@type string[] in the order of their first output
+
 local function buffer_of(root)
-  local buffer = report.buffer("output" .. root)
+  if not vim.list_contains(roots, root) then
+    table.insert(roots, root)
+  end
+  local buffer = report.buffer(("output/%d/%s"):format(vim.fn.index(roots, root) + 1, vim.fs.basename(root)))
   vim.b[buffer].review_lsp_root = root
   return buffer
 end

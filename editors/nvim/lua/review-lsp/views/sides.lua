@@ -26,7 +26,8 @@ end
 ---@return string
 function M.new_side(path)
   local found, status = vim.uv.fs_lstat(path), state.status_of(path)
-  return found and found.type == "file" and (not status or status.on_disk) and path or M.name(path, "current")
+  local is_on_disk = found and found.type == "file" and (not status or status.on_disk)
+  return is_on_disk and vim.fn.fnamemodify(path, ":.") or M.name(path, "current")
 end
 
 --- Where to read a changed file. A deleted one has only its baseline.

@@ -13,14 +13,12 @@ function M.printable(line, tabstop)
     return line
   end
   tabstop = tabstop or 4
-  local shown = ""
+  local shown = {}
   for piece, tab in line:gsub("%z", "^@"):gmatch("([^\t]*)(\t?)") do
-    shown = shown .. vim.fn.strtrans(piece)
-    if tab ~= "" then
-      shown = shown .. (" "):rep(tabstop - width_of(shown) % tabstop)
-    end
+    piece = piece:find("[^ -~]") and vim.fn.strtrans(piece) or piece
+    table.insert(shown, tab == "" and piece or piece .. (" "):rep(tabstop - width_of(piece) % tabstop))
   end
-  return shown
+  return table.concat(shown)
 end
 
 ---@param text string

@@ -18,7 +18,8 @@ function M.summary(item)
   if item.severity then
     return ("[%s] %s"):format(tr(item.severity), item.title)
   end
-  return ("[%s] %s"):format(item.label, item.text:sub(1, vim.str_byteindex(item.text, "utf-32", 200, false)))
+  local start = item.text:sub(1, vim.str_byteindex(item.text, "utf-32", 200, false))
+  return item.status == "queued" and item.anchor == "exact" and start or ("[%s] %s"):format(item.label, start)
 end
 
 --- The comments, and the rejections in the shape of comments.
@@ -38,7 +39,7 @@ local function when(time)
 end
 
 function M.entry(entry)
-  return ("%s  %s %s"):format(when(entry.time), text.pad(tr(entry.state), 8), entry.summary)
+  return ("%s  %-7s %s %s"):format(when(entry.time), entry.verb, text.pad(tr(entry.state), 8), entry.summary)
 end
 
 function M.batch(batch)
