@@ -31,6 +31,7 @@ SETTINGS = {
     "chat.disableAIFeatures": True,
     "files.autoSave": "off",  # code-server's autosave would hide faults with unsaved buffers
     "editor.minimap.enabled": False,
+    "terminal.integrated.gpuAcceleration": "off",  # so that its text is in the page
     "git.enabled": False,
     "extensions.ignoreRecommendations": True,
 }
@@ -90,14 +91,16 @@ class Window:
         """A `folder` or a `workspace` file."""
         self.page.goto(f"http://{ADDRESS}/?{urlencode(where)}")
 
-    def shows(self, locator, text):
-        expect(locator.filter(has_text=words(text)).locator("visible=true").first).to_be_visible(timeout=PATIENCE)
+    def find(self, what, text=""):
+        """What is on screen of a selector or locator."""
+        locator = self.page.locator(what) if isinstance(what, str) else what
+        return locator.filter(has_text=words(text), visible=True)
 
-    def lacks(self, locator, text=""):
-        expect(locator.filter(has_text=words(text)).locator("visible=true")).to_have_count(0, timeout=PATIENCE)
+    def shows(self, what, text):
+        self.find(what, text).first.wait_for()
 
-    def find(self, selector, text=""):
-        return self.page.locator(selector).filter(has_text=words(text)).locator("visible=true")
+    def lacks(self, what):
+        expect(self.find(what)).to_have_count(0, timeout=PATIENCE)
 
     def press(self, *keys):
         for key in keys:
@@ -105,6 +108,14 @@ class Window:
 
     def chord(self, key):
         self.press("Alt+r", key)
+
+    def is_on_line(self, number):
+        self.shows(".statusbar-item", f"Ln {number},")
+
+    def begin_comment(self):
+        self.page.locator(".comment-range-glyph").first.wait_for(state="attached")
+        self.chord("c")
+        self.shows(".review-widget", "Add Comment")
 
     def pick(self, text):
         self.find(".quick-input-list .monaco-list-row", text).first.click()
@@ -116,6 +127,14 @@ class Window:
 
     def row(self, text):
         return self.find(".part.sidebar .monaco-list-row", text).first
+
+    def click_row(self, text, opens):
+        """Again if need be: VS Code drops a click on a list that is being refreshed."""
+        until(
+            lambda: (
+                self.row(text).click() or self.page.wait_for_timeout(1000) or self.find(".tab.active", opens).count()
+            )
+        )
 
     def write(self, text):
         """Types in the comment box that has the keyboard, and sends it."""

@@ -5,8 +5,11 @@ import type { Server } from "./server";
 
 export const SCHEME = "review-lsp";
 
-/** `review` stands for the whole review, so that comments on it have somewhere to be. */
-export type Version = "baseline" | "current" | "review" | "before" | "after" | "report";
+/**
+ * `review` stands for the whole review, so that comments on it have somewhere to be.
+ * `summary` stands for what cannot be opened as itself, such as a link or a submodule.
+ */
+export type Version = "baseline" | "current" | "summary" | "review" | "before" | "after" | "report";
 
 export function versionOf(uri: Uri): Version | undefined {
   return uri.scheme === SCHEME ? (uri.query as Version) : undefined;
@@ -37,7 +40,7 @@ export class Documents implements TextDocumentContentProvider {
   constructor(private readonly server: Server) {
     server.on("statusChanged")(() => {
       for (const { uri } of workspace.textDocuments) {
-        if (versionOf(uri) === "baseline" || versionOf(uri) === "current") this.changed.fire(uri);
+        if (["baseline", "current", "summary"].includes(versionOf(uri) ?? "")) this.changed.fire(uri);
       }
     });
   }
@@ -51,6 +54,8 @@ export class Documents implements TextDocumentContentProvider {
       case "before":
       case "after":
         return (await this.server.request("evidence", { uri, id: document.fragment }))?.[name] ?? "";
+      case "summary":
+        return (await this.server.execute("diff", { uri }))?.text ?? "";
       case "review":
         return l10n.t("Comments on the whole review");
       default:

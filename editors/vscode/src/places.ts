@@ -22,6 +22,11 @@ export function codeEditor(): TextEditor | undefined {
   return window.visibleTextEditors.find(({ document }) => document.uri.toString() === tab);
 }
 
+/** Whether the cursor is in the file itself, rather than in another version of it. */
+export function isInFile(): boolean {
+  return codeEditor()?.document.uri.scheme === "file";
+}
+
 /** Also a picture or another file that has no text editor. */
 export function activeFile(): Uri | undefined {
   const uri = codeEditor()?.document.uri ?? activeTabUri();
@@ -34,7 +39,7 @@ export function subjectAt(document: Uri, range: Range | undefined): Subject {
   if (name === "before" || name === "after")
     throw new Error(l10n.t("This is an earlier version. Open the file first."));
   const uri = fileOf(document)?.toString();
-  if (!range || name === "review") return { uri };
+  if (!range || name === "review" || name === "summary") return { uri };
   const { start, end } = range;
   return {
     uri,

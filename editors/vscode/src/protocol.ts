@@ -62,6 +62,7 @@ export interface Hunk {
   kind: string;
   old_start: number;
   old_lines: number;
+  new_start: number;
   new_lines: number;
   line: number;
   end_line: number;

@@ -8,12 +8,13 @@ import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
   LanguageClient,
+  MessageType,
   RevealOutputChannelOn,
   ShowMessageNotification,
   ShowMessageRequest,
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
-import { ask, explainMissingServer, warn } from "./messages";
+import { ask, explainMissingServer, tell, warn } from "./messages";
 import type { Notifications, Requests, Result, Subject } from "./protocol";
 import { serverSettings, setting } from "./settings";
 import { withoutImages, withoutLinks } from "./untrusted";
@@ -117,7 +118,9 @@ export class Server {
       client.onNotification(`review-lsp/${method}`, (params: unknown) => emitter.fire(params as never));
     }
     // The client's own handlers would show an agent's words with their command links alive.
-    client.onNotification(ShowMessageNotification.type, ({ message }) => warn(message));
+    client.onNotification(ShowMessageNotification.type, ({ message, type }) =>
+      (type >= MessageType.Info ? tell : warn)(message),
+    );
     client.onRequest(ShowMessageRequest.type, async (question) => {
       this.questions++;
       this.changed.fire();

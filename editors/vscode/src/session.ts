@@ -36,7 +36,7 @@ export class Session {
     if (result.text) await this.documents.showReport(`${verb}.${result.format ?? "txt"}`, result.text);
     if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
-    else whisper(result.message);
+    else if (result.message) whisper(result.message);
     return result;
   }
 
@@ -47,7 +47,7 @@ export class Session {
     const options = { selection: line ? lines(line) : undefined };
     const has = (...kinds: string[]) => state?.hunks.some(({ kind }) => kinds.includes(kind));
     if (has("submodule", "folder", "link")) {
-      await this.run("diff", { uri }); // opening it would show something else, or nothing
+      await commands.executeCommand("vscode.open", version(file, "summary"));
     } else if (state?.status === "deleted") {
       await commands.executeCommand("vscode.open", baseline, options, l10n.t("{0} (deleted)", basename(file.path)));
     } else if (how === "diff" && state?.status && state.status !== "added" && !has("binary", "large")) {
@@ -61,7 +61,8 @@ export class Session {
   /** Stays in the editor that shows the file already, be it a diff or not. */
   async goTo(uri: string, line: number | null): Promise<void> {
     const editor = codeEditor();
-    if (!line || editor?.document.uri.toString() !== Uri.parse(uri).toString()) return this.show(uri, line);
+    if (!line || editor?.document.uri.toString() !== newSide(Uri.parse(uri), this.reviews.of(uri)).toString())
+      return this.show(uri, line);
     const { start } = lines(line);
     editor.selection = new Selection(start, start);
     editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);

@@ -1,7 +1,7 @@
 // Comments as native threads, kept in step with the server.
 
 import * as vscode from "vscode";
-import { CommentMode, CommentThreadCollapsibleState, l10n, Range, Uri, window } from "vscode";
+import { CommentMode, CommentThreadCollapsibleState, l10n, Range, Uri } from "vscode";
 import { fileOf, version, versionOf, wholeReview } from "./documents";
 import { isFresh } from "./marks";
 import { lines, newSide } from "./places";
@@ -44,10 +44,7 @@ export class Threads {
     server.on("statusChanged")((status) => void (status.error ?? this.refresh(status)));
     server.on("fileChanged")((state) => {
       const review = reviews.containing(Uri.parse(state.uri));
-      if (review && isFresh(state)) for (const comment of state.comments) this.draw(comment, review);
-    });
-    window.onDidChangeVisibleTextEditors(() => {
-      for (const { comment, root } of this.shown.values()) if (comment.side === "old") this.redraw(comment, root);
+      if (review?.on_disk && isFresh(state)) for (const comment of state.comments) this.draw(comment, review);
     });
   }
 
@@ -60,13 +57,13 @@ export class Threads {
     return shown && { uri: shown.comment.uri ?? shown.root, id: shown.comment.id };
   }
 
-  /** Those on a line, or else on the document as a whole; in the diff of a turn, the one that it is shown for. */
+  /** Those on a line or, in the diff of a turn, the one that it is shown for. */
   at(document: Uri, line: number): Comment[] {
     const evidenced = this.get(document.fragment);
     if (evidenced) return [evidenced.comment];
-    const here = this.on(document);
-    const onLine = here.filter(({ thread: { range } }) => range && range.start.line <= line && line <= range.end.line);
-    return (onLine.length ? onLine : here.filter(({ thread }) => !thread.range)).map(({ comment }) => comment);
+    return this.on(document)
+      .filter(({ thread: { range } }) => range && range.start.line <= line && line <= range.end.line)
+      .map(({ comment }) => comment);
   }
 
   endsOn(document: Uri, line: number): boolean {
@@ -109,35 +106,18 @@ export class Threads {
 
   private ranges({ uri, lineCount }: vscode.TextDocument): Range[] {
     const name = versionOf(uri);
-    const allowed = name !== "before" && name !== "after" && this.reviews.containing(fileOf(uri));
+    const isDraft = uri.path.includes("/.git/");
+    const allowed = name !== "before" && name !== "after" && !isDraft && this.reviews.containing(fileOf(uri));
     return allowed ? [new Range(0, 0, lineCount - 1, 0)] : [];
   }
 
-  /** A comment on removed lines is beside them while they are on screen, and otherwise where they were. */
-  private home(comment: Comment, review: Status): [Uri, Range | undefined] {
-    if (!comment.uri) return [wholeReview(Uri.parse(review.uri)), lines(1)];
-    const file = Uri.parse(comment.uri);
-    const baseline = version(file, "baseline");
-    const onScreen = window.visibleTextEditors.some(({ document }) => document.uri.toString() === baseline.toString());
-    const [uri, first, last] =
-      comment.side === "old" && (onScreen || !comment.exists)
-        ? [baseline, comment.line, comment.end_line]
-        : [newSide(file, review), comment.shown_line, comment.shown_end_line];
-    return [uri, comment.line && first ? lines(first, last ?? first) : undefined];
-  }
-
-  private redraw(comment: Comment, root: string): void {
-    const review = this.reviews.containing(Uri.parse(root));
-    if (review) this.draw(comment, review);
-  }
-
   private draw(comment: Comment, review: Status): void {
-    const [uri, range] = this.home(comment, review);
+    const [uri, range] = homeOf(comment, review);
     let shown = this.shown.get(comment.id);
     if (shown?.thread.uri.toString() !== uri.toString()) {
       shown?.thread.dispose();
       // A thread that begins empty keeps its reply box open.
-      const thread = this.controller.createCommentThread(uri, range ?? lines(1), messages(comment, review.uri, uri));
+      const thread = this.controller.createCommentThread(uri, range, messages(comment, review.uri, uri));
       thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
       shown = { thread, comment, root: review.uri };
       this.shown.set(comment.id, shown);
@@ -149,11 +129,22 @@ export class Threads {
     // Drawing a message again would throw away an edit of it that is under way.
     if (drawn === shown.drawn || (shown.drawn && this.editing.has(comment.id))) return;
     shown.drawn = drawn;
-    thread.label = comment.label;
+    thread.label = comment.uri && !comment.line ? l10n.t("{0}, on the whole file", comment.label) : comment.label;
     thread.contextValue = comment.status;
     thread.state = vscode.CommentThreadState.Unresolved;
     thread.comments = messages(comment, review.uri, uri);
   }
+}
+
+/** Not in the baseline while the file exists: a diff editor in one column hides the threads of its left side. */
+function homeOf(comment: Comment, review: Status): [Uri, Range] {
+  if (!comment.uri) return [wholeReview(Uri.parse(review.uri)), lines(1)];
+  const file = Uri.parse(comment.uri);
+  const [uri, first, last] =
+    !comment.exists && (review.on_disk || comment.side === "old")
+      ? [version(file, "baseline"), comment.line, comment.end_line]
+      : [newSide(file, review), comment.shown_line, comment.shown_end_line];
+  return [uri, lines(first ?? 1, last ?? first ?? 1)];
 }
 
 function messages(comment: Comment, root: string, home: Uri, editing = false): Message[] {

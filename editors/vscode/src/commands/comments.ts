@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { commands, l10n, Uri, window, workspace } from "vscode";
 import { version, versionOf } from "../documents";
-import { codeEditor, lines, subjectHere } from "../places";
+import { codeEditor, isInFile, lines, subjectHere } from "../places";
 import type { Comment, Subject } from "../protocol";
 import type { Command, Session } from "../session";
 import { firstLine } from "../untrusted";
@@ -87,6 +87,7 @@ export const comments: Record<string, Command> = {
   async move(session, subject) {
     if (subject?.range) return session.run("move", subject);
     const here = subjectHere();
+    if (here.side === "new" && !isInFile()) throw new Error(l10n.t("This is an earlier version. Open the file first."));
     const id =
       subject?.id ?? (await pickComment((await session.server.request("comments", session.worktree())).comments));
     return id && session.run("move", { ...here, id });

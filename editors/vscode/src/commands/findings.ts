@@ -1,4 +1,4 @@
-import { l10n, ProcessExecution, Task, TaskRevealKind, tasks, TaskScope, window } from "vscode";
+import { l10n, ProcessExecution, Task, TaskRevealKind, tasks, TaskScope, Uri, window, workspace } from "vscode";
 import { codeEditor, subjectHere } from "../places";
 import type { Finding, Subject } from "../protocol";
 import type { Command, Session } from "../session";
@@ -70,8 +70,10 @@ export const findings: Record<string, Command> = {
     const name = (subject?.name as string | undefined) ?? subject?.id ?? "";
     // VS Code expands ${…} in a task's arguments, and the name may be the repository's. Without one, `verify` asks.
     const args = /^\w[\w.-]*$/.test(name) ? ["verify", name] : ["verify"];
-    const execution = new ProcessExecution(setting("server"), args, { cwd: session.reviews.of(subject?.uri).root });
-    const task = new Task({ type: "process" }, TaskScope.Workspace, l10n.t("Verify"), "review-lsp", execution, []);
+    const { root } = session.reviews.of(subject?.uri);
+    const scope = workspace.getWorkspaceFolder(Uri.file(root)) ?? TaskScope.Workspace;
+    const execution = new ProcessExecution(setting("server"), args, { cwd: root });
+    const task = new Task({ type: "process" }, scope, l10n.t("Verify"), "review-lsp", execution, []);
     task.presentationOptions = { reveal: TaskRevealKind.Always, focus: true, echo: false, clear: true };
     await tasks.executeTask(task);
   },

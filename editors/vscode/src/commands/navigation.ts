@@ -1,4 +1,4 @@
-import { commands, l10n, Uri, window } from "vscode";
+import { commands, l10n, window } from "vscode";
 import { versionOf } from "../documents";
 import { whisper } from "../messages";
 import { activeFile, codeEditor, subjectHere } from "../places";
@@ -11,8 +11,10 @@ export async function step(
   how: { backward?: boolean; inclusive?: boolean },
 ): Promise<void> {
   const file = activeFile();
+  const editor = codeEditor();
+  const inScope = editor && versionOf(editor.document.uri) === "current" ? { drawn: false } : {};
   const from = session.reviews.containing(file)
-    ? { uri: file?.toString(), line: (codeEditor()?.selection.start.line ?? 0) + 1 }
+    ? { uri: file?.toString(), line: (editor?.selection.start.line ?? 0) + 1, ...inScope }
     : session.worktree();
   const next = await session.server.request("next", { ...from, kind, ...how });
   if (!next) {
@@ -23,10 +25,19 @@ export async function step(
     };
     return whisper(none[kind]);
   }
-  await session.goTo(next.uri, next.line);
-  if (kind === "comment") session.threads.expand(next.id);
+  if (kind === "comment") await showComment(session, next);
+  else await session.goTo(next.uri, next.line);
   if (kind === "finding") await commands.executeCommand("editor.action.showHover");
   if (!how.inclusive) whisper(l10n.t("{0} of {1}", next.index, next.count));
+}
+
+async function showComment(session: Session, subject?: { id?: string }): Promise<void> {
+  const shown = session.threads.get(subject?.id);
+  if (!shown) return;
+  const { comment, thread } = shown;
+  if (comment.uri && comment.exists) await session.goTo(comment.uri, comment.shown_line ?? 1);
+  else await window.showTextDocument(thread.uri, { selection: thread.range?.with({ end: thread.range.start }) });
+  session.threads.expand(comment.id);
 }
 
 const openAs =
@@ -48,23 +59,15 @@ export const navigation: Record<string, Command> = {
   openFile: openAs("editor"),
   show: (session, subject) => session.show(subject?.uri ?? "", subject?.line as number | null),
 
-  async showComment(session, subject) {
-    const shown = session.threads.get(subject?.id);
-    if (!shown) return;
-    const { comment, thread } = shown;
-    if (versionOf(thread.uri) === "review") await window.showTextDocument(thread.uri);
-    else await session.show(comment.uri ?? "", comment.exists ? comment.shown_line : comment.line);
-    session.threads.expand(comment.id);
-  },
+  showComment,
 
   async worktree(session) {
-    const { worktrees } = await session.server.request("worktrees", session.worktree());
-    const others = session.reviews.all.filter(({ root }) => !worktrees.some((worktree) => worktree.root === root));
-    const items = [...worktrees, ...others].map(({ uri, root, branch, queued }) => ({
+    const lists = await Promise.all(session.reviews.all.map(({ uri }) => session.server.request("worktrees", { uri })));
+    const worktrees = new Map(lists.flatMap((list) => list.worktrees).map((worktree) => [worktree.root, worktree]));
+    const items = [...worktrees.values()].map(({ uri, root, branch, queued }) => ({
       label: `$(git-branch) ${branch}`,
       description: queued ? l10n.t("{0} queued", queued) : undefined,
-      detail: Uri.parse(uri).fsPath,
-      root,
+      detail: root,
       uri,
     }));
     const item = await window.showQuickPick(items, { title: l10n.t("Review a Worktree"), matchOnDetail: true });

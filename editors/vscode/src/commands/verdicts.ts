@@ -1,5 +1,5 @@
 import { l10n, window } from "vscode";
-import { subjectHere } from "../places";
+import { isInFile, subjectHere } from "../places";
 import type { Subject } from "../protocol";
 import { nameOf } from "../reviews";
 import type { Command, Session } from "../session";
@@ -7,23 +7,24 @@ import { setting } from "../settings";
 import { withoutLinks } from "../untrusted";
 import { step } from "./navigation";
 
-/** The server finds a hunk by its place in the current text; in the baseline, or with no text, it needs the id. */
+/** The server finds a hunk by its place in the file's own editor. From any other document it needs the id. */
 export async function hunkHere(session: Session): Promise<Subject & { id: string }> {
   const { uri, range, side } = subjectHere();
   const hunks = (await session.server.request("file", { uri }))?.hunks ?? [];
   const line = (range?.start.line ?? 0) + 1;
+  const covers = (start: number, count: number) => start <= line && line < start + (count || 2);
   const hunk = hunks.find((one) => {
     if (!range || one.kind !== "text") return line === 1;
-    if (side === "old") return one.old_start <= line && line < one.old_start + Math.max(one.old_lines, 1);
-    return one.line <= line && line <= one.end_line;
+    if (isInFile()) return one.line <= line && line <= one.end_line;
+    return side === "old" ? covers(one.old_start, one.old_lines) : covers(one.new_start, one.new_lines);
   });
   if (!hunk) throw new Error(l10n.t("There is no unreviewed hunk here. “Review: Next Hunk” goes to one."));
   return { uri, id: hunk.id };
 }
 
 async function decide(session: Session, verb: string, subject: Subject | undefined, more = {}): Promise<void> {
-  const { uri, range, side } = subject ?? subjectHere();
-  const here = verb.endsWith("File") ? { uri } : side === "new" ? { uri, range } : undefined;
+  const { uri, range } = subject ?? subjectHere();
+  const here = verb.endsWith("File") ? { uri } : isInFile() ? { uri, range } : undefined;
   const { ask, ...args }: Subject = { ...(subject ?? here ?? (await hunkHere(session))), ...more };
   if (ask) {
     args.reason = await window.showInputBox({

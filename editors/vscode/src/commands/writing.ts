@@ -46,8 +46,12 @@ export async function store(text: string, send: () => Promise<unknown>): Promise
 
 export const writing = {
   async addComment(session: Session, { thread, text }: vscode.CommentReply): Promise<void> {
-    await store(text, () => {
-      const subject = drafts.get(thread.range?.end.character ?? 0) ?? subjectAt(thread.uri, wholeLines(thread.range));
+    await store(text, async () => {
+      const seen = (await workspace.openTextDocument(thread.uri)).getText();
+      const subject = drafts.get(thread.range?.end.character ?? 0) ?? {
+        ...subjectAt(thread.uri, wholeLines(thread.range)),
+        seen,
+      };
       thread.dispose();
       return session.run("comment", { ...subject, text });
     });
