@@ -30,10 +30,7 @@ local function go(target)
     end
     vim.bo.buflisted = vim.bo.buftype == ""
   end
-  local hunk = vim.iter(vim.tbl_get(state.files, buffer, "hunks") or {}):find(function(drawn)
-    return drawn.stop and drawn.id == target.id
-  end)
-  vim.fn.cursor(math.min((hunk or target).line, vim.fn.line("$")), 1)
+  vim.fn.cursor(math.min(target.line, vim.fn.line("$")), 1)
   vim.cmd("normal! ^zvzz")
 end
 
@@ -41,8 +38,8 @@ end
 local function find(kind, extra)
   split.leave_baseline()
   local place = Place.here()
-  local hunk = kind == "hunk" and place:drawn("hunks")[1]
-  local params = { uri = place.uri or place.worktree, line = hunk and hunk.stop or place.first, kind = kind }
+  local drawn = (state.statuses[place.root] or {}).on_disk -- or else we land in a copy, which counts its own lines
+  local params = { uri = place.uri or place.worktree, line = place.first, kind = kind, drawn = drawn }
   return server.request("review-lsp/next", vim.tbl_extend("force", params, extra))
 end
 
@@ -74,7 +71,7 @@ function M.advance(place, hunk)
     return
   end
   -- Not from the cursor: rejecting added lines can leave it past the next hunk.
-  local line = hunk and (hunk.stop or hunk.line) or 2 ^ 31 - 1
+  local line = hunk and hunk.line or 2 ^ 31 - 1
   local target = find("hunk", { line = line, inclusive = true })
   if target and hunk and target.id == hunk.id then -- rejected on disk, and the buffer is not reloaded yet
     target = find("hunk", { line = line })

@@ -26,7 +26,7 @@ function M.client()
   end)
 end
 
-local function not_running()
+function M.not_running()
   return tr("The review-lsp server does not answer. Try :Review restart, or :checkhealth review-lsp.")
 end
 
@@ -34,10 +34,10 @@ end
 ---@param method string
 ---@param params table
 function M.request(method, params)
-  local client = M.client() or task.stop(not_running())
+  local client = M.client() or task.stop(M.not_running())
   local failure, result = task.await(function(resume)
     if not client:request(method, params, resume) then
-      resume({ message = not_running() })
+      resume({ message = M.not_running() })
     end
   end)
   if failure then
@@ -54,7 +54,7 @@ function M.request_now(method, params)
   local client = M.client()
   local response = client and client:request_sync(method, params, TIMEOUT)
   if not response then
-    return nil, not_running()
+    return nil, M.not_running()
   end
   return M.without_nulls(response.result), response.err and response.err.message
 end

@@ -38,10 +38,10 @@ function M.name_to_open(path)
   return on_disk and not vim.uv.fs_lstat(path) and M.name(path, "baseline") or M.new_side(path)
 end
 
---- A FileState counts lines in the file on disk, which these buffers do not hold. `stop` keeps that count.
+--- A FileState counts lines in the file on disk, which these buffers do not hold.
 local function recount(file, side)
   for _, hunk in ipairs(side == "current" and file.hunks or {}) do
-    hunk.stop, hunk.line = hunk.line, math.max(hunk.new_start, 1)
+    hunk.line = hunk.new_start + (hunk.new_lines == 0 and 1 or 0)
     hunk.end_line = math.max(hunk.line, hunk.new_start + hunk.new_lines - 1)
   end
   for _, comment in ipairs(side == "baseline" and file.status == "deleted" and file.comments or {}) do
