@@ -35,7 +35,7 @@ def _choice(review: Review, targets: tuple[str, ...]) -> Choice:
         raise BadInput(_("An id or a path is empty."), hint=_("Write . for this folder."))
     ids = [target for target in targets if re.fullmatch("[0-9a-f]{12}", target) and not os.path.lexists(target)]
     paths = [worktree_path(review, target) for target in targets if target not in ids]
-    return Choice(ids, paths, last_shown(review) if paths else None)
+    return Choice(ids, paths, last_shown(review))
 
 
 def report(outcome: Outcome) -> None:

@@ -52,13 +52,18 @@ class ReviewTools:
     def add_findings(self, found: Annotated[list[NewFinding], Field(max_length=200)]) -> str:
         """Point the person at problems in the code, all of them or none. Lines count from 1."""
         review = self._opened()
-        added = []
+        by_path: dict[str, dict[int, Match]] = {}
+        for number, each in enumerate(found):
+            claim = Claim("ai", "agent", each.severity, each.title, each.detail)
+            span = Span(each.line - 1, max(each.end_line, each.line))
+            by_path.setdefault(review.repository.relative(each.path), {})[number] = Match(claim, span)
+        recorded: dict[int, findings.Finding] = {}
         with review.store.transaction():
-            for each in found:
-                path = review.repository.relative(each.path)
+            for path, matches in by_path.items():
                 if (text := side_text(review, path, "new")) is None:
-                    raise ToolError(f"There is no file {each.path}.")
-                claim = Claim("ai", "agent", each.severity, each.title, each.detail)
-                match = Match(claim, Span(each.line - 1, max(each.end_line, each.line)))
-                added += findings.record(review, path, [match], b"", text)
+                    raise ToolError(f"There is no file {path}.")
+                recorded.update(
+                    zip(matches, findings.record(review, path, [*matches.values()], b"", text), strict=True)
+                )
+        added = [recorded[number] for number in range(len(found))]
         return as_json({"findings": [{"id": each.id, "dismissed_before": each.dismissed} for each in added]})

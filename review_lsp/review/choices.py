@@ -12,6 +12,8 @@ from review_lsp.core.shown import Shown
 from review_lsp.review.changes import file_change, list_changes, require_known
 from review_lsp.review.context import Review
 
+FEW = 5
+
 
 class Choice(NamedTuple):
     ids: Sequence[str] = ()  # single hunks
@@ -27,7 +29,7 @@ class Picked(NamedTuple):
 
 
 def pick(review: Review, choice: Choice) -> list[Picked]:
-    changes = [file_change(review, choice.file)] if choice.file and not choice.paths else []
+    changes = [] if choice.paths else [file_change(review, path) for path in _likely_files(choice)]
     if choice.paths or not set(choice.ids) <= {hunk.id for change in changes for hunk in change.hunks}:
         changes = list_changes(review, () if choice.ids else choice.paths)
         if choice.ids and review.paths:  # an id may come from a listing of other paths than the remembered ones
@@ -60,6 +62,15 @@ def pick(review: Review, choice: Choice) -> list[Picked]:
             hint=_("Look at the changes again."),
         )
     return picked
+
+
+def _likely_files(choice: Choice) -> list[str]:
+    """Where the ids were shown. For a few files, looking there is quicker than listing the tree."""
+    if choice.file:
+        return [choice.file]
+    ids, shown = set(choice.ids), choice.shown or Shown()
+    files = [path for path, file in shown.files.items() if any(hunk.id in ids for hunk in file.hunks)]
+    return files if len(files) <= FEW else []
 
 
 def describe(decided: Sequence[tuple[FileChange, Sequence[Hunk]]]) -> str:
