@@ -45,6 +45,10 @@ class Version:
     def data(self) -> bytes:
         return zlib.decompress(self._packed)
 
+    def peek(self) -> bytes:
+        """The bytes, leaving them packed if they are."""
+        return zlib.decompress(self._packed) if self._packed else self.data
+
     def pack(self) -> None:
         """Hold the bytes compressed until they are next read. Comparing versions does not read them."""
         if len(data := vars(self).get("data", b"")) > _WORTH_PACKING:

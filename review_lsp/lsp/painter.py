@@ -71,9 +71,11 @@ class Painter:
         self.repaint(opened + marked * (len(marked) <= _FEW), afresh=True)
 
     def relate(self, related: Mapping[str, frozenset[str]]) -> None:
-        """Take from a survey which files share code that has moved."""
+        """Take from a survey which files share code that has moved, and place afresh what typing only shifted."""
         earlier, self._related = self._related or {}, related
-        self.repaint([path for path in list(self._worktree.documents) if path in related or path in earlier], True)
+        paths = [path for path in list(self._worktree.documents) if path in related or path in earlier]
+        paths += [path for path, known in list(self._pictures.items()) if known[2].provisional]
+        self.repaint(paths, afresh=True)
 
     def repaint(self, paths: Collection[str], afresh: bool = False) -> None:
         with self._lock:
@@ -106,9 +108,10 @@ class Painter:
             page = Page.of_file(text_of(review.sides.current([path])[path]), self._client.encoding)
             return Picture(review, self._facts[1], worktree.uri(path), path, None, page, None, related)
         version, page, buffer, _disk, _outrun = snapshot = document.snapshot
-        if not (known and known[0] == (state, stamp) and known[1] is snapshot):
-            data = buffer and buffer.data
-            picture = Picture(review, self._facts[1], document.uri, path, version, page, data, related)
+        known = known if known and known[0] == (state, stamp) else None
+        if not (known and known[1] is snapshot):
+            data, earlier = buffer and buffer.data, known[2] if known else None
+            picture = Picture(review, self._facts[1], document.uri, path, version, page, data, related, earlier)
             known = self._pictures[path] = (state, stamp), snapshot, picture
         return known[2]
 

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
+from review_lsp.core.anchors.unchanged import common_ends
 from review_lsp.core.diff import Edit, diff
 from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.merge import follow
@@ -11,12 +14,13 @@ from review_lsp.core.text import Span
 from review_lsp.core.versions import text_of
 from review_lsp.lsp.pages import Page
 from review_lsp.review.changes import file_change
-from review_lsp.review.comments import Thread, comments_written_on
+from review_lsp.review.comments import Thread, comments_written_on, place_comments
 from review_lsp.review.context import Review
 from review_lsp.review.findings import Finding, findings_in
 from review_lsp.review.overview import count_accepted
 
 TOP = Span(0, 0)
+_KEYSTROKE = 4  # bytes
 Marked = TypeVar("Marked", Hunk, Thread, Finding)
 
 
@@ -39,14 +43,21 @@ class Picture:
         page: Page,
         data: bytes | None,
         related: frozenset[str] | None,
+        earlier: "Picture | None" = None,
     ) -> None:
-        """`data` is the page as the file's bytes. `related` are the files that code has moved to or from, if known."""
+        """`data` is the page as the file's bytes. `related` are the files that code has moved to or from, if known.
+
+        `earlier` is the last picture, if nothing but the page has changed since.
+        """
         self.review, self.facts, self.uri, self.path, self.version, self.page = review, facts, uri, path, version, page
         near = review.near(related | {path} if related else ())
         self.change: FileChange = file_change(review if related is None else near, path, data)
         self.data = text_of(self.change.new) if data is None else data
         paths, shown = {path, self.change.old_path, *(related or ())}, None if data is None else {path: data}
-        self.threads = [thread for thread in comments_written_on(near, paths, shown) if thread.path == path]
+        carried = _carried(near, earlier, data) if earlier and data else None
+        self.provisional = bool(carried)
+        threads = comments_written_on(near, paths, shown) if carried is None else carried
+        self.threads: list[Thread] = [thread for thread in threads if thread.path == path]
         self.hunks = self.change.hunks if facts.mode else ()
         self._find = partial(findings_in, near, [self.change] * facts.mode, paths, shown)
 
@@ -86,3 +97,20 @@ class Picture:
         """A deletion lies between two lines, so it also answers to the one above it."""
         marked = self.among(self.hunks, lines)
         return marked or [hunk for hunk in self.hunks if self.span_of(hunk) == Span(lines.end, lines.end)]
+
+
+def _carried(review: Review, earlier: Picture, data: bytes) -> list[Thread] | None:
+    """After one keystroke, comments far from it only shift: placing each costs a diff, which can wait for a pause."""
+    if abs(len(data) - len(earlier.data)) > _KEYSTROKE or not earlier.threads:
+        return None
+    ends = common_ends(earlier.data, data)
+    if max(ends.old, ends.new) - ends.head - ends.tail > 2:
+        return None
+    threads = []
+    for thread in earlier.threads:
+        moved = thread.shown_at and ends.follow(thread.shown_at)
+        if thread.candidates or (thread.shown_at and not moved):
+            threads += place_comments(review, [thread.comment], {earlier.path: data})
+        else:
+            threads.append(replace(thread, shown_at=moved, span=moved if thread.side == "new" else thread.span))
+    return threads

@@ -186,7 +186,7 @@ def _neighbours(review: Review, base: str) -> list[Neighbour]:
                 paths -= review.sides.untracked | sides.untracked
         old, new = sides.old(paths), sides.current(paths)
         known[base] = [
-            Neighbour(p, text_of(old[p]), text) for p in sorted(paths) if (text := text_of(new[p])) and old[p] != new[p]
+            Neighbour(p, old[p], now) for p in sorted(paths) if (now := new[p]) and now.is_text and old[p] != now
         ]
     return known[base]
 

@@ -9,7 +9,7 @@ from review_lsp.core.language import _, in_each_language, ngettext, spoken
 from review_lsp.core.shown import Shown
 from review_lsp.core.unstage import Staged, plan_unstage
 from review_lsp.core.versions import Version, text_of
-from review_lsp.git import blobs, history, index, trees
+from review_lsp.git import blobs, history, index
 from review_lsp.git.trees import INDEX, WORKTREE, Entry
 from review_lsp.review import writes
 from review_lsp.review.accepting import Decided, undecidable
@@ -105,7 +105,7 @@ def _placed(change: FileChange, hunks: Sequence[Hunk], restored: Version | None)
 def _index_writes(review: Review, head: str, decided: Decided) -> list[Write]:
     sides = review.sides
     changes = {path: change for change, _hunks in decided for path in (change.path, change.old_path)}
-    found = trees.staged_changes(review.repository, head, list(changes))
+    found = sides.staged(head)
     old = {path: entry for path, (entry, _new) in found.items() if entry and path in changes}
     new = {path: entry for path, (_old, entry) in found.items() if entry and path in changes}
     committed, indexed = sides.check_out(old), sides.check_out(new)

@@ -7,7 +7,7 @@ from threading import Lock
 from review_lsp.core.merge import with_line_ends_of
 from review_lsp.core.paths import within
 from review_lsp.core.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Version
-from review_lsp.git import blobs, trees
+from review_lsp.git import blobs, trees, watch
 from review_lsp.git.blobs import Attributes
 from review_lsp.git.files import SCRATCH, Files
 from review_lsp.git.repository import Repository
@@ -33,6 +33,7 @@ class Sides:
         self._entries: dict[str, dict[str, Entry | None]] = {}
         self._versions: dict[tuple[str, Entry], Version] = {}
         self._differences: dict[str, dict[str, Difference]] = {}
+        self._staged: dict[str, tuple[object, dict[str, Difference]]] = {}
         self._attributes: dict[str, Attributes] = {}
         self._lock = Lock()
 
@@ -66,7 +67,7 @@ class Sides:
 
     def index_changed(self) -> None:
         self._entries.pop(INDEX, None)
-        self._differences.pop(INDEX, None)
+        self._staged.clear()
         self._surveyed.clear()
 
     def _take(self, found: Survey, paths: Sequence[str]) -> None:
@@ -88,13 +89,18 @@ class Sides:
 
     def differences(self, tree: str) -> dict[str, Difference]:
         """From the base to a commit, or to the index."""
-        if (known := self._differences.get(tree)) is None:
-            known = self._differences[tree] = (
-                trees.staged_changes(self.repository, self.base.commit)
-                if tree == INDEX
-                else trees.survey(self.repository, self.base.commit, tree).differing
-            )
-        return known
+        if tree == INDEX:
+            return self.staged(self.base.commit)
+        if tree not in self._differences:
+            self._differences[tree] = trees.survey(self.repository, self.base.commit, tree).differing
+        return self._differences[tree]
+
+    def staged(self, commit: str) -> dict[str, Difference]:
+        """From a commit to the index as it is at this moment. Git is asked again only if that was written."""
+        mark, known = watch.marks([os.path.join(self.repository.git_dir, "index")]), self._staged.get(commit)
+        if known is None or known[0] != mark:
+            known = self._staged[commit] = mark, trees.staged_changes(self.repository, commit)
+        return known[1]
 
     def old(self, paths: Collection[str]) -> dict[str, Version | None]:
         held = self.base.held

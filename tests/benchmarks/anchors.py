@@ -179,7 +179,7 @@ def main():
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
     before, after, comments = workload(options.source, options.suffix, options.seed)
-    neighbours = [Neighbour(path, before.get(path, b""), now) for path, now in after.items()]
+    neighbours = [Neighbour.of(path, before.get(path, b""), now) for path, now in after.items()]
     tally = Tally()
     for path, (kind, answers) in comments.items():
         placements = place(path, before[path], [Span(n, n + 1) for n in answers], after.get(path), lambda: neighbours)

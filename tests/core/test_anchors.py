@@ -41,7 +41,7 @@ def marked(text):
 def placed(before, after, **others):
     """`others` gives other files as their text today, or as (at the base, today)."""
     pairs = {path: texts if isinstance(texts, tuple) else ("", texts) for path, texts in others.items()}
-    neighbours = [Neighbour(path, was.encode(), plain(now).encode()) for path, (was, now) in pairs.items()]
+    neighbours = [Neighbour.of(path, was.encode(), plain(now).encode()) for path, (was, now) in pairs.items()]
     now = None if after is None else plain(after).encode()
     return place("cart", plain(before).encode(), [marked(before)], now, lambda: neighbours)[0]
 
@@ -215,7 +215,7 @@ def test_moves_into_a_long_file():
 
 
 def test_only_a_little_of_a_long_file_is_searched():
-    gains = Gains(Neighbour("long", b"", b"".join(b"line %d\n}\n" % n for n in range(50_000))))
+    gains = Gains(Neighbour.of("long", b"", b"".join(b"line %d\n}\n" % n for n in range(50_000))))
     for sought in ([b"line7000", b"}"], [b"}"]):
         assert 0 < len(gains.around(sought)[1]) < 200
 

@@ -29,7 +29,7 @@ def histories(draw):
 
 
 def placed(old, spans, new, other):
-    return place("own", old, spans, new, lambda: [Neighbour("other", b"", other)])
+    return place("own", old, spans, new, lambda: [Neighbour.of("other", b"", other)])
 
 
 def text(data, span):

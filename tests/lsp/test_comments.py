@@ -28,6 +28,18 @@ async def test_a_comment_shifts_with_typing_and_survives_a_restart(editor, repo,
     await (await start()).shows("a.py", "comment", [12])
 
 
+async def test_single_keystrokes_shift_comments_at_once(editor):
+    await editor.comment("a.py", 12)
+    await editor.do("comment", "a.py", range=lines(3), side="old", text="Removed")
+    await editor.do("comment", "a.py", text="File")
+    await editor.shows("a.py", "comment", [12, 3, 1])
+    for line, wanted in ((8, [13, 3, 1]), (13, [14, 3, 1]), (20, [14, 3, 1]), (1, [15, 4, 1])):
+        start = lines(line)["start"]
+        editor.change("a.py", {"range": {"start": start, "end": start}, "text": "\n"})
+        await editor.lenses("a.py")
+        assert [each.range.start.line + 1 for each in editor.diagnostics("a.py", "comment")] == wanted
+
+
 async def test_a_comment_on_unsaved_text_is_on_that_text(editor, repo):
     editor.type("a.py", "one\ntwo\n" + editor.texts["a.py"])
     await editor.comment("a.py", 5)

@@ -7,7 +7,6 @@ from functools import cached_property
 from review_lsp.core.anchors.lines import keys, plain
 from review_lsp.core.anchors.model import Neighbour
 from review_lsp.core.diff import diff
-from review_lsp.core.text import is_binary
 
 _SHORT = 1000  # lines: a file that is not much longer than the code sought is searched whole
 _MARGIN = 60  # lines
@@ -59,15 +58,20 @@ class Gains:
 class Arrivals:
     """Which files gained each line."""
 
-    def __init__(self, neighbours: Sequence[Neighbour]) -> None:
+    def __init__(self, neighbours: Sequence[Neighbour], earlier: "Arrivals | None" = None) -> None:
+        """What `earlier` knows of files that are still the same is not worked out again."""
         self.neighbours = neighbours
         self.holders: dict[bytes, list[int]] = defaultdict(list)
         self._gains: dict[int, Gains] = {}
-        for number, (_path, before, now) in enumerate(neighbours):
-            if not is_binary(now):
-                gained = set(plain(now).split(b"\n")).difference(plain(before).split(b"\n"))
-                for key in set(keys(b"\n".join(gained))) - {b""}:
-                    self.holders[key].append(number)
+        self._gained: dict[str, tuple[Neighbour, tuple[bytes, ...]]] = {}
+        for number, neighbour in enumerate(neighbours):
+            known = earlier._gained.get(neighbour.path) if earlier else None
+            if known is None or known[0] != neighbour:
+                lines = set(plain(neighbour.now).split(b"\n")).difference(plain(neighbour.before).split(b"\n"))
+                known = neighbour, tuple(set(keys(b"\n".join(lines))) - {b""})
+            self._gained[neighbour.path] = known
+            for key in known[1]:
+                self.holders[key].append(number)
 
     def gains(self, number: int) -> Gains:
         if number not in self._gains:
@@ -82,5 +86,5 @@ def arrivals(neighbours: Sequence[Neighbour]) -> Arrivals:
     """One index serves for as long as the neighbours are the same."""
     index = _latest[0]
     if index.neighbours is not neighbours and index.neighbours != neighbours:
-        index = _latest[0] = Arrivals(neighbours)
+        index = _latest[0] = Arrivals(neighbours, index)
     return index

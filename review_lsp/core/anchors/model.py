@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from review_lsp.core.text import Span
+from review_lsp.core.versions import FILE, Version
 
 
 class Location(NamedTuple):
@@ -24,5 +25,17 @@ class Neighbour(NamedTuple):
     """Another changed file, to which code may have moved."""
 
     path: str
-    before: bytes  # at the review's base; empty for a new or renamed file
-    now: bytes
+    old: Version | None  # at the review's base; None for a new or renamed file
+    new: Version
+
+    @classmethod
+    def of(cls, path: str, before: bytes, now: bytes) -> "Neighbour":
+        return cls(path, Version(FILE, before), Version(FILE, now))
+
+    @property
+    def before(self) -> bytes:
+        return self.old.peek() if self.old and self.old.is_text else b""
+
+    @property
+    def now(self) -> bytes:
+        return self.new.peek() if self.new.is_text else b""

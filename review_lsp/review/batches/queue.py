@@ -67,8 +67,8 @@ def current_turn(review: Review) -> Batch | None:
 
 
 def unsaved(review: Review) -> list[str]:
-    own = review.editor.unsaved() if review.editor else {}
-    return sorted({*editors.unsaved(review.store, review.repository.name), *own})
+    own, name = (review.editor.unsaved(), review.editor.name) if review.editor else ({}, "")
+    return sorted({*editors.unsaved(review.store, review.repository.name, but=name), *own})
 
 
 def default_agent(review: Review) -> str | None:
