@@ -1,6 +1,9 @@
 """The `review-lsp` command."""
 
 import gc
+import os
+import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -10,6 +13,14 @@ def main() -> None:
 
     try:
         cli(prog_name="review-lsp")
+    except SystemExit as end:
+        # A brief command has committed all that it wrote. Taking the interpreter apart would add a tenth to its time.
+        if not gc.isenabled() and isinstance(end.code, int):
+            with suppress(OSError, AttributeError):  # a stream that is broken or absent: the usual exit reports it
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(end.code)
+        raise
     finally:
         gc.freeze()  # or the interpreter would search all objects for garbage on its way out
 

@@ -111,7 +111,9 @@ class Store:
         draft = self.file + ".new"
         try:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
-            with self.lock("create"):
+            # SQLite's own lock serves here: loading filelock would add a fifth to a small review's first listing.
+            with closing(sqlite3.connect(os.path.join(self.folder, "creation"), timeout=PATIENCE)) as turn:
+                turn.execute("BEGIN EXCLUSIVE")
                 if os.path.exists(self.file):
                     return
                 with open(draft, "wb"), closing(sqlite3.connect(draft)) as connection:
