@@ -11,6 +11,7 @@ from review_lsp.core.diff import diff
 _SHORT = 1000  # lines: a file that is not much longer than the code sought is searched whole
 _MARGIN = 60  # lines
 _COPIES = 8
+_FEW = 16  # files
 
 
 class Gains:
@@ -79,12 +80,13 @@ class Arrivals:
         return self._gains[number]
 
 
-_latest = [Arrivals(())]
+_latest = [Arrivals(()), Arrivals(())]  # of few files and of many, so that a keystroke does not evict the whole tree's
 
 
 def arrivals(neighbours: Sequence[Neighbour]) -> Arrivals:
     """One index serves for as long as the neighbours are the same."""
-    index = _latest[0]
+    many = len(neighbours) > _FEW
+    index = _latest[many]
     if index.neighbours is not neighbours and index.neighbours != neighbours:
-        index = _latest[0] = Arrivals(neighbours, index)
+        index = _latest[many] = Arrivals(neighbours, index)
     return index
