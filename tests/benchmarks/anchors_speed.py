@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from review_lsp.core.anchors import place
+from review_lsp.core.anchors import Neighbour, place
 from review_lsp.core.diff import diff
 from review_lsp.core.text import Span, count_lines, split_lines
 from tests.benchmarks.anchors import workload
@@ -87,7 +87,16 @@ def extremes(rng):
         show(f"{name}, {len(spans)} comments", [against_diff(old, spans, new)])
 
 
+def long_neighbour():
+    long = b"".join(b"line %d\n" % n for n in range(300_000))
+    neighbours, origin = [Neighbour.of("long", b"", long)], long[: long.index(b"line 50\n")]
+    now = origin.replace(b"line 2\n", b"done\n")
+    ours = sum(seconds(place, str(n), origin, [Span(2, 3)], now, lambda: neighbours) for n in range(150))
+    show("150 files lose a line that a file of 300,000 lines gains", [(ours, seconds(diff, b"", long))])
+
+
 if __name__ == "__main__":
     listing()
     typing(random.Random(1))
     extremes(random.Random(1))
+    long_neighbour()

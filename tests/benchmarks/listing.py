@@ -20,6 +20,7 @@ from tests.benchmarks.workloads import SIZES, workload
 from tests.repo import COMMAND
 
 ROUNDS = 11
+TARGETS = {"small": ("difit", 1), "medium": ("difit", 1), "large": ("git diff HEAD", 1.6)}
 
 
 def run(root, argv, state=""):
@@ -66,7 +67,7 @@ def main(folders):
     for name, root in ({folder: Path(folder) for folder in folders} or {s: workload(s) for s in SIZES}).items():
         times = measure(root)
         print(f"{name}:", ", ".join(f"{step} {statistics.median(each) * 1000:.0f} ms" for step, each in times.items()))
-        reference, target = ("difit", 1) if name in ("small", "medium") else ("git diff HEAD", 1.6)
+        reference, target = TARGETS.get(name, ("", 0))
         for step in ("diff --json", "diff --json, first run") if reference in times else ():
             row(f"  {step} / {reference}", times[step], times[reference], target)
 
