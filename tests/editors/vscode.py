@@ -38,7 +38,7 @@ SETTINGS = {
 
 
 @contextmanager
-def running(folder, env, settings=None, extensions=()):
+def running(folder, env):
     """Yields a Window. The extension host gets `env`, and so the server does."""
     chromium = shutil.which("chromium")
     if not (chromium and CODE_SERVER[1].exists()):
@@ -48,13 +48,12 @@ def running(folder, env, settings=None, extensions=()):
     if not (shutil.which("unshare") and ip_program()):
         missing("unshare or ip")
     (folder / "data/User").mkdir(parents=True)
-    (folder / "data/User/settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
+    (folder / "data/User/settings.json").write_text(json.dumps(SETTINGS))
     command = [*CODE_SERVER, "--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
     # Without VSCODE_CLI it would take a login shell's PATH, and with it the machine's own agents.
     options = {"env": env | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}, "cwd": folder}
     offline = [shutil.which("unshare"), *UNSHARE[1:], "sh", "-c", f'{ip_program()} link set lo up && exec "$@"', "sh"]
-    installs = [word for vsix in (VSIX, *extensions) for word in ("--install-extension", vsix)]
-    subprocess.run([*offline, *command, *installs], check=True, capture_output=True, **options)
+    subprocess.run([*offline, *command, "--install-extension", VSIX], check=True, capture_output=True, **options)
 
     flags = ["telemetry", "update-check", "workspace-trust", "getting-started-override"]
     serve = ["--auth", "none", "--bind-addr", ADDRESS, "--ignore-last-opened", *(f"--disable-{flag}" for flag in flags)]
@@ -125,16 +124,16 @@ class Window:
         self.picker.locator("input[type=text]").fill(f">{title}")
         self.pick(title)
 
-    def row(self, text):
-        return self.find(".part.sidebar .monaco-list-row", text).first
-
     def click_row(self, text, opens):
         """Again if need be: VS Code drops a click on a list that is being refreshed."""
-        until(
-            lambda: (
-                self.row(text).click() or self.page.wait_for_timeout(1000) or self.find(".tab.active", opens).count()
-            )
-        )
+
+        def opened():
+            self.find(".part.sidebar .monaco-list-row", text).first.click()
+            self.page.mouse.move(0, 0)  # or the row's tooltip would cover the next
+            self.page.wait_for_timeout(1000)
+            return self.find(".tab.active", opens).count()
+
+        until(opened)
 
     def write(self, text):
         """Types in the comment box that has the keyboard, and sends it."""

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { Uri, workspace, type ExtensionContext } from "vscode";
 import { registerCommands } from "./commands";
 import { SCHEME } from "./documents";
 import { Marks } from "./marks";
+import { isInRepository } from "./places";
 import { Session } from "./session";
 import { SECTION } from "./settings";
 import { showStatus } from "./status";
@@ -46,10 +45,4 @@ export function activate(context: ExtensionContext): void {
 
 export async function deactivate(): Promise<void> {
   await running?.server.stop();
-}
-
-function isInRepository(uri: Uri): boolean {
-  const holdsGit = (path: string): boolean =>
-    existsSync(join(path, ".git")) || (dirname(path) !== path && holdsGit(dirname(path)));
-  return uri.scheme === "file" && holdsGit(uri.fsPath);
 }

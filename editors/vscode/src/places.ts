@@ -1,5 +1,7 @@
 // Where the person is, in the server's terms.
 
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { l10n, Range, window, type TextEditor, type Uri } from "vscode";
 import { fileOf, version, versionOf } from "./documents";
 import type { Status, Subject } from "./protocol";
@@ -62,4 +64,10 @@ export function subjectHere(): Subject {
 /** The document that holds the scope's new side. */
 export function newSide(file: Uri, review: Status): Uri {
   return review.on_disk ? file : version(file, "current");
+}
+
+export function isInRepository(uri: Uri): boolean {
+  const holdsGit = (path: string): boolean =>
+    existsSync(join(path, ".git")) || (dirname(path) !== path && holdsGit(dirname(path)));
+  return uri.scheme === "file" && holdsGit(uri.fsPath);
 }

@@ -3,7 +3,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
-import { EventEmitter, l10n, MarkdownString, window, type Event } from "vscode";
+import { EventEmitter, l10n, window, type Event } from "vscode";
 import {
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
@@ -17,7 +17,7 @@ import {
 import { ask, explainMissingServer, tell, warn } from "./messages";
 import type { Notifications, Requests, Result, Subject } from "./protocol";
 import { serverSettings, setting } from "./settings";
-import { withoutImages, withoutLinks } from "./untrusted";
+import { withoutLinks } from "./untrusted";
 
 const PREFIX = "review-lsp.";
 
@@ -142,13 +142,6 @@ export class Server {
       }),
       middleware: {
         executeCommand: (command, args) => this.onCommand?.(command.slice(PREFIX.length), (args[0] ?? {}) as Subject),
-        provideHover: async (document, position, token, next) => {
-          const hover = await next(document, position, token);
-          for (const part of hover?.contents ?? []) {
-            if (part instanceof MarkdownString) part.value = withoutImages(part.value);
-          }
-          return hover;
-        },
         handleWorkDoneProgress: (token, progress, next) => {
           progress.message &&= withoutLinks(progress.message);
           if (progress.kind === "begin") progress.title = withoutLinks(progress.title);

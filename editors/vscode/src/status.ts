@@ -9,11 +9,14 @@ import { withoutIcons } from "./untrusted";
 export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
   const item = window.createStatusBarItem("status", StatusBarAlignment.Left, 1);
   item.name = l10n.t("Review");
+  let wanted = false;
   reviews.onDidChange(() => {
     const review = reviews.current;
     const context = {
       active: !!review,
-      missing: server.state === "missing",
+      // Once true it stays so, or a restart would take the side bar away.
+      wanted: (wanted ||= !!review || server.state === "missing"),
+      down: server.state !== "running",
       running: !!review?.running.length,
       mode: !!review?.mode,
     };

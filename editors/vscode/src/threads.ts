@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { CommentMode, CommentThreadCollapsibleState, l10n, Range, Uri } from "vscode";
 import { fileOf, version, versionOf, wholeReview } from "./documents";
 import { isFresh } from "./marks";
-import { lines, newSide } from "./places";
+import { isInRepository, lines, newSide } from "./places";
 import type { Comment, Status, Subject } from "./protocol";
 import type { Reviews } from "./reviews";
 import type { Server } from "./server";
@@ -30,16 +30,11 @@ export class Threads {
 
   constructor(
     private readonly server: Server,
-    private readonly reviews: Reviews,
+    reviews: Reviews,
   ) {
     this.controller.options = { prompt: l10n.t("Reply…"), placeHolder: l10n.t("What should the agent do here?") };
-    let roots = "";
-    reviews.onDidChange(() => {
-      const now = reviews.all.map(({ root }) => root).join("\0");
-      // Setting the provider makes VS Code ask again for the documents that were open before their repository was known.
-      if (now !== roots) this.controller.commentingRangeProvider = { provideCommentingRanges: (d) => this.ranges(d) };
-      roots = now;
-    });
+    // Set once, and not waiting for the server: VS Code loses threads that are made while it asks for ranges.
+    this.controller.commentingRangeProvider = { provideCommentingRanges: commentingRanges };
     // A review that cannot be read says so in its status, and its threads stay as they were.
     server.on("statusChanged")((status) => void (status.error ?? this.refresh(status)));
     server.on("fileChanged")((state) => {
@@ -104,13 +99,6 @@ export class Threads {
     return [...this.shown.values()].filter(({ thread }) => thread.uri.toString() === document.toString());
   }
 
-  private ranges({ uri, lineCount }: vscode.TextDocument): Range[] {
-    const name = versionOf(uri);
-    const isDraft = uri.path.includes("/.git/");
-    const allowed = name !== "before" && name !== "after" && !isDraft && this.reviews.containing(fileOf(uri));
-    return allowed ? [new Range(0, 0, lineCount - 1, 0)] : [];
-  }
-
   private draw(comment: Comment, review: Status): void {
     const [uri, range] = homeOf(comment, review);
     let shown = this.shown.get(comment.id);
@@ -134,6 +122,13 @@ export class Threads {
     thread.state = vscode.CommentThreadState.Unresolved;
     thread.comments = messages(comment, review.uri, uri);
   }
+}
+
+function commentingRanges({ uri, lineCount }: vscode.TextDocument): Range[] {
+  const [name, file] = [versionOf(uri), fileOf(uri)];
+  const isDraft = uri.path.includes("/.git/");
+  const allowed = name !== "before" && name !== "after" && !isDraft && file && isInRepository(file);
+  return allowed ? [new Range(0, 0, lineCount - 1, 0)] : [];
 }
 
 /** Not in the baseline while the file exists: a diff editor in one column hides the threads of its left side. */

@@ -15,7 +15,7 @@ export function withoutIcons(text: string): string {
 }
 
 /** Untrusted Markdown runs no command, but it would still fetch an image, which tells its host that we looked. */
-export function withoutImages(text: string): string {
+function withoutImages(text: string): string {
   // An image needs a target or a definition. Without either, `vec![1]` stays fit to be copied.
   return /\][(:]/.test(text) ? text.replaceAll("![", `!${BREAK}[`) : text;
 }

@@ -1,5 +1,4 @@
 import { commands, l10n, window } from "vscode";
-import { versionOf } from "../documents";
 import { whisper } from "../messages";
 import { activeFile, codeEditor, subjectHere } from "../places";
 import type { Kind } from "../protocol";
@@ -11,10 +10,9 @@ export async function step(
   how: { backward?: boolean; inclusive?: boolean },
 ): Promise<void> {
   const file = activeFile();
-  const editor = codeEditor();
-  const inScope = editor && versionOf(editor.document.uri) === "current" ? { drawn: false } : {};
-  const from = session.reviews.containing(file)
-    ? { uri: file?.toString(), line: (editor?.selection.start.line ?? 0) + 1, ...inScope }
+  const review = session.reviews.containing(file);
+  const from = review
+    ? { uri: file?.toString(), line: (codeEditor()?.selection.start.line ?? 0) + 1, drawn: review.on_disk }
     : session.worktree();
   const next = await session.server.request("next", { ...from, kind, ...how });
   if (!next) {
