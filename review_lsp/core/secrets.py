@@ -52,14 +52,19 @@ _TOKENS = {
 }
 
 _ASSIGNED = (
-    r"(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
-    r"(?:[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}"
+    r"(?:(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
+    r"(?:[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}(?:\[\]byte\()?"
+    # The default of an environment variable.
+    r"|\)? (?:\|\||\?\?|or) (?=\\?[\"'`])|\)\.unwrap_or(?:_else)?\((?:\|_\| )?(?=\\?\")"
     r"|(?: |(?<=setpassword)\(|(?<=set_password)\(|(?<=[\"']), ?)(?=\\?[\"'])|>(?=[^<\s]{6,500}+</))"
     r"(?:[br]?\\?[\"'`]([^\s\"'`\\\x1b]{6,500}+)\\?[\"'`](?!\w)"
     r"|([\w+/=@!#%^*~-]{6,500}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #|</)))"
+    # In a connection string, a query, a properties file or a shell's default, no space stands around the sign.
+    r"|(?:_?key)?(?:=|:-)([\w+/=@!#%^*~.$-]{6,500}+)(?=[&; ]\w[\w ]{0,30}=|[;}]?(?:$|[\r\"'\\\x1b])))"
 )
 _KINDS_OF_KEY = "|".join(
-    f"(?<={word}.key)|(?<={word}key)" for word in ("api", "access", "account", "private", "signing", "encryption")
+    f"(?<={word}.key)|(?<={word}key)"
+    for word in ("api", "access", "account", "private", "signing", "encryption", "jwt", "hmac", "master")
 )
 # The same, in lower case: what a name ends with or a value follows, the rest, and the shortest value that counts.
 _NAMED = {
@@ -68,6 +73,7 @@ _NAMED = {
     "secret": (_ASSIGNED, 8),
     "token": (_ASSIGNED, 16),
     "key": (rf"(?:{_KINDS_OF_KEY}){_ASSIGNED}", 16),
+    "identified ": (r"(?:with \w+ )?by \\?[\"']([^\s\"'`\\\x1b]{6,500}+)\\?[\"']", 6),
     "bearer ": (r"([\w.~+/=-]{20,})", 20),
     "authorization": (r"""[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
     "://": (r"[^\s\"'`\\/:@]{0,100}+:([^\s\"'`\\/@\x1b]{6,200}+)@\w", 6),
