@@ -7,20 +7,26 @@ from typing import Literal, NamedTuple, cast, get_args
 Result = Literal["completed", "stale", "failed", "unresolved"]
 RESULTS: tuple[Result, ...] = get_args(Result)
 
-_HEADING = re.compile(r"comment[ _]outcomes[*_` ]*(\([^()]*\))?\W*$", re.IGNORECASE)
+_HEADING = re.compile(r"comment[\s_]outcomes?[*_` ]*(\([^()]*\)|for batch `?\w+)?\W*$", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in a reply piped from an agent's command line
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w-]*\s*$")
-_SEPARATOR = r"(?:[|:\uff5c\uff1a\u2013\u2014\u2192]|->|-+\s)"
-_LINE = re.compile(
-    rf"""
-    [\W_]*+ (?:\d+[.)]\s | x\]\s)? [\W_]*+            # any bullet, number or ticked box; a table's edge
+_SEPARATOR = r"(?:\\\||[|:\u2502\uff5c\uff1a\u2013\u2014\u2192]|->|-+\s)"
+_SUBJECT = rf"""
+    [\W_]*+ (?:\d+(?:[.)]\s|\s*\|) | x\]\s)? [\W_]*+  # any bullet, number or ticked box; a table's edge
     (?:(?:comment|id)\b\W*+)?
-    (?P<id>[^\W_]+(?:-[^\W_]+)*) [*_`\]\s]*+ {_SEPARATOR}
+    (?P<id>[^\W_]+(?:-[^\W_]+)*) [*_`\]\s]*+
+    (?:\([^()|]*\) [*_`\s]*+ | \|\s*+ (?=[^\s|]*[./]\w) [^\s|]++ \s*+)?  # its place, in brackets or a column
+    {_SEPARATOR}
+"""
+_LINE = re.compile(
+    rf"""{_SUBJECT}
     [^\w|~]*+ _*+ (?P<result>{"|".join(RESULTS)})     # perhaps in bold or after an emoji, but not struck out
-    [*_`\]\s\u2705\u274c\u2714\ufe0f]*+ (?: \.?$ | {_SEPARATOR} (?P<detail>.*) )
+    [*_`\]\s\u2705\u274c\u2714\ufe0f]*+ (?: \.?$ | (?:{_SEPARATOR}|\.\s) (?P<detail>.*) )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# "NOT COMPLETED" or "FAILED (tests)" is no outcome, but it does contradict one.
+_HEDGE = re.compile(rf"{_SUBJECT} [\W_]*+ (?:\w+\s)? (?:{'|'.join(RESULTS)})\b", re.IGNORECASE | re.VERBOSE)
 
 
 class Outcome(NamedTuple):
@@ -43,6 +49,9 @@ def read_outcomes(
         if id in known and (id, outcome) not in quoted:
             detail = "\n".join([outcome.detail, *continuation]).strip()
             claims.setdefault(known[id], []).append(Outcome(outcome.result, detail))
+    for line in lines[start or 0 :]:
+        if (hedge := _HEDGE.match(line)) and not _claim(line):
+            claims.pop(known.get(hedge["id"].casefold(), ""), None)
     return {id: found[-1] for id, found in claims.items() if len({outcome.result for outcome in found}) == 1}
 
 
@@ -71,7 +80,7 @@ def _own_words(lines: list[str]) -> list[str]:
 def _claim(line: str) -> tuple[str, Outcome] | None:
     if not (found := _LINE.match(line)):
         return None
-    detail = (found["detail"] or "").strip().removesuffix("|").strip()
+    detail = (found["detail"] or "").strip().removesuffix("|").removesuffix("\u2502").strip()
     for mark in ("`", "**"):
         if detail.count(mark) % 2:  # the other half opens the line, or its result
             detail = detail.removesuffix(mark) if detail.endswith(mark) else detail.removeprefix(mark)

@@ -32,7 +32,9 @@ def closing_object(reply: str, key: str) -> dict[str, Any]:
         try:
             value, position = _DECODER.raw_decode(reply, opening.start())
         except json.JSONDecodeError as error:
-            position = max(error.pos, opening.start() + 1)
+            # A stray `{"` in the prose opens a string that ends only inside the answer.
+            brace = reply.rfind("{", opening.start() + 1, error.pos)
+            position = brace if brace >= 0 else max(error.pos, opening.start() + 1)
         except (RecursionError, ValueError):
             raise Unreadable("its JSON is nested too deeply or holds an endless number") from None
         else:

@@ -159,3 +159,7 @@ def test_a_true_quote_with_its_true_line_is_found_there(old, new, data):
 def test_a_verdict_of_correct_is_never_made_up():
     assert [report().verdict, report(finding(quote="launch()")).verdict] == ["correct", None]
     assert read(json.dumps({"findings": [finding()], "verdict": "correct"})).verdict == "incorrect"
+
+
+def test_a_stray_brace_and_quote_in_the_prose_does_not_hide_the_answer():
+    assert read_report('The line `d = {"key` is odd.\n{"findings": []}', "built-in", {}).verdict == "correct"
