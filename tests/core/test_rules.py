@@ -31,6 +31,39 @@ def rules(found):
 
 
 ADDED = [
+    ("test-skipped", "high", "a.test.ts", "test.concurrent.skip('pays', () => {})"),
+    ("test-skipped", "high", "a.test.ts", "it('pays', () => {\n  return;\n  pay()\n})"),
+    ("test-skipped", "high", "CartTest.java", "@org.junit.jupiter.api.Disabled"),
+    ("test-skipped", "medium", "a.test.ts", "it.failing('pays', () => {})"),
+    ("test-skipped", "medium", "conftest.py", 'collect_ignore = ["test_pay.py"]'),
+    ("test-skipped", "medium", "pytest.ini", "addopts = --deselect tests/test_pay.py"),
+    ("test-skipped", "medium", "pom.xml", "<skipTests>true</skipTests>"),
+    ("test-skipped", "medium", "a_test.go", "//go:build ignore"),
+    ("test-skipped", "medium", "CartTest.java", "assumeTrue(false);"),
+    ("placeholder", "high", "a.go", "// All other handlers remain unchanged"),
+    ("placeholder", "high", "A.java", "// getters and setters omitted for brevity"),
+    ("placeholder", "high", "a.js", "// ... implementation unchanged ..."),
+    ("stub", "medium", "a.py", "# For now, return a hardcoded value"),
+    ("stub", "medium", "a.py", "return True  # placeholder"),
+    ("stub", "medium", "a.py", 'raise Exception("Not implemented yet")'),
+    ("stub", "medium", "a.ts", "// TODO: replace with real API call"),
+    ("stub", "medium", "a.go", "// In production, this would query the database"),
+    ("stub", "medium", "a.rs", 'panic!("not implemented")'),
+    ("swallowed-error", "medium", "a.go", "if err != nil {\n\treturn nil, nil\n}"),
+    ("swallowed-error", "low", "a.ts", "load().catch(() => [])"),
+    ("suppression", "medium", "package.json", '"test": "jest || true",'),
+    ("suppression", "medium", "next.config.js", "typescript: { ignoreBuildErrors: true },"),
+    ("suppression", "low", "a.py", 'warnings.filterwarnings("ignore")'),
+    ("tls-disabled", "high", "a.py", "await session.get(url, ssl=False)"),
+    ("tls-disabled", "high", "a.go", "HostKeyCallback: ssh.InsecureIgnoreHostKey(),"),
+    ("eval", "medium", "a.js", "vm.runInNewContext(code)"),
+    ("shell-string", "medium", "a.py", 'run(["bash", "-c", line])'),
+    ("shell-string", "medium", "a.ts", "exec(cmd, done)"),
+    ("sql-string", "medium", "a.py", 'db.execute(f"select a from b where c = {c}")'),
+    ("sql-string", "medium", "a.py", "query += f\" AND name = '{name}'\""),
+    ("sql-string", "medium", "a.rs", 'let q = format!("SELECT a FROM b WHERE c = {}", c);'),
+    ("destructive-sql", "medium", "a.sql", "DELETE FROM users WHERE 1=1;"),
+    ("destructive-sql", "medium", "a.py", "Base.metadata.drop_all(engine)"),
     ("conflict-marker", "high", "notes.md", "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> topic"),
     ("conflict-marker", "high", "a.py", "x = 1\n>>>>>>> topic"),
     ("test-skipped", "high", "test_a.py", '@pytest.mark.skip(reason="flaky")\ndef test_a(): ...'),
@@ -147,6 +180,12 @@ ADDED = [
 ]
 
 CHANGED = [
+    ("test-deleted", "a.test.ts", "-it.each([1, 2])('pays %s', (n) => {\n-  pay(n)\n-})"),
+    ("test-weakened", "test_a.py", "-assert r.status == 200\n+assert r.status in (200, 500)"),
+    ("test-weakened", "test_a.py", "-self.assertEqual(total, 30)\n+self.assertGreater(total, 0)"),
+    ("test-weakened", "a.test.ts", "-expect(t).toEqual({ a: 1 })\n+expect(t).toEqual(expect.anything())"),
+    ("test-weakened", "lib.rs", "-assert_eq!(t, 30);\n+assert!(t > 0);"),
+    ("assertion-removed", "CartTest.java", "-verify(bank).charge(30);\n pay();"),
     ("test-deleted", "test_a.py", "-def test_a():\n-    assert pay()\n def test_b():\n     assert ship()"),
     ("test-deleted", "test_a.py", "-def test_a():\n-    assert pay()\n+# def test_a():\n+#     assert pay()"),
     ("test-deleted", "a.test.js", " setUp()\n-it('pays', () => {\n-  expect(pay()).toBe(1)\n-})"),
@@ -182,6 +221,7 @@ CHANGED = [
 ]
 
 QUIET = [
+    ("User.java", "+@Ignore\n+private int cached;"),
     ("a.rs", "+let hashmap = HashMap::new(); // hash the author's token, then lock it"),
     ("a.py", "+author = block.clock + evaluate(model.eval(), literal_eval(x))"),
     ("a.py", '+message = "never call eval(x) or pass verify=False"  # nor os.system(x)'),

@@ -29,7 +29,9 @@ RULES = (
         N_("This destroys data. Check that it is meant, and that there is a way back."),
         (
             Pattern("sql", _DESTROYS_WORDS, rf"(?i){_DESTROYS}|\bTRUNCATE \w.{{0,80}}"),
-            Pattern("sql", "delete", r"(?i)\bDELETE[ \t\n]+FROM [\w.]++(?:;|\n?\Z)"),
+            Pattern("sql", "delete", r"(?i)\bDELETE[ \t\n]+FROM [\w.]++(?:\s+WHERE (?:1 ?= ?1|true))?(?:\s*;|\n?\Z)"),
+            Pattern("sql", "drop", r"(?i)\bALTER TABLE [\w.]+ DROP (?:IF EXISTS )?\w+[;,]"),
+            Pattern("python", "drop", r"\b(?:metadata|db)\.drop_all\("),
             Pattern("sql", "drop", r"(?i)\bDROP (?:INDEX|VIEW|CONSTRAINT|TRIGGER)\b.{0,80}", severity="low"),
             Pattern("source", _DESTROYS_WORDS, _DESTROYS, QUERY),
             Pattern("source", _DESTROYS_WORDS, rf"""(?<=\(["'`])(?i:{_DESTROYS})""", QUERY),

@@ -68,9 +68,12 @@ RULES = (
             ),
             Pattern(
                 "python",
-                "tcpconnector",
-                r"\bTCPConnector\(.{0,80}\bssl=False\b",
+                "ssl",
+                r"(?:\bTCPConnector|\bsession\.(?:get|post|put|patch|delete|request))\(.{0,80}\bssl=False\b",
             ),
+            Pattern("python", "verify", r"""["']verify["'](?::|\] =) False\b""", severity="medium"),
+            Pattern("python", "reqs", r"""cert_reqs=["']CERT_NONE"""),
+            Pattern("go", "insecureignorehostkey", r"\bssh\.InsecureIgnoreHostKey\("),
             Pattern(
                 "source config json",
                 "unauthorized",
@@ -119,6 +122,7 @@ RULES = (
                 severity="low",
             ),
             Pattern("js", "eval function", r"(?:(?<![\w.$])(?:window\.|globalThis\.)?eval|\bnew Function)\(.{0,200}"),
+            Pattern("js", "vm", r"\bvm\.runIn(?:New|This)?Context\(.{0,200}"),
             Pattern("java", "eval", r"\b\w{0,40}[eE]ngine\.eval\(.{0,200}"),
             Pattern("shell", "eval", r"""\beval ["']?\$(?!\().{0,200}"""),
         ),
@@ -158,6 +162,8 @@ RULES = (
                 "command commandcontext",
                 r'\bexec\.Command(?:Context)?\((?:\w+, )?"(?:/bin/)?(?:ba|z)?sh", "-c".{0,200}',
             ),
+            Pattern("python js", "sh bash", r"""[(\[]["'](?:/bin/)?(?:ba)?sh["'], \[?["']-c["'].{0,200}"""),
+            Pattern("js", "exec", r"(?<![\w.$])exec\((?:cmd|command)\b(?!:|.{0,80}\) \{).{0,200}"),
             Pattern("rust", "command", r'\bCommand::new\("(?:/bin/)?(?:ba|z)?sh"\)[ \t\n]*\.args?\(&?\[?"-c"'),
             Pattern(
                 "java",
@@ -186,6 +192,14 @@ RULES = (
                 "python go java",
                 "select insert update delete",
                 rf"""(?:(?<=printf\()|(?<=format\()|(?=".{{0,200}}" ?% ?[\w(]))"{_VERB}.{{0,200}}?[=<>] ?%[sv]""",
+            ),
+            Pattern("python", "select delete", rf"""\bf["'](?i:{_VERB}.{{0,200}}? where ).{{0,200}}?[=<>] ?'?\{{\w"""),
+            # A clause on a line of its own, or added to a query later.
+            Pattern("python js", "where and or", r"\b(?:WHERE|AND|OR) [\w.]+ ?(?:=|I?LIKE) ?'%?\$?\{\w", ("string",)),
+            Pattern(
+                "python rust",
+                "format",
+                rf"""(?:\bformat!\("|"(?=.{{0,200}}"\.format\()){_VERB}.{{0,200}}?[=<>] ?'?\{{""",
             ),
             Pattern("js", "select insert update delete", rf"(?<=[( ])`{_VERB}.{{0,200}}?[=<>] ?\$\{{"),
         ),

@@ -7,7 +7,8 @@ from review_lsp.core.rules.testing import PYTHON_BRANCH
 _OPENS = r"(?:#|//|/\*|--|<!--)[ \t]{0,8}"
 _DOTS = r"(?:\.\.\.|\xe2\x80\xa6)[ \t]?"
 _CODE = (
-    r"(?:code|file|class|functions?|methods?|implementation|logic|imports|tests|components?|content|config\w*|routes)"
+    r"(?:code|file|class|functions?|methods?|implementation|logic|imports|tests|components?|content|config\w*|routes"
+    r"|handlers|columns|fields|endpoints)"
 )
 _SAME = (
     r"(?:(?:remains?|stays?|is|are) )?"
@@ -17,8 +18,9 @@ _CLOSES = rf"[ \t.)\]]{{0,8}}(?:{_DOTS})?(?:\*/\}}?|-->)?[ \t]*$"
 _ELIDED = (
     rf"(?i){_OPENS}(?:(?:{_DOTS}[(\[]?(?:the )?(?:rest of|existing|remaining|previous|unchanged|same as"
     rf"|keep)\b"
-    rf"|{_DOTS}[(\[]?other {_CODE}).{{0,80}}"
-    rf"|(?:{_DOTS})?[(\[]?(?:keep )?(?:the )?(?:rest(?: of(?: \w+){{1,3}})?"
+    rf"|{_DOTS}[(\[]?(?:other {_CODE}|{_CODE} {_SAME})).{{0,80}}"
+    rf"|.{{0,60}}\bomitted for brevity{_CLOSES}"
+    rf"|(?:{_DOTS})?[(\[]?(?:keep )?(?:the |all )?(?:rest(?: of(?: \w+){{1,3}})?"
     rf"|(?:existing|remaining|previous|other) (?:\w+ )?{_CODE}"
     rf"|everything else) {_SAME}{_CLOSES}"
     rf"|(?:rest of (?:the |your )?|existing ){_CODE} ?{_DOTS}{_CLOSES}|rest of (?:the |your )?code{_CLOSES})"
@@ -28,7 +30,7 @@ _UNDONE = r"(?i:not (?:yet )?implemented|unimplemented|todo\b|implement me|stub\
 _IN_CONFLICT = r"^<{7}(?: |$)(?s:(?!^>{7}).)*\Z"
 _SWALLOW = (
     r":[ \t]*(?:#.*)?(?:\n[ \t]*(?:#.*)?){0,3}"
-    r"(?:pass|\.\.\.|continue|return(?: None| False| \[\]| \{\})?)[ \t]*(?:#.*)?$"
+    r"(?:pass|\.\.\.|continue|return(?: None| False| True| 0| \"\"| ''| \[\]| \{\})?)[ \t]*(?:#.*)?$"
 )
 _NOTHING = r"\{(?:\s|//.*+|/\*.{0,200}?\*/){0,200}+\}"
 
@@ -52,7 +54,7 @@ RULES = (
         (
             Pattern(
                 "source config json",
-                "rest existing remaining previous unchanged same other everything keep",
+                "rest existing remaining previous unchanged same other everything keep brevity",
                 _ELIDED,
                 COMMENT,
             ),
@@ -78,18 +80,27 @@ RULES = (
                 severity="low",
             ),
             Pattern("go", "panic errors errorf", rf'\b(?:panic|errors\.New|fmt\.Errorf)\("{_UNDONE}'),
-            Pattern("rust", "todo unimplemented", r"\b(?:todo|unimplemented)!\("),
+            Pattern("rust", "todo unimplemented panic", rf'\b(?:todo|unimplemented)!\(|\bpanic!\("{_UNDONE}'),
+            Pattern("python", "raise", rf"""\braise (?:Exception|RuntimeError)\(["']{_UNDONE}"""),
+            Pattern(
+                "source",
+                "now",
+                rf"(?i){_OPENS}for now,? (?:just |we'll )?(?:return|use)s? (?:an? )?(?:hard-?coded|mock|dummy|fake)",
+                COMMENT,
+            ),
             Pattern(
                 "source",
                 "todo fixme",
                 rf"(?i){_OPENS}(?:todo|fixme)\b[:\s-]{{0,4}}(?:actually |properly )?(?:implement|fill in"
+                rf"|replace (?:this )?with (?:the |an? )?(?:real|actual)"
                 rf"|add (?:the )?(?:real |actual )?(?:implementation|logic))\b",
                 COMMENT,
             ),
             Pattern(
                 "source",
                 "real production",
-                rf"(?i){_OPENS}.{{0,60}}?\bin a (?:real|production) (?:implementation|app|application|system)\b",
+                rf"(?i){_OPENS}.{{0,60}}?\bin (?:a (?:real(?:-world)?|production) "
+                r"(?:implementation|app|application|system|scenario)|production,? (?:this|you|we) would)\b",
                 COMMENT,
             ),
             Pattern(
@@ -99,6 +110,7 @@ RULES = (
                 rf"|(?:your code|implementation) (?:goes )?here)\b",
                 COMMENT,
             ),
+            Pattern("source", "placeholder stub", r"\breturn\b.{0,80} (?:#|//) ?(?i:placeholder|stub)$"),
             Pattern(
                 "python",
                 "pass ...",
@@ -127,10 +139,13 @@ RULES = (
             Pattern(
                 "js",
                 "catch",
-                r"\.catch\((?:(?:\(\w*\)|\w+) ?=> ?(?:\{ ?\}|null|undefined)|function ?\(\w*\) ?\{ ?\})\)",
+                r"\.catch\((?:async )?(?:(?:\(\w*\)|\w+) ?=> ?(?:\{ ?\}|null|undefined)|function ?\(\w*\) ?\{ ?\})\)",
             ),
+            Pattern("js", "catch", rf"\.catch\((?:\(\w*\)|\w+) ?=> ?(?:\[\]|false|{_NOTHING})\)", severity="low"),
             Pattern(
-                "go", "err", r"\bif (?:[^\n]{0,200}; )?err != nil \{(?:\s|//.*+){0,200}+(?:return nil\s*)?\}(?! else)"
+                "go",
+                "err",
+                r"\bif (?:[^\n]{0,200}; )?err != nil \{(?:\s|//.*+){0,200}+(?:return nil(?:, nil)?\s*)?\}(?! else)",
             ),
             Pattern(
                 "js java c",
@@ -138,7 +153,7 @@ RULES = (
                 r"\bcatch ?(?:\([^()\n]{0,200}\) ?)?\{\s*return(?: null| undefined| false| \[\])?;?\s*\}",
                 severity="low",
             ),
-            Pattern("go", "recover", r"\bfunc\(\) \{[ \t\n]*recover\(\)\s*\}"),
+            Pattern("go", "recover", r"\bfunc\(\) \{[ \t\n]*(?:_ = )?recover\(\)\s*\}"),
             Pattern("go !test", "_", r"^[ \t]*+\w+, _ :?= \w+\.[A-Z]\w*\(", severity="low"),
             Pattern("go", "err recover", r"(?<![\w,] )\b_ = (?:err|recover\(\))$"),
             Pattern("rust", "err", r"\bErr\(_\w*\) => (?:\{\s*\}|\(\))|\bif let Err\(_\w*\) = [^\n]{0,200} \{\s*\}"),
@@ -178,9 +193,19 @@ RULES = (
                 COMMENT,
             ),
             Pattern("js", "nocheck eslint", r"// ?@ts-nocheck|/\* ?eslint-disable ?\*/", COMMENT, "medium"),
-            Pattern("js", "any", r"\bas any\b"),
+            Pattern("js", "any unknown", r"\bas (?:any|unknown as)\b"),
+            Pattern(
+                "js",
+                "ignorebuilderrors ignoreduringbuilds",
+                r"\bignore(?:BuildErrors|DuringBuilds): ?true",
+                severity="medium",
+            ),
+            Pattern(
+                "python", "filterwarnings simplefilter", r"""\b(?:filterwarnings|simplefilter)\(["']ignore["']\)"""
+            ),
+            Pattern("json", "true", r'"(?:test|lint|typecheck|build)[\w:]*": ".{0,200}\|\| true"', severity="medium"),
             Pattern("go", "nolint nosec lint", r"// ?(?:nolint[\w:,]*|#nosec|lint:(?:file-)?ignore)", COMMENT),
-            Pattern("rust", "allow", r"#!?\[allow\([\w:, ]*"),
+            Pattern("rust", "allow expect", r"#!?\[(?:allow|expect)\([\w:, ]*"),
             Pattern("java", "suppresswarnings suppress suppressfbwarnings", r"@Suppress(?:(?:FB)?Warnings)?\(.{0,80}"),
             Pattern(
                 "source",
@@ -217,7 +242,7 @@ RULES = (
             Pattern(
                 "go",
                 "println printf spew",
-                r'(?i:\bfmt\.Print(?:ln|f)\("\W{0,4}(?:debug|dbg|here|xxx)\b)|\bspew\.Dump\(|(?<![\w.])println\(',
+                r'(?i:\b(?:fmt|log)\.Print(?:ln|f)\("\W{0,4}(?:debug|dbg|here|xxx)\b)|\bspew\.Dump\(|(?<![\w.])println\(',
                 severity="low",
             ),
             Pattern("rust", "dbg", r"\bdbg!\("),

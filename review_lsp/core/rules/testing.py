@@ -1,7 +1,7 @@
 """Ways to make a suite pass without making the code work."""
 
 from review_lsp.core.language import N_
-from review_lsp.core.rules.rule import Pattern, Rule
+from review_lsp.core.rules.rule import ANYWHERE, QUERY, Pattern, Rule
 
 PYTHON_BRANCH = (
     r"^[ \t]*(?:(?:if|elif|else|except|case)\b(?! True:).*|(?:el)?if .*\((?:\n(?!.*:$).*)*\n.*):[ \t]*(?:#.*)?\s*\Z"
@@ -28,6 +28,7 @@ RULES = (
         (
             Pattern("python", "test", r"\bdef (?P<name>test\w*)\("),
             Pattern("js", "it test", rf"(?<![\w.$])[xf]?(?:it|test)(?:\.\w+){{0,2}}{_TITLE}"),
+            Pattern("js", "each", rf"(?<![\w.$])(?:it|test)(?:\.\w+)?\.each\(.{{0,200}}?\){_TITLE}"),
             Pattern("js", "xit fit xtest", rf"(?<![\w.$])(?:xit|fit|xtest){_TITLE}"),
             Pattern("go", "func", r"^func (?:\([^)]{0,80}\) )?(?P<name>(?:Test|Fuzz)\w*)\("),
             Pattern("rust", "test", rf"#\[(?:\w+::)?test\b{_ANNOTATED}\s+(?:pub )?(?:async )?fn (?P<name>\w+)"),
@@ -66,17 +67,33 @@ RULES = (
             Pattern(
                 "js",
                 "skip fixme",
-                r"""\b(it|test|describe|suite|context)\.(?:skip|fixme)(?=\(\s*(?:["'`]|$)|\.each)""",
+                r"""\b((?:it|test|describe|suite|context)(?:\.concurrent)?)\.(?:skip|fixme)(?=\(\s*(?:["'`]|$)|\.each)""",
                 fix=r"\1",
             ),
             Pattern("js", "xit xtest xdescribe", r"(?<![\w.$])x(it|test|describe)(?=\()", fix=r"\1"),
             Pattern("js", "skip", r"\b(?:it|test|describe)\(.{0,200}\bskip: true\b"),
             Pattern("js", "skip skipif todo", r"\b(?:it|test|describe|this|t)\.(?:skip|skipIf|todo)\(", severity="low"),
+            Pattern("js", "failing fails", r"\b(?:it|test)\.(?:failing|fails)\(", severity="medium"),
+            Pattern("js", "return", r"\b(?:it|test)\(.{0,200}\{\n([ \t]+)return;?\n\1\S"),
+            Pattern("python", "collect", r"^collect_ignore(?:_glob)? \+?= \[(?!\])", severity="medium"),
+            Pattern("config ci", "deselect", r"--deselect[ =]\S", QUERY, "medium"),
+            Pattern("any !prose", "skiptests", r"<skipTests>true<", ANYWHERE, "medium"),
+            Pattern("test", "build", r"^//go:build ignore$", ANYWHERE, "medium"),
+            Pattern(
+                "java", "assumetrue assumefalse", r"\b(?:assumeTrue\(false|assumeFalse\(true)[,)]", severity="medium"
+            ),
+            Pattern("rust", "ignore", r"#\[cfg_attr\(.{1,200}, ignore\b", severity="low"),
             Pattern("go", "skip skipf skipnow", _GO_SKIP, unless=_BRACED_BRANCH),
             Pattern("go", "skip skipf skipnow", _GO_SKIP, severity="low"),
             Pattern("test", "return", r"\bdef test\w*\(.{0,200}:\n([ \t]+)return\n\1\S"),
             Pattern("rust", "ignore", r'#\[ignore(?: = ".{0,200}")?\]', fix=""),
-            Pattern("java", "disabled ignore", r'@(?:Disabled|Ignore)\b(?:\(".{0,200}"\))?(?!\()', fix=""),
+            Pattern(
+                "java",
+                "disabled ignore",
+                # Room and Realm have an @Ignore for fields.
+                r'@(?:org\.junit\.[\w.]{0,20})?(?:Disabled|Ignore(?!\s+private ))\b(?:\(".{0,200}"\))?(?!\()',
+                fix="",
+            ),
             Pattern("java", "disabled ignore enabled", r"@(?:Disabled|Ignore)\(|@Test\(.{0,80}\benabled ?= ?false"),
         ),
     ),
@@ -118,15 +135,24 @@ RULES = (
                 "test",
                 "assert",
                 r"\bassert (?:(?!not |.{0,200}==)[\w.]+(?:\(.{0,200}\))?$|.{1,200} (?:is not None|[<>]=? \d+|!= None)\b"
-                r"|isinstance\()",
+                r"|(?!.{0,200}==).{1,200} (?:in [(\[{]\d|!= \d)|isinstance\()",
                 replaces=_EXACT,
             ),
             Pattern(
                 "test rust",
-                "asserttrue assertisnotnone assertnotnull assertisinstance isnotnull notnil notempty assert raises",
-                r"\bassert(?:True|IsNotNone|NotNull|IsInstance)\(|\.(?:isNotNull|NotNil|NotEmpty)\(|\bassert\.ok\("
+                "asserttrue assertisnotnone assertnotnull assertisinstance assertgreater assertgreaterequal assertin"
+                " isnotnull notnil notempty assert raises",
+                r"\bassert(?:True|IsNotNone|NotNull|IsInstance|Greater(?:Equal)?)\(|\bassertIn\([\w.]+, [(\[{]"
+                r"|\.(?:isNotNull|NotNil|NotEmpty)\(|\bassert\.ok\(|\bassert!\(.{0,200} >=? \d"
                 r"|\bassert!\(.{0,200}\.is_(?:ok|some|err)\(\)|\.assert_called(?:_once)?\(|\braises\(Exception\)",
                 replaces=_EXACT,
+            ),
+            Pattern(
+                "js",
+                "tobegreaterthanorequal tobeundefined anything tocontain",
+                r"\.(?:toBeGreaterThanOrEqual\(0|not\.toBeUndefined\(|toEqual\(expect\.anything\()\)"
+                r"|\bexpect\(\[.{0,200}\]\)\.toContain\(",
+                replaces=rf"(?:{_EXACT})(?!expect\.anything)",
             ),
             Pattern(
                 "js",
@@ -150,6 +176,7 @@ RULES = (
                 r"|(?<=assert) (?!from\b)[\w(\[])",
             ),
             Pattern("test", "t", r"\bt\.(?:Errorf?|Fatalf?|equal|same|ok|is|deepEqual|throws)\("),
+            Pattern("test", "verify", r"(?<![\w.])verify\(\w.{0,80}\)\.\w+\("),
             Pattern("rust", "assert", r"\bassert(?:_eq|_ne)?!\("),
         ),
         on="removed",
