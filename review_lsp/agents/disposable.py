@@ -1,6 +1,10 @@
 """The copy of the reviewed tree in which reviewers work."""
 
-from collections.abc import Iterable
+import contextlib
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from review_lsp.core.errors import ReviewError
@@ -9,6 +13,9 @@ from review_lsp.core.secrets import mask
 from review_lsp.core.text import is_binary
 
 LARGEST_FILE = 2_000_000
+LARGEST_COPY = 1_000_000_000
+
+_REMOVE = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 # An agent that finds one of these runs its hooks, plugins or servers, or takes its environment from it.
 _AGENT_SETTINGS = frozenset(
@@ -17,10 +24,32 @@ _AGENT_SETTINGS = frozenset(
 )
 
 
+@contextlib.contextmanager
+def disposable_copy(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
+    """The copy's parent folder goes with it, so other scratch files can be put there."""
+    with tempfile.TemporaryDirectory(prefix="review-lsp-", ignore_cleanup_errors=True) as home:
+        # A process of its own, because we may be killed with no chance to clean up. Its input ends when we do.
+        remover = [sys.executable, "-I", "-S", "-c", _REMOVE, home]
+        with subprocess.Popen(remover, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True):
+            copy = Path(home).resolve() / "copy"
+            copy.mkdir()
+            write_copy(copy, files)
+            yield copy
+
+
 def write_copy(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
     """Plain, masked text files only. A link becomes a file that holds its target, so nothing leads outside."""
+    size = 0
     for path, data in files:
         if is_copied(path) and len(data) <= LARGEST_FILE and not is_binary(data):
+            size += len(data)
+            if size > LARGEST_COPY:
+                raise ReviewError(
+                    _("The tree holds more than {limit} MB of text, too much to copy for a reviewer.").format(
+                        limit=LARGEST_COPY // 10**6
+                    ),
+                    hint=_("Have git ignore data files, or run the local rules with `review-lsp check --no-ai`."),
+                )
             try:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_bytes(mask(data.decode(errors="replace")).encode())

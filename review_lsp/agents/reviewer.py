@@ -61,7 +61,7 @@ async def ask(
 
     audience = Audience(hear, lambda request: permit(request, tools, copy), cancel)
     try:
-        with tempfile.TemporaryDirectory(prefix="review-lsp-") as scratch:
+        with tempfile.TemporaryDirectory(dir=copy.parent, ignore_cleanup_errors=True) as scratch:
             launch = confine(agent, tools, [*protected, Path(scratch)], Path(scratch))
             async with asyncio.timeout(seconds), converse(agent, copy, audience, launch=launch) as conversation:
                 try:

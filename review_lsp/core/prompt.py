@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from review_lsp.core.errors import BadInput
+from review_lsp.core.findings import SEVERITIES, Claim
 from review_lsp.core.language import _
 from review_lsp.core.markdown import fenced
 from review_lsp.core.secrets import mask
@@ -76,6 +77,16 @@ def title(batch: str) -> str:
     return f"# Review batch {batch}"
 
 
+def label(claim: Claim) -> str:
+    """What a comment starts with if it is a finding that nobody has looked at."""
+    return f"[{claim.severity}, {claim.source}: {claim.rule}]"
+
+
+def _urgency(comment: CommentEntry) -> int:
+    """The person's own words first, then labelled findings, worst first."""
+    return next((rank for rank, word in enumerate(SEVERITIES) if comment.text.startswith(f"[{word}, ")), -1)
+
+
 def compose(
     batch: str,
     comments: Sequence[CommentEntry],
@@ -95,7 +106,7 @@ def compose(
             hint=_("Shorten them."),
         )
     sections: dict[int, str] = {}
-    entries: list[RejectionEntry | CommentEntry] = [*rejections, *comments]
+    entries: list[RejectionEntry | CommentEntry] = [*rejections, *sorted(comments, key=_urgency)]
     for number, entry in enumerate(entries):
         section = _rejection(entry) if isinstance(entry, RejectionEntry) else _comment(entry)
         size = len(section) + len(f"\n\n, {entry.id}")

@@ -71,9 +71,29 @@ def findings_in(
     live = _scanned(review, changes, rules)
     stored = stored_findings(review, paths, shown, {(finding.claim.rule, _squeezed(text)) for finding, text in live})
     dismissed = {_spot(finding) for finding in stored if finding.dismissed}
+    by_path = {change.path: change for change in changes}
     return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
-        finding for finding in stored if not finding.dismissed
+        finding for finding in stored if not finding.dismissed and not _is_outdated(finding, by_path.get(finding.path))
     ]
+
+
+def _is_outdated(finding: Finding, change: FileChange | None) -> bool:
+    """Whether a model's claim has lost its subject. Only the code and the person decide that, never a later run."""
+    if finding.claim.source != "ai":
+        return False
+    hunks = change.hunks if change else ()
+    if finding.state == "outdated":
+        return True
+    if finding.side == "old":  # the removed lines are back
+        return not any(hunk.old.touches(finding.span) for hunk in hunks)
+    return finding.state == "edited" and not any(hunk.new.touches(finding.span) for hunk in hunks)
+
+
+def list_outdated(review: Review, listed: Sequence[Finding] | None = None) -> list[Finding]:
+    """The findings that are not open, though nobody dismissed them. Pass the open ones if they are at hand."""
+    open_ids = {finding.id for finding in (list_findings(review) if listed is None else listed)}
+    kept = [each for each in stored_findings(review) if not each.dismissed and review.covers(each.path)]
+    return [structs.replace(each, state="outdated") for each in kept if each.id not in open_ids]
 
 
 def _scanned(review: Review, changes: Sequence[FileChange], rules: RulesConfig) -> list[tuple[Finding, bytes]]:
@@ -208,7 +228,10 @@ def forget(review: Review, gone: Sequence[Finding]) -> None:
 def find_finding(review: Review, key: str, file: str | None = None) -> Finding:
     """`file` is where it is, if that is known: it saves listing the tree."""
     near = findings_in(review, list_changes(review, [file]), [file]) if file else []
-    for finding in near if any(finding.id == key for finding in near) else list_findings(review):
+    listed = near if any(finding.id == key for finding in near) else list_findings(review)
+    if not any(finding.id == key for finding in listed):
+        listed = list_outdated(review, listed)
+    for finding in listed:
         if finding.id == key:
             return finding
     raise ReviewError(

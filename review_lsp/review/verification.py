@@ -19,7 +19,7 @@ from review_lsp.review.auto_base import Base
 from review_lsp.review.comments import Target, add_comment
 from review_lsp.review.context import Review
 from review_lsp.review.editor import Editor
-from review_lsp.review.findings import Finding, list_findings
+from review_lsp.review.findings import Finding, list_findings, list_outdated
 from review_lsp.review.scopes import Compared
 from review_lsp.review.sides import Sides
 
@@ -75,8 +75,11 @@ class Result(Struct, frozen=True):
 
 def suggestions(review: Review) -> list[Suggestion]:
     """The configuration's commands, then those of the open findings. Listing them runs nothing."""
-    found = [finding for finding in list_findings(review) if finding.claim.command]
-    return _configured(review) + [Suggestion(each.id, each.claim.command, finding=each) for each in found]
+    return _configured(review) + _suggested_by(list_findings(review))
+
+
+def _suggested_by(found: list[Finding]) -> list[Suggestion]:
+    return [Suggestion(each.id, each.claim.command, finding=each) for each in found if each.claim.command]
 
 
 def _configured(review: Review) -> list[Suggestion]:
@@ -84,7 +87,11 @@ def _configured(review: Review) -> list[Suggestion]:
 
 
 def find_suggestion(review: Review, name: str) -> Suggestion:
-    for suggestion in _configured(review) if name in review.config.verify else suggestions(review):
+    known = _configured(review)
+    if name not in review.config.verify:
+        listed = list_findings(review)
+        known = _suggested_by(listed + list_outdated(review, listed))  # after a fix is just when one wants to verify
+    for suggestion in known:
         if suggestion.name == name:
             return suggestion
     raise ReviewError(

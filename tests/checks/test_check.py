@@ -258,3 +258,27 @@ def test_fix_queues_the_findings_that_reach_the_threshold_and_submits_them(ai):
         ("[high, ai: built-in] By zero", "addressed")
     ]
     assert "/ 0" not in ai.repo.read("cart.py")
+
+
+def test_a_finding_that_the_agent_only_claims_to_have_fixed_still_fails_the_check(ai):
+    ai.repo.write("tax.py", "breakpoint()\n")
+    ai.fake.script([{"outcomes": "COMPLETED"}])
+    for _round in range(2):
+        assert len(ai.check("--no-ai", "--fix", "--fail-on", "medium", code=1)["findings"]) == 1
+    assert [len(each["replies"]) for each in ai.repo.comments()] == [2]
+
+
+def test_a_finding_is_set_aside_while_its_code_is_gone(ai):
+    def listed(*args):
+        return sorted(each["title"] for each in ai.repo.json("finding", "list", *args)["findings"])
+
+    faulty = ai.repo.read("cart.py")
+    ai.answers(ai.report(ai.finding(), ai.finding(quote="check(cart)", title="Unchecked")))
+    ai.check()
+    ai.repo.sh("git checkout cart.py")
+    assert (listed(), listed("--outdated")) == ([], ["By zero", "Unchecked"])
+    assert "2 findings are about code that is gone" in ai.repo.run("finding", "list")
+    ai.repo.write("cart.py", faulty.replace("/ 0", "/ 1"))
+    assert listed() == ["By zero", "Unchecked"]
+    ai.repo.run("accept", "cart.py")
+    assert listed() == []

@@ -1,5 +1,9 @@
 import os
 
+import pytest
+
+from review_lsp.agents import disposable
+from review_lsp.core.errors import ReviewError
 from tests.agents.fake_agent import FakeAgent
 
 CLEAN = {"say": '{"findings": []}'}
@@ -65,3 +69,11 @@ def test_without_bubblewrap_an_agent_with_no_known_settings_is_refused_whatever_
 def test_inside_a_git_hook_a_reviewer_is_not_pointed_at_the_real_index(ai):
     ai.repo.run("check", env={"GIT_INDEX_FILE": str(ai.repo.root / ".git/index")})
     assert "GIT_INDEX_FILE" not in ai.fake.received("started")[0]["env"]
+
+
+def test_a_tree_past_the_limit_is_refused_and_leaves_no_copy(monkeypatch, tmp_path):
+    monkeypatch.setattr(disposable, "LARGEST_COPY", 10)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(ReviewError, match="too much"), disposable.disposable_copy([("a", b"123456"), ("b", b"123456")]):
+        pass
+    assert not list(tmp_path.glob("review-lsp-*"))

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -51,10 +52,12 @@ def test_another_process_sees_findings_as_tasks_finish(ai, half_done, tmp_path):
 @pytest.mark.parametrize(
     ("number", "state", "code"), [(signal.SIGINT, "cancelled", 3), (signal.SIGKILL, "interrupted", -9)]
 )
-def test_a_stopped_run_says_so_leaves_no_agent_and_resumes(ai, half_done, number, state, code):
+def test_a_stopped_run_says_so_leaves_no_agent_or_copy_and_resumes(ai, half_done, number, state, code):
+    assert list(Path(ai.repo.env["HOME"]).glob("review-lsp-*/copy/cart.py"))
     half_done.send_signal(number)
     assert half_done.wait() == code
     until(lambda: not any(map(psutil.pid_exists, ai.fake.pids)))
+    until(lambda: not list(Path(ai.repo.env["HOME"]).glob("review-lsp-*")))
     assert [run["state"] for run in ai.repo.json("runs", "list")["runs"]] == [state]
     ai.answers(ai.report())
     assert [task["cached"] for task in ai.check()["tasks"]] == [True, False]

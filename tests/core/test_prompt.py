@@ -61,3 +61,9 @@ def test_every_entry_is_sent_whole_or_counted(sizes, rejections, limit):
     for comment in comments:
         section = f"## Comment {comment.id} on the whole review\nThe person wrote:\n```\n{comment.text}\n```"
         assert (section in prompt.text) == (comment in prompt.comments)
+
+
+def test_queued_findings_come_worst_first_after_the_persons_own_words():
+    texts = ["[low, ai: x] a", "[critical, rule: secret] b", "Mine", "[high, ai: x] c"]
+    entries = [CommentEntry(f"c{number}", text) for number, text in enumerate(texts)]
+    assert [comment.id for comment in compose("b1", entries).comments] == ["c2", "c1", "c3", "c0"]

@@ -94,6 +94,25 @@ async def test_quitting_during_a_turn_leaves_no_process_and_loses_no_comment(fak
     assert [each["status"] for each in repo.comments()] == ["queued"]
 
 
+async def test_killing_the_server_during_a_turn_ends_the_agent_and_sends_nothing_twice(fake, editor, repo, start):
+    fake.script([{"spawn": [sys.executable, "-c", "import time; time.sleep(60)"]}, {"say": "Busy\n"}, {"hang": True}])
+    key = await editor.comment("a.py", 3)
+    turn = asyncio.ensure_future(editor.do("submit"))
+    server = psutil.Process(editor.client._server.pid)
+    await until(lambda: len(server.children(recursive=True)) >= 3 and len(fake.prompts), 1)
+    children = server.children(recursive=True)
+    server.kill()
+    await editor.client._server.wait()
+    turn.cancel()
+    await asyncio.gather(turn, return_exceptions=True)
+    assert psutil.wait_procs(children, timeout=20)[1] == []
+    editor = await start()
+    assert (await editor.ask("status"))["queued"] == 0
+    assert [each["state"] for each in repo.json("batch", "list")["batches"]] == ["unknown"]
+    await editor.do("report", text=f"COMMENT OUTCOMES\n- {key} | COMPLETED | done")
+    assert ([each["status"] for each in repo.comments()], len(fake.prompts)) == (["addressed"], 1)
+
+
 async def test_ai_findings_arrive_as_diagnostics_with_their_fix(fake, editor, repo):
     (repo.bin / "bwrap").symlink_to(shutil.which("bwrap", path=f"{TOOLS}:{MACHINE_PATH}") or missing("bubblewrap"))
     finding = {"path": "a.py", "line": 3, "quote": "third", "severity": "high", "title": "Wrong word", "fix": "3rd"}

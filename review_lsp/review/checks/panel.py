@@ -1,11 +1,10 @@
 """The agents of one check: a few at a time, each fresh and confined, and none where the answer is known."""
 
 import asyncio
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar, cast
@@ -15,7 +14,7 @@ from msgspec import Struct, structs
 
 from review_lsp.agents import confinement, discovery, reviewer
 from review_lsp.agents.discovery import Agent
-from review_lsp.agents.disposable import write_copy
+from review_lsp.agents.disposable import disposable_copy
 from review_lsp.agents.failures import AgentFailed, Cancelled
 from review_lsp.core.checks.criteria import Criterion, instructs_agents, is_fixture_answer
 from review_lsp.core.checks.replies import essence
@@ -61,7 +60,8 @@ class Panel(AbstractContextManager["Panel"]):
         self._use_cache = use_cache
         self._subjects: Sequence[Subject] = ()
         self._seats = asyncio.Semaphore(self.config.concurrency)
-        self._copy: tempfile.TemporaryDirectory[str] | None = None
+        self._copy: Path | ReviewError | None = None
+        self._disposal = ExitStack()
         self._failures: list[ReviewError] = []
         self._trim_cache()
 
@@ -189,14 +189,13 @@ class Panel(AbstractContextManager["Panel"]):
 
     def _working_copy(self) -> Path:
         if self._copy is None:
-            folder = tempfile.TemporaryDirectory(prefix="review-lsp-", ignore_cleanup_errors=True)
             try:
-                write_copy(Path(folder.name), self._files())
-            except BaseException:
-                folder.cleanup()
-                raise
-            self._copy = folder
-        return Path(self._copy.name).resolve()
+                self._copy = self._disposal.enter_context(disposable_copy(self._files()))
+            except ReviewError as error:
+                self._copy = error  # or every task would copy the tree anew, only to fail again
+        if isinstance(self._copy, ReviewError):
+            raise self._copy
+        return self._copy
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
         reviewed = {subject.path: subject.new for subject in self._subjects}
@@ -210,8 +209,7 @@ class Panel(AbstractContextManager["Panel"]):
                 yield path, reviewed.get(path, version.data)
 
     def _discard_copy(self) -> None:
-        if self._copy:
-            self._copy.cleanup()
+        self._disposal.close()
         self._copy = None
 
     def _trim_cache(self) -> None:

@@ -6,18 +6,30 @@ from review_lsp.core.comments import TEXT_LIMIT
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.markdown import fenced
+from review_lsp.core.prompt import label
 from review_lsp.review.checks.runs import Run, rank
-from review_lsp.review.comments import Target, add_comment
+from review_lsp.review.comments import Target, add_comment, list_comments, reopen
 from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding, comment_text, promote
+from review_lsp.review.findings import Finding, comment_text
 
 FIX_NOTE = "Comments that start with a severity are claims by a rule or a model. Check each, and fix the worst first."
 _MOST_LINES = 50
 
 
 def queue_findings(review: Review, findings: Sequence[Finding]) -> list[str]:
-    """Turn them into comments, worst first. Returns the comments' ids."""
-    return [promote(review, finding, _as_comment(finding)) for finding in sorted(findings, key=rank)]
+    """Queue a comment for each, worst first, unless it has one. Returns the comments' ids.
+
+    The findings stay open: were they promoted, the next check would pass on the agent's word alone.
+    """
+    review.require_person()
+    known = {(each.path, each.side, each.span, each.comment.text): each.comment.id for each in list_comments(review)}
+    keys = []
+    for finding in sorted(findings, key=rank):
+        target, text = finding.target, _as_comment(finding)
+        key = known.get((finding.path, finding.side, target.span, text.strip()))
+        keys.append(key or add_comment(review, target, text))
+    reopen(review, keys)
+    return keys
 
 
 def queue_summary(review: Review, run: Run) -> str:
@@ -37,5 +49,5 @@ def queue_summary(review: Review, run: Run) -> str:
 
 def _as_comment(finding: Finding) -> str:
     claim = finding.claim
-    text = f"[{claim.severity}, {claim.source}: {claim.rule}] {comment_text(finding)}"
+    text = f"{label(claim)} {comment_text(finding)}"
     return (f"{text}\n\nSuggested:\n{fenced(claim.fix)}" if claim.fix else text)[:TEXT_LIMIT]
