@@ -45,7 +45,7 @@ class Painter:
         self._facts: tuple[object, Facts] | None = None
         self._pictures: dict[str, tuple[object, Snapshot, Picture]] = {}
         self._stamps = Counter[str]()  # goes up when a picture must be made afresh
-        self._painted: dict[str, tuple[Snapshot, object]] = {}  # and what the lenses showed
+        self._painted: dict[str, tuple[Snapshot, object, Picture | None]] = {}  # and what the lenses showed
         self._published: dict[str, tuple[str, list[Diagnostic]]] = {}
 
     def look(self, path: str, render: Callable[[Picture], T]) -> "Future[T]":
@@ -62,11 +62,10 @@ class Painter:
         return self._lane.put(lambda: self._picture(path)).result()
 
     def hear(self, news: News) -> None:
-        opened = [
-            path
-            for path in list(self._worktree.documents)
-            if news.everything or not news.paths.isdisjoint([path, *parents(path)])
-        ]
+        opened = list(self._worktree.documents)
+        if news.everything:
+            self.repaint(opened)  # a picture knows which review and which state of the store it is of
+        opened = [path for path in opened if not news.paths.isdisjoint([path, *parents(path)])]
         marked = [path for path in news.paths if path in self._published]
         self.repaint(opened + marked * (len(marked) <= _FEW), afresh=True)
 
@@ -131,8 +130,8 @@ class Painter:
     def _paint_waiting(self) -> None:
         with self._lock:
             paths, self._waiting = self._waiting, set()
-        # A list, so that every one is painted.
-        if any([self._paint(path) for path in paths]):  # noqa: C419
+        outdated = [path for path in paths if self._paint(path)]
+        if outdated:
             self._client.refresh_lenses()
 
     def _paint(self, path: str) -> bool:
@@ -142,6 +141,11 @@ class Painter:
         lenses: object
         try:
             picture = self._picture(path)
+            if before and before[2] is picture:
+                self._painted[path] = before
+                return False
+            if snapshot and path in self._pictures:
+                snapshot = self._pictures[path][1]  # typing may have gone on
             review = picture.review
             self._worktree.editor.announce(review.store, review.repository.name)
             if document:
@@ -158,7 +162,7 @@ class Painter:
         if not snapshot:
             self._pictures.pop(path, None)
             return False
-        self._painted[path] = snapshot, lenses
+        self._painted[path] = snapshot, lenses, picture
         if picture and self._client.has_plugin:
             self._client.tell_plugin("fileChanged", file_shape(self._worktree, picture))
         if picture and (self._client.has_plugin or not self._client.has_lenses):

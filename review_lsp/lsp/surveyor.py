@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree
 
 # Seconds. Python runs one thread at a time, so a survey waits for a pause in typing, but not for ever.
-_AFTER_NEWS, _AFTER_TYPING, _AT_LATEST = 0.02, 0.25, 3.0
+_AFTER_NEWS, _AFTER_COMMAND, _AFTER_TYPING, _AT_LATEST = 0.02, 0.1, 0.25, 3.0
 FILES_WITH_FINDINGS = 200  # unopened ones that get diagnostics, worst first: each costs Neovim a hidden buffer
 
 
@@ -47,6 +47,10 @@ class Surveyor:
             if not self._started:
                 self._started = True
                 aside(self._run)
+
+    def hold(self) -> None:
+        """A command is under way, and the editor will ask for lenses right after it."""
+        self._not_before = max(self._not_before, time.monotonic() + _AFTER_COMMAND)
 
     def close(self) -> None:
         with self._woken:

@@ -37,6 +37,7 @@ def execute(workspace: Workspace, params: Execute) -> object:
     at = Place(*workspace.require(uri))
 
     def run() -> Result | None:
+        at.worktree.surveyor.hold()
         try:
             result = call.function(at, **fields)
         except Exception as failure:
