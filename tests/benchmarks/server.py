@@ -186,21 +186,25 @@ def start(root):
     row("start → lenses / bare pygls's start", ours, bare, 1.2)
 
 
-def type_words(editor, rounds, pause=0.03):
+def type_words(editor, rounds, between=lambda: time.sleep(0.03)):
     """Words of ten letters, typed and erased all over the file: on comments, in hunks and between them."""
     times = []
     for number in range(rounds):
         line = 37 + number // 20 * 431 % 4900
         times.append(timed(lambda line=line, erase=number % 20 >= 10: editor.keystroke(line, erase)))
-        time.sleep(pause)
+        between()
     return times
 
 
 def typing(editor):
-    small, times, floor = workload("small"), [], []
-    for _round in range(2):
-        times += type_words(editor, 120)
-        floor += [git(small, "diff", "HEAD", "--", "hot.py") for _each in range(30)]
+    small, floor = workload("small"), []
+
+    def between():
+        time.sleep(0.015)
+        floor.append(git(small, "diff", "HEAD", "--", "hot.py"))
+        time.sleep(0.015)
+
+    times = type_words(editor, 240, between)
     row("keystroke / git diff of hot.py (small)", times, floor, 2)
     row("keystroke, 95th percentile", times, floor, 4, p95)
 
@@ -259,7 +263,7 @@ def flood(editor):
 def memory(editor):
     sizes = [editor.megabytes()]
     for _half in range(2):
-        type_words(editor, 5000, pause=0)
+        type_words(editor, 5000, between=lambda: None)
         editor.settle()
         sizes.append(editor.megabytes())
     print("memory after 0, 5,000 and 10,000 edits: {:.0f}, {:.0f}, {:.0f} MB (at most 150, and flat)".format(*sizes))
