@@ -131,7 +131,8 @@ def test_two_repositories_with_the_mouse(window, env, tmp_path):
     window.shows(window.status, "site: 1 unreviewed")
     window.command("Review: Turn Finding into a Comment")
     window.write(" Why?")
-    until(lambda: site.comments() and site.comments()[0]["text"].endswith("Why?"))
+    window.shows(".comment-body p", "Why?")
+    assert site.comments()[0]["text"].endswith("Why?")
     window.lacks(".squiggly-error")  # neither the finding nor its comment is said twice
 
     window.command("Review: Verify in a Terminal")

@@ -35,13 +35,14 @@ export async function draft(
 
 /** VS Code empties the box whatever happens, so text that was not stored goes to an editor. */
 export async function store(text: string, send: () => Promise<unknown>): Promise<void> {
+  // At once: by the time that the server answers, the person may be typing elsewhere.
+  void commands.executeCommand("workbench.action.focusActiveEditorGroup");
   try {
     await send();
   } catch (error) {
     await window.showTextDocument(await workspace.openTextDocument({ language: "markdown", content: text }));
     throw error;
   }
-  await commands.executeCommand("workbench.action.focusActiveEditorGroup");
 }
 
 export const writing = {
