@@ -99,7 +99,7 @@ class Conversation:
             )
 
     async def _resume(self, session_id: str, hello: dict[str, Any], place: dict[str, Any]) -> dict[str, Any] | None:
-        if not hello.get("agentCapabilities", {}).get("loadSession"):
+        if not (hello.get("agentCapabilities") or {}).get("loadSession"):
             return None
         try:
             session = await self._channel.request("session/load", {**place, "sessionId": session_id})

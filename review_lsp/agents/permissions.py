@@ -14,7 +14,7 @@ def read_request(agent: str, tool_call: dict[str, Any], options: list[dict[str, 
     command = arguments.get("command", "") if isinstance(arguments, dict) else ""
     return PermissionRequest(
         agent=agent,
-        title=tool_call.get("title") or tool_call.get("kind") or "",
+        title=tool_call.get("title") or tool_call.get("kind") or str(tool_call.get("toolCallId")),
         kind=tool_call.get("kind") or "other",
         paths=tuple(dict.fromkeys(_paths(tool_call))),
         command=shlex.join(map(str, command)) if isinstance(command, list) else str(command),

@@ -144,7 +144,10 @@ class Program:
         if method == self.script.get("refuse"):
             raise TurnOver({"error": {"code": -32000, "message": "Authentication required"}})
         if method == "initialize":
-            return {"protocolVersion": 1, "agentCapabilities": {"loadSession": self.script.get("history", True)}}
+            return {
+                "protocolVersion": 1,
+                "agentCapabilities": {"loadSession": True} if self.script.get("history", True) else None,
+            }
         if method == "session/new":
             self.session = f"session-{os.getpid()}"
             return {"sessionId": self.session, "configOptions": OPTIONS}

@@ -161,3 +161,10 @@ asyncio.run(main())
         ours.kill()
     assert set(fake.pids) < set(pids)
     until(lambda: all_gone(pids))
+
+
+async def test_an_agent_whose_capabilities_are_null_begins_a_new_conversation(tmp_path):
+    fake = FakeAgent(tmp_path / "fake")
+    fake.script([{"say": "Hello"}], history=False)
+    async with converse(fake.agent(), tmp_path, Audience(), resume="earlier") as conversation:
+        assert (conversation.resumed, (await conversation.say("Hi")).text) == (False, "Hello")
