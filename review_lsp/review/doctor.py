@@ -89,9 +89,9 @@ def _agents(config: Config) -> Iterator[Diagnosis]:
     for name, agent in installed.items():
         yield Diagnosis(name, "ok", agent.config.command[0])
     wanted = {*config.agents, *filter(None, [config.agent])} - installed.keys()
-    for missing in sorted(wanted) or [None] * (not installed):
+    for missing in sorted(wanted) or [""] * (not installed):
         try:
-            discovery.choose(missing, config.agents)
+            discovery.choose(missing or None, config.agents)
         except ReviewError as error:
             yield Diagnosis(missing or "agents", "fault" if missing else "note", str(error))
 

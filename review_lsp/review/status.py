@@ -77,7 +77,8 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
             (
                 "index",
                 _(
-                    "The index holds unaccepted text that the working tree no longer has, so it would still ship: {paths}."
+                    "The index holds unaccepted text that the working tree no longer has, "
+                    "so it would still ship: {paths}."
                 ),
             ),
         )

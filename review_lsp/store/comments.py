@@ -53,7 +53,10 @@ def count(store: Store, review: int) -> dict[Status, int]:
 
 def _select(store: Store, condition: str, *values: object) -> list[Comment]:
     threads: dict[str, list[Reply]] = {}
-    sql = f"SELECT comment, author, text, created FROM replies WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition}) ORDER BY id"
+    sql = (
+        "SELECT comment, author, text, created FROM replies"
+        f" WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition}) ORDER BY id"
+    )
     for key, *reply in store.rows(sql, *values):
         threads.setdefault(key, []).append(Reply(*reply))
     columns = "c.id, created, path, origin, start, end, side, base, text, status, revision, code_changed"

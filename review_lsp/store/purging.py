@@ -11,8 +11,8 @@ _OVER = f"state NOT IN {OPEN}"
 _TOLD = f"batch NOT NULL AND batch NOT IN (SELECT id FROM batches WHERE NOT {_OVER})"
 # A baseline is its path's newest row; older rows serve only to undo, and to carry text to other scopes.
 _SUPERSEDED = (
-    f"entry IN ({_OLD}) AND id NOT IN (SELECT max(id) FROM accepted WHERE entry IN ({_OLD} AND state IN ('done', 'skipped'))"
-    " GROUP BY review, scope, path)"
+    f"entry IN ({_OLD}) AND id NOT IN (SELECT max(id) FROM accepted"
+    f" WHERE entry IN ({_OLD} AND state IN ('done', 'skipped')) GROUP BY review, scope, path)"
 )
 
 

@@ -9,7 +9,8 @@ from tests.repo import numbered
 def upstream(repo):
     repo.commit({"f": numbered(30), "other": "other\n"})
     repo.sh(
-        "git clone -q --bare . ../origin.git; git remote add origin ../origin.git; git fetch -q; git branch -qu origin/main"
+        "git clone -q --bare . ../origin.git; git remote add origin ../origin.git; git fetch -q; "
+        "git branch -qu origin/main"
     )
     repo.git("clone", "-q", "../origin.git", "../colleague")
     return repo.at("../colleague")
@@ -84,7 +85,8 @@ def test_trunk_commits_made_in_this_worktree_do_not_show_on_a_branch(repo):
     repo.git("checkout", "-qb", "work")
     half_accepted(repo)
     repo.sh(
-        "git commit -qam Work; git checkout -q main; echo x >x; git add x; git commit -qm Trunk; git checkout -q work; git rebase -q main"
+        "git commit -qam Work; git checkout -q main; echo x >x; git add x; git commit -qm Trunk; "
+        "git checkout -q work; git rebase -q main"
     )
     assert repo.added() == ["unreviewed"]
 

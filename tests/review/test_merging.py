@@ -40,7 +40,8 @@ def test_a_reviewed_branch_lands_and_is_not_reviewed_twice(repo, work, diverged)
 def test_a_base_that_is_checked_out_nowhere_just_moves(repo):
     repo.commit({"f": "a\n"})
     repo.sh(
-        "review-lsp status; git checkout -qb work; echo b >f; git commit -qam Work; review-lsp approve; review-lsp merge"
+        "review-lsp status; git checkout -qb work; echo b >f; git commit -qam Work; "
+        "review-lsp approve; review-lsp merge"
     )
     assert tip(repo) == repo.git("rev-parse", "HEAD")
     repo.git("checkout", "-q", "main")

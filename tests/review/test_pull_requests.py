@@ -69,7 +69,8 @@ def enter(repo, scope="pr:7"):
 def test_a_forks_pull_request_is_reviewed_without_touching_the_checkout(repo, fork):
     repo.write("f", "my own work\n")
     fork.sh(
-        "git checkout -q --detach origin/main; echo later >later; git add .; git commit -qm Later; git push -q origin HEAD:main"
+        "git checkout -q --detach origin/main; echo later >later; git add .; git commit -qm Later; "
+        "git push -q origin HEAD:main"
     )
     assert repo.added("--scope", "pr:7") == ["theirs"]
     worktree = enter(repo)

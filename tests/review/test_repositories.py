@@ -105,7 +105,8 @@ def test_a_sparse_checkout_shows_no_deletions_and_hides_no_commit(repo):
 def test_a_shallow_clone_without_the_base_says_so(repo):
     repo.commit({"f": "a\n"})
     repo.sh(
-        "git checkout -qb work; git commit -q --allow-empty -m 1; git checkout -q main; git commit -q --allow-empty -m 2"
+        "git checkout -qb work; git commit -q --allow-empty -m 1; git checkout -q main; "
+        "git commit -q --allow-empty -m 2"
     )
     repo.git("clone", "-q", "--depth=1", "--no-single-branch", "-b", "work", f"file://{repo.root}", "../shallow")
     shallow = repo.at("../shallow")
