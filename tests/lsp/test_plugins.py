@@ -100,3 +100,14 @@ async def test_the_pickers_and_reports(editor, repo):
         lambda: [(each.uri, each.external) for each in editor.client.shown_documents], [("http://localhost:3000", True)]
     )
     assert await editor.do("merge") is None
+
+
+async def test_lenses_are_refreshed_when_only_the_queue_has_changed(editor, repo):
+    editor.type("a.py", numbered(20, l3="breakpoint()"))
+    (finding,) = await editor.shows("a.py", "finding", [3])
+    steps = [editor.do("promote", "a.py", id=finding.code), editor.comment("b.py", 1), editor.do("comment", text="All")]
+    for count, step in enumerate(steps, 1):
+        before = editor.refreshes
+        await step
+        await until(lambda before=before: editor.refreshes > before, True)
+        assert (await editor.lenses("a.py", "submit"))[0]["title"] == f"Submit ({count})"
