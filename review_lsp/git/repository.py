@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -110,6 +111,11 @@ class Repository:
         with Process(self.root, *args, feed=True).child as child:
             stdin, stdout = child.stdin, child.stdout
             assert stdin and stdout
+            if sys.platform == "linux":
+                import fcntl
+
+                with suppress(OSError):  # with a wider pipe git need not wait for us, but the system may refuse one
+                    fcntl.fcntl(stdout, fcntl.F_SETPIPE_SZ, 2**20)
 
             def ask() -> None:
                 with suppress(BrokenPipeError), stdin:

@@ -11,7 +11,6 @@ from review_lsp.core.language import _
 from review_lsp.core.secrets import mask, suspects
 from review_lsp.core.text import BOM, Span
 from review_lsp.review.context import Review
-from review_lsp.review.halves import in_halves
 
 if TYPE_CHECKING:  # a plain listing loads neither the rules nor the placing of comments
     from review_lsp.review.comments import Thread
@@ -122,11 +121,6 @@ def _hunk_view(hunk: Hunk, secret: set[bytes]) -> HunkView:
 
 
 def file_views(changes: Sequence[FileChange]) -> list[FileView]:
-    parts = [changes[start : start + 50] for start in range(0, len(changes), 50)]
-    return [view for views in in_halves(_file_views, parts, list[list[FileView]]) for view in views]
-
-
-def _file_views(changes: Sequence[FileChange]) -> list[FileView]:
     secret = secret_holders(changes)
     return [
         FileView(
