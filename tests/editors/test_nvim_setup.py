@@ -70,7 +70,7 @@ def test_the_demo_prints_if_neovim_is_too_old(repo, tmp_path):
 
 @pytest.mark.parametrize("release", ["newest", "oldest"])
 def test_the_documented_lines_attach_the_server_with_no_plugin(repo, tmp_path, release):
-    page = (Path(__file__).parents[2] / "docs/other-editors.md").read_text()
+    page = (Path(__file__).parents[2] / "README.md").read_text()
     (tmp_path / "init.lua").write_text(re.search(r"(?s)```lua\n(.*?)```", page)[1])
     repo.commit({"a.txt": numbered(20)})
     repo.write("a.txt", numbered(20, l3="three", l12="twelve"))
