@@ -5,6 +5,7 @@ has ten times more of one thing.
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -125,9 +126,10 @@ def tools(repo, times):
             result = json.loads(server.stdout.readline())["result"]
             times[f"MCP {label}"] = time.perf_counter() - start
             assert not result.get("isError") or "Ask about fewer" in str(result), result  # too long for a model
+            return result
 
         def call(name, **arguments):
-            ask(name, "tools/call", name=name, arguments=arguments)
+            return ask(name, "tools/call", name=name, arguments=arguments)
 
         client = {"name": "benchmark", "version": "1"}
         ask("start", "initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
@@ -137,9 +139,10 @@ def tools(repo, times):
         call("list_comments")
         call("reply", comment=key, text="Which one?")
         call("add_findings", found=[{"path": "hot.py", "line": n, "title": "Unclear"} for n in range(1, 201)])
-        call("take_batch")
+        taken = set(re.findall(r"\w+", call("take_batch")["content"][0]["text"]))
+        ids = [comment["id"] for comment in repo.comments() if comment["id"] in taken]
         call("read_batch")
-        call("report_outcomes", outcomes=[{"id": key, "outcome": "completed"}])
+        call("report_outcomes", outcomes=[{"id": each, "outcome": "completed"} for each in ids])
 
 
 def measure(case, large):
