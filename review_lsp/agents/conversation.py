@@ -18,8 +18,8 @@ from review_lsp.agents.failures import AgentFailed, AgentLost, gist, is_limit_in
 from review_lsp.agents.process import running
 from review_lsp.agents.settings import Setting, offered
 from review_lsp.agents.transcript import Transcript, tokens_of
+from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import N_, _
-from review_lsp.core.usage import Usage
 
 if TYPE_CHECKING:
     from review_lsp.agents.channel import Channel

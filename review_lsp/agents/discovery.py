@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from review_lsp.core.agent_config import AgentConfig
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.settings.agent_config import AgentConfig
 
 
 class Known(NamedTuple):

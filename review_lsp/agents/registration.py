@@ -6,9 +6,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from review_lsp.core import jsonc
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.settings import jsonc
 
 SERVER = "review-lsp"
 

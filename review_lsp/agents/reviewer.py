@@ -15,8 +15,8 @@ from review_lsp.agents.failures import AgentFailed, Cancelled
 from review_lsp.core.checks import prompts
 from review_lsp.core.checks.replies import Unreadable
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import _
-from review_lsp.core.usage import Usage
 
 T = TypeVar("T")
 

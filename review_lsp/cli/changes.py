@@ -8,10 +8,10 @@ from review_lsp.cli.options import current_review, json_option, scope_option, wo
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
-from review_lsp.review.changes import list_changes, remember_shown, require_known
-from review_lsp.review.context import set_scope
-from review_lsp.review.views import diff_view, file_views
-from review_lsp.review.wording import describe_left, describe_scope
+from review_lsp.review.listing.changes import list_changes, remember_shown, require_known
+from review_lsp.review.listing.views import diff_view, file_views
+from review_lsp.review.listing.wording import describe_left, describe_scope
+from review_lsp.review.state.context import set_scope
 
 
 @click.command()
@@ -36,8 +36,8 @@ def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str
         print_json(diff_view(review, changes, chosen))
     else:
         from review_lsp.cli.rendering import diff_lines
-        from review_lsp.review.comments import list_comments
-        from review_lsp.review.findings import list_findings
+        from review_lsp.review.remarks.comments import list_comments
+        from review_lsp.review.remarks.findings import list_findings
 
         threads = [thread for thread in list_comments(review) if within(thread.path or "", chosen)]
         findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]
@@ -57,9 +57,9 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
-    from review_lsp.review.comments import list_comments
-    from review_lsp.review.findings import list_findings
-    from review_lsp.review.status import status as summarise
+    from review_lsp.review.listing.status import status as summarise
+    from review_lsp.review.remarks.comments import list_comments
+    from review_lsp.review.remarks.findings import list_findings
 
     review = current_review(scope, pull="fetch" if scope else "enter")
     if all_worktrees:
@@ -115,7 +115,7 @@ def scope_command(scope: str | None, paths: tuple[str, ...]) -> None:
 @json_option
 def reviews(as_json: bool) -> None:
     """List the repository's reviews, also those whose branch is gone."""
-    from review_lsp.review.status import list_reviews
+    from review_lsp.review.listing.status import list_reviews
 
     found = list_reviews(current_review())
     if as_json:

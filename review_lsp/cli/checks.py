@@ -15,17 +15,17 @@ from review_lsp.cli.options import current_review, json_option, scope_option, wo
 from review_lsp.cli.run_formats import format_option, print_result
 from review_lsp.cli.run_output import Ticker
 from review_lsp.cli.terminal import say, warn
-from review_lsp.core.check_config import Preset
 from review_lsp.core.checks.reports import SEVERITY_WORDS
 from review_lsp.core.errors import BadInput, ReviewError
-from review_lsp.core.findings import reaches
 from review_lsp.core.language import _, ngettext
-from review_lsp.review.changes import list_changes
+from review_lsp.core.remarks.findings import reaches
+from review_lsp.core.settings.check_config import Preset
 from review_lsp.review.checks.runs import Run
 from review_lsp.review.checks.sending import FIX_NOTE, queue_findings
 from review_lsp.review.checks.views import describe_usage, findings_of
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.context import Review
 
 agent_option = click.option("--agent", metavar="NAME", help="The agent that reviews.")
 model_option = click.option("--model", metavar="MODEL", help="Its model, whatever the criteria say.")

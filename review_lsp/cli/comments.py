@@ -12,13 +12,13 @@ from msgspec import Meta, Struct
 from review_lsp.cli.options import current_review, json_option, scope_option, worktree_path
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import BadInput
-from review_lsp.core.findings import Side
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import BOM, Span
-from review_lsp.review import comments
-from review_lsp.review.comments import Target
-from review_lsp.review.context import Review
-from review_lsp.review.views import comment_view
+from review_lsp.review.listing.views import comment_view
+from review_lsp.review.remarks import comments
+from review_lsp.review.remarks.comments import Target
+from review_lsp.review.state.context import Review
 
 IMPORT_LIMIT = 64 * 2**20
 

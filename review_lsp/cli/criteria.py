@@ -11,8 +11,8 @@ from review_lsp.cli.checks import agent_option, cache_option, interruptible
 from review_lsp.cli.options import current_review, json_option
 from review_lsp.cli.terminal import one_line, print_json, say, warn
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import _
-from review_lsp.core.usage import Usage
 from review_lsp.review.checks.rubric import read_rubric, scaffold
 from review_lsp.review.checks.views import describe_usage
 

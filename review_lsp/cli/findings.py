@@ -6,8 +6,8 @@ from review_lsp.cli.options import current_review, json_option, scope_option
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.language import _, ngettext
-from review_lsp.review import findings
-from review_lsp.review.views import finding_view
+from review_lsp.review.listing.views import finding_view
+from review_lsp.review.remarks import findings
 
 id_argument = click.argument("key", metavar="ID")
 

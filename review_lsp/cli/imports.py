@@ -13,9 +13,9 @@ from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.sarif import SIZE_LIMIT
-from review_lsp.review.imports import Imported, Log, import_logs
-from review_lsp.review.views import finding_view
+from review_lsp.core.remarks.sarif import SIZE_LIMIT
+from review_lsp.review.listing.views import finding_view
+from review_lsp.review.remarks.imports import Imported, Log, import_logs
 
 
 @click.command("import")

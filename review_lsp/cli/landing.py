@@ -13,7 +13,7 @@ from review_lsp.core.language import _
 @scope_option
 def export(resolved: bool, scope: str | None) -> None:
     """Print the review as Markdown, to post on a pull request."""
-    from review_lsp.review.export import export_markdown
+    from review_lsp.review.landing.export import export_markdown
 
     click.echo(plain(export_markdown(current_review(scope), resolved=resolved)), nl=False)
 
@@ -22,7 +22,7 @@ def export(resolved: bool, scope: str | None) -> None:
 @click.option("--into", metavar="BRANCH", help="The base, if it is not the trunk.")
 def merge(into: str | None) -> None:
     """Land this branch on its base, once all is reviewed, resolved and committed. It never pushes."""
-    from review_lsp.review import merging
+    from review_lsp.review.landing import merging
 
     outcome = merging.merge(current_review(), into)
     say(outcome.message, *outcome.notes)
@@ -36,7 +36,7 @@ def preview(url: str | None, clear: bool, no_open: bool) -> None:
     """Open the project's preview in the browser or, given a URL, set it."""
     import webbrowser
 
-    from review_lsp.review.preview import preview_url, set_preview_url
+    from review_lsp.review.landing.preview import preview_url, set_preview_url
 
     review = current_review()
     if url or clear:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import click
 
 from review_lsp.core.language import ENGLISH, use_language
-from review_lsp.review.context import Pull, Review, open_review
+from review_lsp.review.state.context import Pull, Review, open_review
 
 
 def english_for_json(context: click.Context, option: click.Parameter, value: bool | str) -> bool | str:

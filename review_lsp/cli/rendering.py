@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from click import style
 
 from review_lsp.cli.terminal import one_line, plain
-from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _, listed
 from review_lsp.core.secrets import suspects
 from review_lsp.core.text import split_lines
-from review_lsp.core.versions import text_of
-from review_lsp.review.comments import Thread
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding
-from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
-from review_lsp.review.wording import describe_hunk
+from review_lsp.review.listing.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
+from review_lsp.review.listing.wording import describe_hunk
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.context import Review
 
 CONTEXT = 3
 MARGIN = " " * 6

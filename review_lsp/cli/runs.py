@@ -13,7 +13,7 @@ from review_lsp.core.language import _
 from review_lsp.review.checks.runs import WORDS, list_runs, read_run
 from review_lsp.review.checks.sending import queue_summary
 from review_lsp.review.checks.views import describe_findings, describe_usage, run_summary
-from review_lsp.review.wording import describe_scope
+from review_lsp.review.listing.wording import describe_scope
 
 id_argument = click.argument("key", metavar="[ID]", required=False)
 

@@ -9,9 +9,9 @@ from review_lsp.cli.rendering import diff_lines
 from review_lsp.cli.terminal import print_json
 from review_lsp.core.language import ngettext
 from review_lsp.review.batches.evidence import last_turn
-from review_lsp.review.changes import list_changes, remember_shown
-from review_lsp.review.context import Review
-from review_lsp.review.views import diff_view
+from review_lsp.review.listing.changes import list_changes, remember_shown
+from review_lsp.review.listing.views import diff_view
+from review_lsp.review.state.context import Review
 
 
 def print_last_turn(review: Review, paths: Sequence[str], as_json: bool) -> None:

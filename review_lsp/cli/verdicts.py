@@ -12,11 +12,11 @@ from review_lsp.cli.options import current_review, json_option, scope_option, wo
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import N_, _
-from review_lsp.review import accepting, journal, rejecting
-from review_lsp.review.changes import last_shown
-from review_lsp.review.choices import Choice
-from review_lsp.review.context import Review
-from review_lsp.review.journal import Outcome
+from review_lsp.review.listing.changes import last_shown
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts import accepting, journal, rejecting
+from review_lsp.review.verdicts.choices import Choice
+from review_lsp.review.verdicts.journal import Outcome
 
 _STATES = {
     "undone": N_("undone"),

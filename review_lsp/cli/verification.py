@@ -10,13 +10,13 @@ import click
 from review_lsp.cli.main import REFUSED
 from review_lsp.cli.options import current_review, json_option, scope_option
 from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
-from review_lsp.core.commands import spelled
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.remarks.commands import spelled
 from review_lsp.core.secrets import mask
-from review_lsp.review import verification
-from review_lsp.review.context import Review
-from review_lsp.review.verification import Result, Suggestion
+from review_lsp.review.remarks import verification
+from review_lsp.review.remarks.verification import Result, Suggestion
+from review_lsp.review.state.context import Review
 
 
 @click.command()

@@ -6,9 +6,9 @@ from msgspec import structs
 from review_lsp.cli.terminal import one_line, print_json
 from review_lsp.core.language import _, padded
 from review_lsp.review.batches.queue import worktree_queue, worktree_reviews
-from review_lsp.review.changes import list_changes
-from review_lsp.review.context import Review
-from review_lsp.review.wording import describe_left
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.wording import describe_left
+from review_lsp.review.state.context import Review
 
 
 def print_worktrees(review: Review, as_json: bool) -> None:

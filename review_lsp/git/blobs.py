@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from itertools import cycle
 from typing import NamedTuple
 
+from review_lsp.core.changes.versions import FILE, SUBMODULE, Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import decode_path, encode_path
-from review_lsp.core.versions import FILE, SUBMODULE, Version, text_of
 from review_lsp.git.repository import Repository
 from review_lsp.git.trees import Entry
 

@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LINK, SUBMODULE, Version
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.core.paths import parents
 from review_lsp.core.text import digest
-from review_lsp.core.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LINK, SUBMODULE, Version
 from review_lsp.git.repository import Process, Repository
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems

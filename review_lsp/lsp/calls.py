@@ -14,8 +14,8 @@ from review_lsp.core.language import _
 from review_lsp.lsp.pictures import Picture
 from review_lsp.lsp.protocol import parse
 from review_lsp.lsp.worktree import Worktree
-from review_lsp.review.context import Review
-from review_lsp.review.overview import Overview
+from review_lsp.review.listing.overview import Overview
+from review_lsp.review.state.context import Review
 
 T = TypeVar("T")
 

@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from review_lsp.core.buffers import read_as, usual_reading
+from review_lsp.core.changes.buffers import read_as, usual_reading
+from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
-from review_lsp.core.versions import Version, text_of
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.wire import Change
-from review_lsp.review.editor import Buffer
+from review_lsp.review.state.editor import Buffer
 
 _ECHO = 3  # seconds for an edit to come back as a change
 

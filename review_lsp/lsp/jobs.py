@@ -14,10 +14,10 @@ from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.lanes import later
-from review_lsp.review.context import Review
+from review_lsp.review.state.context import Review
 
 if TYPE_CHECKING:
-    from review_lsp.review.verification import Result
+    from review_lsp.review.remarks.verification import Result
 
 _STALLED = 0.7  # seconds
 
@@ -131,7 +131,7 @@ class Jobs:
         """Whether the files have only now left the state that the last verification saw."""
         if self.verified is None or self._verified_stale:
             return False
-        from review_lsp.review.verification import is_stale
+        from review_lsp.review.remarks.verification import is_stale
 
         self._verified_stale = is_stale(review, self.verified)
         return self._verified_stale

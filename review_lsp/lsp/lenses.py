@@ -8,7 +8,7 @@ from msgspec import Struct
 from review_lsp.core.language import _, ngettext
 from review_lsp.lsp.pictures import Picture
 from review_lsp.lsp.wire import Plugin, Position, Range
-from review_lsp.review.wording import describe_hunk, describe_scope
+from review_lsp.review.listing.wording import describe_hunk, describe_scope
 
 
 class Offer(Struct, gc=False):

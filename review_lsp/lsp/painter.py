@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lsprotocol import types
 
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
 from review_lsp.core.paths import parents
-from review_lsp.core.versions import text_of
 from review_lsp.lsp import remarks
 from review_lsp.lsp.documents import Document, Snapshot
 from review_lsp.lsp.lanes import Lane, later
@@ -21,8 +21,8 @@ from review_lsp.lsp.pictures import Facts, Picture
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.remarks import Diagnostic
 from review_lsp.lsp.shapes import file_shape
-from review_lsp.review.context import Review
-from review_lsp.review.live import News
+from review_lsp.review.listing.live import News
+from review_lsp.review.state.context import Review
 
 if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree

@@ -7,17 +7,17 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from review_lsp.core.anchors.unchanged import common_ends
-from review_lsp.core.diff import Edit, diff
-from review_lsp.core.hunks import FileChange, Hunk
-from review_lsp.core.merge import follow
+from review_lsp.core.changes.diff import Edit, diff
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.merge import follow
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.text import Span
-from review_lsp.core.versions import text_of
 from review_lsp.lsp.pages import Page
-from review_lsp.review.changes import file_change
-from review_lsp.review.comments import Thread, comments_written_on, place_comments
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding, findings_in
-from review_lsp.review.overview import count_accepted
+from review_lsp.review.listing.changes import file_change
+from review_lsp.review.listing.overview import count_accepted
+from review_lsp.review.remarks.comments import Thread, comments_written_on, place_comments
+from review_lsp.review.remarks.findings import Finding, findings_in
+from review_lsp.review.state.context import Review
 
 TOP = Span(0, 0)
 _KEYSTROKE = 4  # bytes

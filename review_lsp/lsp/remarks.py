@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from lsprotocol.types import DiagnosticSeverity as Severity
 from msgspec import Struct
 
-from review_lsp.core.hunks import FileChange
+from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.text import Span, spelled_out
@@ -13,11 +13,11 @@ from review_lsp.lsp.client import Client
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.pictures import TOP, Picture
 from review_lsp.lsp.wire import Range
-from review_lsp.review.comments import Thread
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding
-from review_lsp.review.views import comment_view, file_view, finding_view, shown_lines
-from review_lsp.review.wording import describe_hunk
+from review_lsp.review.listing.views import comment_view, file_view, finding_view, shown_lines
+from review_lsp.review.listing.wording import describe_hunk
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.context import Review
 
 _SEVERITIES = {"critical": Severity.Error, "high": Severity.Error, "medium": Severity.Warning}
 _EXCERPT, _HOVERED = 8, 200  # lines

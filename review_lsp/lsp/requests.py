@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeVar
 
 from msgspec.structs import asdict
 
-from review_lsp.core.hunks import FileChange
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.language import _, catalogue, language
 from review_lsp.core.text import BOM
-from review_lsp.core.versions import Version, text_of
 from review_lsp.lsp import shapes
 from review_lsp.lsp.calls import Call, Needs, Place
 from review_lsp.lsp.lanes import aside
@@ -19,13 +19,13 @@ from review_lsp.lsp.remarks import as_diff
 from review_lsp.lsp.shapes import Json
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.workspace import Workspace
-from review_lsp.review import journal
-from review_lsp.review.changes import file_change, list_changes
-from review_lsp.review.comments import find_comment, list_comments
-from review_lsp.review.findings import list_dismissed
-from review_lsp.review.live import News
-from review_lsp.review.status import list_rejections
-from review_lsp.review.views import diff_view, finding_view
+from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.live import News
+from review_lsp.review.listing.status import list_rejections
+from review_lsp.review.listing.views import diff_view, finding_view
+from review_lsp.review.remarks.comments import find_comment, list_comments
+from review_lsp.review.remarks.findings import list_dismissed
+from review_lsp.review.verdicts import journal
 
 Kind = Literal["hunk", "comment", "finding"]
 Handler = TypeVar("Handler", bound=Callable[..., object])
@@ -280,7 +280,7 @@ def worktrees(at: Place) -> Json:
 @request()
 def suggestions(at: Place) -> Json:
     """`{suggestions: [{name, command: [string], title}]}`, for `verify`."""
-    from review_lsp.review import verification
+    from review_lsp.review.remarks import verification
 
     return {
         "suggestions": [

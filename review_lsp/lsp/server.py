@@ -30,7 +30,7 @@ from review_lsp.lsp.protocol import Protocol, explained, parse
 from review_lsp.lsp.remarks import hover
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.workspace import Workspace
-from review_lsp.review.settings import configured_language
+from review_lsp.review.state.settings import configured_language
 
 T = TypeVar("T")
 

@@ -7,19 +7,19 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.versions import text_of
 from review_lsp.lsp import remarks
 from review_lsp.lsp.lanes import aside
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.remarks import Diagnostic
 from review_lsp.lsp.shapes import status_shape
-from review_lsp.review.comments import Thread
-from review_lsp.review.findings import Finding
-from review_lsp.review.live import News
-from review_lsp.review.overview import Overview, shrink
+from review_lsp.review.listing.live import News
+from review_lsp.review.listing.overview import Overview, shrink
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
 
 if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree

@@ -10,12 +10,12 @@ from typing import Any
 
 from msgspec import Raw
 
-from review_lsp.core.diff import engine
+from review_lsp.core.changes.diff import engine
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.shown import Shown
+from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.hunks import FileChange
 from review_lsp.core.language import _, sentences, use_language
-from review_lsp.core.shown import Shown
-from review_lsp.core.versions import Version
 from review_lsp.git.files import Files
 from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
@@ -27,11 +27,11 @@ from review_lsp.lsp.pictures import Facts
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.surveyor import Surveyor
 from review_lsp.lsp.uris import join_uri, uri_of
-from review_lsp.review import drafts
-from review_lsp.review.context import Review, open_review
-from review_lsp.review.editor import Editor
-from review_lsp.review.live import Live, News
-from review_lsp.review.status import count_queued, review_mode
+from review_lsp.review.listing.live import Live, News
+from review_lsp.review.listing.status import count_queued, review_mode
+from review_lsp.review.remarks import drafts
+from review_lsp.review.state.context import Review, open_review
+from review_lsp.review.state.editor import Editor
 
 
 class Worktree:

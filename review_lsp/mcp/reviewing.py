@@ -6,16 +6,16 @@ from typing import Annotated
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
-from review_lsp.core.comments import TEXT_LIMIT
-from review_lsp.core.findings import Claim, Match, Severity
 from review_lsp.core.paths import within
+from review_lsp.core.remarks.comments import TEXT_LIMIT
+from review_lsp.core.remarks.findings import Claim, Match, Severity
 from review_lsp.core.text import Span
 from review_lsp.mcp.answers import as_json
-from review_lsp.review import comments, findings
-from review_lsp.review.anchoring import side_text
-from review_lsp.review.changes import list_changes
-from review_lsp.review.context import Review
-from review_lsp.review.views import comment_view, diff_view
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.views import comment_view, diff_view
+from review_lsp.review.remarks import comments, findings
+from review_lsp.review.remarks.anchoring import side_text
+from review_lsp.review.state.context import Review
 
 
 class NewFinding(BaseModel):

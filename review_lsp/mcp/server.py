@@ -16,7 +16,7 @@ from review_lsp.core.language import ENGLISH, use_language
 from review_lsp.mcp.batches import BatchTools
 from review_lsp.mcp.checks import CheckTools
 from review_lsp.mcp.reviewing import ReviewTools
-from review_lsp.review.context import open_review
+from review_lsp.review.state.context import open_review
 
 INSTRUCTIONS = "A person reviews your changes with review-lsp. When they say that there are comments, call take_batch."
 REVIEW = """\

@@ -9,12 +9,12 @@ from typing import Literal
 from msgspec import Struct
 
 from review_lsp.agents import discovery
-from review_lsp.core.config import Config, combine
 from review_lsp.core.errors import NotARepository, ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.settings.config import Config, combine
 from review_lsp.git.repository import git_version
-from review_lsp.review.context import open_review
-from review_lsp.review.settings import user_config_file, user_settings
+from review_lsp.review.state.context import open_review
+from review_lsp.review.state.settings import user_config_file, user_settings
 
 OLDEST_GIT = (2, 38)
 OLDEST_NEOVIM = (0, 11)

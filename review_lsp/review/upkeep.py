@@ -2,8 +2,8 @@
 
 import time
 
-from review_lsp.review.context import Review
-from review_lsp.review.journal import exclusively
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts.journal import exclusively
 from review_lsp.store import purging
 
 KEEP_DAYS = 90

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from review_lsp.core.numbering import Numbering
+from review_lsp.core.changes.numbering import Numbering
 from review_lsp.store.database import Store
 from review_lsp.store.texts import Kept, kept
 

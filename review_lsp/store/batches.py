@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from review_lsp.core.batches import OPEN, Batch
+from review_lsp.core.handover.batches import OPEN, Batch
 from review_lsp.store.baselines import json_list
 from review_lsp.store.database import Store
 from review_lsp.store.texts import Kept, kept

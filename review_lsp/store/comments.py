@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Collection, Sequence
 
-from review_lsp.core.comments import Anchor, Comment, Reply, Status
+from review_lsp.core.remarks.comments import Anchor, Comment, Reply, Status
 from review_lsp.core.text import Span
 from review_lsp.store.baselines import json_list
 from review_lsp.store.database import Store

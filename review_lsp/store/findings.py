@@ -5,8 +5,8 @@ from collections.abc import Collection
 import msgspec
 from msgspec import Struct
 
-from review_lsp.core.comments import Anchor
-from review_lsp.core.findings import Claim
+from review_lsp.core.remarks.comments import Anchor
+from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.text import Span
 from review_lsp.store.baselines import json_list
 from review_lsp.store.comments import anchor_columns

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from review_lsp.core.batches import OPEN
+from review_lsp.core.handover.batches import OPEN
 from review_lsp.store.database import Store
 
 _OLD = "SELECT id FROM journal WHERE time < ?1 AND state != 'pending'"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from review_lsp.core.hunks import Hunk
+from review_lsp.core.changes.hunks import Hunk
 from review_lsp.store.database import Store
 
 _IN_FORCE = "EXISTS (SELECT 1 FROM in_force WHERE in_force.id = entry)"

@@ -5,7 +5,7 @@ import time
 import msgspec
 from msgspec import Struct
 
-from review_lsp.core.shown import Shown
+from review_lsp.core.changes.shown import Shown
 from review_lsp.store.database import Store
 
 

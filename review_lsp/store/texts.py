@@ -4,10 +4,10 @@ import zlib
 from functools import lru_cache
 from typing import NamedTuple
 
+from review_lsp.core.changes.versions import DETAIL_LIMIT, Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.text import digest
-from review_lsp.core.versions import DETAIL_LIMIT, Version
 from review_lsp.store.database import Store
 
 _name = lru_cache(maxsize=8)(digest)  # each of a file's comments puts the same text

@@ -4,18 +4,19 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from review_lsp.core.findings import Side
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span
-from review_lsp.core.versions import text_of
-from review_lsp.review import accepting, comments, findings, journal, rejecting
 from review_lsp.review.checks.runs import read_run
 from review_lsp.review.checks.sending import queue_summary
-from review_lsp.review.choices import Choice
-from review_lsp.review.comments import Target
-from review_lsp.review.context import set_scope
-from review_lsp.review.journal import Outcome
-from review_lsp.review.preview import set_preview_url
+from review_lsp.review.landing.preview import set_preview_url
+from review_lsp.review.remarks import comments, findings
+from review_lsp.review.remarks.comments import Target
+from review_lsp.review.state.context import set_scope
+from review_lsp.review.verdicts import accepting, journal, rejecting
+from review_lsp.review.verdicts.choices import Choice
+from review_lsp.review.verdicts.journal import Outcome
 from review_lsp.web.visit import Visit
 
 Action = Callable[[Visit], Outcome]

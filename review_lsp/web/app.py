@@ -15,7 +15,7 @@ from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _, use_language
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
-from review_lsp.review.journal import Outcome
+from review_lsp.review.verdicts.journal import Outcome
 from review_lsp.web import batches, changes, remarks, runs
 from review_lsp.web.actions import ACTIONS
 from review_lsp.web.guard import guarded

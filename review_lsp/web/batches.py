@@ -8,7 +8,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.review.batches import pulling, queue, submitting, timeline, undoing
 from review_lsp.review.batches.states import NothingQueued
-from review_lsp.review.journal import Outcome
+from review_lsp.review.verdicts.journal import Outcome
 from review_lsp.store import rejections
 from review_lsp.web.actions import Named, action
 from review_lsp.web.turns import Results, Turn

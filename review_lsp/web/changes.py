@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from starlette.responses import Response
 
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError
-from review_lsp.core.hunks import FileChange
 from review_lsp.core.language import _
 from review_lsp.core.text import Span, count_lines
-from review_lsp.core.versions import text_of
 from review_lsp.review.batches.queue import current_turn
-from review_lsp.review.changes import file_change, list_changes
-from review_lsp.review.overview import Overview
-from review_lsp.review.preview import preview_url
+from review_lsp.review.landing.preview import preview_url
+from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.overview import Overview
 from review_lsp.web.layout import Layout, Remark
 from review_lsp.web.visit import Visit
 

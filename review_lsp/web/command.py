@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from review_lsp.core.language import _
-from review_lsp.review.context import open_review
+from review_lsp.review.state.context import open_review
 
 
 @click.command()

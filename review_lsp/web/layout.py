@@ -9,15 +9,15 @@ from typing import Literal, NamedTuple
 from markupsafe import Markup
 from rapidfuzz import fuzz, process
 
-from review_lsp.core.diff import Edit, diff
-from review_lsp.core.findings import Side
-from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.changes.diff import Edit, diff
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import BOM, Span, count_lines, split_lines
-from review_lsp.core.versions import text_of
-from review_lsp.review.comments import Thread
-from review_lsp.review.findings import Finding
-from review_lsp.review.views import shown_lines
+from review_lsp.review.listing.views import shown_lines
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
 from review_lsp.web.colours import Colours, Stretch, changed_words, colour, paint
 
 CONTEXT = 3

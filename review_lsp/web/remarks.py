@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from starlette.responses import PlainTextResponse, Response
 
-from review_lsp.core.findings import SEVERITIES
+from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.review.batches import evidence
-from review_lsp.review.comments import find_comment, list_comments
-from review_lsp.review.findings import comment_text, find_finding, list_dismissed
-from review_lsp.review.views import file_view
+from review_lsp.review.listing.views import file_view
+from review_lsp.review.remarks.comments import find_comment, list_comments
+from review_lsp.review.remarks.findings import comment_text, find_finding, list_dismissed
 from review_lsp.web.actions import Named
 from review_lsp.web.visit import Visit
 

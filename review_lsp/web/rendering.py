@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from review_lsp.core.findings import SEVERITIES
 from review_lsp.core.language import ENGLISH, _, first_known, ngettext
+from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.review.batches.timeline import describe_outcomes
 from review_lsp.review.checks import views as checks
 from review_lsp.review.checks.runs import WORDS
-from review_lsp.review.comments import Thread
-from review_lsp.review.views import finding_view
-from review_lsp.review.wording import describe_hunk, describe_left, describe_scope
+from review_lsp.review.listing.views import finding_view
+from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_scope
+from review_lsp.review.remarks.comments import Thread
 from review_lsp.web.colours import colour, paint
 
 _ACCEPTED = re.compile(r"(?:^|,) *([a-z]+)[\w-]*(?: *; *q=(\d(?:\.\d*)?))?")

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.review.checks.runs import Run, list_runs, read_run
-from review_lsp.review.findings import stored_findings
+from review_lsp.review.remarks.findings import stored_findings
 from review_lsp.web.remarks import chosen_severities
 from review_lsp.web.visit import Visit
 

@@ -8,7 +8,7 @@ import uvicorn
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.review.context import Review
+from review_lsp.review.state.context import Review
 from review_lsp.web.app import create_app
 from review_lsp.web.guard import ADDRESS, Door
 from review_lsp.web.site import Site

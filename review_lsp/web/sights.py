@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from threading import Lock
 
+from review_lsp.core.changes.hunks import FileChange, hunk_id
+from review_lsp.core.changes.shown import Shown
 from review_lsp.core.errors import StaleHunk
-from review_lsp.core.hunks import FileChange, hunk_id
 from review_lsp.core.language import _
-from review_lsp.core.shown import Shown
 
 MOST_BYTES = 256 * 2**20
 

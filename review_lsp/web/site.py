@@ -3,8 +3,8 @@
 import os
 
 from review_lsp.core.language import first_known
-from review_lsp.review.context import Review
-from review_lsp.review.live import Live
+from review_lsp.review.listing.live import Live
+from review_lsp.review.state.context import Review
 from review_lsp.web.events import Events
 from review_lsp.web.guard import Door
 from review_lsp.web.sights import Sights

@@ -10,12 +10,12 @@ from starlette.responses import HTMLResponse
 
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
-from review_lsp.review.anchoring import side_text
-from review_lsp.review.comments import Thread
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding
-from review_lsp.review.overview import Overview
-from review_lsp.review.views import CommentView, comment_view, shown_lines
+from review_lsp.review.listing.overview import Overview
+from review_lsp.review.listing.views import CommentView, comment_view, shown_lines
+from review_lsp.review.remarks.anchoring import side_text
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.context import Review
 from review_lsp.web.rendering import TEMPLATES
 from review_lsp.web.site import Site
 

@@ -46,7 +46,7 @@ class FakeAgent:
 
     def agent(self, **settings):
         from review_lsp.agents.discovery import Agent
-        from review_lsp.core.agent_config import AgentConfig
+        from review_lsp.core.settings.agent_config import AgentConfig
 
         return Agent("fake", AgentConfig(tuple(self.command), **settings))
 

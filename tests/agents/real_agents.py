@@ -25,7 +25,7 @@ from pathlib import Path
 import pytest
 
 from review_lsp.agents.discovery import KNOWN, Agent
-from review_lsp.core.agent_config import AgentConfig
+from review_lsp.core.settings.agent_config import AgentConfig
 from tests.agents import scripted_model
 
 TOOLS = Path(__file__).parents[2] / ".tools/agents/bin"

@@ -10,7 +10,7 @@ from review_lsp.agents import channel
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.conversation import Launch, converse
 from review_lsp.agents.failures import AgentFailed, AgentLost, Cancelled
-from review_lsp.core.usage import Usage
+from review_lsp.core.handover.usage import Usage
 from tests.agents.fake_agent import FakeAgent, all_gone, until
 
 

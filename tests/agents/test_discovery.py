@@ -1,8 +1,8 @@
 import pytest
 
 from review_lsp.agents.discovery import choose, installed
-from review_lsp.core.agent_config import AgentConfig
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.settings.agent_config import AgentConfig
 
 
 @pytest.fixture(autouse=True)

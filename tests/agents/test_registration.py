@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from review_lsp.agents.registration import register, settings_file
-from review_lsp.core import jsonc
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.settings import jsonc
 
 COMMAND = ["/opt/a b/python", "mcp"]
 ENTRY = {"command": "/opt/a b/python", "args": ["mcp"]}

@@ -7,8 +7,8 @@ from review_lsp.agents.audience import Audience
 from review_lsp.review.batches.submitting import print_prompt
 from review_lsp.review.batches.timeline import timeline
 from review_lsp.review.batches.undoing import release
-from review_lsp.review.context import open_review
-from review_lsp.review.editor import Buffer, Editor
+from review_lsp.review.state.context import open_review
+from review_lsp.review.state.editor import Buffer, Editor
 from review_lsp.store.purging import purge
 from tests.repo import COMMAND, numbered
 

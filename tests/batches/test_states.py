@@ -6,12 +6,12 @@ from contextlib import suppress
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from review_lsp.core.batches import OPEN
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.outcomes import Outcome
-from review_lsp.review import comments
+from review_lsp.core.handover.batches import OPEN
+from review_lsp.core.handover.outcomes import Outcome
 from review_lsp.review.batches import pulling, states, undoing
-from review_lsp.review.context import open_review
+from review_lsp.review.remarks import comments
+from review_lsp.review.state.context import open_review
 from review_lsp.store import batches
 
 ACTIONS = ["add", "edit", "resolve", "reopen", "offer", "take", "complete", "fail", "release", "crash"]

@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from review_lsp.core.anchors import Neighbour, place
-from review_lsp.core.diff import diff
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.text import Span
 
 VARIABLE = re.compile(rb"\b([a-z]\w*) = ")

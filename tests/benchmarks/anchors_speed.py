@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from review_lsp.core.anchors import Neighbour, place
-from review_lsp.core.diff import diff
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.text import Span, count_lines, split_lines
 from tests.benchmarks.anchors import workload
 from tests.repo import Repo, scratch_environment

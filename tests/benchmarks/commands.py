@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from review_lsp.core.hunks import Hunk
+from review_lsp.core.changes.hunks import Hunk
+from review_lsp.core.changes.versions import FILE
 from review_lsp.core.language import in_each_language
-from review_lsp.core.versions import FILE
 from review_lsp.store import baselines, journal, rejections, texts
 from review_lsp.store.database import Store
 from tests.benchmarks.server_growth import CASES, GROWS, build

@@ -12,8 +12,8 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
-from review_lsp.core.diff import diff
-from review_lsp.core.findings import reaches
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.remarks.findings import reaches
 from review_lsp.core.rules import scan
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import is_binary, readable, split_lines

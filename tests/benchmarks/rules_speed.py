@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from review_lsp.core.diff import diff
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.rules import RULES, scan
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import split_lines

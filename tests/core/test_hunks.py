@@ -5,13 +5,13 @@ import itertools
 from hypothesis import given
 from hypothesis import strategies as st
 
-from review_lsp.core.diff import diff
-from review_lsp.core.hunks import compare, plan_accept, plan_reject
-from review_lsp.core.merge import adopt, carry, follow, with_line_ends_of
-from review_lsp.core.numbering import Numbering
-from review_lsp.core.renames import find_renames
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.hunks import compare, plan_accept, plan_reject
+from review_lsp.core.changes.merge import adopt, carry, follow, with_line_ends_of
+from review_lsp.core.changes.numbering import Numbering
+from review_lsp.core.changes.renames import find_renames
+from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, Version
 from review_lsp.core.text import Span, count_lines, split_lines
-from review_lsp.core.versions import EXECUTABLE, FILE, LINK, Version
 
 lines = st.lists(st.sampled_from([b"a\n", b"b\n", b"c\n", b"\n", b"d\r\n", b"\xe9\n", b"e\rf\n"]), max_size=25)
 texts = st.builds(lambda parts, last: b"".join(parts) + last, lines, st.sampled_from([b"", b"end"]))

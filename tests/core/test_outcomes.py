@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from review_lsp.core.outcomes import Outcome, read_outcomes
-from review_lsp.core.prompt import CommentEntry, compose
+from review_lsp.core.handover.outcomes import Outcome, read_outcomes
+from review_lsp.core.handover.prompt import CommentEntry, compose
 
 IDS = ["c1", "c2", "c12"]
 

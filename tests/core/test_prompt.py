@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from review_lsp.core.errors import BadInput
-from review_lsp.core.prompt import CommentEntry, RejectionEntry, compose
+from review_lsp.core.handover.prompt import CommentEntry, RejectionEntry, compose
 
 COMMENT = CommentEntry("c1", "Why 2?", "a.py", (3, 4), excerpt=["x = 2"], thread=[("agent", "Speed.")])
 REJECTION = RejectionEntry(1, "b.py", 7, "Keep the check.", removed=["check()"], added=["pass"])

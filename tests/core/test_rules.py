@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from review_lsp.core.diff import diff
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.rules import RULE_IDS, RULES, scan
 from review_lsp.core.rules.files import KINDS
 from review_lsp.core.rules.hits import compiled

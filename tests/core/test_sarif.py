@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from review_lsp.core import sarif
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.remarks import sarif
 from review_lsp.core.text import Span, split_lines
 
 

@@ -5,8 +5,8 @@ from typing import get_args
 
 import pytest
 
-from review_lsp.core.findings import Severity, Source
 from review_lsp.core.language import ENGLISH, LANGUAGES
+from review_lsp.core.remarks.findings import Severity, Source
 from tests.language import catalogue
 from tests.language.catalogue import CATALOGUES, Use, fields, read, texts, untranslated, wanted
 

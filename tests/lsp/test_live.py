@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from review_lsp.git import notices
-from review_lsp.review.context import open_review
-from review_lsp.review.live import Live
-from review_lsp.review.overview import shrink
+from review_lsp.review.listing.live import Live
+from review_lsp.review.listing.overview import shrink
+from review_lsp.review.state.context import open_review
 from tests.repo import numbered
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Linux's ways of watching")

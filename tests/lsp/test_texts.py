@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from review_lsp.core.buffers import read_as
+from review_lsp.core.changes.buffers import read_as
 from review_lsp.core.text import BOM
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.wire import Change

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from review_lsp.review import changes
+from review_lsp.review.listing import changes
 from tests.repo import numbered
 
 

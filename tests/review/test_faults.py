@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from review_lsp.review.editor import Buffer, Editor
+from review_lsp.review.state.editor import Buffer, Editor
 from review_lsp.store.database import Store
 from tests.repo import COMMAND, numbered
 

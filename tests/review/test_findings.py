@@ -1,12 +1,12 @@
 import pytest
 
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.findings import Claim, Match
-from review_lsp.core.fixes import with_fix
+from review_lsp.core.remarks.findings import Claim, Match
+from review_lsp.core.remarks.fixes import with_fix
 from review_lsp.core.text import Span
-from review_lsp.review import findings
-from review_lsp.review.changes import file_change
-from review_lsp.review.context import open_review
+from review_lsp.review.listing.changes import file_change
+from review_lsp.review.remarks import findings
+from review_lsp.review.state.context import open_review
 from tests.core.test_rules import TOKEN
 from tests.repo import numbered
 

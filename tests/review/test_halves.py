@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(
 
 SCRIPT = """
 import os, threading
-from review_lsp.review import halves
+from review_lsp.review.listing import halves
 halves.WORTH_A_FORK, parent = 0, os.getpid()
 begun, begin = os.pipe()
 
@@ -33,8 +33,8 @@ print(len({{pid for number, pid in results}}))
 EAGER = """
 import sys
 from review_lsp.__main__ import main
-from review_lsp.core.diff import engine
-from review_lsp.review import halves
+from review_lsp.core.changes.diff import engine
+from review_lsp.review.listing import halves
 engine()
 halves.WORTH_A_FORK = float(sys.argv.pop(1))
 main()

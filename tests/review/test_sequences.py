@@ -8,12 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from review_lsp.core.errors import ReviewError
-from review_lsp.review import journal
-from review_lsp.review.accepting import accept, approve
-from review_lsp.review.changes import last_shown, list_changes, remember_shown
-from review_lsp.review.choices import Choice
-from review_lsp.review.context import open_review
-from review_lsp.review.rejecting import reject
+from review_lsp.review.listing.changes import last_shown, list_changes, remember_shown
+from review_lsp.review.state.context import open_review
+from review_lsp.review.verdicts import journal
+from review_lsp.review.verdicts.accepting import accept, approve
+from review_lsp.review.verdicts.choices import Choice
+from review_lsp.review.verdicts.rejecting import reject
 from tests.repo import Repo, numbered
 
 VERBS = ["edit"] * 4 + ["delete", "look", "accept", "reject", "approve", "undo", "redo", "stage", "commit"]

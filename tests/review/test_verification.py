@@ -10,13 +10,13 @@ from threading import Event
 import psutil
 import pytest
 
-from review_lsp.core.commands import OUTPUT_LIMIT, spelled
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.findings import Claim, Match
+from review_lsp.core.remarks.commands import OUTPUT_LIMIT, spelled
+from review_lsp.core.remarks.findings import Claim, Match
 from review_lsp.core.text import Span
-from review_lsp.review import verification
-from review_lsp.review.context import open_review
-from review_lsp.review.findings import record
+from review_lsp.review.remarks import verification
+from review_lsp.review.remarks.findings import record
+from review_lsp.review.state.context import open_review
 from tests.core.test_rules import TOKEN
 from tests.repo import COMMAND
 

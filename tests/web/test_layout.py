@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from review_lsp.core.hunks import compare
-from review_lsp.core.numbering import Numbering
+from review_lsp.core.changes.hunks import compare
+from review_lsp.core.changes.numbering import Numbering
+from review_lsp.core.changes.versions import FILE, LINK, Version
 from review_lsp.core.text import Span
-from review_lsp.core.versions import FILE, LINK, Version
 from review_lsp.web.colours import changed_words, colour, paint
 from review_lsp.web.layout import Layout
 from review_lsp.web.rendering import passages

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from review_lsp.core.hunks import FileChange
-from review_lsp.core.versions import FILE, Version
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import FILE, Version
 from review_lsp.web import rendering, sights
 from tests.repo import numbered
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from review_lsp.core.anchors.lines import keys, plain
 from review_lsp.core.anchors.model import Neighbour
-from review_lsp.core.diff import diff
+from review_lsp.core.changes.diff import diff
 
 _SHORT = 1000  # lines: a file that is not much longer than the code sought is searched whole
 _MARGIN = 60  # lines

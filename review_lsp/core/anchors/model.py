@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from review_lsp.core.changes.versions import FILE, Version
 from review_lsp.core.text import Span
-from review_lsp.core.versions import FILE, Version
 
 
 class Location(NamedTuple):

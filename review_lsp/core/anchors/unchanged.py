@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from review_lsp.core.diff import diff
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.text import Span, count_lines
 
 _LONGEST_TWIN = 1000  # lines

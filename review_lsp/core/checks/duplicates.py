@@ -2,7 +2,7 @@
 
 import re
 
-from review_lsp.core.findings import Match
+from review_lsp.core.remarks.findings import Match
 
 _FILLERS = frozenset(
     ["a", "an", "the", "in", "of", "on", "to", "is", "are", "for", "by", "via", "possible", "potential"]

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.checks.subjects import Subject, subject_of
-from review_lsp.core.findings import Match
-from review_lsp.core.hunks import FileChange, Hunk
 from review_lsp.core.language import N_, _
+from review_lsp.core.remarks.findings import Match
 
 Reason = Literal["generated", "not_risky", "not_text", "too_large", "no_criterion"]
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from review_lsp.core.checks.subjects import Subject
-from review_lsp.core.findings import Side
+from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span
 
 _GUTTER = re.compile(r"^ *\d+(?: [-+ ]| ?$)", re.MULTILINE)

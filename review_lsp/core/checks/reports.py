@@ -10,7 +10,7 @@ from msgspec import Struct
 from review_lsp.core.checks.quotes import Place, locate
 from review_lsp.core.checks.replies import as_text, closing_object
 from review_lsp.core.checks.subjects import Subject
-from review_lsp.core.findings import SEVERITIES, Claim, Match, Severity, reaches
+from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Severity, reaches
 from review_lsp.core.secrets import MASK, mask
 from review_lsp.core.text import readable, split_lines
 

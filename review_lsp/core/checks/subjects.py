@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 
 from msgspec import Struct, structs
 
-from review_lsp.core.diff import Edit, diff
-from review_lsp.core.hunks import FileChange, Hunk
+from review_lsp.core.changes.diff import Edit, diff
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import Span, readable, split_lines
-from review_lsp.core.versions import text_of
 
 MOST_CHARACTERS = 200_000  # of code in one prompt
 _CONTEXT = 10

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from review_lsp.core.diff import Edit
+from review_lsp.core.changes.diff import Edit
 from review_lsp.core.rules.memo import remembered
 
 _REQUIREMENT = r"(?m)^(?:-e +)?(\w[\w.+-]*://\S+|[A-Za-z0-9][\w.-]*)"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from review_lsp.core.findings import Severity
+from review_lsp.core.remarks.findings import Severity
 
 Place = Literal["code", "comment", "string"]
 

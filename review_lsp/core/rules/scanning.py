@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from review_lsp.core.diff import Edit
-from review_lsp.core.findings import SEVERITIES, Claim, Match, Severity, Side
+from review_lsp.core.changes.diff import Edit
 from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Severity, Side
 from review_lsp.core.rules.callouts import NEW_DEPENDENCY
 from review_lsp.core.rules.catalogue import RULES
 from review_lsp.core.rules.dependencies import added_dependencies

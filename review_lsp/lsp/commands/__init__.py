@@ -15,7 +15,7 @@ from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wire import Execute
 from review_lsp.lsp.workspace import Workspace
-from review_lsp.review.journal import Outcome
+from review_lsp.review.verdicts.journal import Outcome
 
 PREFIX = "review-lsp."
 

@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from review_lsp.agents.audience import Audience, PermissionRequest, Progress
-from review_lsp.core.check_config import Preset
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.settings.check_config import Preset
 from review_lsp.core.text import spelled_out
 from review_lsp.lsp.calls import Place
 from review_lsp.lsp.client import CannotAsk
 from review_lsp.lsp.commands.declaring import Result, command, done
 from review_lsp.lsp.jobs import Job
 from review_lsp.lsp.remarks import as_diff
-from review_lsp.review.comments import find_comment
-from review_lsp.review.journal import Outcome
+from review_lsp.review.remarks.comments import find_comment
+from review_lsp.review.verdicts.journal import Outcome
 
 if TYPE_CHECKING:
     from review_lsp.review.batches.timeline import Receipt
@@ -145,7 +145,7 @@ def explain(at: Place, *, hunk: str = "", agent: str | None = None) -> Result:
 @command(waits=True)
 def verify(at: Place, *, name: str = "") -> Result | None:
     """Run a suggested command, once the person confirms it. Gives its output as `text`. Without `name`, asks."""
-    from review_lsp.review import verification
+    from review_lsp.review.remarks import verification
 
     names = [name] if name else [each.name for each in verification.suggestions(at.review)]
     if not names:
@@ -168,7 +168,7 @@ def verify(at: Place, *, name: str = "") -> Result | None:
 @command()
 def queue_failure(at: Place) -> Result:
     """Queue a comment that says how the last verification failed. Gives `id`."""
-    from review_lsp.review import verification
+    from review_lsp.review.remarks import verification
 
     if (result := at.worktree.jobs.verified) is None:
         raise ReviewError(_("Nothing has been verified here yet."), hint=_("Run a verification first."))

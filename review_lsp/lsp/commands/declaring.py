@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from review_lsp.lsp.calls import Call, Needs
-from review_lsp.review.journal import Outcome
+from review_lsp.review.verdicts.journal import Outcome
 
 
 class Result(Struct, omit_defaults=True):

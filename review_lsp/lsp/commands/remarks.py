@@ -1,20 +1,20 @@
 """Comments and findings."""
 
-from review_lsp.core.findings import Side
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import split_lines
-from review_lsp.core.versions import text_of
 from review_lsp.lsp.calls import Place
 from review_lsp.lsp.commands.declaring import Result, command, done
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wire import Range
-from review_lsp.review import comments, drafts, findings
-from review_lsp.review.anchoring import require_lines, side_text
-from review_lsp.review.comments import Target
-from review_lsp.review.drafts import Draft
-from review_lsp.review.journal import Outcome
-from review_lsp.review.views import line_numbers, shown_lines
+from review_lsp.review.listing.views import line_numbers, shown_lines
+from review_lsp.review.remarks import comments, drafts, findings
+from review_lsp.review.remarks.anchoring import require_lines, side_text
+from review_lsp.review.remarks.comments import Target
+from review_lsp.review.remarks.drafts import Draft
+from review_lsp.review.verdicts.journal import Outcome
 
 _QUOTED = 20  # lines of code in a draft
 

@@ -8,10 +8,10 @@ from review_lsp.lsp.commands.declaring import Result, command, done
 from review_lsp.lsp.remarks import as_diff
 from review_lsp.lsp.shapes import summary
 from review_lsp.lsp.uris import uri_of
-from review_lsp.review.context import set_scope
-from review_lsp.review.journal import Outcome
-from review_lsp.review.status import review_mode, set_review_mode
-from review_lsp.review.wording import describe_left, describe_scope
+from review_lsp.review.listing.status import review_mode, set_review_mode
+from review_lsp.review.listing.wording import describe_left, describe_scope
+from review_lsp.review.state.context import set_scope
+from review_lsp.review.verdicts.journal import Outcome
 
 
 @command(waits=True)
@@ -65,7 +65,7 @@ def diff(at: Place, *, hunk: str | None = None, since_batch: bool = False) -> Re
 @command()
 def preview(at: Place, *, url: str | None = None) -> Result:
     """Open the project's preview URL, or set it. An empty `url` forgets it."""
-    from review_lsp.review.preview import preview_url, set_preview_url
+    from review_lsp.review.landing.preview import preview_url, set_preview_url
 
     if url is not None:
         set_preview_url(at.review, url)
@@ -79,7 +79,7 @@ def preview(at: Place, *, url: str | None = None) -> Result:
 @command()
 def export(at: Place) -> Result:
     """The review as Markdown, in `text`."""
-    from review_lsp.review.export import export_markdown
+    from review_lsp.review.landing.export import export_markdown
 
     return Result("", (), None, export_markdown(at.review), "md")
 
@@ -87,7 +87,7 @@ def export(at: Place) -> Result:
 @command(waits=True)
 def merge(at: Place, *, into: str | None = None) -> Outcome | None:
     """Land the reviewed branch on its base, once the person confirms."""
-    from review_lsp.review import merging
+    from review_lsp.review.landing import merging
 
     question = _("Merge {branch} into its base? Nothing is pushed.").format(branch=at.review.head.branch or "HEAD")
     return merging.merge(at.worktree.review(), into) if at.client.confirm(question, _("Merge")) else None

@@ -1,15 +1,15 @@
 """Accept, reject, approve, undo."""
 
+from review_lsp.core.changes.hunks import Hunk
+from review_lsp.core.changes.shown import Shown, ShownFile
 from review_lsp.core.errors import BadInput, ReviewError
-from review_lsp.core.hunks import Hunk
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.shown import Shown, ShownFile
 from review_lsp.lsp.calls import Place
 from review_lsp.lsp.commands.declaring import command
 from review_lsp.lsp.wire import Range
-from review_lsp.review import accepting, journal, rejecting
-from review_lsp.review.choices import Choice
-from review_lsp.review.journal import Outcome
+from review_lsp.review.verdicts import accepting, journal, rejecting
+from review_lsp.review.verdicts.choices import Choice
+from review_lsp.review.verdicts.journal import Outcome
 
 
 @command()

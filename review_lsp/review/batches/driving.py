@@ -9,14 +9,14 @@ from review_lsp.agents.audience import Audience
 from review_lsp.agents.conversation import Conversation, Reply, converse
 from review_lsp.agents.discovery import Agent
 from review_lsp.agents.failures import AgentFailed, AgentLost, Cancelled, gist
-from review_lsp.core.batches import Batch, State
+from review_lsp.core.handover.batches import Batch, State
+from review_lsp.core.handover.outcomes import Outcome, read_outcomes
+from review_lsp.core.handover.prompt import reminder, title
 from review_lsp.core.language import _, sentences
-from review_lsp.core.outcomes import Outcome, read_outcomes
-from review_lsp.core.prompt import reminder, title
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import states
 from review_lsp.review.batches.timeline import unknown_note
-from review_lsp.review.context import Review
+from review_lsp.review.state.context import Review
 from review_lsp.store import batches
 
 REPLY_LIMIT = 100_000  # characters kept, from the end

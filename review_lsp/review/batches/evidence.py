@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 
 from msgspec import structs
 
-from review_lsp.core.batches import Batch, Item
+from review_lsp.core.changes.hunks import FileChange, Hunk, compare
+from review_lsp.core.changes.numbering import Numbering
+from review_lsp.core.changes.renames import find_renames
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.hunks import FileChange, Hunk, compare
+from review_lsp.core.handover.batches import Batch, Item
 from review_lsp.core.language import _
-from review_lsp.core.numbering import Numbering
 from review_lsp.core.paths import within
-from review_lsp.core.renames import find_renames
 from review_lsp.core.text import Span
 from review_lsp.review.batches import trees
-from review_lsp.review.changes import list_changes
-from review_lsp.review.context import Review
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.state.context import Review
 from review_lsp.store import batches
 
 AROUND = 3  # lines on each side of a comment that count as its code

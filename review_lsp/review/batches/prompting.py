@@ -3,20 +3,20 @@
 import os
 from collections.abc import Sequence
 
-from review_lsp.core import prompt
-from review_lsp.core.batches import Batch
-from review_lsp.core.comments import PERSON
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover import prompt
+from review_lsp.core.handover.batches import Batch
+from review_lsp.core.handover.prompt import CommentEntry, Prompt, RejectionEntry
 from review_lsp.core.language import _
-from review_lsp.core.prompt import CommentEntry, Prompt, RejectionEntry
+from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.text import readable, split_lines
-from review_lsp.core.versions import text_of
 from review_lsp.git.trees import WORKTREE
-from review_lsp.review.anchoring import excerpt
-from review_lsp.review.comments import Thread, list_comments, place_comments
-from review_lsp.review.context import Review
-from review_lsp.review.settings import user_config_file
-from review_lsp.review.views import line_numbers
+from review_lsp.review.listing.views import line_numbers
+from review_lsp.review.remarks.anchoring import excerpt
+from review_lsp.review.remarks.comments import Thread, list_comments, place_comments
+from review_lsp.review.state.context import Review
+from review_lsp.review.state.settings import user_config_file
 from review_lsp.store import comments, rejections
 from review_lsp.store.rejections import Rejection
 

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from review_lsp.core.batches import Batch
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.batches import Batch
+from review_lsp.core.handover.outcomes import Outcome, read_outcomes
 from review_lsp.core.language import _
-from review_lsp.core.outcomes import Outcome, read_outcomes
 from review_lsp.review.batches import queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt
-from review_lsp.review.context import Review
+from review_lsp.review.state.context import Review
 from review_lsp.store import batches, comments, rejections
 
 POLL = 0.2  # seconds

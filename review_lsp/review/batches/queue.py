@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from review_lsp.agents import discovery
-from review_lsp.core.batches import Batch
+from review_lsp.core.handover.batches import Batch
 from review_lsp.core.text import digest
 from review_lsp.review.batches import states
-from review_lsp.review.comments import list_comments
-from review_lsp.review.context import Review, open_review
-from review_lsp.review.views import CommentView, comment_view
+from review_lsp.review.listing.views import CommentView, comment_view
+from review_lsp.review.remarks.comments import list_comments
+from review_lsp.review.state.context import Review, open_review
 from review_lsp.store import batches, comments, editors, rejections
 
 if TYPE_CHECKING:

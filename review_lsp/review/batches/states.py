@@ -14,14 +14,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from review_lsp.agents.failures import Cancelled
-from review_lsp.core.batches import OPEN, Batch, Item, Route, State
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.batches import OPEN, Batch, Item, Route, State
+from review_lsp.core.handover.outcomes import Outcome
+from review_lsp.core.handover.prompt import SIZE_LIMIT
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.outcomes import Outcome
-from review_lsp.core.prompt import SIZE_LIMIT
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import evidence, prompting, trees
-from review_lsp.review.context import Review
+from review_lsp.review.state.context import Review
 from review_lsp.store import batches, comments, rejections
 from review_lsp.store.database import Store
 

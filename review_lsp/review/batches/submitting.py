@@ -11,13 +11,13 @@ from msgspec import Struct
 from review_lsp.agents import discovery
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.failures import Cancelled
-from review_lsp.core.batches import Batch
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.batches import Batch
 from review_lsp.core.language import _, sentences
 from review_lsp.review.batches import driving, pulling, queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt, unknown_note
-from review_lsp.review.comments import require_text
-from review_lsp.review.context import Review
+from review_lsp.review.remarks.comments import require_text
+from review_lsp.review.state.context import Review
 from review_lsp.store import batches
 
 

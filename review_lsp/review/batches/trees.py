@@ -2,15 +2,15 @@
 
 from collections import Counter
 
-from review_lsp.core.batches import Batch
+from review_lsp.core.changes.versions import Version
+from review_lsp.core.handover.batches import Batch
 from review_lsp.core.paths import parents
-from review_lsp.core.versions import Version
 from review_lsp.git import history, trees
-from review_lsp.review.auto_base import Base
-from review_lsp.review.changes import UNTRACKED_LIMIT
-from review_lsp.review.context import Review
-from review_lsp.review.scopes import Compared
-from review_lsp.review.sides import Sides
+from review_lsp.review.listing.changes import UNTRACKED_LIMIT
+from review_lsp.review.state.auto_base import Base
+from review_lsp.review.state.context import Review
+from review_lsp.review.state.scopes import Compared
+from review_lsp.review.state.sides import Sides
 from review_lsp.store import batches, texts
 from review_lsp.store.database import Store
 from review_lsp.store.texts import Kept

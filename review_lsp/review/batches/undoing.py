@@ -1,15 +1,15 @@
 """Taking back a batch that is out, or all that a turn wrote."""
 
-from review_lsp.core.batches import OPEN
+from review_lsp.core.changes.merge import carry
+from review_lsp.core.changes.versions import SUBMODULE
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.batches import OPEN
 from review_lsp.core.language import _, in_each_language, ngettext, spoken
-from review_lsp.core.merge import carry
-from review_lsp.core.versions import SUBMODULE
-from review_lsp.review import writes
 from review_lsp.review.batches import states, trees
 from review_lsp.review.batches.timeline import find_batch
-from review_lsp.review.context import Review
-from review_lsp.review.journal import Outcome, commit, exclusively
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts import writes
+from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
 from review_lsp.store import batches, comments
 
 

@@ -10,12 +10,12 @@ from review_lsp.core.checks.presets import sift
 from review_lsp.core.checks.replies import read_prose
 from review_lsp.core.checks.subjects import portions
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import _
-from review_lsp.core.usage import Usage
 from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.running import chosen_changes
 from review_lsp.review.checks.runs import Work
-from review_lsp.review.context import Review
+from review_lsp.review.state.context import Review
 
 
 class Explanation(NamedTuple):

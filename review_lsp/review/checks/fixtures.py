@@ -7,22 +7,22 @@ from functools import partial
 
 from msgspec import Struct, field
 
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.checks import prompts
 from review_lsp.core.checks.criteria import EXPECTED, HOMES, Criterion, prose
 from review_lsp.core.checks.judging import Judgement, read_judgement
 from review_lsp.core.checks.reports import Found, read_report
 from review_lsp.core.checks.subjects import Subject, portions
-from review_lsp.core.diff import diff
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import _
 from review_lsp.core.secrets import mask
-from review_lsp.core.usage import Usage
-from review_lsp.core.versions import text_of
-from review_lsp.review.changes import whole_side
 from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.rubric import read_rubric
 from review_lsp.review.checks.runs import Work
-from review_lsp.review.context import Review
+from review_lsp.review.listing.changes import whole_side
+from review_lsp.review.state.context import Review
 
 
 class Case(Struct):

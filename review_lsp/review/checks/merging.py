@@ -7,10 +7,10 @@ from msgspec import structs
 from review_lsp.core.checks.duplicates import same_claim
 from review_lsp.core.checks.reports import Found
 from review_lsp.core.checks.subjects import Subject
-from review_lsp.core.findings import SEVERITIES, Match, reaches
+from review_lsp.core.remarks.findings import SEVERITIES, Match, reaches
 from review_lsp.review.checks.runs import Reported
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding, record, stored_findings
+from review_lsp.review.remarks.findings import Finding, record, stored_findings
+from review_lsp.review.state.context import Review
 from review_lsp.store import findings
 
 

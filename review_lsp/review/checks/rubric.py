@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from review_lsp.core.changes.versions import FILE, Version
 from review_lsp.core.checks import criteria, examples
 from review_lsp.core.checks.criteria import BUILT_IN, GUIDELINES, HOMES, Criterion
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.core.secrets import mask
-from review_lsp.core.versions import FILE, Version
-from review_lsp.review.changes import whole_side
-from review_lsp.review.context import Review
+from review_lsp.review.listing.changes import whole_side
+from review_lsp.review.state.context import Review
 
 _PLACES = (GUIDELINES, *(f"{home}/criteria" for home in HOMES))
 

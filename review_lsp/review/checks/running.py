@@ -10,7 +10,8 @@ from functools import partial
 from msgspec import Struct, structs
 
 from review_lsp.core import globs
-from review_lsp.core.check_config import Preset
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.checks import partitions, prompts
 from review_lsp.core.checks.criteria import BUILT_IN, Criterion
 from review_lsp.core.checks.partitions import MOST_TASKS, Share
@@ -19,19 +20,18 @@ from review_lsp.core.checks.reports import Report, read_report
 from review_lsp.core.checks.requests import read_resolution
 from review_lsp.core.checks.subjects import Subject, portions
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.findings import Match
-from review_lsp.core.hunks import FileChange
 from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import Match
 from review_lsp.core.secrets import mask
-from review_lsp.core.versions import text_of
-from review_lsp.review.changes import list_changes
+from review_lsp.core.settings.check_config import Preset
 from review_lsp.review.checks.merging import Merger
 from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.rubric import read_rubric
 from review_lsp.review.checks.runs import Matched, Run, Task, Work, recording
-from review_lsp.review.choices import Choice, pick
-from review_lsp.review.context import Review
-from review_lsp.review.findings import findings_in
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.remarks.findings import findings_in
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts.choices import Choice, pick
 
 
 class CheckRequest(Struct, frozen=True, kw_only=True):

@@ -9,16 +9,16 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
-from review_lsp.core.check_config import Preset
 from review_lsp.core.checks.criteria import Criterion
 from review_lsp.core.checks.presets import LeftOut
 from review_lsp.core.checks.reports import Dropped, Verdict
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.findings import SEVERITIES
+from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import N_, _
-from review_lsp.core.usage import Usage
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding
+from review_lsp.core.remarks.findings import SEVERITIES
+from review_lsp.core.settings.check_config import Preset
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.context import Review
 from review_lsp.store import runs
 
 WorkState = Literal["waiting", "running", "done", "failed", "cancelled"]

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from review_lsp.core.comments import TEXT_LIMIT
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.prompt import label
 from review_lsp.core.language import _
 from review_lsp.core.markdown import fenced
-from review_lsp.core.prompt import label
+from review_lsp.core.remarks.comments import TEXT_LIMIT
 from review_lsp.review.checks.runs import Run, rank
-from review_lsp.review.comments import Target, add_comment, list_comments, reopen
-from review_lsp.review.context import Review
-from review_lsp.review.findings import Finding, comment_text
+from review_lsp.review.remarks.comments import Target, add_comment, list_comments, reopen
+from review_lsp.review.remarks.findings import Finding, comment_text
+from review_lsp.review.state.context import Review
 
 FIX_NOTE = "Comments that start with a severity are claims by a rule or a model. Check each, and fix the worst first."
 _MOST_LINES = 50

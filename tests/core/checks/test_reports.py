@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.checks import prompts
 from review_lsp.core.checks.criteria import BUILT_IN
 from review_lsp.core.checks.duplicates import same_claim
 from review_lsp.core.checks.replies import Unreadable
 from review_lsp.core.checks.reports import read_report
 from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing, portions
-from review_lsp.core.diff import diff
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
 OLD = "def pay(cart):\n    check(cart)\n    total = 0\n    return total\n\ndef refund():\n    return total\n"

@@ -1,0 +1,1 @@
+"""Versions of files, the hunks between them, and merging."""

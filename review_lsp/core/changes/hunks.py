@@ -1,0 +1,151 @@
+"""Hunks: the differences between a file's baseline and its current version."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import Literal
+
+from msgspec import Struct
+
+from review_lsp.core.changes.diff import Edit, diff
+from review_lsp.core.changes.merge import splice
+from review_lsp.core.changes.numbering import Numbering
+from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, text_of
+from review_lsp.core.text import Span, count_lines, split_lines
+
+Kind = Literal[
+    "text", "rename", "mode", "binary", "link", "submodule", "empty", "large", "generated", "conflict", "folder"
+]
+Status = Literal["modified", "added", "deleted", "renamed", "conflicted"]
+
+NOWHERE = Span(0, 0)
+
+
+class Hunk(Struct, frozen=True, gc=False):
+    id: str
+    kind: Kind
+    old: Span = NOWHERE
+    new: Span = NOWHERE
+    removed: bytes = b""
+    added: bytes = b""
+    accepted: bool = False  # only in listings that ask for accepted hunks too
+    partly: bool = False  # accepted, but it also holds unreviewed hunks, which are listed beside it
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Lines added and lines removed."""
+        return count_lines(self.added), count_lines(self.removed)
+
+
+class FileChange(Struct, frozen=True):
+    path: str
+    old_path: str  # differs from `path` after a rename
+    old: Version | None
+    new: Version | None
+    hunks: tuple[Hunk, ...]
+    conflicted: bool = False
+    untracked: int = 0  # for a folder with too many untracked files to list: how many
+
+    @property
+    def status(self) -> Status:
+        if self.conflicted:
+            return "conflicted"
+        if self.old_path != self.path:
+            return "renamed"
+        return "added" if self.old is None else "deleted" if self.new is None else "modified"
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [Edit(hunk.old, hunk.new) for hunk in self.hunks if hunk.kind == "text"]
+
+
+def hunk_id(name: str, removed: bytes = b"", added: bytes = b"") -> str:
+    return blake2b(b"%b\0%d\0%b%b" % (name.encode(), len(removed), removed, added), digest_size=6).hexdigest()
+
+
+def compare(
+    path: str,
+    old_path: str,
+    old: Version | None,
+    new: Version | None,
+    numbering: Numbering,
+    *,
+    generated: bool = False,
+    conflicted: bool = False,
+) -> FileChange:
+    hunks: list[Hunk] = []
+    if old_path != path:
+        hunks.append(Hunk(hunk_id(f"rename\0{old_path}\0{path}"), "rename"))
+    if old and new and old.is_file and new.is_file:
+        if old.mode != new.mode:
+            hunks.append(Hunk(hunk_id(f"mode\0{numbering.seed}\0{new.mode}"), "mode"))
+        if not old.same_content(new):
+            hunks += _content_hunks(old, new, numbering, generated)
+    elif old != new:
+        hunks += _content_hunks(old, new, numbering, generated)
+    if conflicted and not hunks:
+        hunks.append(Hunk(hunk_id(f"conflict\0{path}"), "conflict"))
+    return FileChange(path, old_path, old, new, tuple(hunks), conflicted)
+
+
+def _content_hunks(old: Version | None, new: Version | None, numbering: Numbering, generated: bool) -> list[Hunk]:
+    kind = _kind([version for version in (old, new) if version], generated)
+    if kind == "text" and old and new:
+        old_lines, new_lines = split_lines(old.data), split_lines(new.data)
+        hunks = []
+        for gone, came in diff(old.data, new.data, join=1):
+            removed, added = b"".join(old_lines[gone.start : gone.end]), b"".join(new_lines[came.start : came.end])
+            # An insertion lies between two lines. Once it is accepted, a twin would have the same line below it.
+            above = numbering.label(gone.start - 1) if gone.start and not removed else ""
+            name = f"{numbering.seed}\0{above}\0{numbering.label(gone.start)}"
+            hunks.append(Hunk(hunk_id(name, removed, added), kind, gone, came, removed, added))
+        return hunks
+
+    # The others stand for the whole content. The mode is part of it unless it has a hunk of its own.
+    mode = new.mode if new and not (old and old.is_file and new.is_file) else 0
+    whole = hunk_id(f"{numbering.seed}\0{old and old.digest}\0{new and new.digest}\0{mode}")
+    removed, added = (text_of(v) if v is None or v.is_file else v.data for v in (old, new))
+    if kind == "generated":
+        edits, old_lines, new_lines = diff(removed, added), split_lines(removed), split_lines(added)
+        removed = b"".join(line for edit in edits for line in old_lines[slice(*edit.old)])
+        added = b"".join(line for edit in edits for line in new_lines[slice(*edit.new)])
+        first, last = edits[0], edits[-1]
+        gone, came = Span(first.old.start, last.old.end), Span(first.new.start, last.new.end)
+        return [Hunk(whole, kind, gone, came, removed, added)]
+    if kind == "large":
+        removed = added = b""
+    return [Hunk(whole, kind, Span(0, count_lines(removed)), Span(0, count_lines(added)), removed, added)]
+
+
+def _kind(versions: list[Version], generated: bool) -> Kind:
+    if all(version.is_text for version in versions):
+        return "empty" if not any(v.data for v in versions) else "generated" if generated else "text"
+    modes = {version.mode for version in versions}
+    if SUBMODULE in modes:
+        return "submodule"
+    if LINK in modes:
+        return "link"
+    return "large" if any(version.large for version in versions) else "binary"
+
+
+def plan_accept(change: FileChange, hunks: Sequence[Hunk]) -> Version | None:
+    """The baseline with these hunks in it."""
+    return _take(change.old, change.new, hunks, [(h.old, h.added) for h in hunks if h.kind == "text"])
+
+
+def plan_reject(change: FileChange, hunks: Sequence[Hunk]) -> Version | None:
+    """The current version without these hunks."""
+    return _take(change.new, change.old, hunks, [(h.new, h.removed) for h in hunks if h.kind == "text"])
+
+
+def _take(
+    target: Version | None, source: Version | None, hunks: Sequence[Hunk], lines: list[tuple[Span, bytes]]
+) -> Version | None:
+    kinds = {hunk.kind for hunk in hunks} - {"rename", "conflict"}
+    if not kinds:
+        return target
+    if not (target and source and target.is_file and source.is_file):
+        return source
+    mode = source.mode if "mode" in kinds else target.mode
+    if lines:
+        return Version(mode, splice(target.data, lines))
+    return (target if kinds == {"mode"} else source).with_mode(mode)

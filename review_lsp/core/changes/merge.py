@@ -1,0 +1,134 @@
+"""Carrying changes from one text to another."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from review_lsp.core.changes.diff import Edit, diff
+from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.text import Span, split_lines
+
+
+class Merged(NamedTuple):
+    version: Version | None
+    clean: bool  # False where a change conflicted, and was left out
+
+
+def splice(data: bytes, replacements: Iterable[tuple[Span, bytes]]) -> bytes:
+    """Replace spans of lines, which must not overlap."""
+    lines = split_lines(data)
+    parts: list[bytes] = []
+    done = 0
+    for span, text in sorted(replacements):
+        parts += lines[done : span.start]
+        parts.append(text)
+        done = span.end
+    return b"".join(parts + lines[done:])
+
+
+def follow(edits: Sequence[Edit], span: Span) -> Span:
+    """Where old lines are after the edits. A span grows to hold the edits that it cuts into."""
+    start, end = span
+    for old, new in edits:
+        if old.start >= span.end and old.end > span.start:
+            break
+        if old.end <= span.start:
+            start, end = span.start + new.end - old.end, span.end + new.end - old.end
+            continue
+        if old.start <= span.start:
+            start = new.start
+        end = new.end + max(span.end - old.end, 0)
+    return Span(start, end)
+
+
+def meets(span: Span, spans: Sequence[Span]) -> bool:
+    """Whether `span` overlaps or adjoins one of the ordered, disjoint `spans`."""
+    at = bisect_left(spans, span.start, key=lambda other: other.end)
+    return at < len(spans) and spans[at].start <= span.end
+
+
+def carry(before: Version | None, after: Version | None, onto: Version | None) -> Merged:
+    """Make the change from `before` to `after` in `onto` too. Where they conflict, `onto` stays."""
+    if onto == before:
+        return Merged(after, True)
+    if after in (before, onto):
+        return Merged(onto, True)
+    if not (before and after and onto and before.is_file and after.is_file and onto.is_file):
+        return Merged(onto, False)
+    mode = after.mode if after.mode != before.mode else onto.mode
+    if onto.same_content(before):
+        return Merged(after.with_mode(mode), True)
+    if after.same_content(before) or after.same_content(onto):
+        return Merged(onto.with_mode(mode), True)
+    if not (before.is_text and after.is_text and onto.is_text):
+        return Merged(onto, False)
+    data, clean = _carry_lines(before.data, after.data, onto.data)
+    return Merged(Version(mode, data), clean)
+
+
+def _carry_lines(before: bytes, after: bytes, onto: bytes) -> tuple[bytes, bool]:
+    after_lines, onto_lines = split_lines(after), split_lines(onto)
+    theirs = diff(before, onto)
+    replacements: list[tuple[Span, bytes]] = []
+    clean, at, shift = True, 0, 0
+    for old, new in diff(before, after):
+        while at < len(theirs) and theirs[at].old.end < old.start:
+            shift = theirs[at].new.end - theirs[at].old.end
+            at += 1
+        text = b"".join(after_lines[new.start : new.end])
+        if at < len(theirs) and theirs[at].old.start <= old.end:
+            # As in git, changes that adjoin conflict, unless they are the same change.
+            clean &= theirs[at].old == old and b"".join(onto_lines[slice(*theirs[at].new)]) == text
+        else:
+            replacements.append((Span(old.start + shift, old.end + shift), text))
+    return splice(onto, replacements), clean
+
+
+def adopt(before: Version | None, after: Version | None, onto: Version | None, now: Version | None) -> Version | None:
+    """Like `carry`, but only those parts of the change that `now` has too."""
+    carried = carry(before, after, onto).version
+    if carried in (now, onto):
+        return carried
+    if not (carried and now and carried.is_text and now.is_text and (onto is None or onto.is_text)):
+        return onto
+    since = [edit.old for edit in diff(carried.data, now.data)]
+    if onto is None:
+        return carried if len(since) < len(split_lines(carried.data)) else None
+    lines = split_lines(carried.data)
+    kept = [(old, b"".join(lines[slice(*new)])) for old, new in diff(onto.data, carried.data) if not meets(new, since)]
+    return Version(carried.mode if carried.mode == now.mode else onto.mode, splice(onto.data, kept))
+
+
+def strays(held: Version | None, base: Version | None, *others: Version | None) -> bool:
+    """Whether `held` changes `base` in a way that none of the `others` does."""
+    if held == base or held in others:
+        return False
+    if held is None or not held.is_text or not any((base, *others)):
+        return True
+    if base and all(version and version.mode != held.mode for version in (base, *others)):
+        return True
+
+    def lines(spans: Iterable[Span]) -> set[int]:
+        return {line for span in spans for line in range(*span)}
+
+    edits = diff(text_of(base), held.data)
+    added, removed = lines(edit.new for edit in edits), lines(edit.old for edit in edits)
+    for other in others:
+        added &= lines(edit.new for edit in diff(text_of(other), held.data))
+        removed -= lines(edit.old for edit in diff(text_of(base), text_of(other)))
+    return bool(added or removed)
+
+
+def with_line_ends_of(version: Version, model: Version) -> Version:
+    """`version` with the line ends that `model` has, for files in which git ignores them."""
+    if not (version.is_text and model.is_text) or b"\n" not in model.data:
+        return version
+    plain = version.data.replace(b"\r\n", b"\n")
+    crlf, ends = model.data.count(b"\r\n"), model.data.count(b"\n")
+    if crlf in (0, ends):
+        data = plain.replace(b"\n", b"\r\n") if crlf else plain
+    else:
+        lines, end = split_lines(plain), b"\r\n" if 2 * crlf > ends else b"\n"
+        edits = diff(plain, model.data.replace(b"\r\n", b"\n"))
+        data = splice(model.data, [(new, b"".join(lines[slice(*old)]).replace(b"\n", end)) for old, new in edits])
+    return version if data == version.data else Version(version.mode, data, oid=version.oid)

@@ -1,0 +1,1 @@
+"""What goes to an agent, and what comes back."""

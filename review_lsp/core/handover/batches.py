@@ -1,0 +1,52 @@
+"""A batch: what the person handed to an agent for one turn, and what came of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from review_lsp.core.handover.outcomes import Outcome
+from review_lsp.core.handover.usage import Usage
+from review_lsp.core.text import Span
+
+Route = Literal["driven", "pulled", "pasted"]
+State = Literal["waiting", "starting", "sent", "unknown", "done", "failed", "cancelled", "released"]
+
+OPEN: tuple[State, ...] = ("waiting", "starting", "sent", "unknown")  # its comments are claimed
+
+
+class Item(Struct, omit_defaults=True):
+    """One comment of a batch."""
+
+    revision: int
+    path: str | None = None  # where it was when the batch left
+    span: Span | None = None
+    outcome: Outcome | None = None
+    code_changed: bool | None = None
+
+
+class Batch(Struct, omit_defaults=True):
+    id: str
+    review: int
+    worktree: str
+    created: float
+    route: Route
+    state: State
+    agent: str
+    note: str
+    items: dict[str, Item]  # by comment id
+    rejections: int = 0
+    left_out: int = 0
+    conversation: str = ""
+    searched: bool = False  # the agent's history was read, and did not have it
+    commit: str = ""  # HEAD when it left; empty if it never did
+    unrecorded: tuple[str, ...] = ()  # files and folders that were there, but not in the record of the tree
+    recorded: bool = False  # the tree after the turn is on record
+    files: int = 0  # that the turn changed
+    unasked: int = 0  # hunks of the turn that are at no comment's code
+    usage: Usage = Usage()
+    conversation_cost: float = 0  # agents give the cost as a running total
+    problem: str = ""
+
+    @property
+    def unanswered(self) -> list[str]:
+        return [key for key, item in self.items.items() if item.outcome is None]

@@ -1,0 +1,1 @@
+"""Comments and findings, with their fixes and suggested commands."""

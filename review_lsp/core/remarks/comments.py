@@ -1,0 +1,40 @@
+"""Comments, and the anchors that they share with findings."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from review_lsp.core.remarks.findings import Side
+from review_lsp.core.text import Span
+
+Status = Literal["queued", "sent", "addressed", "resolved"]
+
+PERSON = "you"  # a reply's author; any other is an agent's name
+TEXT_LIMIT = 100_000  # characters
+
+
+class Anchor(Struct, frozen=True):
+    """What the author saw. It never changes: where that is today is derived."""
+
+    path: str
+    origin: str  # the digest of the file's text
+    span: Span | None  # None: the whole file
+    side: Side
+    base: str  # the review's base at the time: code that moved is looked for in what changed since
+
+
+class Reply(Struct, frozen=True):
+    author: str
+    text: str
+    created: float
+
+
+class Comment(Struct, frozen=True):
+    id: str
+    created: float
+    anchor: Anchor | None  # None: the whole review
+    text: str
+    status: Status
+    revision: int
+    code_changed: bool | None
+    replies: tuple[Reply, ...]

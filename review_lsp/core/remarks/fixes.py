@@ -1,0 +1,23 @@
+"""Putting a finding's suggested text in place of its lines."""
+
+from review_lsp.core.changes.merge import splice
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.secrets import MASK
+from review_lsp.core.text import BOM, Span, split_lines
+
+
+def with_fix(data: bytes, span: Span, fix: str) -> bytes:
+    """`data` with `fix` for the lines `span`, keeping their line ends and the BOM. An empty fix removes them."""
+    lines = split_lines(data)
+    old, new = b"".join(lines[slice(*span)]), fix.encode().removeprefix(BOM).replace(b"\r\n", b"\n")
+    # Whoever suggested it saw stars for secrets, and one same sign for all bytes that are not UTF-8.
+    if new.count(MASK) > old.count(MASK) or old.decode(errors="ignore").encode() != old:
+        raise ReviewError(
+            _("This fix could overwrite a secret, or text that is not UTF-8."), hint=_("Make the change by hand.")
+        )
+    if new:
+        new = new.removesuffix(b"\n") + b"\n" * old.endswith(b"\n")
+    if b"\r\n" in (old if b"\n" in old else data):
+        new = new.replace(b"\n", b"\r\n")
+    return splice(data, [(span, BOM * old.startswith(BOM) + new)])

@@ -1,0 +1,1 @@
+"""After the review: merging, exporting and previewing."""

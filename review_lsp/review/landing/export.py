@@ -1,0 +1,56 @@
+"""The review as Markdown, to post on a pull request."""
+
+from review_lsp.core.language import _
+from review_lsp.core.markdown import code_span, fenced
+from review_lsp.core.remarks.comments import PERSON
+from review_lsp.core.secrets import mask
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
+from review_lsp.review.listing.wording import describe_left, describe_scope
+from review_lsp.review.remarks.comments import list_comments
+from review_lsp.review.remarks.findings import list_findings
+from review_lsp.review.state.context import Review
+from review_lsp.store import rejections
+
+
+def export_markdown(review: Review, *, resolved: bool = False) -> str:
+    """The person's own words stay Markdown. Those of agents, models and code stay text."""
+    changes = list_changes(review)
+    left = describe_left(sum(len(change.hunks) for change in changes), len(changes))
+    blocks = [f"# {_('Review')}", f"{code_span(describe_scope(str(review.scope), review.paths))} · {left}"]
+    sections = {
+        _("Comments"): [_comment(comment_view(review, thread)) for thread in list_comments(review, resolved=resolved)],
+        _("Rejected"): [_rejection(one) for one in rejections.queued(review.store, review.id)],
+        _("Findings"): [_finding(finding_view(finding)) for finding in list_findings(review, changes)],
+    }
+    for title, items in sections.items():
+        blocks += [f"## {title}", *items] if items else []
+    return mask("\n\n".join(block.rstrip("\n") for block in blocks)) + "\n"
+
+
+def _comment(view: CommentView) -> str:
+    marks = [_(view.status), *[_(view.anchor)] * (view.anchor in ("ambiguous", "outdated"))]
+    parts = [
+        f"### {code_span(place_of(view))} ({', '.join(marks)})",
+        fenced("\n".join(view.excerpt)) if view.excerpt else "",
+        view.text,
+    ]
+    for reply in view.replies:
+        parts += [reply.text] if reply.author == PERSON else [f"{code_span(reply.author)}:", fenced(reply.text)]
+    return "\n\n".join(filter(None, parts))
+
+
+def _rejection(one: rejections.Rejection) -> str:
+    lines = [*("-" + line for line in shown_lines(one.removed)), *("+" + line for line in shown_lines(one.added))]
+    parts = [
+        f"### {code_span(f'{one.path}:{one.line + 1}')}",
+        fenced("\n".join(lines), "diff") if lines else "",
+        one.reason,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _finding(view: FindingView) -> str:
+    return f"### {code_span(place_of(view))} ({_(view.severity)}, {_(view.source)})\n\n" + fenced(
+        f"{view.title}\n{view.detail}".strip()
+    )

@@ -1,0 +1,212 @@
+"""Listing what is left to review."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from threading import Thread
+
+from msgspec import structs
+
+from review_lsp.core.changes.diff import engine
+from review_lsp.core.changes.hunks import FileChange, Hunk, compare, hunk_id
+from review_lsp.core.changes.merge import meets
+from review_lsp.core.changes.renames import find_renames
+from review_lsp.core.changes.shown import Shown
+from review_lsp.core.changes.versions import Version
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.paths import is_lock_file, parents, within
+from review_lsp.git import trees
+from review_lsp.review.listing.halves import in_halves
+from review_lsp.review.state.baselines import Pair
+from review_lsp.review.state.context import Review
+from review_lsp.store import reviews
+
+UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders are one entry each
+
+
+def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool = False) -> list[FileChange]:
+    """The files with unreviewed hunks, by path. With `everything`: against the base, accepted hunks marked."""
+    if not engine.cache_info().currsize:
+        Thread(target=engine).start()  # it loads while git scans the tree
+    paths = review.narrowed(paths)
+    pairs, crowds = survey(review, paths)
+    if paths and any((pair.baseline is None) != (pair.current is None) for pair in pairs.values()):
+        pairs |= _comings_and_goings(review)  # the other half of a rename may lie outside the filter
+    changes = compare_pairs(review, pairs)
+    if everything:
+        changes = _with_accepted(review, pairs, changes)
+    changes = [change for change in changes if within(change.path, paths) or within(change.old_path, paths)]
+    return sorted(changes + crowds, key=lambda change: change.path)
+
+
+def require_known(review: Review, paths: Sequence[str]) -> None:
+    """A mistyped path must not pass for a clean review."""
+    for path in paths:
+        if not (os.path.lexists(review.repository.absolute(path)) or _candidates(review, [path])[0]):
+            raise ReviewError(_("There is no {path}.").format(path=path), hint=_("Check the path."))
+
+
+def file_change(review: Review, path: str, text: bytes | None = None) -> FileChange:
+    """One file, with or without hunks. `text` stands in for its current content, as an editor shows it."""
+    known = review.sides.is_candidate(path) or review.sides.old([path])[path]
+    if not known and path not in review.baselines.accepted_paths():
+        return FileChange(path, path, None, None, ())  # ignored, or nowhere
+    current = review.sides.current([path])
+    if text is not None and review.sides.new == trees.WORKTREE and (now := current[path]) and now.is_file:
+        current[path] = now if now.data == text else Version.of(now.mode, text)
+    pairs = review.baselines.pairs([path], current)
+    _base, old, new = pairs[path]
+    if (old is None) != (new is None):
+        pairs = _comings_and_goings(review, gone_only=old is None) | pairs
+    found = (change for change in compare_pairs(review, pairs, only=path) if review.covers(path))
+    return next(found, FileChange(path, path, old, new, ()))
+
+
+def survey(review: Review, paths: Sequence[str] = ()) -> tuple[dict[str, Pair], list[FileChange]]:
+    """The versions of each path that may have hunks, and the folders too full to list."""
+    candidates, crowds = _candidates(review, paths)
+    return review.baselines.pairs(candidates), crowds
+
+
+def _candidates(review: Review, paths: Sequence[str]) -> tuple[list[str], list[FileChange]]:
+    found = review.sides.candidates(paths)
+    crowds = []
+    untracked = found & review.sides.untracked
+    if (excess := len(untracked) - UNTRACKED_LIMIT) > 0:
+        for members in _by_folder(untracked, 0):
+            members = _core(members)
+            folder = posixpath.commonpath([min(members), max(members)]) or "."
+            hunk = Hunk(hunk_id(f"folder\0{folder}"), "folder")
+            crowds.append(FileChange(folder, folder, None, None, (hunk,), untracked=len(members)))
+            found.difference_update(members)
+            if (excess := excess - len(members)) <= 0:
+                break
+    found.update(path for path in review.baselines.accepted_paths() if within(path, paths))
+    return sorted(found), crowds
+
+
+def _by_folder(paths: Iterable[str], depth: int) -> list[list[str]]:
+    """The paths, grouped by their folder at this depth, fullest first."""
+    folders: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for path in paths:
+        folders[tuple(path.split("/")[:-1][: depth + 1])].append(path)
+    return sorted(folders.values(), key=len, reverse=True)
+
+
+def _core(paths: list[str]) -> list[str]:
+    """Those in the innermost folder that holds nearly all: web/node_modules must not take web/app.js with it."""
+    for depth in range(1, max(path.count("/") for path in paths)):
+        fullest = _by_folder(paths, depth)[0]
+        if len(fullest) < 0.9 * len(paths):
+            break
+        paths = fullest
+    return paths
+
+
+def _comings_and_goings(review: Review, *, gone_only: bool = False) -> dict[str, Pair]:
+    """The files that a rename could join."""
+    candidates = _candidates(review, ())[0] if review.nearby is None else list(review.nearby)
+    if gone_only and not review.sides.absent(candidates):
+        return {}
+    pairs = review.baselines.pairs(candidates)
+    return {path: pair for path, pair in pairs.items() if (pair.baseline is None) != (pair.current is None)}
+
+
+def compare_pairs(review: Review, pairs: Mapping[str, Pair], only: str | None = None) -> list[FileChange]:
+    conflicted = review.sides.conflicted
+    pairs = {path: pair for path, pair in pairs.items() if pair.baseline != pair.current or path in conflicted}
+    gone = {path: old for path, (_base, old, new) in pairs.items() if old and not new and path not in conflicted}
+    came = {path: new for path, (_base, old, new) in pairs.items() if new and not old and path not in conflicted}
+    renames = find_renames(gone, came)
+    moved = set(renames.values())
+    sources = {path: renames.get(path, path) for path in pairs if path not in moved and only in (None, path)}
+    numberings = review.baselines.numberings({source: pairs[source].baseline for source in sources.values()})
+    inputs = {}
+    for path, source in sources.items():
+        old, new = pairs[source].baseline, pairs[path].current
+        if source != path:
+            old = review.sides.conformed(path, old, new, pairs[source].base)
+        inputs[path] = (source, old, new, numberings[source], is_generated(review, path), path in conflicted)
+
+    def hunks_of(path: str) -> tuple[Hunk, ...]:
+        source, old, new, numbering, generated, conflict = inputs[path]
+        return compare(path, source, old, new, numbering, generated=generated, conflicted=conflict).hunks
+
+    changes = {path: known[1] for path in inputs if (known := review.compared.get(path)) and known[0] == inputs[path]}
+    stale = [path for path in inputs if path not in changes]
+    for path, hunks in zip(stale, in_halves(hunks_of, stale, list[tuple[Hunk, ...]]), strict=True):
+        changes[path] = FileChange(path, *inputs[path][:3], hunks, path in conflicted)
+        review.compared[path] = inputs[path], changes[path]
+    return [changes[path] for path in inputs]
+
+
+def is_generated(review: Review, path: str) -> bool:
+    if is_lock_file(path):
+        return True
+    if not review.sides.attributes([path])[path].generated:
+        return False
+    # git reads the mark from the disk. It counts only if each file that could hold it was accepted as it is there.
+    holders = [posixpath.join(folder, ".gitattributes") for folder in (*parents(path), "")]
+    pairs = review.trusted.baselines.pairs(holders, {holder: review.files.read(holder) for holder in holders})
+    return all(pair.baseline == pair.current for pair in pairs.values())
+
+
+def _with_accepted(review: Review, pairs: Mapping[str, Pair], unreviewed: list[FileChange]) -> list[FileChange]:
+    """Each file against its base. An unreviewed hunk that undoes accepted text has no place there, so it is added."""
+    waiting = {change.path: change for change in unreviewed}
+    whole = compare_pairs(review, {path: Pair(base, base, now) for path, (base, _baseline, now) in pairs.items()})
+    changes = []
+    for change in whole:
+        left = waiting.pop(change.path).hunks if change.path in waiting else ()
+        changes.append(structs.replace(change, hunks=_interleaved(change.hunks, left)))
+    return changes + list(waiting.values())
+
+
+def _interleaved(whole: Sequence[Hunk], unreviewed: Sequence[Hunk]) -> tuple[Hunk, ...]:
+    same = {(hunk.kind, hunk.new, hunk.removed, hunk.added): hunk for hunk in unreviewed}
+    spans = [hunk.new for hunk in unreviewed if hunk.kind == "text"]
+    kinds = {hunk.kind for hunk in unreviewed}
+    hunks = []
+    for hunk in whole:
+        twin = same.pop((hunk.kind, hunk.new, hunk.removed, hunk.added), None)
+        partly = meets(hunk.new, spans) if hunk.kind == "text" else hunk.kind in kinds
+        hunks.append(structs.replace(hunk, id=twin.id) if twin else structs.replace(hunk, accepted=True, partly=partly))
+    return tuple(sorted([*hunks, *same.values()], key=lambda hunk: (hunk.kind == "text", hunk.new.start)))
+
+
+def whole_side(review: Review, paths: Sequence[str] = (), *, baseline: bool = False) -> Iterator[tuple[str, Version]]:
+    """Every file under `paths`, changed or not: as it is now or, with `baseline`, as last accepted."""
+    review = review.trusted if baseline else review
+    tracked = trees.every_path(review.repository, review.sides.base.commit, paths)
+    every = sorted({*tracked, *_candidates(review, paths)[0]})
+    for start in range(0, len(every), 1000):  # a part at a time, and remembered nowhere: there may be very many
+        part = every[start : start + 1000]
+        if baseline:
+            versions = {path: pair.baseline for path, pair in review.baselines.pairs(part).items()}
+        else:
+            versions = review.sides.current(part)
+            review.files.forget(part)
+        yield from ((path, version) for path, version in versions.items() if version)
+
+
+def last_shown(review: Review) -> Shown:
+    """For a front end that does not stay running. If it has listed only other scopes, the latest of those counts."""
+    listings = reviews.shown_scopes(review.store, review.id, review.front_end)
+    scope = listings[-1] if listings and str(review.scope) not in listings else str(review.scope)
+    return reviews.load_shown(review.store, review.id, review.front_end, scope)
+
+
+def remember_shown(
+    review: Review, changes: Sequence[FileChange], paths: Sequence[str], *, names_only: bool = False
+) -> None:
+    if review.is_agent:
+        return
+    key = review.store, review.id, review.front_end, str(review.scope)
+    shown = reviews.load_shown(*key) if paths or names_only or review.paths else Shown()
+    if names_only and shown.covered and not shown.names_only:
+        return  # seeing a file's name is not seeing what has changed in it since
+    shown.see_listing(changes, review.narrowed(paths))
+    shown.names_only = names_only
+    reviews.save_shown(*key, shown)

@@ -1,0 +1,140 @@
+"""Where a review stands."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.language import _
+from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
+from review_lsp.review.listing.shipping import would_ship
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.context import Review
+from review_lsp.store import batches, comments, rejections, reviews
+
+
+class Status(Struct, frozen=True):
+    root: str
+    branch: str
+    scope: str
+    paths: tuple[str, ...]
+    base: str
+    files: int
+    hunks: int
+    queued: int
+    sent: int
+    addressed: int
+    outdated: int  # or ambiguous
+    rejections: int  # not sent yet
+    findings: int
+    warnings: tuple[str, ...]
+
+
+class ReviewSummary(Struct, frozen=True):
+    id: int
+    root: str
+    branch: str
+    scope: str
+    open_comments: int
+    current: bool
+    gone: bool  # its branch or worktree no longer exists
+
+
+def status(
+    review: Review, changes: Sequence[FileChange], threads: Sequence[Thread], findings: Sequence[Finding]
+) -> Status:
+    counts = Counter(thread.comment.status for thread in threads)
+    return Status(
+        root=review.repository.root,
+        branch=review.head.branch,
+        scope=str(review.scope),
+        paths=tuple(review.paths),
+        base=review.sides.base.commit,
+        files=len(changes),
+        hunks=sum(len(change.hunks) for change in changes),
+        queued=counts["queued"],
+        sent=counts["sent"],
+        addressed=counts["addressed"],
+        outdated=sum(thread.state in ("ambiguous", "outdated") for thread in threads),
+        rejections=rejections.count_queued(review.store, review.id),
+        findings=len(findings),
+        warnings=tuple(warnings(review, changes)),
+    )
+
+
+def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
+    shipping = would_ship(review)
+    found = [
+        message.format(paths=_some(shipping[place]))
+        for place, message in (
+            (
+                "HEAD",
+                _("HEAD holds unaccepted text that the working tree no longer has, so it would still ship: {paths}."),
+            ),
+            (
+                "index",
+                _(
+                    "The index holds unaccepted text that the working tree no longer has, "
+                    "so it would still ship: {paths}."
+                ),
+            ),
+        )
+        if place in shipping
+    ]
+    if any(change.path == REPOSITORY_FILE for change in changes):
+        found.append(_("Changes to {file} take effect once you accept them.").format(file=REPOSITORY_FILE))
+    if refused := sorted(review.repository_settings().keys() - FROM_REPOSITORY):
+        message = _("{file} may not set {names}, so that is ignored: use your own configuration.")
+        found.append(message.format(file=REPOSITORY_FILE, names=", ".join(refused)))
+    if batches.still_open(review.store, review.repository.name):
+        from review_lsp.review.batches import states, timeline
+
+        found += [timeline.unknown_note(batch) for batch in states.recover(review) if batch.state == "unknown"]
+    return found
+
+
+def _some(paths: Sequence[str]) -> str:
+    return ", ".join(paths[:5]) + (", …" if len(paths) > 5 else "")
+
+
+def list_reviews(review: Review) -> list[ReviewSummary]:
+    """All of the repository's reviews, also those whose branch is gone."""
+    return [
+        ReviewSummary(
+            record.id,
+            record.root,
+            record.branch,
+            record.scope,
+            sum(count for state, count in comments.count(review.store, record.id).items() if state != "resolved"),
+            current=record.id == review.id,
+            gone=record.id != review.id
+            and not (
+                record.branch in {"", *review.head.branches}
+                and os.path.isdir(os.path.join(review.repository.common_dir, record.worktree))
+            ),
+        )
+        for record in reviews.every(review.store)
+    ]
+
+
+def count_queued(review: Review) -> int:
+    """The comments and rejections that a submit would send."""
+    return comments.count(review.store, review.id).get("queued", 0) + rejections.count_queued(review.store, review.id)
+
+
+def list_rejections(review: Review) -> list[rejections.Rejection]:
+    """Those that are not sent yet."""
+    return rejections.queued(review.store, review.id)
+
+
+def review_mode(review: Review) -> bool:
+    """Whether editors show hunks. Comments show either way."""
+    return reviews.setting(review.store, "review mode") != "off"
+
+
+def set_review_mode(review: Review, on: bool) -> None:
+    review.require_person()
+    reviews.set_setting(review.store, "review mode", "on" if on else "off")

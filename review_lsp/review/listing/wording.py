@@ -1,0 +1,60 @@
+"""Words for hunks and scopes, the same in every front end."""
+
+from collections.abc import Sequence
+
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE
+from review_lsp.core.language import N_, _, ngettext
+
+# The values of JSON's `status`, `anchor`, `severity` and `source`; show them through `_`.
+TERMS = (
+    *(N_("modified"), N_("added"), N_("deleted"), N_("renamed"), N_("conflicted")),
+    *(N_("queued"), N_("sent"), N_("addressed"), N_("resolved")),
+    *(N_("exact"), N_("edited"), N_("ambiguous"), N_("outdated")),
+    *(N_("critical"), N_("high"), N_("medium"), N_("low"), N_("info")),
+    *(N_("rule"), N_("ai"), N_("imported"), N_("command"), N_("you")),
+)
+
+
+def describe_hunk(change: FileChange, hunk: Hunk) -> str:
+    """Its size or, if it is not lines of text, what it is."""
+    size = "+{} -{}".format(*hunk.size)
+    match hunk.kind:
+        case "text" if hunk.removed.split() == hunk.added.split():
+            return _("{size}, white space or line ends only").format(size=size)
+        case "text":
+            return size
+        case "generated":
+            return _("generated file, {size}").format(size=size)
+        case "rename":
+            return _("renamed from {path}").format(path=change.old_path)
+        case "mode":
+            return _("made executable") if change.new and change.new.mode == EXECUTABLE else _("no longer executable")
+        case "binary":
+            return _("binary file")
+        case "large":
+            return _("file over {size} MB").format(size=DETAIL_LIMIT >> 20)
+        case "link":
+            return _("symbolic link")
+        case "submodule":
+            return _("repository of its own: review it from inside")
+        case "empty":
+            return _("empty file")
+        case "conflict":
+            return _("unresolved conflict")
+        case "folder":
+            return _("{count} untracked files, too many to list").format(count=change.untracked)
+
+
+def describe_scope(scope: str, paths: Sequence[str]) -> str:
+    paths = [] if scope.startswith("folder:") else [path for path in paths if path]
+    return f"{scope} ({', '.join(paths)})" if paths else scope
+
+
+def describe_left(hunks: int, files: int) -> str:
+    if not hunks:
+        return _("Nothing left to review")
+    return _("{hunks} in {files}").format(
+        hunks=ngettext("{count} unreviewed hunk", "{count} unreviewed hunks", hunks).format(count=hunks),
+        files=ngettext("{count} file", "{count} files", files).format(count=files),
+    )

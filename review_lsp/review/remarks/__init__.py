@@ -1,0 +1,1 @@
+"""Comments and findings on today's code."""

@@ -1,0 +1,201 @@
+"""Anchoring to what the author sees, and placing anchors in today's files."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from review_lsp.core.anchors import Location, Neighbour, Placement, place
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.merge import follow
+from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, ngettext
+from review_lsp.core.remarks.comments import Anchor
+from review_lsp.core.remarks.findings import Side
+from review_lsp.core.text import Span, count_lines, readable, split_lines
+from review_lsp.git import history
+from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
+from review_lsp.review.listing.halves import in_halves
+from review_lsp.review.state.auto_base import Base
+from review_lsp.review.state.context import Review
+from review_lsp.review.state.scopes import Compared
+from review_lsp.review.state.sides import Sides
+from review_lsp.store import texts
+
+_lines_of = lru_cache(maxsize=32)(split_lines)  # many comments share one text
+
+
+class Placed(Struct, frozen=True):
+    placement: Placement  # on the anchor's own side
+    shown_at: Span  # in the current text; empty where removed lines were
+
+
+class _Question(NamedTuple):
+    """Where are these spans of the text `origin`, now that `path` holds `now`?"""
+
+    path: str
+    origin: str
+    base: str
+    spans: list[Span | None]
+    now: bytes | None
+
+
+def side_text(review: Review, path: str, side: Side, text: bytes | None = None) -> bytes | None:
+    """The text that lines of this side count in; `text` is what an editor shows of the new one."""
+    if side == "old":
+        change = file_change(review, path)
+        version = change.old if change.old or change.new else review.baselines.pairs([path])[path].baseline
+        return _lines(version)
+    version = review.sides.current([path])[path]
+    return text if text is not None else _lines(version)
+
+
+def _lines(version: Version | None) -> bytes | None:
+    return text_of(version) if version else None
+
+
+def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: bytes | None) -> Anchor:
+    """Call it in the transaction that stores the anchor. `seen` is the side's text, or None if there is no file."""
+    seen = require_lines(path, span, side, seen)
+    return Anchor(path, texts.put(review.store, seen), span, side, review.sides.base.commit)
+
+
+def require_lines(path: str, span: Span | None, side: Side, seen: bytes | None) -> bytes:
+    if seen is None:
+        raise ReviewError(
+            (_("{path} did not exist before this change.") if side == "old" else _("There is no file {path}.")).format(
+                path=path or "."
+            ),
+            hint=_("Check the path. Removed lines are on the old side (--old)."),
+        )
+    count = len(_lines_of(seen))
+    if span and not 0 <= span.start < span.end <= max(count, 1):
+        if not seen:
+            raise ReviewError(
+                _("{path} is empty, binary or too large to have lines.").format(path=path),
+                hint=_("Comment on the whole file."),
+            )
+        raise ReviewError(
+            ngettext(
+                "{path} has {count} line, so there is no line {line}.",
+                "{path} has {count} lines, so there is no line {line}.",
+                count,
+            ).format(path=path, count=count, line=span.start + 1 if span.start < 0 else span.end),
+            hint=_("Choose a line in the file, or comment on the whole file."),
+        )
+    return seen
+
+
+def excerpt(review: Review, anchor: Anchor) -> list[str]:
+    """The lines as the author saw them."""
+    lines = _lines_of(texts.recent(review.store, anchor.origin))[slice(*anchor.span)] if anchor.span else []
+    return [readable(line) for line in lines]
+
+
+def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str, bytes] | None = None) -> list[Placed]:
+    """Where each anchor is today. `shown` gives the text of files as an editor shows them."""
+    groups: dict[tuple[str, str, Side, str], list[int]] = defaultdict(list)
+    for number, anchor in enumerate(anchors):
+        groups[anchor.path, anchor.origin, anchor.side, anchor.base].append(number)
+    today = review.sides.current({path for path, *_rest in groups})
+    now = {path: _lines(version) for path, version in today.items()} | dict(shown or {})
+    placed: dict[int, Placed] = {}
+    questions = {}
+    for (path, name, side, base), numbers in groups.items():
+        spans = [anchors[number].span for number in numbers]
+        if side == "old":
+            results = _place_removed(review, path, texts.recent(review.store, name), spans, (shown or {}).get(path))
+            placed.update(zip(numbers, results, strict=True))
+        else:
+            questions[tuple(numbers)] = _Question(path, name, base, spans, now[path])
+    for asked, placements in zip(questions, _place_remembered(review, [*questions.values()]), strict=True):
+        placed.update(zip(asked, (Placed(each, each.location.span) for each in placements), strict=True))
+    return [placed[number] for number in range(len(anchors))]
+
+
+def _place_remembered(review: Review, questions: Sequence[_Question]) -> list[list[Placement]]:
+    """A placement that needed no other file holds while its own file stays the same."""
+    answers = {
+        number: known[1]
+        for number, (path, origin, _base, spans, now) in enumerate(questions)
+        if (known := review.placed.get((path, origin))) and known[0] == (spans, now)
+    }
+    # By base, since the index of one base's neighbours is dropped for the next.
+    left = sorted(
+        (number for number in range(len(questions)) if number not in answers), key=lambda n: questions[n].base
+    )
+    origins = {number: texts.recent(review.store, questions[number].origin) for number in left}
+
+    def answer(number: int) -> tuple[list[Placement], bool]:
+        path, _origin, base, spans, now = questions[number]
+        at_home = True
+
+        def neighbours() -> list[Neighbour]:
+            nonlocal at_home
+            at_home = False
+            return _neighbours(review, base)
+
+        return _place(path, origins[number], spans, now, neighbours), at_home
+
+    found = in_halves(answer, left, list[tuple[list[Placement], bool]])
+    for number, (placements, at_home) in zip(left, found, strict=True):
+        path, origin, _base, spans, now = questions[number]
+        answers[number] = placements
+        if at_home:
+            review.placed[path, origin] = (spans, now), placements
+    return [answers[number] for number in range(len(questions))]
+
+
+def _place(
+    path: str, origin: bytes, spans: list[Span | None], now: bytes | None, neighbours: Callable[[], Sequence[Neighbour]]
+) -> list[Placement]:
+    """A comment on a whole file stays there while the file exists, and follows its text when it is gone."""
+    whole = Span(0, count_lines(origin))
+    asked = [span or whole for span in spans if whole.end and (span or now is None)]
+    found = dict(zip(asked, place(path, origin, asked, now, neighbours), strict=True)) if asked else {}
+    at_top = Placement("outdated" if now is None else "exact", Location(path, Span(0, 0)))
+    moved = found.get(whole, at_top) if now is None else at_top
+    file = Placement(moved.state, Location(moved.location.path, Span(0, 0)))
+    return [found.get(span, at_top) if span else file for span in spans]
+
+
+def _place_removed(
+    review: Review, path: str, origin: bytes, spans: list[Span | None], shown: bytes | None
+) -> list[Placed]:
+    change = file_change(review, path, shown)
+    old = _lines(change.old)
+    edits = change.edits or diff(old or b"", text_of(change.new))
+    return [Placed(p, follow(edits, p.location.span)) for p in _place(path, origin, spans, old, list)]
+
+
+def _neighbours(review: Review, base: str) -> list[Neighbour]:
+    """The files that changed since `base`: code that left its file can only be in one of them."""
+    known = review.neighbours
+    if review.nearby is not None and not review.nearby:
+        return []
+    if base not in known:
+        sides = _sides_since(review, base)
+        if review.nearby:
+            paths = set(review.nearby)
+        else:
+            paths = sides.candidates() | review.sides.candidates()
+            if len(review.sides.untracked) > UNTRACKED_LIMIT:
+                paths -= review.sides.untracked | sides.untracked
+        old, new = sides.old(paths), sides.current(paths)
+        known[base] = [
+            Neighbour(p, old[p], now) for p in sorted(paths) if (now := new[p]) and now.is_text and old[p] != now
+        ]
+    return known[base]
+
+
+def _sides_since(review: Review, base: str) -> Sides:
+    """Never surveyed again: what is written later is among the review's own candidates."""
+    if base not in review.earlier_sides:
+        sides = review.sides
+        if base != sides.base.commit and history.find_commit(review.repository, base):
+            sides = Sides(review.repository, Compared(Base(base), sides.new), review.files, review.editor)
+        review.earlier_sides[base] = sides
+    return review.earlier_sides[base]

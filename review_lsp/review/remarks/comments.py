@@ -1,0 +1,210 @@
+"""Writing comments, and reading them where they are today."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from review_lsp.core.anchors import Location
+from review_lsp.core.changes.hunks import NOWHERE, FileChange, Hunk
+from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.language import _, in_each_language, spoken
+from review_lsp.core.remarks.comments import PERSON, TEXT_LIMIT, Anchor, Comment
+from review_lsp.core.remarks.findings import Side
+from review_lsp.core.text import Span
+from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
+from review_lsp.store import comments, reviews
+
+
+class Target(NamedTuple):
+    """What a comment is on."""
+
+    path: str | None = None  # None: the whole review
+    span: Span | None = None  # None: the whole file
+    side: Side = "new"
+    seen: bytes | None = None  # the text that `span` counts in, if it may not be the current one
+
+
+class Thread(Struct, frozen=True):
+    """A comment at its place today."""
+
+    comment: Comment
+    path: str | None = None
+    span: Span | None = None  # on its own side
+    shown_at: Span | None = None  # in the current text
+    state: Literal["exact", "edited", "ambiguous", "outdated"] = "exact"
+    candidates: tuple[Location, ...] = ()
+
+    @property
+    def side(self) -> Side:
+        return self.comment.anchor.side if self.comment.anchor else "new"
+
+
+class Commented:
+    """The lines that comments are on."""
+
+    def __init__(self, threads: Iterable[Thread]) -> None:
+        self._lines: dict[tuple[str | None, Side], set[int]] = defaultdict(set)
+        for thread in threads:
+            if thread.span and thread.state != "outdated":
+                self._lines[thread.path, thread.side].update(range(*thread.span))
+
+    def are_on(self, change: FileChange, hunk: Hunk) -> bool:
+        """A side without lines is touched by a comment on the line above or below."""
+        if hunk.old == hunk.new == NOWHERE:
+            return False
+        # A comment on removed lines stays at the path that it was written on.
+        sides: list[tuple[str, Side, Span]] = [
+            (change.path, "new", hunk.new),
+            (change.path, "old", hunk.old),
+            (change.old_path, "old", hunk.old),
+        ]
+        return any(
+            not self._lines[path, side].isdisjoint(range(start, end) or (start - 1, start))
+            for path, side, (start, end) in sides
+        )
+
+
+def list_comments(review: Review, *, resolved: bool = False, of: int | None = None) -> list[Thread]:
+    """By path and line; without the resolved ones, unless asked. `of` places another review's in this one's files."""
+    if of and of not in {record.id for record in reviews.every(review.store)}:
+        raise ReviewError(
+            _("There is no review {number}.").format(number=of), hint=_("`review-lsp reviews` lists them.")
+        )
+    threads = place_comments(review, comments.load(review.store, of or review.id, resolved=resolved))
+    return sorted(threads, key=lambda thread: (thread.path or "", thread.shown_at or Span(-1, -1)))
+
+
+def comments_written_on(
+    review: Review, paths: Collection[str], shown: Mapping[str, bytes] | None = None
+) -> list[Thread]:
+    """Without placing all the others. A comment may since have moved to another file than it was written on."""
+    return place_comments(review, comments.load(review.store, review.id, paths=paths), shown)
+
+
+def place_comments(review: Review, loaded: Sequence[Comment], shown: Mapping[str, bytes] | None = None) -> list[Thread]:
+    anchors = [comment.anchor for comment in loaded if comment.anchor]
+    places = iter(place_anchors(review, anchors, shown) if anchors else ())
+    threads = []
+    for comment in loaded:
+        if comment.anchor is None:
+            threads.append(Thread(comment))
+            continue
+        placed = next(places)
+        path, span = placed.placement.location
+        lines, shown_at = (span, placed.shown_at) if comment.anchor.span else (None, None)
+        threads.append(Thread(comment, path, lines, shown_at, placed.placement.state, placed.placement.candidates))
+    return threads
+
+
+def find_comment(review: Review, key: str) -> Comment:
+    if key.isascii() and (comment := comments.find(review.store, review.id, key.strip().lower())):
+        return comment
+    raise ReviewError(
+        _("This review has no comment {id}.").format(id=key), hint=_("`review-lsp comment list` shows the ids.")
+    )
+
+
+def require_text(text: str) -> str:
+    text = text.encode(errors="replace").decode().replace("\r\n", "\n").strip("\n").rstrip()
+    if not text:
+        raise BadInput(_("The comment is empty."), hint=_("Write what should change."))
+    if len(text) > TEXT_LIMIT:
+        raise BadInput(
+            _("The text is longer than {limit} characters.").format(limit=TEXT_LIMIT), hint=_("Shorten or split it.")
+        )
+    return text
+
+
+def add_comments(review: Review, drafts: Sequence[tuple[Target, str]]) -> list[str]:
+    """All of them or none. Returns their ids."""
+    seen = _seen(review, [target for target, _text in drafts])
+    with review.store.transaction():
+        return [
+            comments.add(review.store, review.id, _anchor(review, target), require_text(text))
+            for target, (_target, text) in zip(seen, drafts, strict=True)
+        ]
+
+
+def add_comment(review: Review, target: Target, text: str) -> str:
+    return add_comments(review, [(target, text)])[0]
+
+
+def _seen(review: Review, targets: Sequence[Target]) -> list[Target]:
+    """The targets, with the text that each is on."""
+    unread = {(target.path, target.side) for target in targets if target.seen is None}
+    read = {(path, side): side_text(review, path, side) for path, side in unread if path is not None}
+    filled = []
+    for target in targets:
+        if target.path is not None and target.seen is None:
+            target = target._replace(seen=read[target.path, target.side])
+            if target.seen is None and target.span is None:  # a deleted file
+                target = target._replace(side="old", seen=side_text(review, target.path or "", "old"))
+                target = target if target.seen is not None else target._replace(side="new")
+        filled.append(target)
+    return filled
+
+
+def _anchor(review: Review, target: Target) -> Anchor | None:
+    return None if target.path is None else anchor_at(review, target.path, target.span, target.side, target.seen)
+
+
+def reply(review: Review, key: str, text: str, *, author: str | None = None) -> int:
+    """A person's reply puts the thread back in the queue. Returns the reply's number, for `edit_reply`."""
+    author = author or ("agent" if review.is_agent else PERSON)
+    with review.store.transaction():
+        key = find_comment(review, key).id
+        if author == PERSON:
+            comments.requeue(review.store, key)
+        return comments.add_reply(review.store, key, author, require_text(text))
+
+
+def edit_reply(review: Review, key: str, number: int, text: str) -> None:
+    review.require_person()
+    with review.store.transaction():
+        key = find_comment(review, key).id
+        comments.set_reply_text(review.store, key, number, require_text(text))
+        comments.requeue(review.store, key)
+
+
+def edit(review: Review, key: str, text: str) -> None:
+    review.require_person()
+    with review.store.transaction():
+        comment = find_comment(review, key)
+        if (text := require_text(text)) != comment.text:
+            comments.set_text(review.store, comment.id, text)
+            comments.requeue(review.store, comment.id)
+
+
+def move(review: Review, key: str, target: Target) -> None:
+    review.require_person()
+    (target,) = _seen(review, [target])
+    with review.store.transaction():
+        comments.set_anchor(review.store, find_comment(review, key).id, _anchor(review, target))
+
+
+def resolve(review: Review, keys: Sequence[str]) -> None:
+    review.require_person()
+    with review.store.transaction():
+        for key in keys:
+            comments.set_status(review.store, find_comment(review, key).id, "resolved")
+
+
+def reopen(review: Review, keys: Sequence[str]) -> None:
+    review.require_person()
+    with review.store.transaction():
+        for comment in [find_comment(review, key) for key in keys]:
+            if comment.status in ("addressed", "resolved"):
+                comments.requeue(review.store, comment.id)
+
+
+def delete(review: Review, keys: Sequence[str]) -> Outcome:
+    review.require_person()
+    with exclusively(review):
+        ids = [find_comment(review, key).id for key in keys]
+        summary = in_each_language(lambda: _("Deleted comment {ids}.").format(ids=", ".join(ids)))
+        commit(review, "delete", summary, record=lambda entry: comments.mark_deleted(review.store, ids, entry))
+    return Outcome(spoken(summary))

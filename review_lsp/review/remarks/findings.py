@@ -1,0 +1,312 @@
+"""Findings: the rules' on today's hunks, and stored ones where their code is today."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, lru_cache
+
+from msgspec import Struct, structs
+
+from review_lsp.core import globs
+from review_lsp.core.changes.diff import Edit
+from review_lsp.core.changes.hunks import FileChange, hunk_id
+from review_lsp.core.changes.merge import follow
+from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.errors import ReviewError, StaleHunk
+from review_lsp.core.language import ENGLISH, _, in_each_language, language, speaking, spoken
+from review_lsp.core.remarks.comments import Anchor
+from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
+from review_lsp.core.remarks.fixes import with_fix
+from review_lsp.core.rules import scan, worded
+from review_lsp.core.secrets import mask
+from review_lsp.core.settings.config import RulesConfig
+from review_lsp.core.text import BOM, Span, split_lines
+from review_lsp.git.trees import WORKTREE
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.halves import in_halves
+from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
+from review_lsp.review.remarks.comments import Target, add_comment
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
+from review_lsp.review.verdicts.writes import Write, present
+from review_lsp.store import findings, texts
+from review_lsp.store.database import Store
+from review_lsp.store.findings import StoredFinding
+
+_baseline_lines = lru_cache(maxsize=4)(split_lines)  # the same at every keystroke
+
+
+class Finding(Struct, frozen=True):
+    id: str
+    claim: Claim
+    path: str
+    span: Span  # on its own side
+    side: Side
+    shown_at: Span  # in the current text
+    state: str = "exact"  # its placement's
+    dismissed: bool = False
+    origin: str = ""  # the file that it was made on, if it is stored
+
+    @property
+    def target(self) -> Target:
+        """Where a comment about it goes."""
+        return Target(self.path, self.span if self.span.start < self.span.end else None, self.side)
+
+
+def list_findings(review: Review, changes: Sequence[FileChange] | None = None) -> list[Finding]:
+    """The open findings, worst first. Pass `changes` if they are at hand."""
+    found = findings_in(review, list_changes(review) if changes is None else changes)
+    found = [finding for finding in found if review.covers(finding.path)]
+    return sorted(found, key=lambda finding: (SEVERITIES.index(finding.claim.severity), finding.path, finding.shown_at))
+
+
+def findings_in(
+    review: Review,
+    changes: Sequence[FileChange],
+    paths: Collection[str] | None = None,
+    shown: Mapping[str, bytes] | None = None,
+) -> list[Finding]:
+    """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
+    rules = review.config.rules
+    live = _scanned(review, changes, rules)
+    stored = stored_findings(review, paths, shown, {(finding.claim.rule, _squeezed(text)) for finding, text in live})
+    dismissed = {_spot(finding) for finding in stored if finding.dismissed}
+    by_path = {change.path: change for change in changes}
+    return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
+        finding for finding in stored if not finding.dismissed and not _is_outdated(finding, by_path.get(finding.path))
+    ]
+
+
+def _is_outdated(finding: Finding, change: FileChange | None) -> bool:
+    """Whether a model's claim has lost its subject. Only the code and the person decide that, never a later run."""
+    if finding.claim.source != "ai":
+        return False
+    hunks = change.hunks if change else ()
+    if finding.state == "outdated":
+        return True
+    if finding.side == "old":  # the removed lines are back
+        return not any(hunk.old.touches(finding.span) for hunk in hunks)
+    return finding.state == "edited" and not any(hunk.new.touches(finding.span) for hunk in hunks)
+
+
+def list_outdated(review: Review, listed: Sequence[Finding] | None = None) -> list[Finding]:
+    """The findings that are not open, though nobody dismissed them. Pass the open ones if they are at hand."""
+    open_ids = {finding.id for finding in (list_findings(review) if listed is None else listed)}
+    kept = [each for each in stored_findings(review) if not each.dismissed and review.covers(each.path)]
+    return [structs.replace(each, state="outdated") for each in kept if each.id not in open_ids]
+
+
+def _scanned(review: Review, changes: Sequence[FileChange], rules: RulesConfig) -> list[tuple[Finding, bytes]]:
+    inputs = {change.path: (change, rules, language()) for change in changes}
+    found = {path: known[1] for path in inputs if (known := review.scanned.get(path)) and known[0] == inputs[path]}
+    stale = [change for change in changes if change.path not in found]
+    scans = in_halves(lambda change: _by_rules(change, rules), stale, list[list[tuple[Finding, bytes]]])
+    for change, pairs in zip(stale, scans, strict=True):
+        found[change.path] = pairs
+        review.scanned[change.path] = inputs[change.path], pairs
+    return [pair for path in inputs for pair in found[path]]
+
+
+def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
+    """Each finding, with the text that it matched."""
+    # A generated file's style is nobody's choice: it gets only the rules for any text, such as those for secrets.
+    generated = [Edit(hunk.old, hunk.new) for hunk in change.hunks if hunk.kind == "generated"]
+    if not (edits := generated or change.edits):
+        return []
+    lines = {"old": _baseline_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
+    found, twins = [], Counter[tuple[str, bytes]]()
+    for match in scan("" if generated else change.path, lines["old"], lines["new"], edits):
+        rule, text = match.claim.rule, b"".join(lines[match.side][slice(*match.span)])
+        if rule not in rules.off and not any(
+            globs.matches(change.path, rules.ignore.get(key, ())) for key in (rule, "*")
+        ):
+            twins[rule, text] += 1
+            key = _finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", text)
+            shown_at = follow(edits, match.span) if match.side == "old" else match.span
+            found.append((Finding(key, match.claim, change.path, match.span, match.side, shown_at), text))
+    return found
+
+
+def stored_findings(
+    review: Review,
+    paths: Collection[str] | None = None,
+    shown: Mapping[str, bytes] | None = None,
+    matched: Collection[tuple[str, bytes]] = (),
+) -> list[Finding]:
+    """The findings made on `paths`, open or dismissed, where they are today. A dismissal ends when its text changes.
+
+    Dismissed code may have come here from another file, so those with a rule and text in `matched` are placed too.
+    """
+    stored = findings.load(review.store, review.id, paths)
+    if paths is not None and (rules := {rule for rule, _text in matched}):
+        stored += [
+            finding
+            for finding in findings.load(review.store, review.id, dismissed=True)
+            if finding.claim.rule in rules and finding.anchor.path not in paths
+            if (finding.claim.rule, _matched_text(review.store, finding.anchor)) in matched
+        ]
+    places = place_anchors(review, [finding.anchor for finding in stored], shown) if stored else []
+
+    @cache
+    def lines(path: str, side: Side) -> list[bytes]:
+        return split_lines(side_text(review, path, side, (shown or {}).get(path)) or b"")
+
+    found = []
+    for finding, placed in zip(stored, places, strict=True):
+        state, (path, span), side = placed.placement.state, placed.placement.location, finding.anchor.side
+        if finding.dismissed and state != "exact":
+            now = _squeezed(b"".join(lines(path, side)[slice(*span)]))
+            if state == "outdated" or now != _matched_text(review.store, finding.anchor):
+                continue
+        where = path, span, side, placed.shown_at, state
+        found.append(Finding(finding.id, worded(finding.claim), *where, finding.dismissed, finding.anchor.path))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _matched_text(store: Store, anchor: Anchor) -> bytes:
+    return _squeezed(b"".join(split_lines(texts.recent(store, anchor.origin))[slice(*anchor.span or (0,))]))
+
+
+def _squeezed(text: bytes) -> bytes:
+    """Indenting is no change of the text."""
+    return b" ".join(text.removeprefix(BOM).split())
+
+
+def _spot(finding: Finding) -> tuple[object, ...]:
+    return finding.claim.source, finding.claim.rule, finding.path, finding.side, finding.span
+
+
+def _finding_id(name: str, text: bytes) -> str:
+    return "f" + hunk_id(name, text)[:9]
+
+
+def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new: bytes) -> list[Finding]:
+    """Store claims about a file whose two sides were `old` and `new`. A known one keeps its id, and its dismissal."""
+    sides = {"old": old, "new": new}
+    lines = {side: split_lines(text) for side, text in sides.items()}
+    matched = {(match.claim.rule, _squeezed(b"".join(lines[match.side][slice(*match.span)]))) for match in matches}
+    known = defaultdict(list)
+    for finding in stored_findings(review, [path], None, matched):
+        known[_spot(finding)].append(finding)
+    recorded = []
+    with review.store.transaction():
+        # Anchoring hashes the whole text, so it is done once a side, for the span that reaches furthest.
+        furthest = {match.side: match.span for match in sorted(matches, key=lambda match: match.span.end)}
+        first = {side: anchor_at(review, path, span, side, sides[side]) for side, span in furthest.items()}
+        anchors = [structs.replace(first[match.side], span=match.span) for match in matches]
+        for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
+            claim, (at, span) = match.claim, placed.placement.location
+            key = _finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
+            finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state, origin=path)
+            if twin := _twin(claim, known[_spot(finding)]):
+                finding = twin if twin.dismissed else structs.replace(finding, id=twin.id)
+            if not finding.dismissed:
+                findings.put(review.store, review.id, StoredFinding(finding.id, claim, anchor))
+            recorded.append(finding)
+    return recorded
+
+
+def _twin(claim: Claim, known: Sequence[Finding]) -> Finding | None:
+    """Which of the findings by the same rule on the same lines makes this claim already."""
+    dismissed = [finding for finding in known if finding.dismissed]
+    twins = [finding for finding in known if finding.claim.title == claim.title]
+    if claim.source == "ai":
+        # A model rewords itself from run to run. Only a graver claim is news.
+        twins += [finding for finding in dismissed if reaches(finding.claim.severity, claim.severity)]
+    else:
+        # A linter's message may hold the number of a line that has moved.
+        twins += [each for each in dismissed if re.sub(r"\d+", "", each.claim.title) == re.sub(r"\d+", "", claim.title)]
+    return next(iter(twins), None)
+
+
+def forget(review: Review, gone: Sequence[Finding]) -> None:
+    """Remove stored findings that their source has withdrawn."""
+    findings.delete(review.store, review.id, [finding.id for finding in gone])
+
+
+def find_finding(review: Review, key: str, file: str | None = None) -> Finding:
+    """`file` is where it is, if that is known: it saves listing the tree."""
+    near = findings_in(review, list_changes(review, [file]), [file]) if file else []
+    listed = near if any(finding.id == key for finding in near) else list_findings(review)
+    if not any(finding.id == key for finding in listed):
+        listed = list_outdated(review, listed)
+    for finding in listed:
+        if finding.id == key:
+            return finding
+    raise ReviewError(
+        _("No open finding has the id {id}.").format(id=key), hint=_("`review-lsp finding list` shows the ids.")
+    )
+
+
+def dismiss(review: Review, finding: Finding) -> None:
+    review.require_person()
+    if finding.claim.source != "rule":
+        findings.set_dismissed(review.store, review.id, finding.id, True)
+        return
+    seen = side_text(review, finding.path, finding.side)
+    with review.store.transaction():
+        anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
+        # Identical lines hand their ids on as they come and go, and each needs its own dismissal.
+        taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
+        key = _finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
+        findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True))
+
+
+def list_dismissed(review: Review) -> list[Finding]:
+    return [finding for finding in stored_findings(review) if finding.dismissed]
+
+
+def restore(review: Review, key: str) -> None:
+    """Take a dismissal back."""
+    finding = next((each for each in list_dismissed(review) if each.id == key), None)
+    if finding is None:
+        raise ReviewError(
+            _("No dismissed finding has the id {id}.").format(id=key),
+            hint=_("`review-lsp finding list --dismissed` shows the ids."),
+        )
+    if finding.claim.source == "rule":
+        forget(review, [finding])  # the rule finds it again
+    else:
+        findings.set_dismissed(review.store, review.id, key, False)
+
+
+def comment_text(finding: Finding) -> str:
+    """What a comment made from this finding says, until the person edits it. It is for a model, so in English."""
+    with speaking(ENGLISH):
+        claim = worded(finding.claim)
+    return mask("\n\n".join(part for part in (claim.title, claim.detail) if part))
+
+
+def promote(review: Review, finding: Finding, text: str | None = None) -> str:
+    """Turn a finding into a queued comment. Returns the comment's id."""
+    review.require_person()
+    key = add_comment(review, finding.target, text or comment_text(finding))
+    dismiss(review, finding)
+    return key
+
+
+def apply_fix(review: Review, key: str, file: str | None = None) -> Outcome:
+    review.require_person()
+    with exclusively(review):
+        path = find_finding(review, key, file).path
+        now = present(review, "file", [path])[path] if review.sides.new == WORKTREE else None
+        finding = find_finding(review, key, file)  # after reading the file: a write checks that it is still the same
+        instead = _("Turn it into a comment instead.")
+        if finding.claim.fix is None or finding.side == "old" or now is None or not now.is_text:
+            raise ReviewError(_("This finding has no fix to apply here."), hint=instead)
+        if finding.state != "exact" or finding.path != path:
+            raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
+        fixed = Version(now.mode, with_fix(now.data, finding.span, finding.claim.fix))
+        summary = in_each_language(
+            lambda: _("Applied the fix for “{title}” in {path}.").format(
+                title=mask(worded(finding.claim).title), path=path
+            )
+        )
+
+        def close(entry: int) -> None:
+            if finding.claim.source != "rule":
+                findings.mark_fixed(review.store, review.id, key, entry)
+
+        commit(review, "fix", summary, [Write("file", path, now, fixed)], close)
+    return Outcome(spoken(summary))

@@ -1,0 +1,1 @@
+"""Opening a review: its branch, scope, two sides and baselines."""

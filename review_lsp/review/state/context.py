@@ -1,0 +1,194 @@
+"""A review, opened: what every use case is given."""
+
+import os
+from collections.abc import Collection, Sequence
+from copy import copy
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from review_lsp.core.changes.scopes import Scope, parse_scope
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.paths import within
+from review_lsp.core.settings.config import REPOSITORY_FILE, Config, combine, parse_config
+from review_lsp.git.files import Files
+from review_lsp.git.history import read_head
+from review_lsp.git.repository import Repository
+from review_lsp.review.state.baselines import Baselines
+from review_lsp.review.state.branches import find_record
+from review_lsp.review.state.editor import Editor
+from review_lsp.review.state.scopes import resolve
+from review_lsp.review.state.settings import user_settings
+from review_lsp.review.state.sides import Sides
+from review_lsp.store import journal, pull_requests, reviews
+from review_lsp.store.database import Store, state_folder
+
+if TYPE_CHECKING:
+    from review_lsp.core.anchors import Neighbour, Placement
+    from review_lsp.core.changes.hunks import FileChange
+
+Pull = Literal["stay", "enter", "fetch"]
+
+DRIVEN = "REVIEW_LSP_AGENT"  # set in the environment of the agents that we start
+
+
+class Review:
+    """Holds for one state of git: after HEAD, the index or the scope changes, use `reopened()`."""
+
+    def __init__(self, files: Files, store: Store, front_end: str, scope: str | None, editor: Editor | None) -> None:
+        self.repository = files.repository
+        self.files = files
+        self.store = store
+        self.front_end = front_end
+        self.editor = editor
+        self.is_agent = front_end == "mcp" or bool(os.environ.get(DRIVEN))
+        self._chosen = scope
+        self._settings = (user_settings(), editor.settings if editor else {})
+        self.user_config = combine(self._settings[0], {}, self._settings[1])
+        self.head = read_head(self.repository, self.user_config.trunk)
+        self.record = find_record(self.repository, store, self.head)
+        self.id = self.record.id
+        self.scope = parse_scope(scope or self.record.scope)
+        self.paths = () if scope else self.record.paths  # the remembered path filter
+        self.entered_from = self.repository  # the worktree in which the person names paths
+        self.elsewhere: Scope | None = None  # a pull request that was chosen here, but has a worktree of its own
+        if self.scope.kind == "pr":
+            checkout = pull_requests.in_worktree(store, self.repository.name)
+            if checkout and checkout.is_named(self.scope.argument):
+                self.scope = Scope("pr", str(checkout.number))
+            else:
+                self.elsewhere, self.scope = self.scope, Scope("auto")
+        elif self.scope.kind == "folder":
+            self.paths = self.paths or (self.repository.relative(self.scope.argument),)
+        self.compared: dict[str, tuple[object, FileChange]] = {}  # by path: what it was made from, and the change
+        self.scanned: dict[str, tuple[object, Any]] = {}  # likewise, what the rules found
+        self.placed: dict[tuple[str, str], tuple[object, list[Placement]]] = {}  # likewise, by path and origin
+        self.nearby: Collection[str] | None = None  # where moved code is looked for; None: in every changed file
+        self.earlier_sides: dict[str, Sides] = {}  # by base
+        self.neighbours: dict[str, list[Neighbour]] = {}  # by base; dropped whenever files change
+        self._config: tuple[bytes, Config] | None = None
+
+    @cached_property
+    def sides(self) -> Sides:
+        """Resolved on first use, so that a scope which no longer resolves can still be changed."""
+        compared = resolve(self.scope, self.repository, self.store, self.record, self.head)
+        return Sides(self.repository, compared, self.files, self.editor)
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        return Baselines(self.store, self.id, str(self.scope), self.sides, settled=not self.head.busy)
+
+    @property
+    def config(self) -> Config:
+        """With the repository's settings as last accepted: a change cannot quiet its own review."""
+        data = self.accepted_text(REPOSITORY_FILE)
+        if self._config is None or self._config[0] != data:
+            self._config = data, combine(self._settings[0], self.repository_settings(), self._settings[1])
+        return self._config[1]
+
+    def repository_settings(self) -> dict[str, Any]:
+        data = self.accepted_text(REPOSITORY_FILE)
+        try:
+            return parse_config(data, _("{file} as last accepted").format(file=REPOSITORY_FILE)) if data else {}
+        except ReviewError as error:
+            then = _("Then run `review-lsp diff --json {file}` and accept the file.").format(file=REPOSITORY_FILE)
+            raise ReviewError(error.message, hint=f"{error.hint} {then}") from None
+
+    @cached_property
+    def trusted(self) -> "Review":
+        """The review whose baseline may quiet this one. A folder has no baseline, so that of `auto` serves."""
+        return self.reopened("auto") if self.scope.kind == "folder" else self
+
+    def accepted_text(self, path: str) -> bytes:
+        return text_of(self.trusted.baselines.pairs([path])[path].baseline)
+
+    def narrowed(self, paths: Sequence[str]) -> Sequence[str]:
+        """`paths` if any are given, otherwise the review's own filter."""
+        return paths or self.paths
+
+    def covers(self, path: str) -> bool:
+        return within(path, self.paths)
+
+    def files_changed(self, paths: Sequence[str]) -> None:
+        """Take note of files or folders that were written since the review was opened."""
+        self.neighbours = {}
+        if unknown := self.sides.suspect(paths):
+            self.sides.survey(unknown)
+
+    def near(self, paths: Collection[str]) -> "Review":
+        """This review, looking for moved code in `paths` alone: quick enough for a keystroke."""
+        self.baselines  # noqa: B018 (resolved now, so that both share it)
+        near = copy(self)
+        near.nearby, near.neighbours = paths, {}
+        return near
+
+    def reopened(self, scope: str | None = None) -> "Review":
+        self.repository.forget_settings()
+        return Review(self.files, self.store, self.front_end, scope or self._chosen, self.editor)
+
+    def require_person(self) -> None:
+        if self.is_agent:
+            raise ReviewError(
+                _("Only the person reviewing can do that, and this is an agent's environment."),
+                hint=_("Reply to the comment or report an outcome instead."),
+            )
+
+
+def open_review(
+    folder: str, front_end: str, *, scope: str | None = None, editor: Editor | None = None, pull: Pull = "enter"
+) -> Review:
+    """The review of the worktree that holds `folder`. A `scope` overrides the remembered one.
+
+    A pull request's scope leads to its own worktree, as `pull` says. An editor always stays with its open files.
+    """
+    repository = Repository.find(folder)
+    if scope and (chosen := parse_scope(scope)).kind == "folder":
+        scope = str(_from_root(repository, chosen, folder))
+    review = Review(Files(repository), Store(state_folder(repository.common_dir)), front_end, scope, editor)
+    if editor is None and pull != "stay" and (review.elsewhere or (pull == "fetch" and review.scope.kind == "pr")):
+        review = enter_pull_request(review, review.elsewhere or review.scope, refresh=pull == "fetch")
+    if journal.pending(review.store, review.repository.name):
+        from review_lsp.review.verdicts.journal import exclusively
+
+        with exclusively(review):
+            pass  # taking the lock settles what a killed process left
+    return review
+
+
+def enter_pull_request(review: Review, scope: Scope, *, refresh: bool) -> Review:
+    from review_lsp.review.state.pull_requests import worktree_of
+
+    worktree = worktree_of(review.repository, review.store, scope, refresh=refresh)
+    entered = Review(Files(worktree), review.store, review.front_end, None, None)
+    if entered.scope.kind != "pr":
+        entered = entered.reopened(f"pr:{scope.argument}")
+    entered.entered_from = review.entered_from
+    return entered
+
+
+def set_scope(review: Review, scope: str, paths: Sequence[str] = (), folder: str = "") -> Review:
+    """Remember a scope and a path filter. A `folder:` scope's path is relative to `folder`.
+
+    For a pull request, the review returned is that of its own worktree, fetched afresh.
+    """
+    review.require_person()
+    chosen = parse_scope(scope)
+    if chosen.kind == "pr":
+        entered = enter_pull_request(review, chosen, refresh=True)
+        reviews.set_scope(review.store, entered.id, str(entered.scope), tuple(path for path in paths if path))
+        if review.editor is None and entered.id != review.id:
+            reviews.set_scope(review.store, review.id, str(chosen), ())
+        return entered.reopened()
+    if chosen.kind == "folder":
+        chosen = _from_root(review.repository, chosen, folder)
+    resolve(chosen, review.repository, review.store, review.record, review.head)  # refuse what does not resolve
+    reviews.set_scope(review.store, review.id, str(chosen), tuple(path for path in paths if path))
+    return Review(review.files, review.store, review.front_end, None, review.editor)
+
+
+def _from_root(repository: Repository, scope: Scope, folder: str) -> Scope:
+    path = repository.relative(scope.argument, folder)
+    if not os.path.lexists(repository.absolute(path)):
+        raise ReviewError(_("There is no {path}.").format(path=scope.argument), hint=_("Check the path."))
+    return Scope("folder", path or ".")

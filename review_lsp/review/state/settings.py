@@ -1,0 +1,38 @@
+"""Reading the user's configuration."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, first_known
+from review_lsp.core.settings.config import parse_config
+
+
+def user_config_file() -> str:
+    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return os.path.join(home, "review-lsp", "config.toml")
+
+
+def configured_language() -> str | None:
+    """Even from a file with other mistakes, so that they are reported in it."""
+    with suppress(OSError, ValueError), open(user_config_file(), "rb") as file:
+        tag = msgspec.toml.decode(file.read().decode("utf-8-sig")).get("language")
+        return first_known([tag]) if isinstance(tag, str) else None
+    return None
+
+
+def user_settings() -> dict[str, Any]:
+    name = user_config_file()
+    try:
+        with open(name, "rb") as file:
+            return parse_config(file.read(), name)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise ReviewError(
+            _("{path} cannot be read ({cause}).").format(path=name, cause=error.strerror),
+            hint=_("Mend that, then try again."),
+        ) from None

@@ -1,0 +1,176 @@
+"""Each path's version on the two sides of a scope."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from threading import Lock
+
+from review_lsp.core.changes.merge import with_line_ends_of
+from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Version
+from review_lsp.core.paths import within
+from review_lsp.git import blobs, trees, watch
+from review_lsp.git.blobs import Attributes
+from review_lsp.git.files import SCRATCH, Files
+from review_lsp.git.repository import Repository
+from review_lsp.git.trees import INDEX, WORKTREE, Difference, Entry, Survey
+from review_lsp.review.state.editor import Editor
+from review_lsp.review.state.scopes import Compared
+
+
+class Sides:
+    """Git is asked once about each path, so these hold until git's state changes. The disk is always read afresh."""
+
+    def __init__(self, repository: Repository, compared: Compared, files: Files, editor: Editor | None) -> None:
+        self.repository = repository
+        self.settings = repository.settings
+        self.base, self.new = compared
+        self.files = files
+        self.editor = editor if self.new == WORKTREE else None
+        self.untracked: set[str] = set()
+        self.conflicted: set[str] = set()
+        self._differing: set[str] = set(self.base.held)
+        self.left_out: set[str] = set()  # by a sparse checkout
+        self._surveyed: set[str] = set()
+        self._entries: dict[str, dict[str, Entry | None]] = {}
+        self._versions: dict[tuple[str, Entry], Version] = {}
+        self._differences: dict[str, dict[str, Difference]] = {}
+        self._staged: dict[str, tuple[object, dict[str, Difference]]] = {}
+        self._attributes: dict[str, Attributes] = {}
+        self._lock = Lock()
+
+    def candidates(self, paths: Sequence[str] = ()) -> set[str]:
+        """The paths under `paths` whose two sides may differ."""
+        if "" not in self._surveyed and (missing := [path for path in paths or [""] if path not in self._surveyed]):
+            self.survey(missing)
+        with self._lock:
+            found = self._differing | self.untracked | self.conflicted
+        if self.editor and (unsaved := self.editor.unsaved().keys() - found):
+            found |= {path for path, entry in self.entries(self.base.commit, unsaved).items() if entry}
+        return {path for path in found if within(path, paths)} if paths else found
+
+    def is_candidate(self, path: str) -> bool:
+        """Like `candidates` for one file, at a cost that does not grow with the change."""
+        if self._surveyed.isdisjoint(("", path)):
+            self.survey([path])
+        return path in self._differing or path in self.untracked or path in self.conflicted
+
+    def survey(self, paths: Sequence[str]) -> None:
+        """Ask git again about these files and folders."""
+        paths = [""] if len(paths) > trees.MOST_ARGUMENTS else paths
+        self._take(trees.survey(self.repository, self.base.commit, self.new, paths), paths)
+
+    def suspect(self, paths: Iterable[str]) -> list[str]:
+        """Note that these paths were written. Returns those of them that need a `survey`."""
+        known = self._entries.get(self.base.commit, {})
+        with self._lock:
+            self._differing.update(path for path in paths if known.get(path))
+            return [path for path in paths if not known.get(path)]
+
+    def index_changed(self) -> None:
+        self._entries.pop(INDEX, None)
+        self._staged.clear()
+        self._surveyed.clear()
+
+    def _take(self, found: Survey, paths: Sequence[str]) -> None:
+        absent = {
+            p for p, sparse in found.unchecked.items() if sparse and not os.path.lexists(self.repository.absolute(p))
+        }
+        untracked = {path for path in found.untracked if path.rpartition("/")[2] != SCRATCH}
+        old = self._entries.setdefault(self.base.commit, {})
+        old.update(dict.fromkeys(untracked) | {path: difference.old for path, difference in found.differing.items()})
+        if self.new != WORKTREE:
+            new = {path: entry for path, (_old, entry) in found.differing.items() if path not in found.conflicted}
+            self._entries.setdefault(self.new, {}).update(new)
+        with self._lock:
+            self._differing |= found.differing.keys() | (found.unchecked.keys() - absent)
+            self.left_out |= absent
+            self.untracked = {path for path in self.untracked if not within(path, paths)} | untracked
+            self.conflicted |= found.conflicted
+            self._surveyed.update(paths)
+
+    def differences(self, tree: str) -> dict[str, Difference]:
+        """From the base to a commit, or to the index."""
+        if tree == INDEX:
+            return self.staged(self.base.commit)
+        if tree not in self._differences:
+            self._differences[tree] = trees.survey(self.repository, self.base.commit, tree).differing
+        return self._differences[tree]
+
+    def staged(self, commit: str) -> dict[str, Difference]:
+        """From a commit to the index as it is at this moment. Git is asked again only if that was written."""
+        mark, known = watch.marks([os.path.join(self.repository.git_dir, "index")]), self._staged.get(commit)
+        if known is None or known[0] != mark:
+            known = self._staged[commit] = mark, trees.staged_changes(self.repository, commit)
+        return known[1]
+
+    def old(self, paths: Collection[str]) -> dict[str, Version | None]:
+        held = self.base.held
+        versions = self.versions(self.base.commit, [path for path in paths if path not in held] if held else paths)
+        return versions | {path: held[path] for path in paths if path in held} if held else versions
+
+    def current(self, paths: Collection[str]) -> dict[str, Version | None]:
+        """The editor's text where that is unsaved, otherwise the disk's."""
+        if self.new != WORKTREE:
+            return self.versions(self.new, paths)
+        real_folders: set[str] = set()
+        found = {path: self.files.read(path, real_folders) for path in paths}
+        if self.editor:
+            for path, data in self.editor.unsaved().items():
+                if path in found and ((disk := found[path]) is None or disk.is_file):
+                    found[path] = Version.of(disk.mode if disk else FILE, data)
+        return found | self._as_git_sees(found)
+
+    def absent(self, paths: Collection[str]) -> bool:
+        """Whether any of `paths` may be missing from the new side. Far cheaper than reading them."""
+        return self.new != WORKTREE or not all(os.path.isfile(self.repository.absolute(path)) for path in paths)
+
+    def _as_git_sees(self, found: dict[str, Version | None]) -> dict[str, Version | None]:
+        """Where the disk does not tell: files and submodules not checked out, and modes that it cannot hold."""
+        absent = [path for path, version in found.items() if version is None]
+        folders = [path for path in absent if os.path.isdir(self.repository.absolute(path))]
+        submodules = [path for path, entry in self.entries(INDEX, folders).items() if entry and entry.mode == SUBMODULE]
+        seen = self.versions(INDEX, [*submodules, *self.left_out.intersection(absent)])
+        settings = self.settings
+        unreliable = {FILE, EXECUTABLE} if settings.get("core.filemode") == "false" else set()
+        unreliable |= {LINK} if settings.get("core.symlinks") == "false" else set()
+        for path, entry in self.entries(INDEX, found if unreliable else ()).items():
+            mode = entry.mode if entry else FILE
+            if (version := found[path]) and version.is_file and mode in unreliable:
+                seen[path] = version.with_mode(mode)
+        return seen
+
+    def entries(self, tree: str, paths: Collection[str]) -> dict[str, Entry | None]:
+        known = self._entries.setdefault(tree, {})
+        if missing := [path for path in paths if path not in known]:
+            known.update(dict.fromkeys(missing) | trees.entries(self.repository, tree, missing))
+        return {path: known[path] for path in paths}
+
+    def versions(self, tree: str, paths: Collection[str]) -> dict[str, Version | None]:
+        return self.check_out(self.entries(tree, paths))
+
+    def check_out(self, entries: Mapping[str, Entry | None]) -> dict[str, Version | None]:
+        if missing := {path: entry for path, entry in entries.items() if entry and (path, entry) not in self._versions}:
+            read = blobs.check_out(self.repository, missing, self.attributes(missing))
+            self._versions.update({(path, missing[path]): version for path, version in read.items()})
+        return {path: entry and self._versions[path, entry] for path, entry in entries.items()}
+
+    def attributes(self, paths: Collection[str]) -> Mapping[str, Attributes]:
+        self._attributes.update(blobs.read_attributes(self.repository, [p for p in paths if p not in self._attributes]))
+        return self._attributes
+
+    def conformed(
+        self, path: str, version: Version | None, model: Version | None, base: Version | None
+    ) -> Version | None:
+        """`version` with the line ends of `model`, if git ignores them in this file."""
+        if not (version and model and (marks := self.attributes([path])[path]).normalised):
+            return version
+        committed_with_crlf = base and not marks.crlf and b"\r\n" in base.data  # git leaves those alone
+        return version if committed_with_crlf else with_line_ends_of(version, model)
+
+    def inherit(self, earlier: "Sides") -> None:
+        """Keep the blobs that `earlier` read, unless git would now check them out differently."""
+        if earlier.settings == self.settings and earlier.base.commit == self.base.commit:
+            before = dict(earlier._attributes)
+            now = self.attributes(before)
+            self._versions.update(
+                {key: v for key, v in list(earlier._versions.items()) if now.get(key[0]) == before.get(key[0])}
+            )

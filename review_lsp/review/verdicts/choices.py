@@ -1,0 +1,96 @@
+"""From what the person pointed at to the hunks that it means now."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.shown import Shown
+from review_lsp.core.errors import ReviewError, StaleHunk
+from review_lsp.core.language import _, ngettext
+from review_lsp.core.paths import parents, within
+from review_lsp.review.listing.changes import file_change, list_changes, require_known
+from review_lsp.review.state.context import Review
+
+FEW = 5
+
+
+class Choice(NamedTuple):
+    ids: Sequence[str] = ()  # single hunks
+    paths: Sequence[str] = ()  # whole files and folders
+    shown: Shown | None = None  # what the person has seen of them
+    file: str | None = None  # where the ids are, if that is known: it saves listing the tree
+
+
+class Picked(NamedTuple):
+    change: FileChange
+    named: list[Hunk]  # by id
+    whole: bool  # the file was named
+
+
+def pick(review: Review, choice: Choice) -> list[Picked]:
+    changes = [] if choice.paths else [file_change(review, path) for path in _likely_files(choice)]
+    if choice.paths or not set(choice.ids) <= {hunk.id for change in changes for hunk in change.hunks}:
+        changes = list_changes(review, () if choice.ids else choice.paths)
+        if choice.ids and review.paths:  # an id may come from a listing of other paths than the remembered ones
+            changes = list_changes(review, [""])
+    ids, paths = set(choice.ids), set(choice.paths)
+    picked = []
+    for change in changes:
+        named = [hunk for hunk in change.hunks if hunk.id in ids]
+        whole = bool(paths) and (within(change.path, paths) or within(change.old_path, paths))
+        if named or whole:
+            picked.append(Picked(change, named, whole))
+    found = Counter(hunk.id for one in picked for hunk in one.named)
+    if missing := ids - found.keys():
+        raise StaleHunk(
+            _("No unreviewed hunk has the id {id}: it has changed or been decided since it was shown.").format(
+                id=min(missing)
+            ),
+            hint=_("Look at the changes again."),
+        )
+    # A file keeps its ids through a rename, so a copy of it at the old path can come to share one.
+    if shared := [key for key, count in found.items() if count > 1]:
+        raise ReviewError(
+            _("Two files have a hunk with the id {id}.").format(id=min(shared)), hint=_("Name the file instead.")
+        )
+    changed = {path for one in picked for path in (one.change.path, one.change.old_path)}
+    if idle := sorted(paths - changed - {folder for path in changed for folder in (*parents(path), "")}):
+        require_known(review, idle[:1])
+        raise ReviewError(
+            _("Nothing is left to review in {path}.").format(path=idle[0] or review.repository.root),
+            hint=_("Look at the changes again."),
+        )
+    return picked
+
+
+def _likely_files(choice: Choice) -> list[str]:
+    """Where the ids were shown. For a few files, looking there is quicker than listing the tree."""
+    if choice.file:
+        return [choice.file]
+    ids, shown = set(choice.ids), choice.shown or Shown()
+    files = [path for path, file in shown.files.items() if any(hunk.id in ids for hunk in file.hunks)]
+    return files if len(files) <= FEW else []
+
+
+def describe(decided: Sequence[tuple[FileChange, Sequence[Hunk]]]) -> str:
+    """Such as "2 hunks in cart.py"."""
+    count = sum(len(hunks) for _change, hunks in decided)
+    if len(decided) == 1:
+        return ngettext("{count} hunk in {path}", "{count} hunks in {path}", count).format(
+            count=count, path=decided[0][0].path
+        )
+    return _("{count} hunks in {files} files").format(count=count, files=len(decided))
+
+
+def unseen_note(count: int) -> tuple[str, ...]:
+    message = ngettext(
+        "{count} hunk changed after you looked, and stays unreviewed.",
+        "{count} hunks changed after you looked, and stay unreviewed.",
+        count,
+    )
+    return (message.format(count=count),) if count else ()
+
+
+def changed_since_shown() -> StaleHunk:
+    return StaleHunk(_("All of that changed after you looked."), hint=_("Look at the changes again."))

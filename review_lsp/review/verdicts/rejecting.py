@@ -1,0 +1,142 @@
+"""Reject: putting the baseline's bytes back, in the file and in git's index."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from review_lsp.core.changes.hunks import FileChange, Hunk, plan_reject
+from review_lsp.core.changes.shown import Shown
+from review_lsp.core.changes.unstage import Staged, plan_unstage
+from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, in_each_language, ngettext, spoken
+from review_lsp.git import blobs, history, index
+from review_lsp.git.trees import INDEX, WORKTREE, Entry
+from review_lsp.review.remarks.comments import Commented, list_comments, require_text
+from review_lsp.review.state.context import Review
+from review_lsp.review.verdicts import writes
+from review_lsp.review.verdicts.accepting import Decided, undecidable
+from review_lsp.review.verdicts.choices import Choice, changed_since_shown, describe, pick, unseen_note
+from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
+from review_lsp.review.verdicts.writes import Write
+from review_lsp.store import rejections, texts
+
+
+def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
+    review.require_person()
+    reason = reason.strip() and require_text(reason)
+    if not review.scope.can_reject:
+        raise ReviewError(
+            _("The scope {scope} is read-only.").format(scope=review.scope),
+            hint=_("Comment instead, or reject in the scope auto."),
+        )
+    with exclusively(review):
+        decided, notes = _decide(review, choice)
+        head = review.head.commit or history.empty_tree(review.repository)
+        planned = _index_writes(review, head, decided)
+        if review.sides.new == WORKTREE:
+            planned += [write for change, hunks in decided for write in _file_writes(review, change, hunks)]
+        summary = in_each_language(lambda: _("Rejected {what}.").format(what=describe(decided)))
+        rejected = [(change.path, hunk) for change, hunks in decided for hunk in hunks]
+        commit(
+            review,
+            "reject",
+            summary,
+            planned,
+            lambda entry: rejections.add(review.store, entry, review.id, rejected, reason),
+        )
+        with suppress(ReviewError):  # they hold no text, so a locked index may keep them
+            index.drop_intents(review.repository, head, [w.path for w in planned if w.place == "file" and not w.after])
+    return Outcome(spoken(summary), notes)
+
+
+def _decide(review: Review, choice: Choice) -> tuple[Decided, tuple[str, ...]]:
+    picked = pick(review, choice)
+    threads = Commented(list_comments(review) if choice.paths else ())
+    decided, unseen, commented = [], 0, 0
+    for change, named, whole in picked:
+        hunks = set(named)
+        if whole:
+            seen = (choice.shown or Shown()).hunks(change)
+            hunks.update(hunk for hunk in seen if not threads.are_on(change, hunk))
+            unseen += len(set(change.hunks).difference(seen, named))
+            commented += len(set(seen) - hunks)
+        if hunks:
+            _require_rejectable(change, hunks)
+            decided.append((change, [hunk for hunk in change.hunks if hunk in hunks]))
+    skipped = ngettext(
+        "Skipped {count} hunk that has a comment.", "Skipped {count} hunks that have comments.", commented
+    ).format(count=commented)
+    if not decided:
+        raise ReviewError(skipped, hint=_("Reject a commented hunk by itself.")) if commented else changed_since_shown()
+    return decided, (*unseen_note(unseen), *[skipped] * bool(commented))
+
+
+def _require_rejectable(change: FileChange, hunks: set[Hunk]) -> None:
+    if change.conflicted or change.untracked:
+        raise undecidable(change)
+    if any(hunk.kind == "submodule" for hunk in hunks):
+        raise ReviewError(
+            _("{path} is a repository of its own.").format(path=change.path),
+            hint=_("Review it from inside, or use `git submodule update`."),
+        )
+
+
+def _file_writes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> list[Write]:
+    # The review may see another mode than the disk has: see core.fileMode.
+    now, restored = writes.present(review, "file", [change.path])[change.path], plan_reject(change, hunks)
+    if now is None and change.path in review.sides.left_out:
+        raise ReviewError(
+            _("{path} is outside the sparse checkout.").format(path=change.path),
+            hint=_("Add its folder with `git sparse-checkout add`, then try again."),
+        )
+    if (now is None) != (change.new is None) or (now and change.new and not now.same_content(change.new)):
+        raise changed_since_shown()
+    if now and change.new and restored and restored.mode == change.new.mode:
+        restored = restored.with_mode(now.mode)
+    wanted = _placed(change, hunks, restored)
+    return [Write("file", path, now if path == change.path else None, version) for path, version in wanted.items()]
+
+
+def _placed(change: FileChange, hunks: Sequence[Hunk], restored: Version | None) -> dict[str, Version | None]:
+    renamed = any(hunk.kind == "rename" for hunk in hunks)
+    return {change.path: None, change.old_path if renamed else change.path: restored}
+
+
+def _index_writes(review: Review, head: str, decided: Decided) -> list[Write]:
+    sides = review.sides
+    changes = {path: change for change, _hunks in decided for path in (change.path, change.old_path)}
+    found = sides.staged(head)
+    old = {path: entry for path, (entry, _new) in found.items() if entry and path in changes}
+    new = {path: entry for path, (_old, entry) in found.items() if entry and path in changes}
+    committed, indexed = sides.check_out(old), sides.check_out(new)
+
+    def like_baseline(path: str, version: Version | None) -> Version | None:
+        return sides.conformed(path, version, changes[path].old, changes[path].old)
+
+    staged = {p: Staged(like_baseline(p, committed.get(p)), like_baseline(p, indexed.get(p))) for p in old | new}
+    wanted: dict[str, Version | None] = {}
+    for change, hunks in decided:
+        if sides.new == INDEX:
+            wanted |= _placed(change, hunks, plan_reject(change, hunks))
+        else:
+            wanted |= plan_unstage(change, hunks, staged)
+    wanted = {path: version for path, version in wanted.items() if path not in staged or version != staged[path].now}
+
+    before = writes.present(review, "index", list(wanted))
+    blobs_in_head = writes.stored_versions(review, {path: old[path] for path in old.keys() & wanted.keys()})
+    entries = {path: Entry(version.mode, version.oid) for path, version in wanted.items() if version and version.oid}
+    after = writes.stored_versions(review, entries)
+    for path, version in wanted.items():
+        if version and not version.oid:
+            after[path] = _as_blob(review, path, version, blobs_in_head.get(changes[path].old_path) or before[path])
+    return [Write("index", path, before[path], after.get(path)) for path in wanted]
+
+
+def _as_blob(review: Review, path: str, version: Version, earlier: Version | None) -> Version | None:
+    """`version` as `git add` would store it. That leaves the line ends alone where the `earlier` blob has CRLF."""
+    marks = review.sides.attributes([path])[path]
+    if not (version.is_file and (marks.filtered or (marks.normalised and b"\r\n" not in text_of(earlier)))):
+        return version
+    data = texts.get(review.store, version.digest) if version.large else version.data
+    entry = Entry(version.mode, blobs.write_cleaned(review.repository, path, data))
+    return writes.stored_versions(review, {path: entry})[path]

@@ -1,0 +1,128 @@
+"""Changing files, buffers and git's index as a journal entry says."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from review_lsp.core.changes.versions import FILE, KEEP_LIMIT, SUBMODULE, Version
+from review_lsp.core.errors import ReviewError, StaleHunk
+from review_lsp.core.language import _
+from review_lsp.core.text import digest
+from review_lsp.git import blobs, index, trees
+from review_lsp.git.trees import INDEX, Entry
+from review_lsp.review.state.context import Review
+from review_lsp.store import editors, private_files, texts
+from review_lsp.store.journal import KeptWrite, Place
+from review_lsp.store.texts import Kept
+
+
+class Write(NamedTuple):
+    place: Place
+    path: str
+    before: Version | None  # in the index: the blob as git stores it
+    after: Version | None
+
+
+def keep(review: Review, path: str, version: Version | None, *, raw: bool = False) -> Kept | None:
+    """Put a version's bytes in the store. A large one's are read again from where it came."""
+    if version is None:
+        return None
+    if not texts.has(review.store, version.digest):
+        data = _large_bytes(review, path, version, raw) if version.large else version.data
+        if texts.put(review.store, data) != version.digest:
+            raise StaleHunk(_("{path} changed just now.").format(path=path), hint=_("Look at it again."))
+    return Kept(version.mode, version.digest)
+
+
+def _large_bytes(review: Review, path: str, version: Version, raw: bool) -> bytes:
+    if version.oid:
+        size = blobs.size_of(review.repository, version.oid)
+    else:
+        buffer = review.editor.buffers.get(path) if review.editor else None
+        if buffer and digest(buffer.data) == version.digest:
+            return buffer.data
+        size = review.files.size_of(path)
+    if size > KEEP_LIMIT:
+        raise ReviewError(
+            _("{path} is over {size} MB, too large to keep a copy of.").format(path=path, size=KEEP_LIMIT >> 20),
+            hint=_("Deal with it through git, or add it to .gitignore."),
+        )
+    if not version.oid:
+        return review.files.read_whole(path)
+    if raw:
+        return blobs.stored_bytes(review.repository, version.oid)
+    return blobs.checked_out_bytes(review.repository, path, version.oid)
+
+
+def keep_writes(review: Review, writes: Sequence[Write]) -> list[KeptWrite]:
+    deleted = (write.path for write in writes if write.place == "file" and write.after is None)
+    private_files.add(review.store, filter(review.files.is_private, deleted))
+    # All that exists first: a renamed file's bytes are still at its old path.
+    before = [keep(review, w.path, w.before, raw=w.place == "index") for w in writes]
+    return [
+        KeptWrite(w.place, w.path, kept, keep(review, w.path, w.after, raw=w.place == "index"))
+        for w, kept in zip(writes, before, strict=True)
+    ]
+
+
+def present(review: Review, place: Place, paths: Sequence[str]) -> dict[str, Version | None]:
+    """What is at these paths now, whatever the scope."""
+    if place == "index":
+        entries = trees.entries(review.repository, INDEX, paths)
+        return dict.fromkeys(paths) | stored_versions(review, entries)
+    unsaved = review.editor.unsaved() if review.editor else {}
+    found = {path: review.files.read(path) for path in paths}
+    return found | {p: Version.of(v.mode if v else FILE, unsaved[p]) for p, v in found.items() if p in unsaved}
+
+
+def stored_versions(review: Review, entries: dict[str, Entry]) -> dict[str, Version | None]:
+    links = {path: Version(SUBMODULE, e.oid.encode()) for path, e in entries.items() if e.mode == SUBMODULE}
+    files = {path: entry for path, entry in entries.items() if path not in links}
+    return dict(zip(files, blobs.read_blobs(review.repository, files.values()), strict=True)) | links
+
+
+def require_writable(review: Review, writes: Sequence[Write]) -> None:
+    staged = [write for write in writes if write.place == "index"]
+    index.require_room(
+        review.repository, [w.path for w in staged if not w.before], {w.path for w in staged if not w.after}
+    )
+    on_disk = {write.path for write in writes if write.place == "file" and not _in_buffer(review, write)}
+    if not on_disk:
+        return
+    unsaved = editors.unsaved(review.store, review.repository.name, but=review.editor.name if review.editor else "")
+    if blocked := sorted(on_disk & (unsaved | set(review.editor.unsaved() if review.editor else ()))):
+        raise ReviewError(
+            _("An editor has unsaved edits to {path}.").format(path=blocked[0]),
+            hint=_("Save or discard them there, then try again."),
+        )
+
+
+def apply(review: Review, writes: Sequence[KeptWrite]) -> None:
+    """The index goes first, as the likeliest to refuse; then deletions, to make room."""
+    if staged := {write.path: write.after for write in writes if write.place == "index"}:
+        index.stage(review.repository, dict.fromkeys(staged) | _entries(review, staged))
+        review.sides.index_changed()
+    for kept in sorted((w for w in writes if w.place == "file"), key=lambda write: write.after is not None):
+        before, after = texts.version(review.store, kept.before), kept.after
+        write = Write("file", kept.path, before, after and Version(after.mode, texts.get(review.store, after.digest)))
+        if review.editor and before and write.after and _in_buffer(review, write):
+            review.editor.apply(kept.path, before.data, write.after.data)
+        else:
+            review.files.write(kept.path, before, write.after, private=private_files.has(review.store, kept.path))
+    review.files_changed([write.path for write in writes])
+
+
+def _entries(review: Review, versions: Mapping[str, Kept | None]) -> dict[str, Entry]:
+    kept = {path: (one.mode, texts.get(review.store, one.digest)) for path, one in versions.items() if one}
+    oids = blobs.write_blobs(review.repository, [data for _mode, data in kept.values()])
+    return {
+        path: Entry(mode, data.decode() if mode == SUBMODULE else oid)
+        for (path, (mode, data)), oid in zip(kept.items(), oids, strict=True)
+    }
+
+
+def _in_buffer(review: Review, write: Write) -> bool:
+    before, after = write.before, write.after
+    if not (review.editor and before and after and before.is_text and after.is_text and before.mode == after.mode):
+        return False
+    buffer = review.editor.buffers.get(write.path)
+    return bool(buffer and buffer.data == before.data and buffer.can_hold(after.data))
