@@ -4,13 +4,13 @@ import os
 import selectors
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from threading import Event
 from typing import Literal, NamedTuple
+
+from review_lsp.agents.process import kept
 
 Ending = Literal["exited", "timeout", "cancelled"]
 
@@ -26,7 +26,7 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
     """Run it with no shell and no input. At most the last `keep` bytes of its output are ever held."""
     start, output = time.monotonic(), b""
     keeper = subprocess.Popen(
-        [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(os.getpid()), *command],
+        kept(command),
         cwd=folder,
         env={**os.environ, "PWD": folder},
         stdin=subprocess.DEVNULL,

@@ -8,9 +8,12 @@ import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 
-DRIVEN = "REVIEW_LSP_AGENT"  # set for every agent that we start, so that the CLI refuses its verdicts
+from review_lsp.core.settings.agent_config import DRIVEN
 
-_KEEPER = Path(__file__).with_name("keeper.py")
+
+def kept(command: Sequence[str]) -> list[str]:
+    """`command` under the keeper, which ends all that it starts."""
+    return [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(os.getpid()), *command]
 
 
 class AgentProcess:
@@ -51,7 +54,7 @@ async def running(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> 
     pipe = asyncio.subprocess.PIPE
     process = AgentProcess(
         await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", str(_KEEPER), str(os.getpid()), *command),
+            *kept(command),
             cwd=cwd,
             env={**os.environ, "PWD": str(cwd), **env, DRIVEN: "1"},
             stdin=pipe,

@@ -8,8 +8,8 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.review.batches import pulling, queue, submitting, timeline, undoing
 from review_lsp.review.batches.states import NothingQueued
+from review_lsp.review.listing.status import list_rejections
 from review_lsp.review.verdicts.journal import Outcome
-from review_lsp.store import rejections
 from review_lsp.web.actions import Named, action
 from review_lsp.web.turns import Results, Turn
 from review_lsp.web.visit import Visit
@@ -29,7 +29,7 @@ class Answer(Struct):
 
 def queue_page(visit: Visit) -> Response:
     reviews = queue.worktree_reviews(visit.review)
-    worktrees = [(queue.worktree_queue(other), rejections.queued(other.store, other.id)) for other in reviews]
+    worktrees = [(queue.worktree_queue(other), list_rejections(other)) for other in reviews]
     return visit.render("queue.html", worktrees=worktrees, here=visit.review.repository.root)
 
 

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+DRIVEN = "REVIEW_LSP_AGENT"  # set for every agent that we start, so that the CLI refuses its verdicts
+
 
 class AgentConfig(Struct, frozen=True, forbid_unknown_fields=True):
     """An agent of the user's own, or their settings for a known one."""

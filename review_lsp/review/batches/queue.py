@@ -98,11 +98,6 @@ def worktree_reviews(review: Review) -> Iterator[Review]:
         yield review if other.repository.root == review.repository.root else other
 
 
-def project_queue(review: Review) -> list[WorktreeQueue]:
-    """The open comments of every worktree, by file."""
-    return [worktree_queue(other) for other in worktree_reviews(review)]
-
-
 def worktree_queue(review: Review) -> WorktreeQueue:
     turn = current_turn(review)
     views = [comment_view(review, thread) for thread in list_comments(review)]

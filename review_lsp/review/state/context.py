@@ -11,6 +11,7 @@ from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
+from review_lsp.core.settings.agent_config import DRIVEN
 from review_lsp.core.settings.config import REPOSITORY_FILE, Config, combine, parse_config
 from review_lsp.git.files import Files
 from review_lsp.git.history import read_head
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     from review_lsp.core.changes.hunks import FileChange
 
 Pull = Literal["stay", "enter", "fetch"]
-
-DRIVEN = "REVIEW_LSP_AGENT"  # set in the environment of the agents that we start
 
 
 class Review:
