@@ -51,6 +51,13 @@ def test_accepting_some_hunks_is_rejecting_the_others(old, new, random):
     assert len({hunk.id for hunk in change.hunks}) == len(change.hunks)
 
 
+@given(texts, texts)
+def test_a_hunk_holds_exactly_the_lines_of_its_spans(old, new):
+    for hunk in changed(Version(FILE, old), Version(FILE, new)).hunks:
+        assert hunk.removed == b"".join(split_lines(old)[slice(*hunk.old)])
+        assert hunk.added == b"".join(split_lines(new)[slice(*hunk.new)])
+
+
 def test_changes_one_line_apart_are_one_hunk():
     assert [len(changed(text("a b c d e"), text(new)).hunks) for new in ("A b C d e", "A b c D e")] == [1, 2]
 

@@ -1,13 +1,13 @@
 """The one diff engine: git's algorithm, in memory, for buffers and files alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from review_lsp.core.text import Span
 
 if TYPE_CHECKING:
-    from pygit2 import Patch
+    from pygit2 import DiffHunk, Patch
 
 
 class Edit(NamedTuple):
@@ -28,10 +28,24 @@ def engine() -> Callable[..., "Patch"]:
 
 def diff(old: bytes, new: bytes, *, join: int = 0) -> list[Edit]:
     """The edits from `old` to `new`, in order. Those at most `join` lines apart are one."""
-    if old == new:
-        return []
-    patch = engine()(old, new, interhunk_lines=join)
-    return [Edit(_span(h.old_start, h.old_lines), _span(h.new_start, h.new_lines)) for h in patch.hunks]
+    return [Edit(_span(h.old_start, h.old_lines), _span(h.new_start, h.new_lines)) for h in _hunks(old, new, join)]
+
+
+def diff_with_lines(old: bytes, new: bytes, *, join: int = 0) -> Iterator[tuple[Span, Span, bytes, bytes]]:
+    """Each edit's two spans and the lines in them, without the cost of splitting both texts."""
+    for hunk in _hunks(old, new, join):
+        lines = hunk.lines
+        yield (
+            _span(hunk.old_start, hunk.old_lines),
+            _span(hunk.new_start, hunk.new_lines),
+            b"".join([line.raw_content for line in lines if line.origin in " -"]),
+            b"".join([line.raw_content for line in lines if line.origin in " +"]),
+        )
+
+
+def _hunks(old: bytes, new: bytes, join: int) -> list["DiffHunk"]:
+    """Their lines point into `old` and `new`, which the caller must keep while it reads them."""
+    return [] if old == new else engine()(old, new, interhunk_lines=join).hunks
 
 
 def _span(start: int, count: int) -> Span:

@@ -6,11 +6,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from review_lsp.core.changes.diff import Edit, diff
+from review_lsp.core.changes.diff import Edit, diff_with_lines
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, text_of
-from review_lsp.core.text import Span, count_lines, split_lines
+from review_lsp.core.text import Span, count_lines
 
 Kind = Literal[
     "text", "rename", "mode", "binary", "link", "submodule", "empty", "large", "generated", "conflict", "folder"
@@ -90,10 +90,8 @@ def compare(
 def _content_hunks(old: Version | None, new: Version | None, numbering: Numbering, generated: bool) -> list[Hunk]:
     kind = _kind([version for version in (old, new) if version], generated)
     if kind == "text" and old and new:
-        old_lines, new_lines = split_lines(old.data), split_lines(new.data)
         hunks = []
-        for gone, came in diff(old.data, new.data, join=1):
-            removed, added = b"".join(old_lines[gone.start : gone.end]), b"".join(new_lines[came.start : came.end])
+        for gone, came, removed, added in diff_with_lines(old.data, new.data, join=1):
             # An insertion lies between two lines. Once it is accepted, a twin would have the same line below it.
             above = numbering.label(gone.start - 1) if gone.start and not removed else ""
             name = f"{numbering.seed}\0{above}\0{numbering.label(gone.start)}"
@@ -105,12 +103,9 @@ def _content_hunks(old: Version | None, new: Version | None, numbering: Numberin
     whole = hunk_id(f"{numbering.seed}\0{old and old.digest}\0{new and new.digest}\0{mode}")
     removed, added = (text_of(v) if v is None or v.is_file else v.data for v in (old, new))
     if kind == "generated":
-        edits, old_lines, new_lines = diff(removed, added), split_lines(removed), split_lines(added)
-        removed = b"".join(line for edit in edits for line in old_lines[slice(*edit.old)])
-        added = b"".join(line for edit in edits for line in new_lines[slice(*edit.new)])
-        first, last = edits[0], edits[-1]
-        gone, came = Span(first.old.start, last.old.end), Span(first.new.start, last.new.end)
-        return [Hunk(whole, kind, gone, came, removed, added)]
+        olds, news, lines_removed, lines_added = zip(*diff_with_lines(removed, added), strict=True)
+        gone, came = Span(olds[0].start, olds[-1].end), Span(news[0].start, news[-1].end)
+        return [Hunk(whole, kind, gone, came, b"".join(lines_removed), b"".join(lines_added))]
     if kind == "large":
         removed = added = b""
     return [Hunk(whole, kind, Span(0, count_lines(removed)), Span(0, count_lines(added)), removed, added)]
