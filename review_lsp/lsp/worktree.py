@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from review_lsp.core.changes.diff import engine
+from review_lsp.core.changes.diff import load_engine_aside
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.versions import Version
@@ -21,7 +21,7 @@ from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.documents import Document
 from review_lsp.lsp.jobs import Jobs
-from review_lsp.lsp.lanes import Lane, aside
+from review_lsp.lsp.lanes import Lane
 from review_lsp.lsp.painter import Painter
 from review_lsp.lsp.pictures import Facts
 from review_lsp.lsp.protocol import explained
@@ -58,7 +58,7 @@ class Worktree:
     def live(self) -> Live:
         with self._opening:
             if self._live is None:
-                aside(engine)  # loads while git answers
+                load_engine_aside()
                 self._live = Live(open_review(self.root, "lsp", editor=self.editor))
                 self._live.subscribe(self._hear)
                 self.surveyor.wake(News(everything=True))

@@ -4,11 +4,10 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from threading import Thread
 
 from msgspec import structs
 
-from review_lsp.core.changes.diff import engine
+from review_lsp.core.changes.diff import load_engine_aside
 from review_lsp.core.changes.hunks import FileChange, Hunk, compare, hunk_id
 from review_lsp.core.changes.merge import meets
 from review_lsp.core.changes.renames import find_renames
@@ -28,8 +27,7 @@ UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders 
 
 def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool = False) -> list[FileChange]:
     """The files with unreviewed hunks, by path. With `everything`: against the base, accepted hunks marked."""
-    if not engine.cache_info().currsize:
-        Thread(target=engine).start()  # it loads while git scans the tree
+    load_engine_aside()
     paths = review.narrowed(paths)
     pairs, crowds = survey(review, paths)
     if paths and any((pair.baseline is None) != (pair.current is None) for pair in pairs.values()):

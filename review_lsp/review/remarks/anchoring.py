@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from review_lsp.core.anchors import Location, Neighbour, Placement, place
-from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.diff import diff, load_engine_aside
 from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
@@ -127,6 +127,10 @@ def _place_remembered(review: Review, questions: Sequence[_Question]) -> list[li
     left = sorted(
         (number for number in range(len(questions)) if number not in answers), key=lambda n: questions[n].base
     )
+    # Code whose file is gone is sure to be sought in the others. Read them once, before the work is shared out.
+    for base in {questions[number].base for number in left if questions[number].now is None}:
+        load_engine_aside()
+        _neighbours(review, base)
     origins = {number: texts.recent(review.store, questions[number].origin) for number in left}
 
     def answer(number: int) -> tuple[list[Placement], bool]:
