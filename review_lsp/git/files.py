@@ -4,7 +4,7 @@ import io
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LINK, SUBMODULE, Version
@@ -13,6 +13,7 @@ from review_lsp.core.language import _
 from review_lsp.core.paths import parents
 from review_lsp.core.text import digest
 from review_lsp.git.repository import Process, Repository
+from review_lsp.git.spellings import Spellings
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
 _SETTLED_NS = 2 * 10**9  # file times are coarse: a newer file can change again without its times showing it
@@ -24,6 +25,16 @@ class Files:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
         self._known: dict[str, tuple[tuple[int, ...], Version]] = {}
+        self._spellings = Spellings(repository)
+
+    def read_all(self, paths: Collection[str]) -> dict[str, Version | None]:
+        self._spellings.note(paths)
+        real_folders: set[str] = set()
+        return {path: self.read(path, real_folders) for path in paths}
+
+    def all_exist(self, paths: Collection[str]) -> bool:
+        self._spellings.note(paths)
+        return all(os.path.isfile(self.repository.absolute(p)) and not self._spellings.true_name(p) for p in paths)
 
     def read(self, path: str, real_folders: set[str] | None = None) -> Version | None:
         """`real_folders` remembers, over many reads, the folders found not to be links."""
@@ -31,6 +42,8 @@ class Files:
         try:
             status = os.lstat(full)
             if self._behind_link(path, set() if real_folders is None else real_folders):
+                return None
+            if self._spellings.true_name(path):
                 return None
             if stat.S_ISLNK(status.st_mode):
                 return Version(LINK, os.fsencode(os.readlink(full)))
@@ -120,6 +133,8 @@ class Files:
             above = self.repository.absolute(folder)
             if os.path.islink(above) or os.path.isfile(above):
                 raise in_the_way(path, folder)
+        if os.path.lexists(full) and (other := self._spellings.true_name(path)):
+            raise in_the_way(path, other)
         if os.path.islink(full):
             return
         if wanted and os.path.isdir(full) and any(files for _folder, _folders, files in os.walk(full)):

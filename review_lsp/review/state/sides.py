@@ -111,8 +111,7 @@ class Sides:
         """The editor's text where that is unsaved, otherwise the disk's."""
         if self.new != WORKTREE:
             return self.versions(self.new, paths)
-        real_folders: set[str] = set()
-        found = {path: self.files.read(path, real_folders) for path in paths}
+        found = self.files.read_all(paths)
         if self.editor:
             for path, data in self.editor.unsaved().items():
                 if path in found and ((disk := found[path]) is None or disk.is_file):
@@ -121,7 +120,7 @@ class Sides:
 
     def absent(self, paths: Collection[str]) -> bool:
         """Whether any of `paths` may be missing from the new side. Far cheaper than reading them."""
-        return self.new != WORKTREE or not all(os.path.isfile(self.repository.absolute(path)) for path in paths)
+        return self.new != WORKTREE or not self.files.all_exist(paths)
 
     def _as_git_sees(self, found: dict[str, Version | None]) -> dict[str, Version | None]:
         """Where the disk does not tell: files and submodules not checked out, and modes that it cannot hold."""

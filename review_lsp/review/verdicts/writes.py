@@ -70,7 +70,7 @@ def present(review: Review, place: Place, paths: Sequence[str]) -> dict[str, Ver
         entries = trees.entries(review.repository, INDEX, paths)
         return dict.fromkeys(paths) | stored_versions(review, entries)
     unsaved = review.editor.unsaved() if review.editor else {}
-    found = {path: review.files.read(path) for path in paths}
+    found = review.files.read_all(paths)
     return found | {p: Version.of(v.mode if v else FILE, unsaved[p]) for p, v in found.items() if p in unsaved}
 
 
