@@ -219,6 +219,32 @@ def test_removed_lines_and_deleted_files_can_be_read_and_commented_on(repo, chan
     editor.until((repo.root / "b.txt").exists)
 
 
+@pytest.mark.parametrize("release", ["newest", "oldest"])
+def test_the_sides_of_a_diff_stay_level_and_no_thread_is_folded_away(repo, nvim, release):
+    repo.commit({"a.txt": numbered(70)})
+    repo.write("a.txt", "top\n" + numbered(70, l3="three", l5="line 5\nmore\nmore"))
+    repo.comment("a.txt:1", "First")
+    repo.comment("a.txt:7", "Among new lines")
+    repo.comment("a.txt:3", "On the old side", "--old")
+    repo.comment("a.txt:23", "Far from any hunk")
+    editor = nvim("a.txt", release=release)
+    editor.sees("4 queued", "▌")
+
+    def is_level(top):
+        screen = editor.screen
+        rows = re.findall(r"line (\d+) *│.*line (\d+)", screen)
+        return top in screen.split("\n")[0] and len(rows) > 15 and all(old == new for old, new in rows)
+
+    editor.type(" rd")
+    editor.sees("First", "Among new lines", "On the old side", "Far from any hunk")
+    editor.until(lambda: is_level("top"))
+    for top in ["queued", "First", "line 1"]:
+        editor.press("C-e")
+        editor.until(lambda top=top: is_level(top))
+    editor.type(" rd")
+    editor.until(lambda: follows(editor.screen, "three", "queued"))
+
+
 def test_the_list_of_files_needs_no_open_file_and_shows_progress(repo, change, nvim):
     editor = nvim()
     editor.command("Review")

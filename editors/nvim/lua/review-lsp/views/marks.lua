@@ -19,17 +19,19 @@ local THREAD_WIDTH, MESSAGE_ROWS = 100, 16
 ---@field side string
 ---@field width integer of the narrowest window
 ---@field split boolean whether the other side is shown beside it
----@field above_top integer how many virtual lines stand above line 1
+---@field above table<integer, string[][][]> virtual lines by line; Neovim's order for several marks varies
+---@field below table<integer, string[][][]>
 
 ---@param canvas review_lsp.Canvas
 local function mark(canvas, line, details)
   local count = vim.api.nvim_buf_line_count(canvas.buffer)
   details.end_row = details.end_row and math.min(details.end_row, count - 1)
   line = math.max(1, math.min(line, count))
-  if line == 1 and details.virt_lines_above then
-    canvas.above_top = canvas.above_top + #details.virt_lines
-  end
   vim.api.nvim_buf_set_extmark(canvas.buffer, NAMESPACE, line - 1, 0, details)
+end
+
+local function add_rows(by_line, line, rows)
+  by_line[line] = vim.list_extend(by_line[line] or {}, rows)
 end
 
 ---@param canvas review_lsp.Canvas
@@ -76,10 +78,11 @@ local function draw_hunk(canvas, hunk)
   end
   if #hunk.removed > 0 and is_text and not (old or canvas.split) and options.get().removed_lines > 0 then
     local above = hunk.new_lines > 0 or hunk.new_start < first
-    mark(canvas, above and first or hunk.new_start, {
-      virt_lines = removed_rows(canvas, hunk.removed),
-      virt_lines_above = above,
-    })
+    add_rows(
+      above and canvas.above or canvas.below,
+      above and first or hunk.new_start,
+      removed_rows(canvas, hunk.removed)
+    )
   end
 end
 
@@ -90,7 +93,7 @@ local function draw_comment(canvas, comment)
     return
   end
   local rows = thread.rows(comment, math.min(canvas.width, THREAD_WIDTH), MESSAGE_ROWS)
-  mark(canvas, last, { virt_lines = rows, virt_lines_above = not comment.line })
+  add_rows(comment.line and canvas.below or canvas.above, last, rows)
   if comment.line then
     mark(canvas, first, { end_row = last - 1, number_hl_group = thread.colour(comment) })
   end
@@ -98,8 +101,8 @@ end
 
 --- Neovim scrolls virtual lines above line 1 out of sight.
 function M.reveal_top()
-  local rows = vim.b.review_lsp_above_top or 0
-  if rows > 0 and vim.fn.line("w0") == 1 and vim.fn.line(".") <= 2 then
+  if vim.fn.line("w0") == 1 and vim.fn.line(".") <= 2 then
+    local rows = vim.api.nvim_win_text_height(0, { end_row = 0, end_vcol = 0 }).fill
     vim.fn.winrestview({ topfill = math.min(rows, vim.fn.winheight(0) - 2) })
   end
 end
@@ -117,7 +120,7 @@ function M.draw(buffer)
   highlights.define()
   local _, shown = sides.parse(vim.api.nvim_buf_get_name(buffer))
   local side = shown == "baseline" and "old" or "new"
-  local canvas = { buffer = buffer, side = side, width = vim.o.columns, split = false, above_top = 0 }
+  local canvas = { buffer = buffer, side = side, width = vim.o.columns, split = false, above = {}, below = {} }
   for _, window in ipairs(windows) do
     local info = vim.fn.getwininfo(window)[1]
     -- Two cells spare, for a sign column that opens with these marks.
@@ -130,7 +133,11 @@ function M.draw(buffer)
   for _, comment in ipairs(file.comments) do
     draw_comment(canvas, comment)
   end
-  vim.b[buffer].review_lsp_above_top = canvas.above_top
+  for _, above in ipairs({ true, false }) do
+    for line, rows in pairs(above and canvas.above or canvas.below) do
+      mark(canvas, line, { virt_lines = rows, virt_lines_above = above })
+    end
+  end
   for _, window in ipairs(windows) do
     vim.api.nvim_win_call(window, M.reveal_top)
   end
