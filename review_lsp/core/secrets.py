@@ -1,6 +1,6 @@
 """Credentials in text, and how to hide them.
 
-Every pattern starts with a literal and is compiled only once that literal has been seen, so ordinary text costs a few
+Every pattern starts with a literal and is compiled only once a telling one has been seen, so ordinary text costs a few
 plain searches. A secret never includes a quote, a backslash or a line end: masked JSON is still JSON.
 """
 
@@ -66,17 +66,18 @@ _KINDS_OF_KEY = "|".join(
     f"(?<={word}.key)|(?<={word}key)"
     for word in ("api", "access", "account", "private", "signing", "encryption", "jwt", "hmac", "master")
 )
-# The same, in lower case: what a name ends with or a value follows, the rest, and the shortest value that counts.
+# In lower case: a literal that must be there, the whole pattern, and the shortest value that counts.
 _NAMED = {
-    "pass": (rf"(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 6),
-    "pwd": (_ASSIGNED, 8),
-    "secret": (_ASSIGNED, 8),
-    "token": (_ASSIGNED, 16),
-    "key": (rf"(?:{_KINDS_OF_KEY}){_ASSIGNED}", 16),
-    "identified ": (r"(?:with \w+ )?by \\?[\"']([^\s\"'`\\\x1b]{6,500}+)\\?[\"']", 6),
-    "bearer ": (r"([\w.~+/=-]{20,})", 20),
-    "authorization": (r"""[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
-    "://": (r"[^\s\"'`\\/:@]{0,100}+:([^\s\"'`\\/@\x1b]{6,200}+)@\w", 6),
+    "pass": (rf"pass(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 6),
+    "pwd": (f"pwd{_ASSIGNED}", 8),
+    "secret": (f"secret{_ASSIGNED}", 8),
+    "token": (f"token{_ASSIGNED}", 16),
+    "key": (rf"key(?:{_KINDS_OF_KEY}){_ASSIGNED}", 16),
+    "identified ": (r"identified (?:with \w+ )?by \\?[\"']([^\s\"'`\\\x1b]{6,500}+)\\?[\"']", 6),
+    "bearer ": (r"bearer ([\w.~+/=-]{20,})", 20),
+    "authorization": (r"""authorization[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
+    "://": (r"://[^\s\"'`\\/:@]{0,100}+:([^\s\"'`\\/@\x1b]{6,200}+)@\w", 6),
+    "@tcp(": (r":([^\s\"'`\\:@\x1b]{6,200}+)@tcp\(", 6),  # Go's MySQL driver
 }
 _TEMPLATE = r"\*\*\*|\.\.\.|://|^[$%<{\[(/~.-]|^[),+].*[(+]$|\$[{(]|\{\w*\}|\{\{|%[s(]|[^\0-\x7f]|^[^A-Za-z]*$"
 _PLACEHOLDER = r"(?i)example|placeholder|change.?(?:me|this)|your[_-]|dummy|fake|redacted|xxxx"
@@ -154,8 +155,8 @@ def _named(data: bytes) -> Iterator[Secret]:
     lower = data.lower()
     text = lower.decode("latin-1")
     for start in [start for start in _NAMED if start in text]:
-        rest, shortest = _NAMED[start]
-        for found in _compiled(start + rest).finditer(lower):
+        pattern, shortest = _NAMED[start]
+        for found in _compiled(pattern).finditer(lower):
             begin, end = found.span(found.lastindex or 0)
             if end - begin >= shortest and (
                 kind := _judge(data[found.start() : begin], data[begin:end], found.lastindex == 1)
