@@ -1,6 +1,6 @@
 // Read-only documents: the versions of a file that are not on disk, and reports.
 
-import { EventEmitter, l10n, Uri, window, workspace, type TextDocumentContentProvider } from "vscode";
+import { EventEmitter, l10n, Uri, ViewColumn, window, workspace, type TextDocumentContentProvider } from "vscode";
 import type { Server } from "./server";
 
 export const SCHEME = "review-lsp";
@@ -64,10 +64,10 @@ export class Documents implements TextDocumentContentProvider {
   }
 
   /** As source: a Markdown preview would fetch the images that a model names. */
-  async showReport(name: string, text: string): Promise<void> {
+  async showReport(name: string, text: string, beside = false): Promise<void> {
     const uri = version(Uri.file(`/${name}`), "report");
     this.reports.set(uri.path, text);
     this.changed.fire(uri);
-    await window.showTextDocument(uri);
+    await window.showTextDocument(uri, beside ? { viewColumn: ViewColumn.Beside, preserveFocus: true } : {});
   }
 }

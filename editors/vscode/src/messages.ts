@@ -43,7 +43,9 @@ export async function ask(question: ShowMessageRequestParams, unbidden: boolean)
     if (message.length <= TOAST_LIMIT) return (await window.showWarningMessage(start, ...actions)) ?? null;
     if (!(await window.showWarningMessage(start, l10n.t("Read and Answer…")))) return null;
   }
-  return (await window.showWarningMessage(message, { modal: true }, ...actions)) ?? null;
+  // A dialog has a Cancel of its own.
+  const others = actions.filter(({ title }) => title !== l10n.t("Cancel"));
+  return (await window.showWarningMessage(message, { modal: true }, ...others)) ?? null;
 }
 
 export async function explainMissingServer(program: string): Promise<void> {

@@ -4,11 +4,17 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { l10n, Range, window, type TextEditor, type Uri } from "vscode";
 import { fileOf, version, versionOf } from "./documents";
-import type { Status, Subject } from "./protocol";
+import type { Hunk, Status, Subject } from "./protocol";
 
 /** From 1-based lines, both included. */
 export function lines(first: number, last = first): Range {
   return new Range(Math.max(first - 1, 0), 0, Math.max(last - 1, 0), 0);
+}
+
+/** A hunk's first and last line in the scope's new side. Removed lines are marked on the line after them. */
+export function newLines({ kind, new_start, new_lines }: Hunk): [number, number] {
+  if (kind !== "text") return [1, 1];
+  return new_lines ? [new_start, new_start + new_lines - 1] : [new_start + 1, new_start + 1];
 }
 
 function activeTabUri(): Uri | undefined {

@@ -11,6 +11,7 @@ export interface Subject {
   range?: Range;
   side?: string;
   hunk?: string;
+  seen?: string;
   [other: string]: unknown;
 }
 
@@ -85,6 +86,7 @@ export interface Comment {
   label: string;
   replies: { author: string; text: string; created: number }[];
   excerpt: string[];
+  candidates: { path: string; line: number; end_line: number }[];
   created: number;
 }
 

@@ -1,7 +1,8 @@
 // The status of each worktree that the server serves, and which one the person is working in.
 
-import { basename } from "node:path";
-import { EventEmitter, l10n, Uri, window } from "vscode";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { EventEmitter, l10n, Uri, window, workspace } from "vscode";
 import { activeFile } from "./places";
 import type { Status } from "./protocol";
 import type { Server } from "./server";
@@ -15,9 +16,14 @@ export class Reviews {
   private chosen?: string;
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
+  private readonly forgotten = new EventEmitter<string>();
+  /** Gives the worktree's `uri`. */
+  readonly onDidForget = this.forgotten.event;
 
   constructor(server: Server) {
     server.on("statusChanged")((status) => {
+      // A worktree that was removed, as after its merge, is no fault to show for ever.
+      if (status.error && !existsSync(join(status.root, ".git"))) return this.forget(Uri.file(status.root));
       this.statuses.set(status.root, status);
       this.chosen ??= this.containing(activeFile())?.root;
       this.changed.fire();
@@ -26,8 +32,8 @@ export class Reviews {
       if (server.state !== "running") this.statuses.clear();
       this.changed.fire();
     });
-    window.tabGroups.onDidChangeTabs(() => this.follow());
-    window.onDidChangeActiveTextEditor(() => this.follow());
+    window.tabGroups.onDidChangeTabs(() => this.follow(activeFile()));
+    window.onDidChangeActiveTextEditor(() => this.follow(activeFile()));
   }
 
   get all(): Status[] {
@@ -35,7 +41,7 @@ export class Reviews {
   }
 
   get current(): Status | undefined {
-    return this.statuses.get(this.chosen ?? "") ?? this.all[0];
+    return this.statuses.get(this.chosen ?? "") ?? this.containing(workspace.workspaceFolders?.[0]?.uri) ?? this.all[0];
   }
 
   /** The innermost worktree that holds the file. */
@@ -58,12 +64,16 @@ export class Reviews {
   }
 
   forget(folder: Uri): void {
-    this.statuses.delete(folder.fsPath);
+    const review = this.statuses.get(folder.fsPath);
+    if (!review) return;
+    this.statuses.delete(review.root);
+    this.forgotten.fire(review.uri);
     this.changed.fire();
   }
 
-  private follow(): void {
-    const review = this.containing(activeFile());
+  /** Makes the file's worktree the current one. */
+  follow(file: Uri | undefined): void {
+    const review = this.containing(file);
     if (review && review.root !== this.chosen) this.choose(review);
   }
 }

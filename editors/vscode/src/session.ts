@@ -31,9 +31,11 @@ export class Session {
 
   /** Runs a command of the server and shows what it says. */
   async run(verb: string, args: Subject): Promise<Result | null> {
+    this.reviews.follow(args.uri ? Uri.parse(args.uri) : undefined); // so that Undo takes this back
     const result = await this.server.execute(verb, args);
     if (!result) return null;
-    if (result.text) await this.documents.showReport(`${verb}.${result.format ?? "txt"}`, result.text);
+    const beside = verb === "explain"; // it is read with its code
+    if (result.text) await this.documents.showReport(`${verb}.${result.format ?? "txt"}`, result.text, beside);
     if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
     else if (result.message) whisper(result.message);

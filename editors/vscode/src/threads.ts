@@ -37,6 +37,7 @@ export class Threads {
     this.controller.commentingRangeProvider = { provideCommentingRanges: commentingRanges };
     // A review that cannot be read says so in its status, and its threads stay as they were.
     server.on("statusChanged")((status) => void (status.error ?? this.refresh(status)));
+    reviews.onDidForget((uri) => this.drop(({ root }) => root === uri));
     server.on("fileChanged")((state) => {
       const review = reviews.containing(Uri.parse(state.uri));
       if (review?.on_disk && isFresh(state)) for (const comment of state.comments) this.draw(comment, review);
@@ -86,13 +87,17 @@ export class Threads {
     const { comments } = await this.server.request("comments", { uri });
     if (this.asked.get(uri) !== turn) return;
     const open = new Set(comments.map(({ id }) => id));
-    for (const [id, { thread, root }] of this.shown) {
-      if (root !== uri || open.has(id)) continue;
-      thread.dispose();
+    this.drop(({ root, comment }) => root === uri && !open.has(comment.id));
+    for (const comment of comments) this.draw(comment, review);
+  }
+
+  private drop(isGone: (shown: Shown) => boolean): void {
+    for (const [id, shown] of this.shown) {
+      if (!isGone(shown)) continue;
+      shown.thread.dispose();
       this.shown.delete(id);
       this.editing.delete(id);
     }
-    for (const comment of comments) this.draw(comment, review);
   }
 
   private on(document: Uri): Shown[] {
@@ -118,7 +123,7 @@ export class Threads {
     if (drawn === shown.drawn || (shown.drawn && this.editing.has(comment.id))) return;
     shown.drawn = drawn;
     thread.label = comment.uri && !comment.line ? l10n.t("{0}, on the whole file", comment.label) : comment.label;
-    thread.contextValue = comment.status;
+    thread.contextValue = `${comment.status} ${comment.anchor}`;
     thread.state = vscode.CommentThreadState.Unresolved;
     thread.comments = messages(comment, review.uri, uri);
   }

@@ -1,21 +1,22 @@
 import { basename } from "node:path";
 import { commands, l10n, Uri, window, workspace } from "vscode";
 import { version, versionOf } from "../documents";
-import { codeEditor, isInFile, lines, subjectHere } from "../places";
+import { codeEditor, lines, subjectHere } from "../places";
 import type { Comment, Subject } from "../protocol";
 import type { Command, Session } from "../session";
 import { firstLine } from "../untrusted";
 import { placeOf } from "../views/rows";
+import { move } from "./moving";
 import { draft, store } from "./writing";
 
-async function pickComment(comments: Comment[]): Promise<string | undefined> {
+async function pickComment(comments: Comment[]): Promise<Comment | undefined> {
   if (!comments.length) throw new Error(l10n.t("There is no comment that this applies to."));
   const items = comments.map((one) => ({
-    id: one.id,
+    comment: one,
     label: firstLine(one.text),
     description: `${placeOf(one)} · ${one.label}`,
   }));
-  return (await window.showQuickPick(items, { title: l10n.t("Which Comment?"), matchOnDescription: true }))?.id;
+  return (await window.showQuickPick(items, { title: l10n.t("Which Comment?"), matchOnDescription: true }))?.comment;
 }
 
 /** A command on the comment that was clicked, or is under the cursor, or else is picked from a list. */
@@ -30,8 +31,8 @@ function onComment(
     const { uri } = session.worktree();
     const all = async () =>
       (await session.server.request("comments", { uri, resolved: true })).comments.filter(applies);
-    const id = here.length === 1 ? here[0]?.id : await pickComment(here.length ? here : await all());
-    return id && act(session, { uri, id });
+    const found = here.length === 1 ? here[0] : await pickComment(here.length ? here : await all());
+    return found && act(session, { uri: found.uri ?? uri, id: found.id });
   };
 }
 
@@ -55,7 +56,7 @@ async function comment(session: Session, subject: Subject = subjectHere()): Prom
     return draft(session, editor, editor.selection.end.line, editor.selection.end.line, { ...subject, seen });
   }
   // The agent may edit the file while the person types: the lines are those of the text that they saw.
-  const seen = (hunk ? await workspace.openTextDocument(Uri.parse(uri)) : editor.document).getText();
+  const seen = subject.seen ?? (hunk ? await workspace.openTextDocument(Uri.parse(uri)) : editor.document).getText();
   return draft(session, editor, start.line, last, { uri, range, side, seen });
 }
 
@@ -85,12 +86,10 @@ export const comments: Record<string, Command> = {
   }),
 
   async move(session, subject) {
-    if (subject?.range) return session.run("move", subject);
-    const here = subjectHere();
-    if (here.side === "new" && !isInFile()) throw new Error(l10n.t("This is an earlier version. Open the file first."));
-    const id =
-      subject?.id ?? (await pickComment((await session.server.request("comments", session.worktree())).comments));
-    return id && session.run("move", { ...here, id });
+    const worktree = session.worktree(subject);
+    const { comments } = await session.server.request("comments", worktree);
+    const found = subject ? comments.find(({ id }) => id === subject.id) : await pickComment(comments);
+    if (found) await move(session, found, worktree.uri);
   },
 
   evidence: onComment(

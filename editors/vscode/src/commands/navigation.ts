@@ -1,6 +1,6 @@
 import { commands, l10n, window } from "vscode";
 import { whisper } from "../messages";
-import { activeFile, codeEditor, subjectHere } from "../places";
+import { activeFile, codeEditor, newLines, subjectHere } from "../places";
 import type { Kind } from "../protocol";
 import type { Command, Session } from "../session";
 
@@ -10,10 +10,11 @@ export async function step(
   how: { backward?: boolean; inclusive?: boolean },
 ): Promise<void> {
   const file = activeFile();
-  const review = session.reviews.containing(file);
-  const from = review
-    ? { uri: file?.toString(), line: (codeEditor()?.selection.start.line ?? 0) + 1, drawn: review.on_disk }
-    : session.worktree();
+  const review = session.reviews.of();
+  const from =
+    session.reviews.containing(file) === review
+      ? { uri: file?.toString(), line: (codeEditor()?.selection.start.line ?? 0) + 1, drawn: review.on_disk }
+      : session.worktree();
   const next = await session.server.request("next", { ...from, kind, ...how });
   if (!next) {
     const none = {
@@ -43,7 +44,12 @@ const openAs =
   async (session, { uri = "", range, side, hunk } = subjectHere()) => {
     const line = range && side !== "old" ? range.start.line + 1 : undefined;
     const hunks = hunk ? (await session.server.request("file", { uri }))?.hunks : undefined;
-    await session.show(uri, line ?? hunks?.find(({ id }) => id === hunk)?.line, how);
+    const found = hunks?.find(({ id }) => id === hunk);
+    await session.show(
+      uri,
+      line ?? (found && (session.reviews.of(uri).on_disk ? found.line : newLines(found)[0])),
+      how,
+    );
   };
 
 export const navigation: Record<string, Command> = {
@@ -79,4 +85,6 @@ export async function enter(session: Session, uri: string): Promise<void> {
   session.reviews.choose(status);
   await session.threads.refresh(status);
   await commands.executeCommand("reviewLsp.changes.focus");
+  // Or the keys would go on acting on the other worktree's file.
+  await step(session, "hunk", { inclusive: true });
 }

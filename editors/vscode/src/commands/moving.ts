@@ -1,0 +1,51 @@
+// Where a comment goes when it is moved.
+
+import { l10n, Uri, window, workspace, type QuickPickItem } from "vscode";
+import { fileOf, versionOf } from "../documents";
+import { codeEditor, subjectAt } from "../places";
+import type { Comment, Subject } from "../protocol";
+import type { Session } from "../session";
+import { firstLine, withoutIcons } from "../untrusted";
+import { placeOf } from "../views/rows";
+
+interface Destination extends QuickPickItem {
+  to: Subject;
+}
+
+/** Offers the places that an ambiguous comment may belong to, and the selection. */
+export async function move(session: Session, comment: Comment, root: string): Promise<void> {
+  const items = [...candidates(comment, root), ...selection(session, root)];
+  if (!items.length) throw new Error(l10n.t("Open a file of this review, and select the lines to move it to."));
+  const item = await window.showQuickPick(items, { title: l10n.t("Move “{0}” To", firstLine(comment.text)) });
+  if (!item) return;
+  const { uri = "", range, side } = item.to;
+  // The server counts lines in the file's own editor, if there is one.
+  if (side === "new" && !session.reviews.of(root).on_disk) {
+    const open = workspace.textDocuments.find((document) => document.uri.toString() === uri);
+    if (open && open.getText() !== (await session.server.request("text", { uri, side: "current" })).text)
+      throw new Error(l10n.t("Close the working copy of this file first: its lines are not those of this scope."));
+  }
+  await session.run("move", { ...item.to, id: comment.id });
+  if (range && side === "new") await session.goTo(uri, range.start.line + 1);
+}
+
+function candidates({ candidates, side }: Comment, root: string): Destination[] {
+  return candidates.map(({ path, line, end_line }) => ({
+    label: withoutIcons(`${path}:${line}`),
+    to: {
+      uri: Uri.joinPath(Uri.parse(root), path).toString(),
+      range: { start: { line: line - 1, character: 0 }, end: { line: end_line, character: 0 } },
+      side,
+    },
+  }));
+}
+
+function selection(session: Session, root: string): Destination[] {
+  const editor = codeEditor();
+  if (!editor) return [];
+  const { uri } = editor.document;
+  const [file, name] = [fileOf(uri), versionOf(uri)];
+  if (!file || session.reviews.containing(file)?.uri !== root || name === "before" || name === "after") return [];
+  const description = withoutIcons(placeOf({ path: file.path, line: editor.selection.start.line + 1 }));
+  return [{ label: l10n.t("The selection"), description, to: subjectAt(uri, editor.selection) }];
+}
