@@ -1,6 +1,7 @@
 import { Uri, workspace, type ExtensionContext } from "vscode";
 import { registerCommands } from "./commands";
 import { SCHEME } from "./documents";
+import { provideLenses } from "./lenses";
 import { Marks } from "./marks";
 import { isInRepository } from "./places";
 import { Session } from "./session";
@@ -26,6 +27,7 @@ export function activate(context: ExtensionContext): void {
     session.threads.controller,
     session.output,
     showStatus(server, reviews),
+    provideLenses(server),
     ...createViews(session),
     ...registerCommands(session),
     server.on("save")(({ uri }) => workspace.save(Uri.parse(uri))),

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import { EventEmitter, l10n, window, type Event } from "vscode";
 import {
+  CodeLensRequest,
   DidChangeConfigurationNotification,
   ExecuteCommandRequest,
   LanguageClient,
@@ -12,6 +13,7 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
   ShowMessageRequest,
+  type CodeLens,
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
 import { ask, explainMissingServer, tell, warn } from "./messages";
@@ -55,6 +57,10 @@ export class Server {
   async execute(verb: string, args: Subject): Promise<Result | null> {
     const params = { command: PREFIX + verb, arguments: [args] };
     return (await this.connection()).sendRequest<Result | null>(ExecuteCommandRequest.method, params);
+  }
+
+  async lenses(uri: string): Promise<CodeLens[]> {
+    return (await (await this.connection()).sendRequest(CodeLensRequest.type, { textDocument: { uri } })) ?? [];
   }
 
   async sendSettings(): Promise<void> {
