@@ -1,12 +1,15 @@
 """The built extension in real VS Code. The tests share one code-server, and each opens a window of its own."""
 
 import json
+import re
+import shutil
 
 import pytest
 
 from tests.agents.fake_agent import FakeAgent, until
+from tests.agents.real_agents import TOOLS
 from tests.editors import vscode
-from tests.repo import Repo, numbered, scratch_environment
+from tests.repo import MACHINE_PATH, Repo, missing, numbered, scratch_environment
 
 LENS, TOAST = ".codelens-decoration a", ".notification-toast"
 TRAPS = f"![pixel](http://{vscode.ADDRESS}/pixel.png) [click](command:workbench.action.closeAllEditors) List<Item>"
@@ -126,7 +129,7 @@ def test_two_repositories_with_the_mouse(window, env, tmp_path):
     window.find(f"{TOAST} .monaco-button", "Try Again").click()
     window.shows(window.status, "api: 4 unreviewed")
 
-    window.find('.activitybar li:has([aria-label^="Review"])').click()
+    window.show_side_bar()
     window.click_row("Test skipped", opens="test_page.py")
     window.shows(window.status, "site: 1 unreviewed")
     window.command("Review: Turn Finding into a Comment")
@@ -149,3 +152,117 @@ def test_two_repositories_with_the_mouse(window, env, tmp_path):
     window.find(LENS, "Accept file").click()
     window.shows(window.status, "api: 1 unreviewed")
     assert (list(api.files()), list(site.files())) == (["gone.txt"], ["test_page.py"])
+
+
+def test_lenses_and_comments_in_each_kind_of_scope(window, env, tmp_path):
+    repo, fake = changed_repo(tmp_path / "shop", env), FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    (repo.bin / "bwrap").symlink_to(shutil.which("bwrap", path=f"{TOOLS}:{MACHINE_PATH}") or missing("bubblewrap"))
+    repo.git("add", "-A")
+    repo.write("cart.txt", "not staged\n" + repo.read("cart.txt"))
+    repo.run("scope", "staged")
+    window.open(folder=repo.root)
+    window.shows(window.status, "4 unreviewed")
+    window.chord("j")
+
+    # The lines are those of the index, not of the disk.
+    window.shows(LENS, "0 of 3 hunks reviewed · staged")
+    window.find(LENS, "Comment").nth(1).click()
+    window.write("Why?")
+    window.shows(LENS, "Submit (1)")
+    assert places(repo) == [("cart.txt", "new", 6, 6, "Why?")]
+    window.find(LENS, re.compile("^Accept$")).last.click()
+    window.shows(LENS, "1 of 3 hunks reviewed")
+    assert repo.added() == ["wrong", "unwanted"]
+    window.command("Review: Move Comment")
+    window.pick("Why?")
+    window.pick("The selection")
+    until(lambda: places(repo) == [("cart.txt", "new", 2, 2, "Why?")])
+
+    # The open file follows the scope, to the disk, where its thread is now.
+    window.command("Review: Choose Scope")
+    window.pick("What is not committed yet")
+    window.shows(LENS, "working")
+    window.shows(".comment-body", "Why?")
+
+    # VS Code forgets a refresh of the lenses if the editor loses the keyboard just after it.
+    window.blur_once_status_says("2 queued")
+    repo.comment("gone.txt", "Keep it.")
+    window.shows(LENS, "Submit (2)")
+
+    fake.script([{"say": "It changes three lines."}])
+    window.command("Review: Explain File")
+    window.shows(".view-line", "It changes three lines.")
+    window.shows(".editor.modified .view-line", "unwanted")
+    window.command("View: Close Editors in Other Groups")
+
+    window.show_side_bar()
+    window.click_row("deleted", opens="gone.txt (deleted)")
+    window.shows(LENS, "0 of 1 hunk reviewed")
+    window.find(LENS, "Accept file").click()
+    until(lambda: list(repo.files()) == ["cart.txt"])
+
+
+def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
+    shop, fake = Repo.create(tmp_path / "shop", env), FakeAgent(tmp_path / "fake")
+    shop.configure(fake.config_toml())
+    shop.commit({"cart.txt": numbered(12)})
+    shop.git("worktree", "add", "-qb", "feature", "../feature")
+    feature = shop.at("../feature")
+    total = "for item in cart:\n    amount += item.price * item.count\nround(amount)\n"
+    feature.write("total.txt", total)
+    feature.comment("total.txt:2", "Use cents.")
+    feature.commit({"total.txt": total * 2})
+    shop.write("cart.txt", numbered(12, l2="wrong"))
+    shop.comment("cart.txt:2", "Make it right.")
+    window.open(folder=shop.root)
+    window.shows(window.status, "1 unreviewed · 1 queued")
+    window.chord("j")
+    window.shows(".comment-body", "Make it right.")
+
+    # Nothing is sent unseen.
+    window.chord("s")
+    window.shows(window.picker, "Send to fake in a new conversation")
+    window.pick("The queues of all worktrees")
+    window.shows(window.picker, "Use cents.")
+    window.pick("Send each queue")
+    window.shows(TOAST, "1 completed")
+    window.shows(window.status, "shop: 1 unreviewed · 1 addressed")
+    assert len(fake.prompts) == 2
+
+    # The keys act on the worktree that the status bar names.
+    window.command("Review: Choose Worktree")
+    window.pick("feature")
+    window.shows(".tab.active", "total.txt")
+    window.find(".review-widget .codicon-move").click()
+    window.pick("total.txt:5")
+    window.is_on_line(5)
+    assert [(each["line"], each["anchor"]) for each in feature.comments()] == [(5, "exact")]
+    window.chord("Shift+a")
+    window.shows(window.status, "feature: All reviewed")
+
+    window.command("Review: Open Preview")
+    window.shows(window.picker, "Set the Preview URL")
+    window.press("Escape")
+    window.lacks(window.picker)
+
+    # Undo takes back the last action, though the open file is another worktree's.
+    row = window.find(".part.sidebar .monaco-list-row", "0/1")
+    row.hover()
+    row.get_by_role("button", name="Accept File").click()
+    window.shows(window.status, "shop: All reviewed")
+    window.chord("u")
+    window.shows(window.status, "shop: 1 unreviewed")
+    shop.git("checkout", "cart.txt")
+    window.chord("x")  # the comment at the cursor, whichever worktree is current
+    until(lambda: not feature.comments())
+
+    window.find(".part.sidebar .monaco-list-row", "feature").first.click(button="right")
+    window.choose_in_menu("Merge the Reviewed Branch")
+    window.shows(".monaco-dialog-box", "Merge feature")
+    assert sorted(window.find(".dialog-buttons .monaco-button").all_inner_texts()) == ["Cancel", "Merge"]
+    window.find(".dialog-buttons .monaco-button", "Merge").click()
+    until((shop.root / "total.txt").exists)
+    window.shows(".notifications-toasts", "Merged feature into main")
+    shop.git("worktree", "remove", "../feature")
+    window.lacks(window.find(".part.sidebar .monaco-list-row", "feature"))

@@ -55,3 +55,11 @@ def test_a_repository_cannot_choose_what_runs():
 
 def test_it_has_the_version_of_the_server():
     assert json.loads(MANIFEST)["version"] == __version__
+
+
+def test_every_command_of_the_protocol_is_used():
+    table = (EXTENSION.parents[1] / "docs/protocol.md").read_text("utf-8").split("## Commands")[1].split("\n## ")[0]
+    verbs = set(re.findall(r"(?m)^\| `(\w+)`", table))
+    used = set(re.findall(r'(?:run|execute|onWorktree|decide)\((?:session, )?"(\w+)"', CODE))
+    # `next` is used as a request, and the other two are the command line's, in the terminal.
+    assert verbs - used == {"next", "verify", "queueFailure"}

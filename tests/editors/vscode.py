@@ -124,6 +124,24 @@ class Window:
         self.picker.locator("input[type=text]").fill(f">{title}")
         self.pick(title)
 
+    def show_side_bar(self):
+        self.find('.activitybar li:has([aria-label^="Review"])').click()
+
+    def choose_in_menu(self, text):
+        """By key: a menu ignores clicks for its first moments."""
+        self.find(".monaco-menu .action-item", text).hover()
+        self.shows(".monaco-menu .action-item.focused", text)
+        self.press("Enter")
+
+    def blur_once_status_says(self, text):
+        """From within the page, so that no time passes in between."""
+        watch = """(item, text) => new MutationObserver((_, observer) => {
+            if (!item.textContent.includes(text)) return;
+            observer.disconnect();
+            document.activeElement.blur();
+        }).observe(item, { subtree: true, childList: true, characterData: true })"""
+        self.status.evaluate(watch, text)
+
     def click_row(self, text, opens):
         """Again if need be: VS Code drops a click on a list that is being refreshed."""
 
