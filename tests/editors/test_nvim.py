@@ -13,6 +13,7 @@ from tests.agents import real_agents
 from tests.agents.fake_agent import FakeAgent
 from tests.editors.terminal import terminal, tool
 from tests.repo import missing, numbered
+from tests.review.test_pull_requests import fork  # noqa: F401
 
 INIT = """
 vim.opt.runtimepath:prepend({plugin})
@@ -154,6 +155,14 @@ def test_moving_on_skips_no_hunk(repo, nvim):
     editor.sees("3 unreviewed", "▌")
     editor.type("13G rx")
     editor.sees("[a.txt:6] 2 unreviewed")
+
+
+def test_keys_typed_after_a_jump_act_where_it_lands(repo, change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("3 unreviewed", "▌")
+    editor.type("]r2]r ra")
+    editor.sees("2 unreviewed")
+    assert repo.added() == ["three", "twelve"]
 
 
 def test_a_rejection_does_not_save_the_persons_own_edits(repo, change, nvim):
@@ -320,6 +329,29 @@ def test_a_commit_is_read_and_commented_on_as_it_was(repo, change, nvim):
     editor.sees("2 unreviewed", "[b.txt:5]")
 
 
+def test_the_index_shows_findings_and_actions_and_gives_way_to_the_file(repo, change, nvim):
+    repo.write("c.py", "x = 1\nbreakpoint()\n")
+    repo.git("add", "-A")
+    repo.write("c.py", "unstaged = 0\nx = 1\nbreakpoint()\n")
+    repo.run("scope", "staged")
+    editor = nvim("c.py")
+    editor.sees("4 unreviewed")
+    editor.type("]r")
+    editor.command("Review")
+    editor.sees("c.py  ||")
+    editor.type("G\r")
+    editor.until(lambda: re.search(r"2 breakpoint\(\) .*Debugging code", editor.screen))
+    editor.sees("[c.py:1]", without=["[a.txt:", "unstaged"])
+    editor.command("2Review show")
+    editor.sees("Suggested fix: remove these lines")
+    editor.type("q\x17t rr")
+    editor.sees("1: accept")
+    editor.type("1\r")
+    editor.sees("3 unreviewed", "[a.txt:3][-]")
+    editor.command("Review scope working")
+    editor.sees("[a.txt:3] ")
+
+
 def test_long_and_hostile_text_is_shown_whole_and_as_text(repo, nvim):
     repo.commit({"50% [a] b.txt": "x" * 150 + "\tend\u202e\nkept\n"})
     repo.write("50% [a] b.txt", "kept\n")
@@ -383,6 +415,21 @@ def test_a_comment_is_edited_moved_deleted_and_brought_back(repo, change, nvim):
     editor.sees("╰ Why? Really.")
 
 
+def test_an_ambiguous_comment_is_moved_to_one_of_its_places(repo, nvim):
+    code = "import os\n\ndef f():\n    total = pay(order, customer)\n"
+    repo.commit({"a.txt": code})
+    repo.comment("a.txt:4")
+    for path, text in {"a.txt": "import os\n", "b.txt": code, "c.txt": code}.items():
+        repo.write(path, text)
+    editor = nvim("a.txt")
+    editor.sees("ambiguous", "? b.txt:4", "? c.txt:4")
+    editor.command("Review move")
+    editor.sees("2: Move to c.txt:4")
+    editor.type("2\r")
+    editor.sees("Moved comment")
+    assert [(each["path"], each["line"], each["end_line"]) for each in repo.comments()] == [("c.txt", 4, 4)]
+
+
 def test_a_verification_runs_once_confirmed_and_its_failure_can_be_queued(repo, change, nvim):
     repo.configure('[verify.tests]\ncommand = ["sh", "-c", "echo 2 broke | tr 2 3; exit 1"]\n')
     editor = nvim("a.txt")
@@ -413,19 +460,85 @@ def test_ai_review_shows_a_finding_whose_fix_can_be_applied(repo, change, agent,
 
 def test_another_worktree_opens_in_a_tab(repo, change, nvim):
     repo.git("worktree", "add", "-q", "../other", "-b", "side")
-    repo.at("../other").write("new.txt", "new\n")
+    repo.at("../other").write("b.txt", "elsewhere\n")
     editor = nvim("a.txt")
+    editor.command("Review")
+    editor.sees("b.txt ||")
     editor.command("Review worktree")
     editor.type(editor.until(lambda: re.search(r"(\d+): +side", editor.screen))[1] + "\r")
-    editor.sees("new.txt ||")
+    editor.sees("b.txt ||", without=["a.txt ||"])
     editor.type("\r")
-    editor.sees("[new.txt:1] 1 unreviewed")
+    editor.sees("[b.txt:1] 1 unreviewed", "elsewhere")
+
+
+def test_the_queues_of_all_worktrees_are_shown_before_they_are_sent(repo, change, agent, nvim):
+    repo.git("worktree", "add", "-q", "--detach", "../other")
+    repo.comment("a.txt:3", "Here")
+    repo.at("../other").comment("b.txt:2", "There")
+    editor = nvim()
+    editor.command("Review queueAll")
+    editor.sees("main · a.txt       |   3 | Here", "(detached) · b.txt |   2 | There")
+    editor.command("Review submitAll")
+    editor.sees("Submit all worktrees", "(detached) · b.txt:2  There")
+    assert agent.prompts == []
+    editor.press("C-s")
+    editor.sees("other: Batch", "To send: 0")
+    assert len(agent.prompts) == 2
+
+
+@pytest.mark.usefixtures("fork")
+def test_a_pull_request_opens_in_a_tab_and_its_review_is_exported(repo, nvim, tmp_path):
+    editor = nvim("f")
+    editor.command("Review scope pr:7")
+    editor.sees("f ||", "scope pr:7")
+    editor.type("\r")
+    editor.sees("▌   3 theirs")
+    editor.command("Review comment Whose?")
+    editor.sees("╰ Whose?")
+    exported = tmp_path / "review.md"
+    exported.write_text("Mine\n")
+    editor.command(f"Review export {exported}")
+    editor.sees("File exists")
+    editor.command(f"Review! export {exported}")
+    editor.until(lambda: "Whose?" in exported.read_text())
+
+
+def test_the_preview_url_is_set_opened_and_forgotten(repo, change, nvim, tmp_path):
+    opened = tmp_path / "opened"
+    repo.write(repo.bin / "xdg-open", f'#!/bin/sh\necho "$1" >{opened}\n')
+    (repo.bin / "xdg-open").chmod(0o755)
+    editor = nvim("a.txt")
+    editor.command("Review preview http://localhost:3000")
+    editor.sees("The preview URL is set.")
+    editor.command("Review preview")
+    editor.until(lambda: opened.exists() and opened.read_text() == "http://localhost:3000\n")
+    editor.command("Review! preview")
+    editor.sees("No preview URL is set.")
+
+
+def test_a_reviewed_branch_is_merged_once_confirmed(repo, nvim):
+    repo.commit({"a.txt": "old\n"})
+    repo.git("worktree", "add", "-q", "../other", "-b", "side")
+    other = repo.at("../other")
+    other.commit({"a.txt": "new\n"})
+    editor = nvim("a.txt", at=other)
+    editor.sees("▌")
+    editor.type(" ra")
+    editor.sees("all reviewed")
+    editor.command("Review merge")
+    editor.sees("1: Merge")
+    editor.type("1\r")
+    editor.sees("Merged side into main.")
+    assert repo.read("a.txt") == "new\n"
 
 
 def test_it_speaks_chinese(repo, change, nvim):
     repo.configure('language = "zh-CN"\n')
-    editor = nvim("a.txt")
-    editor.until(lambda: re.search(r"\[a.txt:1\].*[\u4e00-\u9fff]", editor.screen))
+    editor = nvim()
+    editor.command("Review commentReview")  # which starts the server
+    editor.sees("Ctrl-S 或 :w")
+    editor.type("为什么\x13")
+    editor.sees("1 条待发送")
 
 
 def test_it_lives_beside_other_signs_and_servers(repo, change, nvim, tmp_path):

@@ -13,6 +13,7 @@ local M = {}
 local LARGEST = 20 * 2 ^ 20 -- bytes; the server reads a larger file from the disk
 
 local client_id ---@type integer?
+local translated_by ---@type integer? the client whose catalogue has arrived
 local advised = false
 
 ---@param uri string
@@ -100,17 +101,11 @@ local function on_init(client)
       task.run(require("review-lsp.commands").run, name:match("%.(.*)"), argument)
     end
   end
-  local shown = vim.diagnostic.config() or {}
-  if not shown.virtual_text and not shown.virtual_lines then
-    local function title(diagnostic)
-      return diagnostic.message:match("[^\n]*")
-    end
-    local ours = vim.lsp.diagnostic.get_namespace(client.id)
-    vim.diagnostic.config({ virtual_text = { format = title }, underline = false }, ours)
-  end
+  require("review-lsp.views.findings").make_readable(vim.lsp.diagnostic.get_namespace(client.id))
   ---@diagnostic disable-next-line: param-type-mismatch (the type lists only standard methods)
   client:request("review-lsp/messages", vim.empty_dict(), function(_, result)
     language.catalogue = result and result.messages or {}
+    translated_by = client.id
   end)
 end
 
@@ -217,7 +212,7 @@ function M.require_server(root)
   local client = start(root)
   M.attach_all()
   vim.wait(30000, function()
-    return not client or client.initialized == true or client:is_stopped()
+    return not client or translated_by == client.id or client:is_stopped()
   end, 10)
 end
 

@@ -12,8 +12,7 @@ local tr = require("review-lsp.language").tr
 local M = {}
 
 local function shows_code(window)
-  local buffer = vim.api.nvim_win_get_buf(window)
-  return vim.bo[buffer].buftype == "" or sides.parse(vim.api.nvim_buf_get_name(buffer)) ~= nil
+  return vim.bo[vim.api.nvim_win_get_buf(window)].buftype == ""
 end
 
 local function go(target)
@@ -28,30 +27,37 @@ local function go(target)
     if not opened then
       task.stop(tostring(failure))
     end
-    vim.bo.buflisted = vim.bo.buftype == ""
+    vim.bo.buflisted = not sides.parse(vim.api.nvim_buf_get_name(buffer))
+    require("review-lsp.connection").attach(buffer) -- before any verdict that was typed ahead
   end
   vim.fn.cursor(math.min(target.line, vim.fn.line("$")), 1)
   vim.cmd("normal! ^zvzz")
 end
 
 --- Inside a task.
-local function find(kind, extra)
+local function find(request, kind, extra)
   split.leave_baseline()
   local place = Place.here()
   local drawn = (state.statuses[place.root] or {}).on_disk -- or else we land in a copy, which counts its own lines
   local params = { uri = place.uri or place.worktree, line = place.first, kind = kind, drawn = drawn }
-  return server.request("review-lsp/next", vim.tbl_extend("force", params, extra))
+  return request("review-lsp/next", vim.tbl_extend("force", params, extra))
 end
 
+--- Blocks, so that the keys typed next act where it lands.
 ---@param kind "hunk"|"comment"|"finding"
 ---@param backward boolean
-function M.step(kind, backward)
-  local target = find(kind, { backward = backward })
+---@param count integer
+function M.step(kind, backward, count)
+  local target = find(server.request_blocking, kind, { backward = backward })
   if not target then
     local none = { hunk = tr("Nothing left to review"), comment = tr("No comments"), finding = tr("No findings") }
     return say(none[kind])
   end
   go(target)
+  local left = (count - 1) % target.count
+  if left > 0 then
+    return M.step(kind, backward, left)
+  end
   local position = {
     hunk = tr("Hunk {index} of {count}", target),
     comment = tr("Comment {index} of {count}", target),
@@ -72,9 +78,9 @@ function M.advance(place, hunk)
   end
   -- Not from the cursor: rejecting added lines can leave it past the next hunk.
   local line = hunk and hunk.line or 2 ^ 31 - 1
-  local target = find("hunk", { line = line, inclusive = true })
+  local target = find(server.request, "hunk", { line = line, inclusive = true })
   if target and hunk and target.id == hunk.id then -- rejected on disk, and the buffer is not reloaded yet
-    target = find("hunk", { line = line })
+    target = find(server.request, "hunk", { line = line })
   end
   if target and is_idle() then
     go(target)

@@ -50,8 +50,12 @@ function Place:file()
 end
 
 ---@return lsp.Range
+function Place.range_of(first, last)
+  return { start = { line = first - 1, character = 0 }, ["end"] = { line = last, character = 0 } }
+end
+
 function Place:range()
-  return { start = { line = self.first - 1, character = 0 }, ["end"] = { line = self.last, character = 0 } }
+  return Place.range_of(self.first, self.last)
 end
 
 --- The buffer's whole text, as the server counts lines in it.

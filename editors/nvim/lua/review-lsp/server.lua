@@ -59,6 +59,17 @@ function M.request_now(method, params)
   return M.without_nulls(response.result), response.err and response.err.message
 end
 
+--- As `request`, but keys wait for the answer too.
+---@param method string
+---@param params table
+function M.request_blocking(method, params)
+  local result, refusal = M.request_now(method, params)
+  if refusal then
+    task.stop(refusal)
+  end
+  return result
+end
+
 --- The method and parameters that run a command.
 ---@param verb string
 ---@param argument table

@@ -3,6 +3,7 @@
 local commands = require("review-lsp.commands")
 local input = require("review-lsp.views.input")
 local output = require("review-lsp.views.output")
+local queue = require("review-lsp.queue")
 local server = require("review-lsp.server")
 local state = require("review-lsp.state")
 local say = require("review-lsp.views.message").say
@@ -30,12 +31,13 @@ local function with_options(call, argument)
   return vim.tbl_extend("force", call.options, argument)
 end
 
-local function queue_lines(queue)
+---@param queued review_lsp.Queue
+local function queue_lines(queued)
   local lines = {}
-  for _, item in ipairs(wording.queue(queue)) do
+  for _, item in ipairs(queued.items) do
     table.insert(lines, { { wording.place(item) .. "  ", "ReviewDim" }, { wording.summary(item) } })
   end
-  for _, uri in ipairs(queue.unsaved) do
+  for _, uri in ipairs(queued.unsaved) do
     local path = vim.fn.fnamemodify(vim.uri_to_fname(uri), ":~:.")
     table.insert(
       lines,
@@ -45,35 +47,38 @@ local function queue_lines(queue)
   return lines
 end
 
-M.submit = {
-  options = { "agent", "model", "effort", "fresh" },
-  run = function(call)
-    local function send(note)
-      commands.run("submit", with_options(call, { uri = call.place.worktree, note = note }))
-    end
-    local queue = not call.bang and queue_lines(server.request("review-lsp/queue", { uri = call.place.worktree }))
-    if not queue or #queue == 0 then
-      return send(call.text) -- an empty queue is for the server to explain
-    end
-    local agent = call.options.agent or state.agent
-    input.open({
-      title = agent and tr("Send to {agent}", { agent = agent }) or tr("Send to the agent"),
-      above = vim.list_extend(queue, { {}, { { tr("A note, if you like:"), "ReviewDim" } } }),
-      text = call.text,
-      optional = true,
-      save = function(note)
-        vim.schedule(function()
-          task.run(send, note ~= "" and note or nil)
-        end)
-      end,
-    })
-  end,
-}
+---@param call review_lsp.Call
+---@param everywhere? true
+local function submit(call, everywhere)
+  local function send(note)
+    commands.run("submit", with_options(call, { uri = call.place.worktree, note = note, all_worktrees = everywhere }))
+  end
+  local lines = not call.bang and queue_lines((everywhere and queue.everywhere or queue.of)(call.place.worktree))
+  if not lines or #lines == 0 then
+    return send(call.text) -- an empty queue is for the server to explain
+  end
+  local agent = call.options.agent or state.agent
+  input.open({
+    title = everywhere and tr("Submit all worktrees") or agent and tr("Send to {agent}", { agent = agent }) or tr(
+      "Send to the agent"
+    ),
+    above = vim.list_extend(lines, { {}, { { tr("A note, if you like:"), "ReviewDim" } } }),
+    text = call.text,
+    optional = true,
+    save = function(note)
+      vim.schedule(function()
+        task.run(send, note ~= "" and note or nil)
+      end)
+    end,
+  })
+end
+
+M.submit = { options = { "agent", "model", "effort", "fresh" }, run = submit }
 
 M.submitAll = {
   options = M.submit.options,
   run = function(call)
-    commands.run("submit", with_options(call, { uri = call.place.worktree, note = call.text, all_worktrees = true }))
+    submit(call, true)
   end,
 }
 

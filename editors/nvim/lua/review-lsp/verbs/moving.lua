@@ -10,13 +10,13 @@ for suffix, kind in pairs({ [""] = "hunk", Comment = "comment", Finding = "findi
   for direction, backward in pairs({ next = false, prev = true }) do
     M[direction .. suffix] = {
       run = function()
-        navigation.step(kind, backward)
+        navigation.step(kind, backward, vim.v.count1)
       end,
     }
   end
 end
 
-for _, name in ipairs({ "files", "comments", "findings", "queue" }) do
+for _, name in ipairs({ "files", "comments", "findings", "queue", "queueAll" }) do
   M[name] = {
     run = function(call)
       lists.open(name, call.place.root, call.bang)

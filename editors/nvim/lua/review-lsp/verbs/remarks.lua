@@ -77,9 +77,28 @@ for kind, verbs in pairs({
   end
 end
 
+--- Where an ambiguous comment is drawn is only a guess, so the cursor on it is no answer.
+local function move_to_candidate(place, comment)
+  local chosen = task.choose(comment.candidates, wording.summary(comment), function(candidate)
+    return tr("Move to {path}:{line}", candidate)
+  end)
+  commands.run("move", {
+    uri = vim.uri_from_fname(vim.fs.joinpath(place.root, chosen.path)),
+    id = comment.id,
+    range = Place.range_of(chosen.line, chosen.end_line),
+    side = comment.side,
+  })
+end
+
 M.move = {
   options = { "id" },
   run = function(call)
+    local ambiguous = vim.iter(call.place:drawn("comments")):find(function(comment)
+      return #comment.candidates > 0
+    end)
+    if ambiguous and not (call.ranged or call.options.id or call.text) then
+      return move_to_candidate(call.place, ambiguous)
+    end
     local argument = TARGETS.comment(call.place)
     argument.id = call.options.id or call.text or pick("comments", call.place, { anywhere = true })
     commands.run("move", argument)
@@ -99,8 +118,27 @@ M.show = {
   end,
 }
 
+local VERBS_ON = {
+  hunks = { "accept", "reject", "commentHunk", "explain", "checkHunk" },
+  comments = { "resolve", "reply", "edit", "delete" },
+  findings = { "promote", "dismiss" },
+}
+
+--- A copy is no document of the server's, so it has no code actions.
+local function offer_verbs(place)
+  local verbs = {}
+  for _, kind in ipairs({ "hunks", "comments", "findings" }) do
+    vim.list_extend(verbs, #place:drawn(kind) > 0 and VERBS_ON[kind] or {})
+  end
+  vim.list_extend(verbs, { "comment", "acceptFile", "rejectFile", "submit" })
+  vim.cmd.Review(task.choose(verbs, ":Review", tostring))
+end
+
 M.actions = {
-  run = function()
+  run = function(call)
+    if call.place.is_copy then
+      return offer_verbs(call.place)
+    end
     vim.lsp.buf.code_action({
       filter = function(action)
         local command = type(action.command) == "table" and action.command.command or action.command

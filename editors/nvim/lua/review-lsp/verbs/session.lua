@@ -55,7 +55,7 @@ M.worktree = {
     local chosen = task.choose(worktrees, tr("Which worktree?"), function(worktree)
       local queued = worktree.queued > 0 and "  " .. tr("{count} queued", { count = worktree.queued }) or ""
       local folder = vim.fn.fnamemodify(worktree.root, ":~")
-      return wording.marked(("%s  %s%s"):format(worktree.branch, folder, queued), worktree.current)
+      return wording.marked(("%s  %s%s"):format(wording.branch(worktree), folder, queued), worktree.current)
     end)
     if not chosen.current then
       open_worktree(chosen.root)
@@ -76,13 +76,23 @@ M.mode = {
   end,
 }
 
-for _, verb in ipairs({ "status", "export", "doctor" }) do
+for _, verb in ipairs({ "status", "doctor" }) do
   M[verb] = {
     run = function(call)
       commands.run(verb, { uri = call.place.worktree })
     end,
   }
 end
+
+M.export = {
+  run = function(call)
+    if not call.text then
+      return commands.run("export", { uri = call.place.worktree })
+    end
+    local markdown = server.request(server.command("export", { uri = call.place.worktree })).text
+    report.save("export", markdown, call.text, call.bang)
+  end,
+}
 
 for verb, since_batch in pairs({ patch = false, turn = true }) do
   M[verb] = {
@@ -94,7 +104,7 @@ end
 
 M.preview = {
   run = function(call)
-    commands.run("preview", { uri = call.place.worktree, url = call.text })
+    commands.run("preview", { uri = call.place.worktree, url = call.bang and "" or call.text })
   end,
 }
 

@@ -14,7 +14,8 @@ local function finding_parts(finding)
   return {
     ("@@ %s · %s %s · %s"):format(tr(finding.severity), tr(finding.source), finding.rule, finding.id),
     prefixed("  ", vim.split(vim.trim(finding.title .. "\n" .. finding.detail), "\n")),
-    finding.fix and "  " .. tr(":Review fix would write:") .. "\n" .. prefixed("+", vim.split(finding.fix, "\n")),
+    finding.fix == "" and "  " .. tr("Suggested fix: remove these lines")
+      or finding.fix and "  " .. tr(":Review fix would write:") .. "\n" .. prefixed("+", vim.split(finding.fix, "\n")),
   }
 end
 

@@ -1,5 +1,6 @@
 -- Quickfix lists of files, comments, findings and the queue. The one on show keeps itself up to date.
 
+local queue = require("review-lsp.queue")
 local server = require("review-lsp.server")
 local sides = require("review-lsp.views.sides")
 local say = require("review-lsp.views.message").say
@@ -12,8 +13,9 @@ local M = {}
 
 local function item(entry, line, words)
   return {
-    filename = entry.uri and sides.name_to_open(vim.uri_to_fname(entry.uri)),
-    module = text.one_line(entry.path or wording.place(entry)),
+    -- Not `filename`: quickfix remembers the buffer of a relative name, even from another worktree.
+    bufnr = entry.uri and vim.fn.bufadd(sides.name_to_open(vim.uri_to_fname(entry.uri))),
+    module = text.one_line(wording.file(entry)),
     lnum = line or 1,
     text = text.one_line(words),
   }
@@ -35,24 +37,33 @@ local function file_item(file)
   return entry
 end
 
---- Each gives the title and the items, from the answer to its request.
+local function queue_list(found)
+  return tr("To send: {count}", { count = #found.items }), vim.tbl_map(remark_item, found.items)
+end
+
+--- Each asks the server, and gives the title and the items.
 local LISTS = {
-  files = function(found)
+  files = function(params)
+    local found = server.request("review-lsp/files", params)
     local done = #vim.tbl_filter(function(file)
       return file.hunks == 0
     end, found.files)
     local fields = { done = done, count = #found.files, scope = found.scope }
     return tr("Files reviewed: {done} of {count} · scope {scope}", fields), vim.tbl_map(file_item, found.files)
   end,
-  comments = function(found)
+  comments = function(params)
+    local found = server.request("review-lsp/comments", params)
     return tr("Comments: {count}", { count = #found.comments }), vim.tbl_map(remark_item, found.comments)
   end,
-  findings = function(found)
+  findings = function(params)
+    local found = server.request("review-lsp/findings", params)
     return tr("Findings: {count}", { count = #found.findings }), vim.tbl_map(remark_item, found.findings)
   end,
-  queue = function(found)
-    local queue = wording.queue(found)
-    return tr("To send: {count}", { count = #queue }), vim.tbl_map(remark_item, queue)
+  queue = function(params)
+    return queue_list(queue.of(params.uri))
+  end,
+  queueAll = function(params)
+    return queue_list(queue.everywhere(params.uri))
   end,
 }
 
@@ -73,7 +84,7 @@ end
 
 local function fetch(context)
   local params = { uri = vim.uri_from_fname(context.root), resolved = context.resolved }
-  local title, items = LISTS[context.list](server.request("review-lsp/" .. context.list, params))
+  local title, items = LISTS[context.list](params)
   return { title = title, items = items, context = { review_lsp = context }, quickfixtextfunc = format }
 end
 
@@ -83,7 +94,7 @@ local function current()
 end
 
 --- Inside a task.
----@param name "files"|"comments"|"findings"|"queue"
+---@param name "files"|"comments"|"findings"|"queue"|"queueAll"
 ---@param root string
 ---@param resolved? boolean
 function M.open(name, root, resolved)
@@ -103,7 +114,7 @@ local refreshing, again = false, false
 ---@param root string
 function M.refresh(root)
   local shown, context = current()
-  if not context or context.root ~= root or shown.winid == 0 then
+  if not context or (context.root ~= root and context.list ~= "queueAll") or shown.winid == 0 then
     return
   elseif refreshing then
     again = true

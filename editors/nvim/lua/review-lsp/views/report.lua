@@ -49,12 +49,33 @@ function M.window(buffer, height)
   return window
 end
 
+local function lines_of(text)
+  return vim.split(text:gsub("\n$", ""), "\n")
+end
+
+--- Inside a task. By `:write`, which replaces a file only if forced.
+---@param name string
+---@param text string
+---@param path string
+---@param force boolean
+function M.save(name, text, path, force)
+  local buffer = M.buffer(name)
+  M.write(buffer, 0, lines_of(text))
+  local failure = vim.api.nvim_buf_call(buffer, function()
+    local written, why = pcall(vim.api.nvim_command, (force and "write! " or "write ") .. vim.fn.fnameescape(path))
+    return not written and why or nil
+  end)
+  if failure then
+    require("review-lsp.task").stop((failure:gsub("^.-(E%d+:)", "%1")))
+  end
+end
+
 ---@param name string
 ---@param text string
 ---@param syntax? string
 ---@param root? string the worktree that :Review means there
 function M.open(name, text, syntax, root)
-  local buffer, lines = M.buffer(name), vim.split(text:gsub("\n$", ""), "\n")
+  local buffer, lines = M.buffer(name), lines_of(text)
   M.write(buffer, 0, lines)
   vim.bo[buffer].syntax, vim.b[buffer].review_lsp_root = syntax or "", root
   local window = M.window(buffer, math.min(#lines + 2, math.floor(vim.o.lines / 2)))

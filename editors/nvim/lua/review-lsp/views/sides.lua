@@ -44,6 +44,11 @@ local function recount(file, side)
     hunk.line = hunk.new_start + (hunk.new_lines == 0 and 1 or 0)
     hunk.end_line = math.max(hunk.line, hunk.new_start + hunk.new_lines - 1)
   end
+  for _, finding in ipairs(side == "current" and file.findings or {}) do
+    if finding.side == "new" then
+      finding.shown_line, finding.shown_end_line = finding.line, finding.end_line
+    end
+  end
   for _, comment in ipairs(side == "baseline" and file.status == "deleted" and file.comments or {}) do
     comment.side = "old" -- there is no other side to draw it on
   end
@@ -69,8 +74,9 @@ local function fill(buffer, request)
     vim.bo[buffer].modifiable = true
     vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
   end
-  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].modifiable, vim.bo[buffer].modified = false, false
   state.files[buffer] = recount(file, side)
+  require("review-lsp.views.findings").draw(buffer, side == "baseline" and "old" or "new", file.findings)
   require("review-lsp.views.marks").draw(buffer)
 end
 
@@ -79,24 +85,46 @@ end
 function M.read(buffer)
   local path = assert(M.parse(vim.api.nvim_buf_get_name(buffer)))
   require("review-lsp.views.report").make_scratch(buffer)
-  vim.bo[buffer].bufhidden = "unload"
+  -- Not "nofile": the quickfix list would open each entry in a new window, rather than in this one.
+  vim.bo[buffer].buftype, vim.bo[buffer].bufhidden, vim.bo[buffer].modifiable = "", "unload", false
+  vim.api.nvim_create_autocmd("BufUnload", {
+    buffer = buffer,
+    once = true,
+    callback = function()
+      vim.diagnostic.reset(nil, buffer)
+    end,
+  })
   task.run(function()
     require("review-lsp.connection").require_server(state.root_of(path) or task.stop())
-    fill(buffer, function(method, params)
-      local result, refusal = server.request_now(method, params)
-      return result or task.stop(refusal)
-    end)
+    fill(buffer, server.request_blocking)
     -- 'syntax' and not 'filetype', which would start language servers on a buffer that is no file.
     vim.bo[buffer].syntax = vim.filetype.match({ filename = path, buf = buffer }) or ""
     pcall(vim.treesitter.start, buffer, vim.treesitter.language.get_lang(vim.bo[buffer].syntax))
   end)
 end
 
+--- A copy gives way to the file, once the scope is back on the disk or the file is.
+local function give_way(buffer, name)
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    vim.api.nvim_win_call(window, function()
+      local view = vim.fn.winsaveview()
+      vim.cmd("buffer " .. vim.fn.bufadd(name))
+      vim.bo.buflisted = true
+      vim.fn.winrestview(view)
+    end)
+  end
+end
+
 ---@param root string
 function M.refresh(root)
-  for buffer, file in pairs(state.files) do
-    if file.root == root and M.parse(vim.api.nvim_buf_get_name(buffer)) then
-      task.run(fill, buffer, server.request)
+  for _, buffer in ipairs(vim.tbl_keys(state.files)) do
+    local path, side = M.parse(vim.api.nvim_buf_get_name(buffer))
+    if path and vim.tbl_get(state.files, buffer, "root") == root then
+      if side == "current" and not M.parse(M.new_side(path)) then
+        pcall(give_way, buffer, M.new_side(path)) -- not while the command-line window is open
+      else
+        task.run(fill, buffer, server.request)
+      end
     end
   end
 end

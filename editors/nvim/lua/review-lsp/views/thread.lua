@@ -49,6 +49,9 @@ function M.rows(comment, width, limit)
     table.insert(rows, { { "├ ", colour }, { author, "ReviewAuthor" } })
     add(reply.text, "Normal", limit)
   end
+  for _, candidate in ipairs(comment.candidates) do
+    add(("? %s:%d"):format(candidate.path, candidate.line), "ReviewDim", 1)
+  end
   local hint = comment.status == "addressed" and ":Review evidence · resolve · reopen"
     or is_lost(comment) and ":Review move · resolve"
   if hint then

@@ -5,12 +5,18 @@ local tr = require("review-lsp.language").tr
 
 local M = {}
 
+function M.branch(worktree)
+  return worktree.branch ~= "" and worktree.branch or tr("(detached)")
+end
+
+--- Of anything that is listed.
+function M.file(item)
+  return (item.worktree and item.worktree .. " · " or "") .. (item.path or tr("whole review"))
+end
+
 --- Of a comment, finding or rejection.
 function M.place(item)
-  if not item.path then
-    return tr("whole review")
-  end
-  return item.line and ("%s:%d"):format(item.path, item.line) or item.path
+  return item.path and item.line and ("%s:%d"):format(M.file(item), item.line) or M.file(item)
 end
 
 --- Of a comment, finding or rejection.
@@ -20,14 +26,6 @@ function M.summary(item)
   end
   local start = item.text:sub(1, vim.str_byteindex(item.text, "utf-32", 200, false))
   return item.status == "queued" and item.anchor == "exact" and start or ("[%s] %s"):format(item.label, start)
-end
-
---- The comments, and the rejections in the shape of comments.
-function M.queue(queue)
-  local rejections = vim.tbl_map(function(rejection)
-    return vim.tbl_extend("force", rejection, { label = tr("rejected"), text = rejection.reason or "" })
-  end, queue.rejections)
-  return vim.list_extend(vim.list_slice(queue.comments), rejections)
 end
 
 function M.marked(label, current)
