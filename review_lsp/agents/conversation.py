@@ -43,6 +43,7 @@ class Launch(Struct, frozen=True):
 
 class Reply(Struct, frozen=True):
     text: str
+    last: str  # its last message: those before a tool call are only thoughts on the way
     stop_reason: str  # end_turn, cancelled, max_tokens, refusal...; end_turn proves nothing
 
 
@@ -71,10 +72,11 @@ class Conversation:
         self.transcript.start_turn(text)
         response = await self._request("session/prompt", prompt=[{"type": "text", "text": text}])
         self._tokens += tokens_of(response)
-        said = self.transcript.said_since(start)
-        if is_limit_in_disguise(said):
-            raise refusal(self.agent, 429, said)
-        return Reply(said, str(response.get("stopReason")))
+        spoken = (each.text for each in reversed(self.transcript.messages[start:]) if each.role == "agent")
+        last = next(filter(str.strip, spoken), "")
+        if is_limit_in_disguise(last):
+            raise refusal(self.agent, 429, last)
+        return Reply(self.transcript.said_since(start), last, str(response.get("stopReason")))
 
     async def open(self, root: Path, launch: Launch, resume: str | None) -> None:
         client = {"name": "review-lsp", "version": __version__}

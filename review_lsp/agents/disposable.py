@@ -66,4 +66,4 @@ def is_copied(path: str) -> bool:
         return False
     if name.parts[:2] == (".claude", "rules") and name.suffix == ".md":
         return True  # prose that criteria often point to
-    return _AGENT_SETTINGS.isdisjoint(name.parts)
+    return _AGENT_SETTINGS.isdisjoint(name.parts) and not name.name.startswith(".env.")

@@ -38,7 +38,7 @@ def refusal(agent: Agent, code: int, said: str) -> AgentFailed:
 
 
 def is_limit_in_disguise(reply: str) -> bool:
-    """Codex ends such a turn as usual, with the error as its whole reply."""
+    """Codex ends such a turn as usual, with the error as its last message."""
     return len(reply) < 400 and bool(re.match(r"\s*(exceeded retry limit.*429|You.ve hit your usage limit)", reply))
 
 

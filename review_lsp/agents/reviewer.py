@@ -57,7 +57,7 @@ async def ask(
             raise cancelled()
         if reply.stop_reason != "end_turn":  # what came before the stop is a draft, however complete it looks
             raise Unreadable(f"it stopped early ({reply.stop_reason})")
-        return reply.text.replace(f"{copy}/", "")  # the copy's place means nothing once it is gone
+        return reply.last.replace(f"{copy}/", "")  # the copy's place means nothing once it is gone
 
     audience = Audience(hear, lambda request: permit(request, tools, copy), cancel)
     try:

@@ -71,7 +71,7 @@ def check(
 
     REQUEST is paths, hunk ids, or words such as "the auth module" from which an agent chooses the code.
     """
-    review, form = current_review(scope), "json" if as_json else form
+    review, form = current_review(scope, pull="fetch" if scope else "enter"), "json" if as_json else form
     hunks, paths, words = _read_request(review, request)
     if no_ai and (hunks or words or criteria or dry_run):
         raise BadInput(_("--no-ai takes only paths that exist."), hint=_("Leave out --no-ai, or the rest."))

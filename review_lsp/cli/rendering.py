@@ -9,6 +9,7 @@ from review_lsp.cli.terminal import one_line, plain
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _, listed
+from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.secrets import suspects
 from review_lsp.core.text import split_lines
 from review_lsp.review.listing.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
@@ -30,6 +31,7 @@ def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
     marks = [_(view.status), *([_(view.anchor)] if view.anchor != "exact" else [])]
     if view.status == "addressed" and view.code_changed is False:
         marks.append(_("but its code did not change"))
+    marks += [_("from {author}").format(author=one_line(_(view.author)))] * (view.author != PERSON)
     head = [
         style(view.id, fg="magenta", bold=True),
         *[one_line(place_of(view))] * with_place,

@@ -1,6 +1,6 @@
 """Credentials in text, and how to hide them.
 
-Every pattern starts with a literal and is compiled only once a telling one has been seen, so ordinary text costs a few
+Every pattern is compiled and run only once a literal in it has been seen, so ordinary text costs a few
 plain searches. A secret never includes a quote, a backslash or a line end: masked JSON is still JSON.
 """
 
@@ -51,13 +51,15 @@ _TOKENS = {
     "eyJ": r"[\w-]{10,2000}+\.eyJ[\w-]{10,8000}+\.([\w-]{20,})",  # a JSON web token's signature
 }
 
+# A line's end and the next one's indentation, also as a diff or JSON has them.
+_BREAK = r"(?:\r?\n[+-]?|(?:\\r)?\\n|\",\s{0,40}\")[ \t]{0,40}"
 _ASSIGNED = (
     r"(?:(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
-    r"(?:[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40}(?:\[\]byte\()?"
+    rf"(?:[ \t]{{0,40}}(?::=|=>|[:=])[ \t]{{0,40}}(?:\[\]byte\(|\(?{_BREAK}(?=[br]?\\?[\"'`]))?"
     # The default of an environment variable.
     r"|\)? (?:\|\||\?\?|or) (?=\\?[\"'`])|\)\.unwrap_or(?:_else)?\((?:\|_\| )?(?=\\?\")"
     r"|(?: |(?<=setpassword)\(|(?<=set_password)\(|(?<=[\"']), ?)(?=\\?[\"'])|>(?=[^<\s]{6,500}+</))"
-    r"(?:[br]?\\?[\"'`]([^\s\"'`\\\x1b]{6,500}+)\\?[\"'`](?!\w)"
+    r"(?:[br]?(?:(?:\\?[\"']){3}|\\?[\"'`])([^\s\"'`\\\x1b]{6,500}+)\\?[\"'`](?!\w)"
     r"|([\w+/=@!#%^*~-]{6,500}+)(?=[ \t]*(?:$|[\r\"'\\\x1b]| #|</)))"
     # In a connection string, a query, a properties file or a shell's default, no space stands around the sign.
     r"|(?:_?key)?(?:=|:-)([\w+/=@!#%^*~.$-]{6,500}+)(?=[&; ]\w[\w ]{0,30}=|[;}]?(?:$|[\r\"'\\\x1b])))"
@@ -66,6 +68,7 @@ _KINDS_OF_KEY = "|".join(
     f"(?<={word}.key)|(?<={word}key)"
     for word in ("api", "access", "account", "private", "signing", "encryption", "jwt", "hmac", "master")
 )
+_SECRET_NAME = rf"(?:password|passwd|secret|token|key(?:{_KINDS_OF_KEY}|(?<=secret_key)))"
 # In lower case: a literal that must be there, the whole pattern, and the shortest value that counts.
 _NAMED = {
     "pass": (rf"pass(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 6),
@@ -73,6 +76,11 @@ _NAMED = {
     "secret": (f"secret{_ASSIGNED}", 8),
     "token": (f"token{_ASSIGNED}", 16),
     "key": (rf"key(?:{_KINDS_OF_KEY}){_ASSIGNED}", 16),
+    "env ": (
+        rf"env (?<! env )\w{{1,60}}?{_SECRET_NAME} ([^\s\"'`\\=\x1b]{{6,500}}+)(?![ \t=])",
+        6,
+    ),  # a Dockerfile
+    "value: ": (rf"{_SECRET_NAME}\\?[\"']?{_BREAK}value: \\?[\"']?([^\s\"'`\\\x1b]{{6,500}}+)(?! \w)", 6),  # Kubernetes
     "identified ": (r"identified (?:with \w+ )?by \\?[\"']([^\s\"'`\\\x1b]{6,500}+)\\?[\"']", 6),
     "bearer ": (r"bearer ([\w.~+/=-]{20,})", 20),
     "authorization": (r"""authorization[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
@@ -169,8 +177,10 @@ def _judge(before: bytes, value: bytes, delimited: bool) -> Kind | None:
     capitals = before[:3].isupper()
     if _compiled(_TEMPLATE).search(value) and not (_is_random(value) and not value.translate(None, _BASE64)):
         return None
-    if (len(value) < 40 and _compiled(_PLACEHOLDER).search(value)) or (b"," in before and not capitals):
-        return None  # with a comma, it is a list of fields unless it is a variable's name and its default
+    if len(value) < 40 and _compiled(_PLACEHOLDER).search(value):
+        return None
+    if before.strip(b" \\\"'").endswith(b",") and not capitals:
+        return None  # a list of fields, where capitals would be a variable's name and its default
     if _is_random(value):
         return "named"
     if not delimited and not (capitals and before.endswith(b"=") and b" " not in before):

@@ -32,6 +32,8 @@ class GitFailed(ReviewError):
     def __init__(self, command: str, stderr: bytes) -> None:
         lines = stderr.decode(errors="replace").strip().splitlines() or [""]
         self.cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[0])
+        if self.cause.endswith(":"):  # the paths follow
+            self.cause += " " + ", ".join([line.strip() for line in lines if line.startswith("\t")][:5])
         super().__init__(
             _("git {command} failed ({cause}).").format(command=command, cause=self.cause.rstrip(".")),
             hint=_("Mend that, then try again."),

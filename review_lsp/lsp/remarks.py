@@ -8,6 +8,7 @@ from msgspec import Struct
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.markdown import code_span, fenced
+from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.text import Span, spelled_out
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.pages import Page
@@ -88,7 +89,9 @@ def _thread_text(review: Review, thread: Thread) -> str:
 
 
 def _thread_body(review: Review, thread: Thread) -> str:
-    lines = [thread.comment.text, *(f"↳ {_(reply.author)}: {reply.text}" for reply in thread.comment.replies)]
+    comment = thread.comment
+    first = comment.text if comment.author == PERSON else f"{_(comment.author)}: {comment.text}"
+    lines = [first, *(f"↳ {_(reply.author)}: {reply.text}" for reply in comment.replies)]
     if thread.state in ("ambiguous", "outdated") or thread.side == "old":
         lines += [f"> {line}" for line in comment_view(review, thread).excerpt[:_EXCERPT]]
     return "\n".join(lines)

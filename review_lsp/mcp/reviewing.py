@@ -11,7 +11,7 @@ from review_lsp.core.remarks.comments import TEXT_LIMIT
 from review_lsp.core.remarks.findings import Claim, Match, Severity
 from review_lsp.core.text import Span
 from review_lsp.mcp.answers import as_json
-from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.listing.views import comment_view, diff_view
 from review_lsp.review.remarks import comments, findings
 from review_lsp.review.remarks.anchoring import side_text
@@ -47,6 +47,7 @@ class ReviewTools:
         """The hunks that the person has not accepted yet. Paths are files or folders, from the worktree's root."""
         review = self._opened()
         chosen = [review.repository.relative(path) for path in paths or ()]
+        require_known(review, chosen)
         return as_json(diff_view(review, list_changes(review, chosen, everything=accepted_too), chosen))
 
     def add_findings(self, found: Annotated[list[NewFinding], Field(max_length=200)]) -> str:

@@ -15,14 +15,14 @@ _OF_REVIEW = (
 )
 
 
-def add(store: Store, review: int, anchor: Anchor | None, text: str) -> str:
+def add(store: Store, review: int, anchor: Anchor | None, author: str, text: str) -> str:
     with store.transaction():
         while store.value("SELECT 1 FROM comments WHERE id = ?", key := "c" + os.urandom(3).hex()):
             pass
         store.rows(
-            "INSERT INTO comments (id, created, path, origin, start, end, side, base, text, status)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')",
-            *(key, time.time(), *anchor_columns(anchor), text),
+            "INSERT INTO comments (id, created, path, origin, start, end, side, base, author, text, status)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')",
+            *(key, time.time(), *anchor_columns(anchor), author, text),
         )
         store.rows("INSERT INTO review_comments VALUES (?, ?)", review, key)
     return key
@@ -59,19 +59,20 @@ def _select(store: Store, condition: str, *values: object) -> list[Comment]:
     )
     for key, *reply in store.rows(sql, *values):
         threads.setdefault(key, []).append(Reply(*reply))
-    columns = "c.id, created, path, origin, start, end, side, base, text, status, revision, code_changed"
+    columns = "c.id, created, path, origin, start, end, side, base, author, text, status, revision, code_changed"
     return [
         Comment(
             key,
             created,
             None if path is None else Anchor(path, origin, None if start is None else Span(start, end), side, base),
+            author,
             text,
             status,
             revision,
             None if changed is None else bool(changed),
             tuple(threads.get(key, ())),
         )
-        for key, created, path, origin, start, end, side, base, text, status, revision, changed in store.rows(
+        for key, created, path, origin, start, end, side, base, author, text, status, revision, changed in store.rows(
             f"SELECT {columns} {_OF_REVIEW}{condition} ORDER BY c.rowid", *values
         )
     ]
@@ -82,8 +83,8 @@ def requeue(store: Store, key: str) -> None:
     store.rows("UPDATE comments SET status = 'queued', revision = revision + 1, code_changed = NULL WHERE id = ?", key)
 
 
-def set_text(store: Store, key: str, text: str) -> None:
-    store.rows("UPDATE comments SET text = ? WHERE id = ?", text, key)
+def set_text(store: Store, key: str, author: str, text: str) -> None:
+    store.rows("UPDATE comments SET author = ?, text = ? WHERE id = ?", author, text, key)
 
 
 def set_status(store: Store, key: str, status: Status) -> None:

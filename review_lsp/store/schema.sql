@@ -107,6 +107,7 @@ CREATE TABLE comments (
     end INTEGER,
     side TEXT NOT NULL,
     base TEXT NOT NULL,
+    author TEXT NOT NULL,
     text TEXT NOT NULL,
     status TEXT NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0,  -- counts the person's edits, replies and reopenings

@@ -75,3 +75,12 @@ async def test_outside_a_repository_the_server_says_so_and_stays(repo):
     async with connect(repo.at("..")) as client:
         for tool in ("take_batch", "start_check"):
             assert "not inside a git worktree" in await call(client, tool, fails=True)
+
+
+async def test_an_agent_gets_no_secret_from_a_comment_and_no_clean_review_from_a_typo(work):
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    work.comment("a.py:5", f"Remove {token}")
+    async with connect(work) as client:
+        assert "Remove ghp_********" in await call(client, "list_comments")
+        for tool in ("read_diff", "start_check"):
+            assert "There is no typo.py" in await call(client, tool, paths=["typo.py"], fails=True)

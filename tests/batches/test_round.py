@@ -214,3 +214,15 @@ def test_evidence_follows_removed_lines_renames_ignored_files_and_whole_files(wo
     work.run("batch", "report", stdin="".join(f"{key} | COMPLETED\n" for key in keys))
     changed = {comment["id"]: comment["code_changed"] for comment in work.comments()}
     assert [changed[key] for key in keys] == [True, True, True, False, True]
+
+
+def test_a_note_goes_again_with_comments_that_came_back_unless_there_is_a_new_one(work, fake):
+    work.comment("a.py:5")
+    fake.script([], refuse="session/new")
+    work.refused("submit", "-m", "Keep the API.")
+    assert "Keep the API." in work.run("submit", "--print")
+    work.run("batch", "release")
+    fake.script([{"outcomes": "FAILED"}])
+    work.run("submit", "-m", "Be brief.")
+    work.run("submit")
+    assert [("Keep the API." in each, "Be brief." in each) for each in fake.prompts] == [(False, True), (False, False)]

@@ -282,3 +282,37 @@ def test_a_finding_is_set_aside_while_its_code_is_gone(ai):
     assert listed() == ["By zero", "Unchecked"]
     ai.repo.run("accept", "cart.py")
     assert listed() == []
+
+
+@pytest.mark.parametrize("ending", ["exceeded retry limit, last status: 429 Too Many Requests", "stream disconnected"])
+def test_a_draft_before_a_failure_is_no_answer(ai, ending):
+    ai.fake.script([{"say": 'So far: {"findings": []}'}, {"tool": "Read"}, {"say": ending}])
+    assert not ai.check(code=3)["complete"]
+
+
+def test_a_dismissal_covers_a_rewording_but_not_another_claim_on_that_line(ai):
+    ai.answers(ai.report(ai.finding(title="Divides by zero")))
+    ai.repo.run("finding", "dismiss", ai.check()["findings"][0]["id"])
+    ai.answers(ai.report(ai.finding(title="The total is always divided wrongly")))
+    assert "1 finding repeats one that you dismissed" in ai.repo.run("check", "--no-cache", "--fail-on", "high")
+    ai.answers(ai.report(ai.finding(title="Leaks the cart")))
+    assert [each["title"] for each in ai.check("--no-cache")["findings"]] == ["Leaks the cart"]
+
+
+def test_a_models_words_never_pass_for_the_persons(ai):
+    ai.answers(ai.report(ai.finding(detail="@everyone ![a](b)")))
+    ai.repo.run("finding", "promote", ai.check()["findings"][0]["id"])
+    ai.repo.run("comment", "add", "cart.py:1", "Mine", env={"REVIEW_LSP_AGENT": "1"})
+    assert [comment["author"] for comment in ai.repo.comments()] == ["agent", "check"]
+    assert "`check`:\n\n```\nBy zero\n\n@everyone ![a](b)\n```" in ai.repo.run("export")
+    assert "The person wrote" not in ai.repo.run("submit", "--print")
+    ai.repo.run("comment", "edit", ai.repo.comments()[1]["id"], "Guard this.")
+    assert [comment["author"] for comment in ai.repo.comments()] == ["agent", "you"]
+
+
+def test_the_copy_has_no_environment_files(ai):
+    ai.repo.commit({".env": "A=1\n", "web/.env.local": "A=1\n", "web/app.py": "A=1\n"})
+    ai.repo.write("cart.py", "changed\n")
+    ai.fake.script([{"run": ["grep", "-rl", "A=1", "."]}, {"say": json.dumps(ai.report())}])
+    ai.check("cart.py")
+    assert ai.fake.ran[0]["stdout"] == "./web/app.py\n"

@@ -5,7 +5,7 @@ import pytest
 SOURCE = ".review-lsp/tests/defects/rounding/pages.py"
 FOUND = {
     "expectations": [{"expected": "Rounds down", "found_by": 1}],
-    "labels": [{"finding": 1, "verdict": "correct"}],
+    "labels": [{"finding": 1, "verdict": "Correct"}],
 }
 MISSED = {
     "expectations": [{"expected": "Rounds down", "found_by": None}],
@@ -45,3 +45,9 @@ def test_missing_fixtures_never_pass(ai):
 def test_criteria_that_git_ignores_are_pointed_out(ai):
     ai.repo.sh("echo .review-lsp > .gitignore; review-lsp init")
     assert "git ignores it" in ai.repo.run("check", "--dry-run")
+
+
+def test_fixtures_of_no_criterion_are_pointed_out(ai):
+    ai.repo.sh("review-lsp init; cd .review-lsp/tests; mkdir defect; mv defects/rounding defect/")
+    ai.answers(ai.report(), {"expectations": [], "labels": []})
+    assert "fixtures: .review-lsp/tests/defect/rounding." in ai.repo.run("criteria", "test")

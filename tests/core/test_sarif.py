@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.remarks import sarif
+from review_lsp.core.remarks.fixes import lines_to_fix
 from review_lsp.core.text import Span, split_lines
 
 
@@ -39,7 +40,8 @@ def applied(text, *replacements, **run):
     match = sarif.match_of(found, sarif.lines_of(found.region, lines), lines)
     if match.claim.fix is None:
         return None
-    return b"".join([*lines[: match.span.start], match.claim.fix.encode(), *lines[match.span.end :]]).decode()
+    start, end = lines_to_fix(text.encode(), match.span, match.claim.reach)
+    return b"".join([*lines[:start], match.claim.fix.encode(), *lines[end:]]).decode()
 
 
 def test_a_result_takes_its_level_and_words_from_its_rule():

@@ -88,3 +88,14 @@ def test_one_broken_file_is_named_and_nothing_is_imported(repo, tmp_path):
     (tmp_path / "bad.sarif").write_text('{\n"runs": [,]}')
     assert "bad.sarif:2" in repo.refused("import", str(tmp_path / "good.sarif"), str(tmp_path / "bad.sarif"))
     assert listed(repo) == []
+
+
+def test_a_finding_keeps_its_line_when_its_fix_reaches_further(repo):
+    fixes = fixing((region(2, 8), "sys"), (region(7, 5), "sys.argv"), uri="src/a.py")
+    [finding] = imported(repo, on(7, fixes=fixes))["findings"]
+    assert (finding["line"], finding["end_line"]) == (7, 7)
+    repo.write("src/a.py", numbered(9, l2="import os", l4="edited", l7="x = 1"))
+    assert "has changed" in repo.refused("finding", "fix", finding["id"])
+    repo.write("src/a.py", "top\n" + numbered(9, l2="import os", l7="x = 1"))
+    repo.run("finding", "fix", finding["id"])
+    assert repo.read("src/a.py") == "top\n" + numbered(9, l2="import sys", l7="x = sys.argv")

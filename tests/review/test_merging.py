@@ -58,3 +58,12 @@ def test_a_conflict_or_a_dirty_base_leaves_everything_as_it_was(repo, work, scri
     before = tip(repo), repo.git("status", "--porcelain"), repo.read("f")
     assert words in work.refused("merge")
     assert (tip(repo), repo.git("status", "--porcelain"), repo.read("f")) == before
+
+
+def test_an_ignored_file_in_the_way_is_named(repo, work):
+    work.commit({"built": "theirs\n"})
+    work.run("approve")
+    repo.write(".git/info/exclude", "built\n")
+    repo.write("built", "mine\n")
+    assert "merge: built" in work.refused("merge")
+    assert repo.read("built") == "mine\n"

@@ -120,3 +120,18 @@ def test_what_is_missing_is_explained(repo, fork):
     (repo.bin / "gh").unlink()
     assert "was not found" in repo.refused("scope", "pr:7")
     assert repo.run("scope") == "auto\n"
+
+
+def test_a_check_of_a_pull_request_sees_its_latest_commits(repo, fork):
+    gate = ("check", "--no-ai", "--scope", "pr:7", "--fail-on", "medium")
+    repo.run(*gate)
+    push(fork, {"a.py": "breakpoint()\n"})
+    assert "a.py:1" in repo.run(*gate, code=1)
+
+
+def test_the_checkout_keeps_its_queue_while_a_pull_request_is_the_scope(repo, fork):
+    repo.comment("f:1")
+    worktree = enter(repo)
+    repo.comment("f:3")
+    queues = repo.json("status", "--all-worktrees")["worktrees"]
+    assert [(each["root"], each["queued"]) for each in queues] == [(str(repo.root), 1), (str(worktree.root), 1)]

@@ -2,7 +2,7 @@
 
 import re
 
-from review_lsp.core.remarks.findings import Match
+from review_lsp.core.remarks.findings import Claim, Match
 
 _FILLERS = frozenset(
     ["a", "an", "the", "in", "of", "on", "to", "is", "are", "for", "by", "via", "possible", "potential"]
@@ -15,6 +15,12 @@ def same_claim(one: Match, other: Match) -> bool:
         return False
     fewer, more = sorted((_words(one.claim.title), _words(other.claim.title)), key=len)
     return fewer <= more and 2 * len(fewer) >= len(more)
+
+
+def may_reword(one: Claim, other: Claim) -> bool:
+    """For claims on the very same lines: whether their titles share the stem of any word, or their details agree."""
+    stems, others = ({word[:5] for word in _words(claim.title)} for claim in (one, other))
+    return not stems.isdisjoint(others) or (bool(one.detail) and one.detail == other.detail)
 
 
 def _words(title: str) -> set[str]:

@@ -1,5 +1,6 @@
 """Scoring a criterion on a fixture. The judge only labels; the arithmetic is ours."""
 
+import re
 from typing import Literal
 
 import msgspec
@@ -8,6 +9,7 @@ from msgspec import Struct
 from review_lsp.core.checks.replies import Unreadable, essence
 
 PASS_MARK = 0.8
+_VERDICT = re.compile(r'("verdict": ")([\w ]+)')
 
 
 class Expectation(Struct, frozen=True):
@@ -40,8 +42,9 @@ class Judgement(Struct, frozen=True):
 
 def read_judgement(reply: str, findings: int) -> Judgement:
     """Strict, unlike reading findings: a label that went missing would raise a score."""
+    tidy = _VERDICT.sub(lambda found: found[1] + found[2].lower().replace(" ", "_"), essence(reply, "expectations"))
     try:
-        judgement = msgspec.json.decode(essence(reply, "expectations"), type=Judgement, strict=False)
+        judgement = msgspec.json.decode(tidy, type=Judgement, strict=False)
     except msgspec.DecodeError as error:
         raise Unreadable(str(error)) from None
     numbers = range(1, findings + 1)

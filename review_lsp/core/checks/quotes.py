@@ -14,7 +14,7 @@ from review_lsp.core.text import Span
 _GUTTER = re.compile(r"^ *\d+(?: [-+ ]| ?$)", re.MULTILINE)
 _TOKEN = re.compile(r"[A-Za-z0-9_]+|\S")
 _SIGN = re.compile(r"^[-+]", re.MULTILINE)
-_FENCE = re.compile(r"\A\s*(?:```\w*\n|`)(.*?)(?:```|`)\s*\Z", re.DOTALL)
+_FENCE = re.compile(r"\A\s*```[\w+#-]*\r?\n(.*?)[ \t]*```\s*\Z", re.DOTALL)
 
 
 class Place(NamedTuple):
@@ -41,6 +41,10 @@ def locate(subject: Subject, quote: str, line: int | None = None, side: str = ""
     return None
 
 
+def unfenced(code: str) -> str:
+    return _FENCE.sub(r"\1", code)
+
+
 def _changed(subject: Subject, place: Place) -> bool:
     spans = (edit.old if place.side == "old" else edit.new for edit in subject.edits)
     return any(span.start < span.end and span.touches(place.span) for span in spans)
@@ -49,7 +53,7 @@ def _changed(subject: Subject, place: Place) -> bool:
 def _readings(quote: str) -> Iterator[str]:
     """The quote as given, then without what models copy along with code."""
     yield quote
-    quote = _FENCE.sub(r"\1", quote)
+    quote = unfenced(quote).strip("`")
     yield quote
     yield _GUTTER.sub("", quote)
     signed = re.sub(r"(?m)^ *\d+ (?=[-+ ])", "", quote)

@@ -39,6 +39,8 @@ def closing_object(reply: str, key: str) -> dict[str, Any]:
             raise Unreadable("its JSON is nested too deeply or holds an endless number") from None
         else:
             if key in value:
+                if found.get(key) and not value[key]:  # an afterthought must not erase the answer
+                    raise Unreadable(f'it gives "{key}" twice, and the second time empty')
                 found, end = value, position
     # An example or a draft earlier in the reply must not stand in for an answer that was cut off.
     if re.search(rf'"{key}"\s*:', reply[end:]):

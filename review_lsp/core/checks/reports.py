@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from review_lsp.core.checks.quotes import Place, locate
-from review_lsp.core.checks.replies import as_text, closing_object
+from review_lsp.core.checks.quotes import Place, locate, unfenced
+from review_lsp.core.checks.replies import Unreadable, as_text, closing_object
 from review_lsp.core.checks.subjects import Subject
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Severity, reaches
 from review_lsp.core.secrets import MASK, mask
@@ -47,6 +47,8 @@ def read_report(reply: str, criterion: str, subjects: Mapping[str, Subject], roo
     results = [_read_finding(entry, criterion, subjects, root) for entry in answer["findings"]]
     found = tuple(result for result in results if isinstance(result, Found))
     dropped = tuple(result for result in results if isinstance(result, Dropped))
+    if dropped and all(each.reason == "malformed" for each in dropped) and not found:
+        raise Unreadable('each finding needs a "path", a "quote" and a "title"')
     said = as_text(answer.get("verdict")).lower()
     verdict: Verdict | None = "correct" if "correct" in said or not results else None
     if "incorrect" in said or any(reaches(each.match.claim.severity, "medium") for each in found):
@@ -73,10 +75,13 @@ def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: 
         return Dropped("unquoted", subject.path, title)
 
     code = (subject.old_lines if place.side == "old" else subject.new_lines)[slice(*place.span)]
-    fix = mask(as_text(entry.get("fix")))
+    fix = mask(unfenced(as_text(entry.get("fix"))))
     advice = _prose(entry.get("suggestion"))
     if fix and (MASK.decode() in fix or not _replaceable(subject, place, code)):
         fix, advice = "", fix
+    elif fix and (indent := _indent(code[0])) and not _indent(unfenced(quote)) and not _indent(fix):
+        # The model left the indentation out. Of several lines, nothing tells how deep the others belong.
+        fix, advice = ("", fix) if "\n" in fix.strip() else (indent + fix, advice)
     word = as_text(entry.get("severity")).strip().lower()
     severity = SEVERITY_WORDS.get(word) or _LOOSE_WORDS.get(word, "medium")
     detail = "\n\n".join(filter(None, (detail, advice)))
@@ -95,6 +100,10 @@ def _replaceable(subject: Subject, place: Place, code: Sequence[str]) -> bool:
     """A fix replaces whole lines. Written for part of one, or for a masked secret, it would destroy the rest."""
     real = [readable(line) for line in split_lines(subject.new)[slice(*place.span)]]
     return place.side == "new" and place.whole_lines and real == code
+
+
+def _indent(code: str) -> str:
+    return code[: len(code) - len(code.lstrip(" \t"))]
 
 
 def _line(value: object) -> int | None:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.core.markdown import fenced
+from review_lsp.core.remarks.comments import CHECK, PERSON
 from review_lsp.core.remarks.findings import SEVERITIES, Claim
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
@@ -38,6 +39,7 @@ End your reply with the heading COMMENT OUTCOMES, then one line for each of {ids
 - ID | COMPLETED | what you changed, or your answer
 
 In place of COMPLETED write STALE (it no longer applies), FAILED (you tried) or UNRESOLVED (you need a decision)."""
+_VOICES = {PERSON: "The person wrote:", CHECK: "The person passes on what a check reported:"}
 _REMARKS = {
     "outdated": "Outdated: the code has changed since. This is what the person saw.",
     "ambiguous": "The code now appears more than once, so the line is a guess. This is what the person saw.",
@@ -53,6 +55,7 @@ class CommentEntry(Struct, frozen=True):
     anchor: str = "exact"
     excerpt: Sequence[str] = ()
     thread: Sequence[tuple[str, str]] = ()  # author and text
+    author: str = PERSON
 
 
 class RejectionEntry(Struct, frozen=True):
@@ -159,8 +162,8 @@ def _comment(comment: CommentEntry) -> str:
         parts.append(_REMARKS[comment.anchor])
     if comment.excerpt:
         parts.append(_code(comment.excerpt))
-    for author, text in [("person", comment.text), *comment.thread]:
-        parts += [f"The {author} wrote:", _quoted(text)]
+    for author, text in [(comment.author, comment.text), *comment.thread]:
+        parts += [_VOICES.get(author, "The agent wrote:"), _quoted(text)]
     return "\n".join(parts)
 
 

@@ -9,7 +9,8 @@ from review_lsp.core.text import Span
 
 Status = Literal["queued", "sent", "addressed", "resolved"]
 
-PERSON = "you"  # a reply's author; any other is an agent's name
+# Authors. Any other is an agent's name.
+PERSON, CHECK = "you", "check"  # the second: a finding's or a command's words, which the person only passed on
 TEXT_LIMIT = 100_000  # characters
 
 
@@ -33,6 +34,7 @@ class Comment(Struct, frozen=True):
     id: str
     created: float
     anchor: Anchor | None  # None: the whole review
+    author: str
     text: str
     status: Status
     revision: int

@@ -13,6 +13,13 @@ Side = Literal["new", "old"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
 
 
+class Reach(Struct, frozen=True):
+    """The lines that a fix replaces, where they are more than its finding's: it may add an import, say."""
+
+    above: int  # how many lines before the finding they start
+    text: str
+
+
 class Claim(Struct, frozen=True, omit_defaults=True):
     """A finding's content, apart from where it is."""
 
@@ -21,9 +28,10 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     severity: Severity
     title: str
     detail: str = ""
-    fix: str | None = None  # replaces the finding's lines, whole
+    fix: str | None = None  # replaces the finding's lines, whole, or else those of `reach`
     command: tuple[str, ...] = ()  # a program and its arguments that would verify the claim
     names: str = ""  # those in a rule's detail, so that it can be worded again in another language
+    reach: Reach | None = None
 
 
 class Match(Struct, frozen=True):

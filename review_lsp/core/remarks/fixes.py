@@ -3,8 +3,18 @@
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import Reach
 from review_lsp.core.secrets import MASK
 from review_lsp.core.text import BOM, Span, split_lines
+
+
+def lines_to_fix(data: bytes, span: Span, reach: Reach | None) -> Span | None:
+    """What the fix of a finding on `span` replaces, or None if its further lines have changed."""
+    if reach is None:
+        return span
+    start, seen = span.start - reach.above, split_lines(reach.text.encode())
+    lines = Span(start, start + len(seen))
+    return lines if start >= 0 and split_lines(data)[slice(*lines)] == seen else None
 
 
 def with_fix(data: bytes, span: Span, fix: str) -> bytes:

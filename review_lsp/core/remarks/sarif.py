@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.remarks.findings import Claim, Match, Severity
+from review_lsp.core.remarks.findings import Claim, Match, Reach, Severity
 from review_lsp.core.text import BOM, Span
 
 Level = Literal["error", "warning", "note", "none"]
@@ -296,7 +296,7 @@ def _bytes_in(data: bytes, count: int, column_kind: str) -> int:
 
 
 def match_of(result: Result, span: Span, lines: Sequence[bytes]) -> Match:
-    """The result on its lines `span`, grown to cover its fix if that can be applied with certainty."""
+    """The result on its lines `span`, with its fix if that can be applied with certainty."""
     plain = Match(result.claim, span)
     spans = [lines_of(replacement.deleted_region, lines) for replacement in result.replacements]
     known = [each for each in spans if each]
@@ -320,7 +320,10 @@ def match_of(result: Result, span: Span, lines: Sequence[bytes]) -> Match:
     if fix and not fix.endswith("\n") and end < len(lines):
         # The fix joins the next line on, so that line is part of it.
         fix, end = fix + lines[end].decode(errors="replace"), end + 1
-    return plain if "\ufffd" in fix else Match(msgspec.structs.replace(result.claim, fix=fix), Span(start, end))
+    if "\ufffd" in fix:
+        return plain
+    reach = None if (start, end) == span else Reach(span.start - start, b"".join(lines[start:end]).decode())
+    return Match(msgspec.structs.replace(result.claim, fix=fix, reach=reach), span)
 
 
 def _edits(result: Result, lines: Sequence[bytes], start: int) -> Iterator[tuple[int, int, bytes | None]]:

@@ -9,7 +9,6 @@ from review_lsp.core.handover import prompt
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.handover.prompt import CommentEntry, Prompt, RejectionEntry
 from review_lsp.core.language import _
-from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.text import readable, split_lines
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.views import line_numbers
@@ -61,11 +60,13 @@ def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
             code = [readable(line) for line in lines[slice(*thread.span)]]
         else:
             code = excerpt(review, comment.anchor) if comment.anchor else []
-        replies = [("person" if reply.author == PERSON else "agent", reply.text) for reply in comment.replies]
+        replies = [(reply.author, reply.text) for reply in comment.replies]
         place = line_numbers(thread.shown_at) if thread.shown_at else None
         old_side = thread.side == "old"
         entries.append(
-            CommentEntry(comment.id, comment.text, thread.path, place, old_side, thread.state, code, replies)
+            CommentEntry(
+                comment.id, comment.text, thread.path, place, old_side, thread.state, code, replies, comment.author
+            )
         )
     return entries
 

@@ -94,7 +94,7 @@ def _waiting(review: Review) -> str:
 
 def worktree_reviews(review: Review) -> Iterator[Review]:
     for root in review.repository.worktrees():
-        other = open_review(root, review.front_end)
+        other = open_review(root, review.front_end, pull="stay")
         yield review if other.repository.root == review.repository.root else other
 
 

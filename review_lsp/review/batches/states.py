@@ -110,6 +110,7 @@ def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "
         if not items and not rejected:
             raise NothingQueued
         note = "\n\n".join(dict.fromkeys(filter(None, [*(offer.note for offer in offers), note])))
+        note = note or _unheeded_note(review, items)
         batch = Batch(key, review.id, review.repository.name, time.time(), route, "waiting", agent, note, items)
         batch.rejections = len(rejected)
         batches.save(store, batch)
@@ -117,6 +118,15 @@ def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "
         for comment, item in items.items():
             comments.advance(store, comment, item.revision, "queued", "sent")
     return batch
+
+
+def _unheeded_note(review: Review, items: Mapping[str, Item]) -> str:
+    """A note goes again with the comments that came back undelivered."""
+    for last in batches.latest(review.store, review.repository.name, 1):
+        came_back = last.review == review.id and last.state in ("failed", "cancelled", "released")
+        if came_back and (last.rejections or not items.keys().isdisjoint(last.items)):
+            return last.note
+    return ""
 
 
 def turn_of(open_batches: list[Batch]) -> Batch | None:

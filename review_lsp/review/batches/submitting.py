@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from review_lsp.agents import discovery
 from review_lsp.agents.audience import Audience
-from review_lsp.agents.failures import Cancelled
+from review_lsp.agents.failures import Cancelled, gist
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.handover.batches import Batch
+from review_lsp.core.handover.batches import Batch, Route
 from review_lsp.core.language import _, sentences
 from review_lsp.review.batches import driving, pulling, queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt, unknown_note
@@ -40,14 +40,14 @@ def submit(review: Review, order: Order, audience: Audience) -> Receipt:
     key, note, out = states.new_id(), _note(order.note), states.recover(review)
     _point_out_unsaved(review, audience)
     if order == Order(order.note) and queue.agent_waiting(review, turn := states.turn_of(out)):
-        offer = states.claim(review, key, "pulled", note=note)
+        offer = _claim(review, key, "pulled", "", note, audience)
         audience.notice(_behind(key, turn) if turn else _("An agent that is already running takes this batch."))
         return receipt(offer)
     name = order.agent or queue.default_agent(review)
     agent = discovery.choose(name, review.user_config.agents, model=order.model, effort=order.effort)
     with states.owning(review, key):
         try:
-            states.claim(review, key, "driven", agent.name, note)
+            _claim(review, key, "driven", agent.name, note, audience)
         except states.NothingQueued:
             if settled := settle(review, audience):
                 return settled[-1]
@@ -67,7 +67,7 @@ def print_prompt(review: Review, note: str, audience: Audience) -> Printed:
     _point_out_unsaved(review, audience)
     with states.owning(review, key):
         try:
-            states.claim(review, key, "pasted", note=_note(note))
+            _claim(review, key, "pasted", "", _note(note), audience)
         except states.NothingQueued:
             for batch in reversed(out):
                 if (batch.route, batch.state, batch.review) == ("pasted", "sent", review.id) and not note:
@@ -113,6 +113,13 @@ def submit_everywhere(
     with ThreadPoolExecutor(len(reviews)) as pool:
         turns = {other.repository.root: pool.submit(copy_context().run, attempt, other) for other in reviews}
     return {root: turn.result() for root, turn in turns.items()}
+
+
+def _claim(review: Review, key: str, route: Route, agent: str, note: str, audience: Audience) -> Batch:
+    batch = states.claim(review, key, route, agent, note)
+    if batch.note and not note:
+        audience.notice(_("Your earlier note goes along: {note}").format(note=gist(batch.note)))
+    return batch
 
 
 def _note(note: str) -> str:

@@ -1,6 +1,7 @@
 """`criteria test`: a criterion reviews code with known faults, and a judge compares."""
 
 import asyncio
+import posixpath
 import threading
 from collections.abc import Sequence
 from functools import partial
@@ -10,13 +11,14 @@ from msgspec import Struct, field
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.checks import prompts
-from review_lsp.core.checks.criteria import EXPECTED, HOMES, Criterion, prose
+from review_lsp.core.checks.criteria import EXPECTED, HOMES, Criterion, is_fixture_answer, prose
 from review_lsp.core.checks.judging import Judgement, read_judgement
 from review_lsp.core.checks.reports import Found, read_report
 from review_lsp.core.checks.subjects import Subject, portions
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import _
+from review_lsp.core.paths import within
 from review_lsp.core.secrets import mask
 from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.rubric import read_rubric
@@ -64,6 +66,8 @@ def try_criteria(
             if not (found := _cases(review, criterion)):
                 panel.notice(_("{criterion} has no fixtures.").format(criterion=criterion.name))
             cases += found
+        if strays := _strays(review, rubric.choose((), built_in=True)):
+            panel.notice(_("No criterion has the name of these fixtures: {paths}.").format(paths=", ".join(strays)))
         if not cases:
             raise ReviewError(
                 _("There are no fixtures to test with."),
@@ -102,6 +106,13 @@ def _cases(review: Review, criterion: Criterion) -> list[Case]:
                 by_case.setdefault(name, {})[path] = text_of(version)
         cases += [_case(criterion, folder + name, files) for name, files in by_case.items()]
     return cases
+
+
+def _strays(review: Review, criteria: Sequence[Criterion]) -> list[str]:
+    """The cases under a mistyped or former name, which would otherwise never run."""
+    known = {f"{home}/tests/{criterion.name}" for home in HOMES for criterion in criteria}
+    paths = (path for path, _version in whole_side(review.trusted, [f"{home}/tests" for home in HOMES]))
+    return [posixpath.dirname(path) for path in paths if is_fixture_answer(path) and not within(path, known)]
 
 
 def _case(criterion: Criterion, folder: str, files: dict[str, bytes]) -> Case:

@@ -28,7 +28,7 @@ from review_lsp.review.checks.merging import Merger
 from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.rubric import read_rubric
 from review_lsp.review.checks.runs import Matched, Run, Task, Work, recording
-from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.remarks.findings import findings_in
 from review_lsp.review.state.context import Review
 from review_lsp.review.verdicts.choices import Choice, pick
@@ -60,6 +60,7 @@ def check(
     `progress` is called there whenever the run has changed; a task's findings are in the store by then. What keeps a
     run from starting is raised. A task that fails only makes it incomplete.
     """
+    require_known(review, request.paths)
     with Panel(review, request.agent, cancel, use_cache=request.use_cache) as panel:
         return _Check(review, request, panel, progress).carry_out()
 

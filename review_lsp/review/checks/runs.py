@@ -102,8 +102,8 @@ class Run(Struct, kw_only=True):
 
     @property
     def progress(self) -> tuple[int, int]:
-        """Tasks that have ended, and all."""
-        return sum(task.state not in ("waiting", "running") for task in self.tasks), len(self.tasks)
+        """Tasks that ran to their end, and all."""
+        return sum(task.state in ("done", "failed") for task in self.tasks), len(self.tasks)
 
     @property
     def work(self) -> list[Work]:

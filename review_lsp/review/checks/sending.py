@@ -6,7 +6,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.prompt import label
 from review_lsp.core.language import _
 from review_lsp.core.markdown import fenced
-from review_lsp.core.remarks.comments import TEXT_LIMIT
+from review_lsp.core.remarks.comments import CHECK, TEXT_LIMIT
 from review_lsp.review.checks.runs import Run, rank
 from review_lsp.review.remarks.comments import Target, add_comment, list_comments, reopen
 from review_lsp.review.remarks.findings import Finding, comment_text
@@ -27,7 +27,7 @@ def queue_findings(review: Review, findings: Sequence[Finding]) -> list[str]:
     for finding in sorted(findings, key=rank):
         target, text = finding.target, _as_comment(finding)
         key = known.get((finding.path, finding.side, target.span, text.strip()))
-        keys.append(key or add_comment(review, target, text))
+        keys.append(key or add_comment(review, target, text, CHECK))
     reopen(review, keys)
     return keys
 
@@ -44,7 +44,7 @@ def queue_summary(review: Review, run: Run) -> str:
         for each in findings[:_MOST_LINES]
     ]
     lines.append(f"For all of them, with details: review-lsp runs show {run.id}")
-    return add_comment(review, Target(), "\n".join(lines))
+    return add_comment(review, Target(), "\n".join(lines), CHECK)
 
 
 def _as_comment(finding: Finding) -> str:

@@ -128,6 +128,11 @@ def remarks(run: Run) -> list[str]:
     for reason, count in Counter(dropped.reason for dropped in run.dropped).items():
         message = ngettext("Dropped {count} finding {reason}.", "Dropped {count} findings {reason}.", count)
         lines.append(message.format(count=count, reason=_(_DROPPED[reason])))
+    if count := len({each.finding.id for task in run.tasks for each in task.reported if each.finding.dismissed}):
+        message = ngettext(
+            "{count} finding repeats one that you dismissed.", "{count} findings repeat ones that you dismissed.", count
+        )
+        lines.append(message.format(count=count))
     return lines + _left_out(run.left_out) + run.notices
 
 

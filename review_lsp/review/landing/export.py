@@ -33,10 +33,9 @@ def _comment(view: CommentView) -> str:
     parts = [
         f"### {code_span(place_of(view))} ({', '.join(marks)})",
         fenced("\n".join(view.excerpt)) if view.excerpt else "",
-        view.text,
     ]
-    for reply in view.replies:
-        parts += [reply.text] if reply.author == PERSON else [f"{code_span(reply.author)}:", fenced(reply.text)]
+    for author, text in [(view.author, view.text), *((reply.author, reply.text) for reply in view.replies)]:
+        parts += [text] if author == PERSON else [f"{code_span(author)}:", fenced(text)]
     return "\n\n".join(filter(None, parts))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.language import _
@@ -55,6 +56,7 @@ class CommentView(Struct):
     line: int | None  # None: on the whole file
     end_line: int | None
     side: str
+    author: str
     text: str
     anchor: str
     status: str
@@ -145,6 +147,9 @@ def comment_view(review: Review, thread: "Thread") -> CommentView:
     from review_lsp.review.remarks.anchoring import excerpt
 
     comment = thread.comment
+    if review.is_agent:  # the person's own words stay whole, since they may edit them
+        replies = tuple(replace(reply, text=mask(reply.text)) for reply in comment.replies)
+        comment = replace(comment, text=mask(comment.text), replies=replies)
     line, end_line = line_numbers(thread.span) if thread.span else (None, None)
     lines = excerpt(review, comment.anchor) if comment.anchor else []
     return CommentView(
@@ -153,6 +158,7 @@ def comment_view(review: Review, thread: "Thread") -> CommentView:
         line,
         end_line,
         thread.side,
+        comment.author,
         comment.text,
         thread.state,
         comment.status,

@@ -12,7 +12,7 @@ TERMS = (
     *(N_("queued"), N_("sent"), N_("addressed"), N_("resolved")),
     *(N_("exact"), N_("edited"), N_("ambiguous"), N_("outdated")),
     *(N_("critical"), N_("high"), N_("medium"), N_("low"), N_("info")),
-    *(N_("rule"), N_("ai"), N_("imported"), N_("command"), N_("you")),
+    *(N_("rule"), N_("ai"), N_("imported"), N_("command"), N_("you"), N_("check")),
 )
 
 

@@ -119,18 +119,22 @@ def require_text(text: str) -> str:
     return text
 
 
-def add_comments(review: Review, drafts: Sequence[tuple[Target, str]]) -> list[str]:
+def add_comments(review: Review, drafts: Sequence[tuple[Target, str]], author: str | None = None) -> list[str]:
     """All of them or none. Returns their ids."""
-    seen = _seen(review, [target for target, _text in drafts])
+    seen, author = _seen(review, [target for target, _text in drafts]), author or _caller(review)
     with review.store.transaction():
         return [
-            comments.add(review.store, review.id, _anchor(review, target), require_text(text))
+            comments.add(review.store, review.id, _anchor(review, target), author, require_text(text))
             for target, (_target, text) in zip(seen, drafts, strict=True)
         ]
 
 
-def add_comment(review: Review, target: Target, text: str) -> str:
-    return add_comments(review, [(target, text)])[0]
+def add_comment(review: Review, target: Target, text: str, author: str | None = None) -> str:
+    return add_comments(review, [(target, text)], author)[0]
+
+
+def _caller(review: Review) -> str:
+    return "agent" if review.is_agent else PERSON
 
 
 def _seen(review: Review, targets: Sequence[Target]) -> list[Target]:
@@ -154,7 +158,7 @@ def _anchor(review: Review, target: Target) -> Anchor | None:
 
 def reply(review: Review, key: str, text: str, *, author: str | None = None) -> int:
     """A person's reply puts the thread back in the queue. Returns the reply's number, for `edit_reply`."""
-    author = author or ("agent" if review.is_agent else PERSON)
+    author = author or _caller(review)
     with review.store.transaction():
         key = find_comment(review, key).id
         if author == PERSON:
@@ -175,7 +179,7 @@ def edit(review: Review, key: str, text: str) -> None:
     with review.store.transaction():
         comment = find_comment(review, key)
         if (text := require_text(text)) != comment.text:
-            comments.set_text(review.store, comment.id, text)
+            comments.set_text(review.store, comment.id, PERSON, text)
             comments.requeue(review.store, comment.id)
 
 

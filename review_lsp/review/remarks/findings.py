@@ -12,11 +12,12 @@ from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange, hunk_id
 from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.checks.duplicates import may_reword
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import ENGLISH, _, in_each_language, language, speaking, spoken
-from review_lsp.core.remarks.comments import Anchor
+from review_lsp.core.remarks.comments import CHECK, Anchor
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
-from review_lsp.core.remarks.fixes import with_fix
+from review_lsp.core.remarks.fixes import lines_to_fix, with_fix
 from review_lsp.core.rules import scan, worded
 from review_lsp.core.secrets import mask
 from review_lsp.core.settings.config import RulesConfig
@@ -212,8 +213,10 @@ def _twin(claim: Claim, known: Sequence[Finding]) -> Finding | None:
     dismissed = [finding for finding in known if finding.dismissed]
     twins = [finding for finding in known if finding.claim.title == claim.title]
     if claim.source == "ai":
-        # A model rewords itself from run to run. Only a graver claim is news.
-        twins += [finding for finding in dismissed if reaches(finding.claim.severity, claim.severity)]
+        # A model rewords itself from run to run. Only a graver claim, or one about something else, is news.
+        twins += [
+            each for each in dismissed if reaches(each.claim.severity, claim.severity) and may_reword(each.claim, claim)
+        ]
     else:
         # A linter's message may hold the number of a line that has moved.
         twins += [each for each in dismissed if re.sub(r"\d+", "", each.claim.title) == re.sub(r"\d+", "", claim.title)]
@@ -281,7 +284,8 @@ def comment_text(finding: Finding) -> str:
 def promote(review: Review, finding: Finding, text: str | None = None) -> str:
     """Turn a finding into a queued comment. Returns the comment's id."""
     review.require_person()
-    key = add_comment(review, finding.target, text or comment_text(finding))
+    own = comment_text(finding)
+    key = add_comment(review, finding.target, text or own, CHECK if (text or own).split() == own.split() else None)
     dismiss(review, finding)
     return key
 
@@ -295,9 +299,10 @@ def apply_fix(review: Review, key: str, file: str | None = None) -> Outcome:
         instead = _("Turn it into a comment instead.")
         if finding.claim.fix is None or finding.side == "old" or now is None or not now.is_text:
             raise ReviewError(_("This finding has no fix to apply here."), hint=instead)
-        if finding.state != "exact" or finding.path != path:
+        lines = lines_to_fix(now.data, finding.span, finding.claim.reach)
+        if finding.state != "exact" or finding.path != path or lines is None:
             raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
-        fixed = Version(now.mode, with_fix(now.data, finding.span, finding.claim.fix))
+        fixed = Version(now.mode, with_fix(now.data, lines, finding.claim.fix))
         summary = in_each_language(
             lambda: _("Applied the fix for “{title}” in {path}.").format(
                 title=mask(worded(finding.claim).title), path=path

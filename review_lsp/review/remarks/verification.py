@@ -12,6 +12,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import ENGLISH, _, speaking
 from review_lsp.core.markdown import fenced
 from review_lsp.core.remarks.commands import OUTPUT_LIMIT, SECONDS, last_output, spelled
+from review_lsp.core.remarks.comments import CHECK
 from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.secrets import mask
 from review_lsp.git.trees import WORKTREE
@@ -172,5 +173,5 @@ def queue_failure(review: Review, result: Result) -> str:
     today = list_findings(review) if result.suggestion.finding else []
     finding = next((each for each in today if each.id == result.suggestion.name), None)
     if finding is None:
-        return add_comment(review, Target(), "\n\n".join(parts))
-    return add_comment(review, finding.target, "\n\n".join([mask(finding.claim.title), *parts]))
+        return add_comment(review, Target(), "\n\n".join(parts), CHECK)
+    return add_comment(review, finding.target, "\n\n".join([mask(finding.claim.title), *parts]), CHECK)

@@ -7,6 +7,7 @@ from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, spoken
+from review_lsp.core.remarks.comments import PERSON
 from review_lsp.git import history
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.shipping import unaccepted
@@ -52,7 +53,7 @@ def approve(review: Review, shown: Shown, note: str = "") -> Outcome:
             lambda: _("Approved {what}.").format(what=describe(decided)) if decided else _("Nothing new to approve.")
         )
         if note:
-            comments.add(review.store, review.id, None, note)
+            comments.add(review.store, review.id, None, PERSON, note)
         entry = _accept(review, "approve", summary, decided) if decided else None
         if review.scope.kind == "auto":
             _move_base(review, entry)

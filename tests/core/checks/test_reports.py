@@ -163,3 +163,28 @@ def test_a_verdict_of_correct_is_never_made_up():
 
 def test_a_stray_brace_and_quote_in_the_prose_does_not_hide_the_answer():
     assert read_report('The line `d = {"key` is odd.\n{"findings": []}', "built-in", {}).verdict == "correct"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        json.dumps({"findings": [finding()]}) + '\nFor a clean file I would answer {"findings": []}.',
+        json.dumps({"findings": [{"file": "pay.py", "code": "total = cart.sum / 0", "title": "T"}]}),
+    ],
+)
+def test_findings_that_cannot_be_taken_are_no_clean_review(reply):
+    with pytest.raises(Unreadable):
+        read(reply)
+
+
+@pytest.mark.parametrize(
+    ("quote", "given", "fix"),
+    [
+        ("total = cart.sum / 0", "total = 1", "    total = 1"),
+        ("total = cart.sum / 0", "```python\n    total = 1\n```", "    total = 1\n"),
+        ("total = cart.sum / 0", "if cart:\n    total = 1", None),
+        ("    total = cart.sum / 0", "total = 1", "total = 1"),
+    ],
+)
+def test_a_fix_is_code_at_the_depth_of_its_lines(quote, given, fix):
+    assert match(quote=quote, fix=given).claim.fix == fix
