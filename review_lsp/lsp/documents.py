@@ -72,10 +72,11 @@ class Document:
         if not self._client.edit(self.uri, version, seen.page.edits_to(wanted)):
             raise refused
         with self._changed:
-            if self._client.skips_edits_silently and self._changed.wait_for(lambda: self._sent is not sent, _ECHO):
-                if self._text != wanted:
-                    raise refused
-            elif self._sent is sent:
+            # Several edits may come back as several changes.
+            made = not self._client.skips_edits_silently or self._changed.wait_for(lambda: self._text == wanted, _ECHO)
+            if not made and self._sent is not sent:
+                raise refused
+            if self._sent is sent:
                 self._text = wanted
                 self.snapshot = self._look()
 

@@ -40,6 +40,14 @@ class Job:
         if not (self._has_progress or self._client.has_plugin):
             self._client.say(title + "…")
 
+    def in_worktree(self, root: str) -> "Job":
+        """Its part in another worktree, with a stream of its own."""
+        if os.path.realpath(root) == os.path.realpath(self._root):
+            return self
+        part = Job(self._client, root, self.name)
+        part.token, part.cancel, part._has_progress = self.token, self.cancel, self._has_progress
+        return part
+
     def output(self, kind: str, text: str) -> None:
         """Streams go out by whole lines, so that a secret is recognised."""
         with self._lock:

@@ -1,5 +1,6 @@
 """Keeping the whole review current in the background: unopened files' diagnostics, the status and its warnings."""
 
+import os
 import sys
 import threading
 import time
@@ -58,8 +59,8 @@ class Surveyor:
             self._woken.notify()
 
     def complain(self, error: ReviewError) -> str:
-        """Say it once for as long as it lasts."""
-        if (message := str(error)) not in self._said:
+        """Say it once for as long as it lasts. That a worktree was removed is no news to whoever removed it."""
+        if (message := str(error)) not in self._said and os.path.lexists(os.path.join(self._worktree.root, ".git")):
             self._said.add(message)
             self._client.warn(message)
         return message

@@ -43,7 +43,8 @@ class Editor:
         self.notices = defaultdict(list)  # of the custom notifications, by name
         self.questions, self.refreshes, self.edits = [], 0, []
         self.answer = None  # the title to choose when asked
-        self.on_edit = "apply"  # or "quietly" (and send no change), "refuse", or "pretend" (and type something else)
+        # Or "quietly" (and send no change), "slowly" (one by one), "refuse", or "pretend" (and type something else).
+        self.on_edit = "apply"
         self.client = client = pytest_lsp.make_test_lsp_client()
         # lsprotocol takes any action that has a command for a bare Command.
         converter = client.protocol._converter
@@ -59,9 +60,13 @@ class Editor:
             if self.on_edit == "pretend":
                 self.type(path, self.texts[path] + "typed\n")
             elif self.on_edit != "refuse":
-                for edit in reversed(change.edits):
+                for number, edit in enumerate(reversed(change.edits)):
                     start, end = (self._offset(path, at) for at in (edit.range.start, edit.range.end))
                     self.texts[path] = self.texts[path][:start] + edit.new_text + self.texts[path][end:]
+                    if self.on_edit == "slowly":
+                        asyncio.get_running_loop().call_later(
+                            0.2 * number, self.change, path, {"text": self.texts[path]}
+                        )
                 if self.on_edit == "apply":
                     self.type(path, self.texts[path])
             return types.ApplyWorkspaceEditResult(applied=self.on_edit != "refuse")

@@ -139,3 +139,18 @@ async def test_a_command_runs_only_once_confirmed_and_its_result_goes_stale(chan
     await editor.says("verification is stale")
     await editor.do("queueFailure")
     assert "2 failed" in changed.comments()[0]["text"]
+
+
+async def test_each_worktrees_agent_speaks_under_its_own_root(fake, changed, start):
+    changed.git("worktree", "add", "-q", "../other")
+    other = changed.at("../other")
+    keys = {str(each.root): each.comment("b.py:1") for each in (changed, other)}
+    editor = await start(options=PLUGIN)
+    await editor.do("submit", all_worktrees=True)
+
+    def said(root):
+        return "".join(
+            each["text"] for each in editor.notices["output"] if (each["root"], each["kind"]) == (root, "text")
+        )
+
+    await until(lambda: [[key in said(root) for key in keys.values()] for root in keys], [[True, False], [False, True]])

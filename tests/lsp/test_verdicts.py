@@ -175,3 +175,22 @@ async def test_a_deletion_at_the_end_is_marked_on_the_last_line(changed, start):
     assert await editor.hunk_lines("b.py") == [3]
     await editor.do("reject", "b.py", range=lines(3))
     assert editor.texts["b.py"] == numbered(5)
+
+
+async def test_an_edit_may_come_back_in_parts(changed, start):
+    editor = await start(name="Neovim")
+    editor.open("a.py")
+    editor.on_edit = "slowly"
+    await editor.do("rejectFile", "a.py")
+    assert (editor.texts["a.py"], changed.json("status")["rejections"]) == (numbered(20), 2)
+
+
+async def test_merge_asks_only_once_it_could_go_ahead(changed, start):
+    changed.sh("git checkout -qb work; git commit -qam Work")
+    editor = await start()
+    assert "2 unreviewed hunks" in await refusal(editor.do("merge"))
+    await editor.do("approve")
+    editor.answer = "Merge"
+    await editor.do("merge")
+    assert editor.questions == ["Merge work into main? Nothing is pushed."]
+    assert changed.git("rev-parse", "main") == changed.git("rev-parse", "work")

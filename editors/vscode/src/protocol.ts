@@ -78,6 +78,7 @@ export interface Comment {
   shown_line: number | null;
   shown_end_line: number | null;
   side: "old" | "new";
+  author: string;
   text: string;
   anchor: "exact" | "edited" | "ambiguous" | "outdated";
   status: "queued" | "sent" | "addressed" | "resolved";

@@ -156,7 +156,7 @@ function messages(comment: Comment, root: string, home: Uri, editing = false): M
     mode: CommentMode.Preview,
     timestamp: new Date(created * 1000),
   });
-  const first = { ...message("you", comment.text, comment.created), contextValue: "editable" };
+  const first = { ...message(comment.author, comment.text, comment.created), contextValue: "editable" };
   if (editing) {
     Object.assign(first, { body: comment.text, mode: CommentMode.Editing });
   } else if (comment.excerpt.length && !isBesideItsCode(comment, home)) {

@@ -45,11 +45,14 @@ def submit(
             prompt, receipt = submitting.print_prompt(review, note, _audience(at, job, review.repository.root))
             result = Result(receipt.message, receipt.notes, receipt.batch.id, prompt, "md")
         elif all_worktrees:
-            results = submitting.submit_everywhere(review, order, lambda root: _audience(at, job, root))
+            results = submitting.submit_everywhere(
+                review, order, lambda root: _audience(at, job.in_worktree(root), root)
+            )
             lines = {
                 root: str(each) if isinstance(each, ReviewError) else each.message for root, each in results.items()
             }
-            notes = [note for each in results.values() if not isinstance(each, ReviewError) for note in each.notes]
+            received = {root: each for root, each in results.items() if not isinstance(each, ReviewError)}
+            notes = [f"{root}: {note}" for root, each in received.items() for note in each.notes]
             result = Result("\n".join(f"{root}: {line}" for root, line in lines.items()), notes)
         else:
             result = _received(submitting.submit(review, order, _audience(at, job, review.repository.root)))

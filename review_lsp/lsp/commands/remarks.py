@@ -91,9 +91,9 @@ def delete(at: Place, *, id: str) -> Outcome:
 
 
 @command("uri")
-def move(at: Place, *, id: str, range: Range | None = None, side: Side = "new") -> Result:
-    """Put a comment on other lines."""
-    comments.move(at.review, id, _target(at, range, side, None))
+def move(at: Place, *, id: str, range: Range | None = None, side: Side = "new", seen: str | None = None) -> Result:
+    """Put a comment on other lines, which count as for `comment`."""
+    comments.move(at.review, id, _target(at, range, side, seen))
     return done(_("Moved comment {id}.").format(id=id), id)
 
 

@@ -89,7 +89,8 @@ def merge(at: Place, *, into: str | None = None) -> Outcome | None:
     """Land the reviewed branch on its base, once the person confirms."""
     from review_lsp.review.landing import merging
 
-    question = _("Merge {branch} into its base? Nothing is pushed.").format(branch=at.review.head.branch or "HEAD")
+    branch, into = at.review.head.branch or "HEAD", merging.require_mergeable(at.review, into)
+    question = _("Merge {branch} into {base}? Nothing is pushed.").format(branch=branch, base=into)
     return merging.merge(at.worktree.review(), into) if at.client.confirm(question, _("Merge")) else None
 
 

@@ -13,25 +13,30 @@ from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
 from review_lsp.store import baselines, comments, journal
 
 
-def merge(review: Review, into: str | None = None) -> Outcome:
+def require_mergeable(review: Review, into: str | None = None) -> str:
+    """Returns the name of the base."""
     review.require_person()
-    repository, branch, head = review.repository, review.head.branch, review.head.commit
     into = into or (review.scope.argument if review.scope.kind == "branch" else review.head.trunk)
-    if into not in review.head.branches or into == branch or not head:
+    if into not in review.head.branches or into == review.head.branch or not review.head.commit:
         raise ReviewError(
             _("There is no other local branch to merge this one into."),
             hint=_("Run it in the branch's worktree, and name the base with --into."),
         )
     # Whatever the person is looking at, all that would land must have been reviewed.
     whole = review.reopened("auto" if into == review.head.trunk and review.scope.kind != "branch" else f"branch:{into}")
+    if remaining := _remaining(whole, review.head.commit, into, worktrees.holding(review.repository, into)):
+        raise ReviewError(
+            _("It cannot be merged yet: {reasons}.").format(reasons=_("; ").join(remaining)),
+            hint=_("`review-lsp status` shows where the review stands."),
+        )
+    return into
+
+
+def merge(review: Review, into: str | None = None) -> Outcome:
+    repository, branch, head = review.repository, review.head.branch, review.head.commit
     with exclusively(review):
-        base = history.require_commit(repository, f"refs/heads/{into}")
-        checkout = worktrees.holding(repository, into)
-        if remaining := _remaining(whole, head, into, checkout):
-            raise ReviewError(
-                _("It cannot be merged yet: {reasons}.").format(reasons=_("; ").join(remaining)),
-                hint=_("`review-lsp status` shows where the review stands."),
-            )
+        into = require_mergeable(review, into)
+        base, checkout = history.require_commit(repository, f"refs/heads/{into}"), worktrees.holding(repository, into)
         landing = history.commits_between(repository, [base], head)
         if not landing:
             return Outcome(_("{base} already has all of this branch.").format(base=into))

@@ -1,6 +1,6 @@
 // Where a comment goes when it is moved.
 
-import { l10n, Uri, window, workspace, type QuickPickItem } from "vscode";
+import { l10n, Uri, window, type QuickPickItem } from "vscode";
 import { fileOf, versionOf } from "../documents";
 import { codeEditor, subjectAt } from "../places";
 import type { Comment, Subject } from "../protocol";
@@ -19,13 +19,11 @@ export async function move(session: Session, comment: Comment, root: string): Pr
   const item = await window.showQuickPick(items, { title: l10n.t("Move “{0}” To", firstLine(comment.text)) });
   if (!item) return;
   const { uri = "", range, side } = item.to;
-  // The server counts lines in the file's own editor, if there is one.
-  if (side === "new" && !session.reviews.of(root).on_disk) {
-    const open = workspace.textDocuments.find((document) => document.uri.toString() === uri);
-    if (open && open.getText() !== (await session.server.request("text", { uri, side: "current" })).text)
-      throw new Error(l10n.t("Close the working copy of this file first: its lines are not those of this scope."));
-  }
-  await session.run("move", { ...item.to, id: comment.id });
+  // Otherwise the server counts lines in the file's own editor, which in this scope shows another text.
+  const counted = side === "new" && !session.reviews.of(root).on_disk;
+  const seen =
+    item.to.seen ?? (counted ? (await session.server.request("text", { uri, side: "current" })).text : undefined);
+  await session.run("move", { ...item.to, id: comment.id, seen });
   if (range && side === "new") await session.goTo(uri, range.start.line + 1);
 }
 
@@ -47,5 +45,6 @@ function selection(session: Session, root: string): Destination[] {
   const [file, name] = [fileOf(uri), versionOf(uri)];
   if (!file || session.reviews.containing(file)?.uri !== root || name === "before" || name === "after") return [];
   const description = withoutIcons(placeOf({ path: file.path, line: editor.selection.start.line + 1 }));
-  return [{ label: l10n.t("The selection"), description, to: subjectAt(uri, editor.selection) }];
+  const seen = session.reviews.of(root).on_disk ? undefined : editor.document.getText();
+  return [{ label: l10n.t("The selection"), description, to: { ...subjectAt(uri, editor.selection), seen } }];
 }

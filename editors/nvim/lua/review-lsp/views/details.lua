@@ -21,7 +21,7 @@ end
 
 local function comment_parts(comment)
   local parts = { ("@@ %s · %s"):format(comment.label, comment.id), prefixed("  │ ", comment.excerpt) }
-  for _, message in ipairs({ { author = "you", text = comment.text }, unpack(comment.replies) }) do
+  for _, message in ipairs({ comment, unpack(comment.replies) }) do
     local author = message.author == "you" and tr("you") or message.author
     table.insert(parts, prefixed("  ", vim.split(author .. ": " .. message.text, "\n")))
   end

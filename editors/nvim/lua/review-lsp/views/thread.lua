@@ -39,14 +39,17 @@ function M.rows(comment, width, limit)
     end
   end
 
-  table.insert(rows, { { "╭ ", colour }, { tr("you"), "ReviewAuthor" }, { " · " .. comment.label, colour } })
+  local function author(message)
+    return { message.author == "you" and tr("you") or text.one_line(message.author), "ReviewAuthor" }
+  end
+
+  table.insert(rows, { { "╭ ", colour }, author(comment), { " · " .. comment.label, colour } })
   if is_lost(comment) or comment.side == "old" then
     add("> " .. table.concat(comment.excerpt, "\n> "), "ReviewDim", math.max(EXCERPT_LINES, limit / 4))
   end
   add(comment.text, "Normal", limit)
   for _, reply in ipairs(comment.replies) do
-    local author = reply.author == "you" and tr("you") or text.one_line(reply.author)
-    table.insert(rows, { { "├ ", colour }, { author, "ReviewAuthor" } })
+    table.insert(rows, { { "├ ", colour }, author(reply) })
     add(reply.text, "Normal", limit)
   end
   for _, candidate in ipairs(comment.candidates) do
