@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lsp.editor import PLUGIN, lines, until
+from tests.lsp.editor import PLUGIN, lines, refusal, until
 from tests.repo import numbered
 
 
@@ -99,7 +99,7 @@ async def test_the_pickers_and_reports(editor, repo):
     await until(
         lambda: [(each.uri, each.external) for each in editor.client.shown_documents], [("http://localhost:3000", True)]
     )
-    assert await editor.do("merge") is None
+    assert "no other local branch" in await refusal(editor.do("merge"))
 
 
 async def test_lenses_are_refreshed_when_only_the_queue_has_changed(editor, repo):

@@ -190,7 +190,8 @@ async def test_merge_asks_only_once_it_could_go_ahead(changed, start):
     editor = await start()
     assert "2 unreviewed hunks" in await refusal(editor.do("merge"))
     await editor.do("approve")
+    assert await editor.do("merge") is None
+    assert editor.questions == ["Merge work into main? Nothing is pushed."]
     editor.answer = "Merge"
     await editor.do("merge")
-    assert editor.questions == ["Merge work into main? Nothing is pushed."]
     assert changed.git("rev-parse", "main") == changed.git("rev-parse", "work")
