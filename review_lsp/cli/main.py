@@ -67,6 +67,7 @@ class Commands(click.Group):
             gc.freeze()
             gc.enable()
         command: click.Command = getattr(module, f"{cmd_name}_command", None) or getattr(module, cmd_name)
+        command.short_help = command.get_short_help_str(limit=200)  # wrapped in the list, rather than cut
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
