@@ -53,9 +53,10 @@ _TOKENS = {
 
 # A line's end and the next one's indentation, also as a diff or JSON has them.
 _BREAK = r"(?:\r?\n[+-]?|(?:\\r)?\\n|\",\s{0,40}\")[ \t]{0,40}"
+_WRAPPER = r"(?:\[\]byte|string::from|secretstr|buffer\.from)\(|field\((?:default=)?"
 _ASSIGNED = (
-    r"(?:(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?str(?:ing)?| string)?"
-    rf"(?:[ \t]{{0,40}}(?::=|=>|[:=])[ \t]{{0,40}}(?:\[\]byte\(|\(?{_BREAK}(?=[br]?\\?[\"'`]))?"
+    r"(?:(?:_?key(?:_base)?)?(?:\\?[\"'`]\]?)?(?:: ?&?(?:'static )?(?:(?:secret)?str(?:ing)?|\[u8\])| string)?"
+    rf"(?:[ \t]{{0,40}}(?::=|=>|[:=])[ \t]{{0,40}}(?:{_WRAPPER}|\(?{_BREAK}(?=[br]?\\?[\"'`]))?"
     # The default of an environment variable.
     r"|\)? (?:\|\||\?\?|or) (?=\\?[\"'`])|\)\.unwrap_or(?:_else)?\((?:\|_\| )?(?=\\?\")"
     r"|(?: |(?<=setpassword)\(|(?<=set_password)\(|(?<=[\"']), ?)(?=\\?[\"'])|>(?=[^<\s]{6,500}+</))"
@@ -81,6 +82,7 @@ _NAMED = {
         6,
     ),  # a Dockerfile
     "value: ": (rf"{_SECRET_NAME}\\?[\"']?{_BREAK}value: \\?[\"']?([^\s\"'`\\\x1b]{{6,500}}+)(?! \w)", 6),  # Kubernetes
+    "${": (rf"{_SECRET_NAME}:(?![-?+=])([\w+/=@!#%^*~.-]{{6,500}}+)\}}", 6),  # Spring's default
     "identified ": (r"identified (?:with \w+ )?by \\?[\"']([^\s\"'`\\\x1b]{6,500}+)\\?[\"']", 6),
     "bearer ": (r"bearer ([\w.~+/=-]{20,})", 20),
     "authorization": (r"""authorization[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
@@ -89,6 +91,8 @@ _NAMED = {
 }
 _TEMPLATE = r"\*\*\*|\.\.\.|://|^[$%<{\[(/~.-]|^[),+].*[(+]$|\$[{(]|\{\w*\}|\{\{|%[s(]|[^\0-\x7f]|^[^A-Za-z]*$"
 _PLACEHOLDER = r"(?i)example|placeholder|change.?(?:me|this)|your[_-]|dummy|fake|redacted|xxxx"
+_MIXED = r"(?=.*[a-z])(?=.*[A-Z]).*\d.*[A-Za-z]"  # unlike `newPassword2`
+_ADDRESS = r"#[a-z][A-Za-z_-]*|\w*\[[\w-]+=.*|[a-z]+(?:/[a-z0-9_-]+){3,}"  # a selector, or a path in a vault
 # `reset_password`, `auth.v2.Token` and `X-Api-Key` name things; they are not the things.
 _WORDS = r"[_:@-]*+(?:(?:[A-Z]?[a-z]++|[A-Z]++|(?<=\b[vV])\d|(?<=_[vV])\d)[_.:/-]*+)++"
 
@@ -177,9 +181,9 @@ def _judge(before: bytes, value: bytes, delimited: bool) -> Kind | None:
     capitals = before[:3].isupper()
     if _compiled(_TEMPLATE).search(value) and not (_is_random(value) and not value.translate(None, _BASE64)):
         return None
-    if len(value) < 40 and _compiled(_PLACEHOLDER).search(value):
+    if (len(value) < 40 and _compiled(_PLACEHOLDER).search(value)) or _compiled(_ADDRESS).fullmatch(value):
         return None
-    if before.strip(b" \\\"'").endswith(b",") and not capitals:
+    if before.strip(b" \\\"'").endswith(b",") and not capitals and not _compiled(_MIXED).match(value):
         return None  # a list of fields, where capitals would be a variable's name and its default
     if _is_random(value):
         return "named"

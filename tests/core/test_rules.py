@@ -31,6 +31,14 @@ def rules(found):
 
 
 ADDED = [
+    ("stub", "medium", "a.py", "# For now, just return True"),
+    ("stub", "medium", "A.java", "// TODO Auto-generated method stub"),
+    ("destructive-sql", "medium", "a.sql", "UPDATE users\nSET active = false;"),
+    ("destructive-sql", "medium", "a.py", 'run("""\n    DELETE FROM users\n""")'),
+    ("sql-string", "medium", "a.py", 'run(f"""\n    SELECT * FROM u\n    WHERE id = {x}\n""")'),
+    ("sql-string", "medium", "a.js", "query(`\n  SELECT * FROM u\n  WHERE id = ${x}\n`)"),
+    ("sql-string", "medium", "a.go", "Sprintf(`\nSELECT * FROM u\nWHERE n = '%s'`, x)"),
+    ("sql-string", "medium", "A.java", 'q = "SELECT * FROM u " +\n  "WHERE n = \'" + x + "\'";'),
     ("test-skipped", "high", "a.test.ts", "test.concurrent.skip('pays', () => {})"),
     ("test-skipped", "high", "a.test.ts", "it('pays', () => {\n  return;\n  pay()\n})"),
     ("test-skipped", "high", "CartTest.java", "@org.junit.jupiter.api.Disabled"),
@@ -180,6 +188,9 @@ ADDED = [
 ]
 
 CHANGED = [
+    ("auth-change", "a.js", '-router.get("/a", authMiddleware, h);\n+router.get("/a", h);'),
+    ("auth-change", "a.py", "-def v(u=Depends(get_current_user)):\n+def v():"),
+    ("test-weakened", "a.test.ts", "-expect(x).toEqual({ value: 3 })\n+expect(x).toEqual(expect.any(Object))"),
     ("test-deleted", "a.test.ts", "-it.each([1, 2])('pays %s', (n) => {\n-  pay(n)\n-})"),
     ("test-weakened", "test_a.py", "-assert r.status == 200\n+assert r.status in (200, 500)"),
     ("test-weakened", "test_a.py", "-self.assertEqual(total, 30)\n+self.assertGreater(total, 0)"),
@@ -221,6 +232,9 @@ CHANGED = [
 ]
 
 QUIET = [
+    ("a.js", "+  ...x, // keep other fields unchanged"),
+    ("a.js", "+sql`\n+  SELECT * FROM u\n+  WHERE id = ${x}\n+`"),
+    ("a.sql", "+UPDATE users\n+SET a = 1\n+WHERE id = 1;"),
     ("User.java", "+@Ignore\n+private int cached;"),
     ("a.rs", "+let hashmap = HashMap::new(); // hash the author's token, then lock it"),
     ("a.py", "+author = block.clock + evaluate(model.eval(), literal_eval(x))"),
@@ -350,3 +364,7 @@ def test_findings_lie_within_their_side(path, old, new):
     sides = {"old": split_lines("\n".join(old).encode()), "new": split_lines("\n".join(new).encode())}
     for match in matches(path, "\n".join(old), "\n".join(new)):
         assert 0 <= match.span.start < match.span.end <= len(sides[match.side])
+
+
+def test_a_handler_that_only_prints_the_trace_swallows_the_error():
+    assert "swallowed-error" in rules(change("A.java", "+} catch (IOException e) {\n+  e.printStackTrace();\n+}"))

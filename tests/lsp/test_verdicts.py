@@ -79,7 +79,7 @@ async def test_a_file_lens_does_not_cover_a_later_edit(editor, repo, verb):
     repo.write("a.py", numbered(20, l3="third", l12="twelfth", l18="late"))
     editor.type("a.py", repo.read("a.py"))
     assert await editor.hunk_lines("a.py") == [3, 12, 18]
-    assert "changed after you looked" in (await editor.click(lens))["notes"][0]
+    assert "have not seen" in (await editor.click(lens))["notes"][0]
     assert await editor.hunk_lines("a.py") == [18]
 
 

@@ -129,7 +129,7 @@ def test_what_landed_after_looking_stays_unreviewed(repo, verdict):
     repo.write("unseen", "late\n")
     repo.run("diff", env={"REVIEW_LSP_AGENT": "1"})
     repo.run("status")
-    assert "after you looked" in repo.run(*verdict)
+    assert "have not seen" in repo.run(*verdict)
     assert repo.added() == ["beside", "apart", "appended", "late"]
 
 
@@ -152,7 +152,7 @@ def test_rejecting_a_file_spares_commented_and_unseen_hunks(repo):
     repo.run("diff")
     repo.write("f", numbered(30, l3="three", l15="late", l27="twenty-seven"))
     said = repo.run("reject", "f")
-    assert "Skipped 1 hunk that has a comment" in said and "1 hunk changed after you looked" in said
+    assert "Skipped 1 hunk that has a comment" in said and "1 hunk that you have not seen" in said
     assert repo.read("f") == numbered(30, l3="three", l15="late")
 
 

@@ -241,3 +241,45 @@ def test_a_lost_server_is_said_and_loses_no_draft(changed, browse):
     page.keyboard.press("Control+Enter")
     expect(page.locator("#toast")).to_contain_text("lost its server")
     expect(page.locator(".composer textarea")).to_have_value("Keep me")
+
+
+@pytest.mark.parametrize("tab", ["/", "/comments"])
+def test_a_draft_keeps_the_keyboard_when_what_it_is_on_goes(changed, browse, tab):
+    key = changed.comment("a.txt:40")
+    page = browse(tab)
+    button(page, "Reply").click()
+    expect(page.locator(".composer textarea:focus")).to_be_visible()
+    page.keyboard.type("Please ")
+    changed.run("comment", "resolve", key)
+    expect(page.locator("#bar")).not_to_contain_text(re.compile(r"Submit\W+1"))
+    expect(button(page, "Resolve")).to_have_count(0)
+    page.keyboard.type("rename and fix the next one")
+    expect(page.locator(".composer textarea:focus")).to_have_value("Please rename and fix the next one")
+    assert len(changed.hunks()) == 4
+
+
+def test_a_draft_on_another_file_can_be_copied_once_the_server_is_gone(changed, browse):
+    page = browse()
+    number(page, 3).click()
+    page.locator(".composer textarea").fill("Keep this")
+    page.click("#files >> text=b.py")
+    expect(page.locator(".composer")).to_have_count(0)
+    page.served.stop()
+    expect(page.locator(".composer textarea")).to_have_value("Keep this")
+
+
+def test_reloading_does_not_confirm_new_hunks(changed, browse):
+    page = browse()
+    changed.write("a.txt", numbered(80, **EDITED, l20="late"))
+    expect(page.locator(".hunk.fresh")).to_have_count(1)
+    page.reload()
+    expect(page.locator(".hunk.fresh")).to_contain_text("late")
+
+
+def test_a_whole_path_is_found_before_a_longer_one(changed, browse):
+    changed.write("docs/same.txt", "new\n")
+    page = browse()
+    for words, path in [("same.txt", "same.txt"), ("same", "docs/same.txt")]:
+        page.fill("#filter", words)
+        page.keyboard.press("Enter")
+        expect(page.locator("h1")).to_have_text(path)

@@ -111,7 +111,7 @@ def test_markup_secrets_and_direction_marks_reach_no_page(repo, serve):
 def test_accepting_a_file_covers_what_was_shown_of_it(served, repo):
     sight = served.sight("a.txt")
     repo.write("a.txt", numbered(30, l3="first", l12="later", l20="second"))
-    assert "1 hunk changed after you looked" in served.do("accept", path="a.txt", sight=sight)
+    assert "1 hunk that you have not seen" in served.do("accept", path="a.txt", sight=sight)
     assert repo.added("a.txt") == ["later"]
 
 

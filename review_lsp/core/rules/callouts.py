@@ -30,6 +30,8 @@ RULES = (
         (
             Pattern("sql", _DESTROYS_WORDS, rf"(?i){_DESTROYS}|\bTRUNCATE \w.{{0,80}}"),
             Pattern("sql", "delete", r"(?i)\bDELETE[ \t\n]+FROM [\w.]++(?:\s+WHERE (?:1 ?= ?1|true))?(?:\s*;|\n?\Z)"),
+            Pattern("sql", "update", r"(?i)\bUPDATE [\w.]++[ \t\n]+SET\b(?:(?!WHERE)[^;]){1,400}+;"),
+            Pattern("source", "delete", r'\bDELETE FROM [\w.]++;?[ \t]*\n\s*(?:"""|`)', ("string",)),
             Pattern("sql", "drop", r"(?i)\bALTER TABLE [\w.]+ DROP (?:IF EXISTS )?\w+[;,]"),
             Pattern("python", "drop", r"\b(?:metadata|db)\.drop_all\("),
             Pattern("sql", "drop", r"(?i)\bDROP (?:INDEX|VIEW|CONSTRAINT|TRIGGER)\b.{0,80}", severity="low"),
@@ -121,6 +123,11 @@ RULES = (
                 "jwt authenticated isauthenticated admin isadmin superuser permission requireauth csrf",
                 r"(?:\bjwt\.(?:decode|encode|sign|verify|Parse\w*)\(|\.is_?(?:[aA]uthenticated|[aA]dmin|superuser)\b"
                 r"|\bpermission_classes ?=|\brequireAuth[,()]|\.csrf\().{0,200}",
+            ),
+            Pattern(
+                "source",
+                "authmiddleware middleware depends",
+                r"\b[aA]uth_?[mM]iddleware[,()]|\bDepends\((?:get_current_|require_|verify_)\w+",
             ),
             Pattern(
                 "source", "login logout signin", r"\b(?:def|function|func|fn) (?:[lL]og(?:in|out)|[sS]ignIn)\(.{0,200}"

@@ -24,6 +24,7 @@ _ARGUMENT = r"(?:[^()]|\([^()]{0,200}\)){0,300}?"
 _PYTHON_BUILT = rf"""\((?=\s*+(?:f["']|{_ARGUMENT}(?:["'] ?[%+]|\+ ?["']|["']\.format\()))"""
 _JS_BUILT = r"""\(\s*+(?:`[^`]{0,300}\$\{|["'].{0,200}["'] ?\+ ?\w)"""
 _VERB = r"(?:SELECT .{0,200}?\bFROM|INSERT INTO|UPDATE \S{1,80} SET|DELETE FROM)\b"
+_CLAUSE = r"\b(?:WHERE|AND|OR) [\w.]+ ?(?:=|I?LIKE) ?"
 
 RULES = (
     SECRET,
@@ -195,7 +196,9 @@ RULES = (
             ),
             Pattern("python", "select delete", rf"""\bf["'](?i:{_VERB}.{{0,200}}? where ).{{0,200}}?[=<>] ?'?\{{\w"""),
             # A clause on a line of its own, or added to a query later.
-            Pattern("python js", "where and or", r"\b(?:WHERE|AND|OR) [\w.]+ ?(?:=|I?LIKE) ?'%?\$?\{\w", ("string",)),
+            Pattern("source", "where and or", rf"""{_CLAUSE}(?:'%?(?:\$?\{{\w|%[sv]')|'%?" ?\+ ?\w)""", ("string",)),
+            Pattern("python", "where and or", rf"{_CLAUSE}\{{\w", ("string",), unless=r"(?s)\A(?!.*\bf[\"'])"),
+            Pattern("js", "where and or", rf"{_CLAUSE}\$\{{", ("string",), unless=r"[\w>]`[^`]*\Z"),  # a tag escapes
             Pattern(
                 "python rust",
                 "format",

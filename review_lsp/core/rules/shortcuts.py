@@ -21,7 +21,7 @@ _ELIDED = (
     rf"|{_DOTS}[(\[]?(?:other {_CODE}|{_CODE} {_SAME})).{{0,80}}"
     rf"|.{{0,60}}\bomitted for brevity{_CLOSES}"
     rf"|(?:{_DOTS})?[(\[]?(?:keep )?(?:the |all )?(?:rest(?: of(?: \w+){{1,3}})?"
-    rf"|(?:existing|remaining|previous|other) (?:\w+ )?{_CODE}"
+    rf"|(?:existing|remaining|previous|other(?! fields| columns)) (?:\w+ )?{_CODE}"
     rf"|everything else) {_SAME}{_CLOSES}"
     rf"|(?:rest of (?:the |your )?|existing ){_CODE} ?{_DOTS}{_CLOSES}|rest of (?:the |your )?code{_CLOSES})"
 )
@@ -85,13 +85,15 @@ RULES = (
             Pattern(
                 "source",
                 "now",
-                rf"(?i){_OPENS}for now,? (?:just |we'll )?(?:return|use)s? (?:an? )?(?:hard-?coded|mock|dummy|fake)",
+                rf"(?i){_OPENS}for now,? (?:just |we'll )?(?:return|use)s? (?:an? )?"
+                r"(?:hard-?coded|mock|dummy|fake|(?<=just return )(?:true|false|empty))",
                 COMMENT,
             ),
             Pattern(
                 "source",
                 "todo fixme",
                 rf"(?i){_OPENS}(?:todo|fixme)\b[:\s-]{{0,4}}(?:actually |properly )?(?:implement|fill in"
+                rf"|auto-generated method stub"
                 rf"|replace (?:this )?with (?:the |an? )?(?:real|actual)"
                 rf"|add (?:the )?(?:real |actual )?(?:implementation|logic))\b",
                 COMMENT,
@@ -153,6 +155,7 @@ RULES = (
                 r"\bcatch ?(?:\([^()\n]{0,200}\) ?)?\{\s*return(?: null| undefined| false| \[\])?;?\s*\}",
                 severity="low",
             ),
+            Pattern("java", "printstacktrace", r"\bcatch ?\([^()\n]{0,200}\) ?\{\s*\w+\.printStackTrace\(\);\s*\}"),
             Pattern("go", "recover", r"\bfunc\(\) \{[ \t\n]*(?:_ = )?recover\(\)\s*\}"),
             Pattern("go !test", "_", r"^[ \t]*+\w+, _ :?= \w+\.[A-Z]\w*\(", severity="low"),
             Pattern("go", "err recover", r"(?<![\w,] )\b_ = (?:err|recover\(\))$"),

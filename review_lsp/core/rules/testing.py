@@ -154,6 +154,7 @@ RULES = (
                 r"|\bexpect\(\[.{0,200}\]\)\.toContain\(",
                 replaces=rf"(?:{_EXACT})(?!expect\.anything)",
             ),
+            Pattern("js", "any", r"\.toEqual\(expect\.any\(", replaces=rf"(?:{_EXACT})(?!expect\.any)"),
             Pattern(
                 "js",
                 "tobedefined tobetruthy tobegreaterthan tohavebeencalled tothrow tobenull",

@@ -85,8 +85,8 @@ def describe(decided: Sequence[tuple[FileChange, Sequence[Hunk]]]) -> str:
 
 def unseen_note(count: int) -> tuple[str, ...]:
     message = ngettext(
-        "{count} hunk changed after you looked, and stays unreviewed.",
-        "{count} hunks changed after you looked, and stay unreviewed.",
+        "{count} hunk that you have not seen stays unreviewed.",
+        "{count} hunks that you have not seen stay unreviewed.",
         count,
     )
     return (message.format(count=count),) if count else ()

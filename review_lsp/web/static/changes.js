@@ -3,7 +3,7 @@
 import { beyond, comment, hunkAtCursor, moveAcross, moveByLine, point, pointAtHunk, showCursor } from "./cursor.js";
 import { all, morph, on, one, parse, remembered } from "./dom.js";
 import { isWritingOnLines, placeDrafts } from "./drafts.js";
-import { see } from "./seen.js";
+import { see, sightOf } from "./seen.js";
 import { ask, follow, link, report } from "./server.js";
 
 const pane = one("#file");
@@ -77,6 +77,14 @@ function filterEntries() {
   for (const entry of all("#files a")) entry.hidden = !words.every((word) => pathOf(entry).toLowerCase().includes(word));
 }
 
+/** Any file can be opened by its whole path, to comment on lines that did not change. Otherwise: the first match. */
+async function sought(words) {
+  const matches = all("#files a:not([hidden])").map(pathOf);
+  if (!matches.length || matches.includes(words)) return words;
+  const html = await ask(link("/part/file"), { path: words }).catch(() => "");
+  return one("#shown", parse(html))?.dataset.new ? words : matches[0];
+}
+
 /** The closest listed file that matches, going round the end if need be. */
 function neighbour(step, selector = "a") {
   const entries = all("#files a");
@@ -141,10 +149,8 @@ on("click", "[data-view]", (button) => setView(button.dataset.view, Boolean(butt
 on("click", "[data-read]", () => settle(true));
 on("click", "[data-files]", () => document.body.classList.toggle("listing"));
 on("input", "#filter", filterEntries);
-on("keydown", "#filter", (input, event) => {
-  const entry = one("#files a:not([hidden])");
-  // Any file can be opened by its whole path, to comment on lines that did not change.
-  if (event.key === "Enter" && input.value) open(entry ? pathOf(entry) : input.value.trim());
+on("keydown", "#filter", async (input, event) => {
+  if (event.key === "Enter" && input.value) open(await sought(input.value.trim()));
   if (event.key === "Escape") pane.focus();
 });
 on("drawn", "#files", () => {
@@ -163,7 +169,7 @@ follow(async () => {
 if (file.path) history.replaceState(null, "", link("/", { path: file.path }) + location.hash);
 markEntry()?.scrollIntoView({ block: "nearest" });
 pane.focus({ preventScroll: true });
-settle(true);
+settle(!sightOf(shown().path)); // reloading confirms nothing
 
 const decide = (verb) => hunkAtCursor() && one(`header [data-do=${verb}]`, hunkAtCursor())?.click();
 

@@ -1,14 +1,16 @@
 // Text being written. A draft outlasts live updates, other files and reloads, until it is saved or discarded.
 
 import { all, on, one, remembered } from "./dom.js";
-import { act, askOrSay, link, refreshAll } from "./server.js";
+import { act, askOrSay, isOffline, link, refreshAll } from "./server.js";
 
 // Each is {verb, body, heading, text} and where it goes: `under` an element's id, or at `body.end_line`.
 const drafts = remembered("drafts", {});
 const forms = new Map();
+let typingIn = null; // the draft that has the keyboard: were it to lose it, the rest of a sentence would run as keys
 
 const fill = (words, values) => words.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const keyOf = ({ verb, body }) => JSON.stringify([verb, body]);
+const isWritten = ({ text, given = "" }) => text.trim() !== given.trim();
 const openFile = () => one("#shown")?.dataset;
 
 export const isWritingOnLines = () => all("#diff .composer").some((form) => drafts[form.dataset.key].body.line);
@@ -27,21 +29,22 @@ export function placeDrafts() {
   for (const [key, draft] of Object.entries(drafts)) {
     if (!forms.has(key)) forms.set(key, formFor(key, draft));
     const form = forms.get(key);
-    const focused = form.contains(document.activeElement);
-    const { row, parent } = placeOf(draft);
+    const { row, parent } = placeOf(draft, key === typingIn);
     if (row) row.nextElementSibling === form || row.after(form);
     else if (parent) form.parentNode === parent || parent.append(form);
     else form.remove();
     one("label", form).textContent = headingOf(draft, form.dataset);
-    if (focused && !form.contains(document.activeElement)) form.text.focus();
+    if (key === typingIn && document.activeElement === document.body) form.text.focus();
   }
 }
 
-function placeOf({ body, under, version }) {
-  const file = openFile();
-  if (body.path && file && decodeURIComponent(file.path) !== body.path) return {};
-  // Whatever it was on may be gone: the draft then stands at the top.
-  const top = body.path ? one("#loose") : null;
+function placeOf(draft, focused) {
+  const [{ body, under, version }, file] = [draft, openFile()];
+  // Whatever it was on may be gone: the draft then stands apart.
+  const top = focused || isWritten(draft) ? (one("#loose") ?? one("#shown") ?? one("#sheet .column")) : null;
+  // Without a server, its own file can no longer be opened to copy the text.
+  if (body.path && file && decodeURIComponent(file.path) !== body.path) return { parent: isOffline() ? top : null };
+  if (body.line && !file) return {};
   if (!body.line) return { parent: document.getElementById(under) ?? top };
   const kind = body.side === "old" ? ".removed" : ":not(.removed)";
   const line = file?.[body.side] === version && one(`#diff .line${kind}[data-line="${body.end_line}"]`);
@@ -83,11 +86,12 @@ on("click", "[data-write]", async (button) => {
   if (text !== null) compose({ verb, body, heading, under, text, given: text });
 });
 
+for (const type of ["focusin", "pointerdown"]) on(type, "body", (_, { target }) => (typingIn = target.closest(".composer")?.dataset.key));
+
 on("input", ".composer", (form) => (drafts[form.dataset.key].text = form.text.value));
 
 on("click", ".composer [data-cancel]", ({ form }) => {
-  const { text, given = "" } = drafts[form.dataset.key];
-  if (text.trim() === given.trim() || confirm(form.dataset.discard)) close(form);
+  if (!isWritten(drafts[form.dataset.key]) || confirm(form.dataset.discard)) close(form);
 });
 
 on("submit", ".composer", async (form, event) => {
@@ -108,7 +112,7 @@ on("click", "a[href^='/']", () => {
   setTimeout(() => (staying = false), 1000);
 });
 addEventListener("beforeunload", (event) => {
-  if (!staying && Object.values(drafts).some(({ text, given = "" }) => text.trim() !== given.trim())) event.preventDefault();
+  if (!staying && Object.values(drafts).some(isWritten)) event.preventDefault();
 });
 
 document.addEventListener("drawn", placeDrafts);

@@ -49,7 +49,10 @@ export function report(source, error) {
   if (error) troubles.set(source, error.message);
   else troubles.delete(source);
   Object.assign(one("#trouble"), { hidden: !troubles.size, textContent: [...new Set(troubles.values())].join(" ") });
+  one("#trouble").dispatchEvent(new Event("drawn", { bubbles: true }));
 }
+
+export const isOffline = () => [...troubles.values()].includes(document.body.dataset.offline);
 
 /** Call `refresh` after each change: never twice at once, and once more if something changed meanwhile. */
 export function follow(refresh) {
