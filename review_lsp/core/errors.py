@@ -23,5 +23,9 @@ class NotARepository(ReviewError):
     """The folder lies in no git worktree."""
 
 
+class Unanswered(ReviewError):
+    """An editor was asked for an edit, and may yet make it."""
+
+
 class StaleHunk(ReviewError):
     """What the person looked at is no longer there."""

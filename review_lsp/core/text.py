@@ -43,6 +43,10 @@ def spelled_out(text: str) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def is_utf8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="replace").encode() == data
+
+
 def is_binary(data: bytes) -> bool:
     return b"\0" in data[:8000]  # git's own test
 

@@ -16,6 +16,7 @@ from review_lsp.git.repository import Process, Repository
 from review_lsp.git.spellings import Spellings
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
+_TICK_NS = 2 * 10**7  # file times lag behind the clock
 _SETTLED_NS = 2 * 10**9  # file times are coarse: a newer file can change again without its times showing it
 
 
@@ -80,6 +81,11 @@ class Files:
             with suppress(OSError):
                 return os.lstat(self.repository.absolute(name)).st_ctime_ns
         return os.lstat(self.repository.root).st_ctime_ns
+
+    def is_untouched(self, path: str, since: int, beside: str) -> bool:
+        """Whether a file has been as it is, and where it is, since that time, when the file `beside` existed."""
+        folders = set(parents(path)).difference(parents(beside))  # renaming a folder leaves its files' times alone
+        return all(self.written_at(name) < since - _TICK_NS for name in (path, *folders))
 
     def size_of(self, path: str) -> int:
         return os.path.getsize(self.repository.absolute(path))

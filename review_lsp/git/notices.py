@@ -29,7 +29,7 @@ class Notices(Protocol):
 
 
 def listen(trees: Sequence[str]) -> Notices:
-    return FolderNotices() if sys.platform == "linux" else TreeNotices(trees)
+    return FolderNotices(trees) if sys.platform == "linux" else TreeNotices(trees)
 
 
 class FolderNotices:
@@ -37,13 +37,16 @@ class FolderNotices:
 
     prompt = by_folder = True
 
-    def __init__(self) -> None:
+    def __init__(self, trees: Sequence[str]) -> None:
         from inotify_simple import INotify, flags
 
         self._mask = flags.MODIFY | flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.ATTRIB
         self._overflow, self._dropped, self._touched = flags.Q_OVERFLOW, flags.IGNORED, flags.ATTRIB
+        self._gone = flags.DELETE | flags.MOVED_FROM
         self._folders: dict[int, str] = {}
         self._polled: dict[str, dict[str, tuple[int, ...]]] = {}
+        self._trees = trees
+        self._missing: set[str] = set()  # trees that were removed: nothing above them would tell of their return
         self._pause = 1.0
         self._woken, self._wake = os.pipe()
         self._inotify = None
@@ -65,7 +68,7 @@ class FolderNotices:
         poll = select.poll()
         for source in filter(None, (self._woken, self._inotify)):
             poll.register(source, select.POLLIN)
-        if self._woken in dict(poll.poll(self._pause * 1000 if self._polled else None)):
+        if self._woken in dict(poll.poll(self._pause * 1000 if self._polled or self._missing else None)):
             os.read(self._woken, 1)
 
     def take(self) -> set[str]:
@@ -74,12 +77,22 @@ class FolderNotices:
             if mask & self._overflow:
                 written.add(LOST)
             elif mask & self._dropped:
-                self._folders.pop(watch, None)
+                self._miss(self._folders.pop(watch, LOST))
             elif mask == self._touched and name.endswith(".sqlite3-wal"):
                 continue  # under root, SQLite sets the log's owner whenever a reader opens it
             elif name and watch in self._folders:
-                written.add(os.path.join(self._folders[watch], name))
+                written.add(full := os.path.join(self._folders[watch], name))
+                if mask & self._gone:  # its own watch is not dropped while a file in it is open, as the store is
+                    self._miss(full)
+        if back := set(filter(os.path.isdir, self._missing)):
+            self._missing -= back
+            written.add(LOST)
         return written
+
+    def _miss(self, folder: str) -> None:
+        if folder in self._trees:
+            self._missing.add(folder)
+            os.write(self._wake, b".")
 
     def _poll(self) -> set[str]:
         started = time.thread_time()

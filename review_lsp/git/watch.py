@@ -54,6 +54,7 @@ class Watch:
         self._nested: set[str] = set()  # repositories of their own
         self._forced: set[str] = set()  # tracked although ignored, and the folders above them
         self._notices = notices.listen([repository.root, repository.common_dir, *others])
+        self._blind = True
         self.prompt = self._notices.prompt
         self.wait = self._notices.wait
         self.close = self._notices.close
@@ -62,7 +63,7 @@ class Watch:
 
     def take(self) -> Writes:
         written = self._notices.take()
-        if lost := notices.LOST in written:
+        if lost := notices.LOST in written or self._blind:
             self._add_all()
         outside = {name for name in written if name.startswith(self._git_folders) or not name.startswith(self._root)}
         refs = [name for name in outside if name.startswith(self._refs) and not name.endswith(".lock")]
@@ -83,11 +84,13 @@ class Watch:
         return Writes({self._outermost(path) for path in paths}, lost or bool(refs or rules), written)
 
     def _add_all(self) -> None:
-        for folder in self._others:
+        self._blind, self._forced = True, set()  # git may fail half-way, as while a clone is being made
+        for folder in (self._repository.root, *self._others):
             self._notices.add(folder)
         self._add_refs(self._refs)
         self._add_forced()
         self._add_trees([""])
+        self._blind = False
 
     def _add_refs(self, top: str) -> None:
         for folder, _folders, _files in os.walk(top):

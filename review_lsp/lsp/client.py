@@ -9,13 +9,14 @@ from lsprotocol import types
 from lsprotocol.types import MessageType
 from pygls.exceptions import JsonRpcException
 
-from review_lsp.core.errors import ReviewError
+from review_lsp.core.errors import ReviewError, Unanswered
 from review_lsp.core.language import _
 from review_lsp.lsp.pages import UNITS
 from review_lsp.lsp.protocol import Protocol
 from review_lsp.lsp.wire import Initialize, Plugin
 
 PATIENCE = 15  # seconds, for what needs no person
+_SILENCE = object()
 
 
 class CannotAsk(ReviewError):
@@ -98,7 +99,8 @@ class Client:
             self._protocol.ask(types.WORKSPACE_CODE_LENS_REFRESH)
 
     def create_progress(self, token: str) -> bool:
-        return self.has_progress and self._answer(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}) is not False
+        answer = self.has_progress and self._answer(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token})
+        return answer is not False and answer is not _SILENCE
 
     def edit(self, uri: str, version: int | None, edits: Sequence[object]) -> bool:
         """Blocks, and returns whether the editor says that it made the edits."""
@@ -106,11 +108,18 @@ class Client:
         if self._checks_versions:
             edit = {"documentChanges": [{"textDocument": {"uri": uri, "version": version}, "edits": edits}]}
         answer = self._answer(types.WORKSPACE_APPLY_EDIT, {"label": _("Review"), "edit": edit})
+        if answer is _SILENCE:
+            raise Unanswered(
+                _("The editor has not said whether it made the edit."),
+                hint=_("If it does, `review-lsp log` has the text from before."),
+            )
         return bool(answer and answer.get("applied"))
 
     def _answer(self, method: str, params: object) -> Any:
-        """False if there is none."""
+        """False for an error."""
         try:
             return self._protocol.ask(method, params).result(PATIENCE)
-        except (TimeoutError, CancelledError, JsonRpcException):
+        except (TimeoutError, CancelledError):
+            return _SILENCE
+        except JsonRpcException:
             return False

@@ -95,10 +95,11 @@ def changes_at(at: Place, *, since_batch: bool, seeing: bool = True) -> list[Fil
 
         return last_turn(at.review, at.paths)
     changes = list_changes(at.review, at.paths) if at.path else at.overview().changes
-    if seeing:
-        shown = at.worktree.shown(at.review)
+    if seeing and at.path:
         for change in changes:
-            shown.see_file(change)
+            at.worktree.saw(at.review, change)
+    elif seeing:
+        _saw(at, changes, [])
     return changes
 
 

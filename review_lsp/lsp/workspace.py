@@ -72,14 +72,14 @@ class Workspace:
 
     def change(self, params: wire.DidChange) -> None:
         uri, version, changes = params.text_document.uri, params.text_document.version, params.content_changes
-        if found := self._opened.get(uri):
+        if found := self._document(uri):
             found[0].update(found[1], lambda document: document.change(changes, version))
         for change in changes if uri in self._outside else ():
             self._outside[uri] = Page(self._outside[uri][0], self.client.encoding).changed(change), version
 
     def save(self, params: wire.DidSave) -> None:
         uri = params.text_document.uri
-        if found := self._opened.get(uri):
+        if found := self._document(uri):
             found[0].update(found[1], Document.saved)
         elif is_draft(uri) and (file := file_of(uri)):
             for worktree in self.worktrees.values():
@@ -88,7 +88,7 @@ class Workspace:
     def close_document(self, params: wire.OfDocument) -> None:
         self._outside.pop(params.text_document.uri, None)
         if found := self._opened.pop(params.text_document.uri, None):
-            found[0].close_document(found[1])
+            found[0].close_document(found[1], params.text_document.uri)
 
     def cancel(self, params: wire.OfProgress) -> None:
         for worktree in self.worktrees.values():
@@ -99,7 +99,7 @@ class Workspace:
         if uri is None:
             worktree = self._last or next(iter(self.worktrees.values()), None)
             return (worktree, "") if worktree else None
-        found = self._opened.get(uri)
+        found = self._document(uri)
         if not found and (file := file_of(uri)) and (root := root_of(file)):
             worktree = self._worktree(root)
             try:
@@ -129,6 +129,11 @@ class Workspace:
             for worktree in worktrees:
                 worktree.close()
                 worktree.jobs.wait(until)
+
+    def _document(self, uri: str) -> tuple[Worktree, str] | None:
+        if found := self._opened.get(uri):
+            found[0].turn_to(found[1], uri)
+        return found
 
     def _worktree(self, root: str) -> Worktree:
         real = os.path.realpath(root)

@@ -40,6 +40,7 @@ class Worktree:
         self.client = client
         self.root = root
         self.documents: dict[str, Document] = {}
+        self._spellings: dict[str, dict[str, Document]] = {}  # by path and URI: a link can open one file twice
         self.editor = Editor(self._apply, settings)
         self.commands = Lane("commands")
         self.jobs = Jobs(client, root, lambda: self._hear(News(everything=True)))
@@ -47,7 +48,7 @@ class Worktree:
         self.surveyor = Surveyor(self)
         self.findings_seen: set[str] = set()
         self.encoded: dict[str, tuple[FileChange, Raw]] = {}
-        self.looked = 0  # when the person was last shown a file
+        self.looked = 0  # when the person was last shown something new
         self._uri = uri_of(root)
         self._files = Files(Repository(os.path.realpath(root), "", ""))
         self._live: Live | None = None
@@ -95,15 +96,32 @@ class Worktree:
         return self._shown[1]
 
     def saw(self, review: Review, change: FileChange) -> None:
-        self.shown(review).see_file(change)
-        self.looked = time.time_ns()
+        shown = self.shown(review)
+        before = shown.files.get(change.path)
+        # Editors ask again all the time, also for the menu that offers Approve.
+        if before is None or not {hunk.id for hunk in before.hunks}.issuperset(hunk.id for hunk in change.hunks):
+            self.looked = time.time_ns()
+        shown.see_file(change)
 
     def open(self, path: str, uri: str, text: str, version: int | None) -> None:
-        self.documents[path] = Document(self.client, uri, partial(self._read, path), text, version)
-        self._note(path)
+        document = Document(self.client, uri, partial(self._read, path), text, version)
+        self._spellings.setdefault(path, {})[uri] = document
+        self.turn_to(path, uri)
+        if document.snapshot.disk and document.snapshot.buffer and document.snapshot.buffer.unsaved:
+            self.client.warn(_("{path} is not as on disk: the review shows the editor's text.").format(path=path))
 
-    def close_document(self, path: str) -> None:
-        self.documents.pop(path, None)
+    def turn_to(self, path: str, uri: str) -> None:
+        """Of a file's documents, the one that was used last stands for it."""
+        if (document := self._spellings[path][uri]) is not self.documents.get(path):
+            self.documents[path] = document
+            self._note(path)
+
+    def close_document(self, path: str, uri: str) -> None:
+        del self._spellings[path][uri]
+        if self._spellings[path]:
+            self.turn_to(path, next(iter(self._spellings[path])))
+            return
+        del self._spellings[path], self.documents[path]
         self._files.forget([path])
         self._note(path)
 

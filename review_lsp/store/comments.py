@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from review_lsp.core.remarks.comments import Anchor, Comment, Reply, Status
 from review_lsp.core.text import Span
 from review_lsp.store.baselines import json_list
 from review_lsp.store.database import Store
 
+ANCHOR = "path, origin, start, end, side, base, anchored, former"
 _OF_REVIEW = (
     "FROM comments c JOIN review_comments ON comment = c.id"
     " WHERE review = ? AND NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = deleted)"
@@ -20,8 +22,8 @@ def add(store: Store, review: int, anchor: Anchor | None, author: str, text: str
         while store.value("SELECT 1 FROM comments WHERE id = ?", key := "c" + os.urandom(3).hex()):
             pass
         store.rows(
-            "INSERT INTO comments (id, created, path, origin, start, end, side, base, author, text, status)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')",
+            f"INSERT INTO comments (id, created, {ANCHOR}, author, text, status)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')",
             *(key, time.time(), *anchor_columns(anchor), author, text),
         )
         store.rows("INSERT INTO review_comments VALUES (?, ?)", review, key)
@@ -30,8 +32,14 @@ def add(store: Store, review: int, anchor: Anchor | None, author: str, text: str
 
 def anchor_columns(anchor: Anchor | None) -> tuple[object, ...]:
     if anchor is None:
-        return None, None, None, None, "new", ""
-    return anchor.path, anchor.origin, *(anchor.span or (None, None)), anchor.side, anchor.base
+        return None, None, None, None, "new", "", 0, ""
+    span = anchor.span or (None, None)
+    return anchor.path, anchor.origin, *span, anchor.side, anchor.base, anchor.time, anchor.former
+
+
+def anchor_of(columns: Sequence[Any]) -> Anchor:
+    path, origin, start, end, *rest = columns
+    return Anchor(path, origin, None if start is None else Span(start, end), *rest)
 
 
 def load(store: Store, review: int, *, resolved: bool = False, paths: Collection[str] | None = None) -> list[Comment]:
@@ -59,12 +67,12 @@ def _select(store: Store, condition: str, *values: object) -> list[Comment]:
     )
     for key, *reply in store.rows(sql, *values):
         threads.setdefault(key, []).append(Reply(*reply))
-    columns = "c.id, created, path, origin, start, end, side, base, author, text, status, revision, code_changed"
+    columns = f"c.id, created, author, text, status, revision, code_changed, {ANCHOR}"
     return [
         Comment(
             key,
             created,
-            None if path is None else Anchor(path, origin, None if start is None else Span(start, end), side, base),
+            None if anchor[0] is None else anchor_of(anchor),
             author,
             text,
             status,
@@ -72,7 +80,7 @@ def _select(store: Store, condition: str, *values: object) -> list[Comment]:
             None if changed is None else bool(changed),
             tuple(threads.get(key, ())),
         )
-        for key, created, path, origin, start, end, side, base, author, text, status, revision, changed in store.rows(
+        for key, created, author, text, status, revision, changed, *anchor in store.rows(
             f"SELECT {columns} {_OF_REVIEW}{condition} ORDER BY c.rowid", *values
         )
     ]
@@ -100,7 +108,7 @@ def advance(
 
 
 def set_anchor(store: Store, key: str, anchor: Anchor | None) -> None:
-    sql = "UPDATE comments SET path = ?, origin = ?, start = ?, end = ?, side = ?, base = ? WHERE id = ?"
+    sql = f"UPDATE comments SET ({ANCHOR}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
     store.rows(sql, *anchor_columns(anchor), key)
 
 

@@ -33,6 +33,7 @@ class Store:
         self._local = threading.local()
         if not os.path.exists(self.file):
             self._create()
+        self._inode = os.stat(self.file).st_ino
         version = self.value("PRAGMA user_version")
         if version > SCHEMA_VERSION:
             raise ReviewError(
@@ -71,6 +72,13 @@ class Store:
         except sqlite3.Error as error:
             raise self._explained(error) from error
 
+    def is_replaced(self) -> bool:
+        """As after a fresh clone. Open connections would go on writing to the deleted file."""
+        try:
+            return os.stat(self.file).st_ino != self._inode
+        except OSError:
+            return True
+
     def verify(self) -> None:
         if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
             raise self._damaged(" ".join(verdict.split()))
@@ -95,6 +103,9 @@ class Store:
     @property
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if not (connection and connection.in_transaction) and self.is_replaced():
+            message = _("The review store {file} was removed or replaced.").format(file=self.file)
+            raise ReviewError(message, hint=_("Look at the changes again."))
         if connection is None:
             try:
                 connection = sqlite3.connect(self.file, timeout=PATIENCE, isolation_level=None)

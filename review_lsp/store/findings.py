@@ -7,9 +7,8 @@ from msgspec import Struct
 
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import Claim
-from review_lsp.core.text import Span
 from review_lsp.store.baselines import json_list
-from review_lsp.store.comments import anchor_columns
+from review_lsp.store.comments import ANCHOR, anchor_columns, anchor_of
 from review_lsp.store.database import Store
 
 _decode_claim = msgspec.json.Decoder(Claim).decode
@@ -24,8 +23,8 @@ class StoredFinding(Struct, frozen=True):
 
 def put(store: Store, review: int, finding: StoredFinding) -> None:
     store.rows(
-        "INSERT OR REPLACE INTO findings (id, review, claim, path, origin, start, end, side, base, dismissed)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT OR REPLACE INTO findings (id, review, claim, {ANCHOR}, dismissed)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(finding.id, review, msgspec.json.encode(finding.claim).decode(), *anchor_columns(finding.anchor)),
         finding.dismissed,
     )
@@ -36,14 +35,14 @@ def load(
 ) -> list[StoredFinding]:
     """All that are not fixed or, with `dismissed`, only the dismissed ones."""
     rows = store.rows(
-        "SELECT id, claim, path, origin, start, end, side, base, dismissed FROM findings WHERE review = ?1"
+        f"SELECT id, claim, dismissed, {ANCHOR} FROM findings WHERE review = ?1"
         " AND (?2 IS NULL OR path IN (SELECT value FROM json_each(?2))) AND dismissed >= ?3"
         " AND NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = fixed) ORDER BY rowid",
         *(review, None if paths is None else json_list(paths), dismissed),
     )
     return [
-        StoredFinding(key, _decode_claim(claim), Anchor(path, origin, Span(start, end), side, base), bool(dismissed))
-        for key, claim, path, origin, start, end, side, base, dismissed in rows
+        StoredFinding(key, _decode_claim(claim), anchor_of(anchor), bool(dismissed))
+        for key, claim, dismissed, *anchor in rows
     ]
 
 
@@ -63,7 +62,7 @@ def mark_fixed(store: Store, review: int, key: str, entry: int) -> None:
 
 def inherit(store: Store, review: int, parent: int) -> None:
     store.rows(
-        "INSERT INTO findings (id, review, claim, path, origin, start, end, side, base, dismissed, fixed)"
-        " SELECT id, ?, claim, path, origin, start, end, side, base, dismissed, fixed FROM findings WHERE review = ?",
+        f"INSERT INTO findings (id, review, claim, {ANCHOR}, dismissed, fixed)"
+        f" SELECT id, ?, claim, {ANCHOR}, dismissed, fixed FROM findings WHERE review = ?",
         *(review, parent),
     )

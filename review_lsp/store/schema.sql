@@ -107,6 +107,8 @@ CREATE TABLE comments (
     end INTEGER,
     side TEXT NOT NULL,
     base TEXT NOT NULL,
+    anchored INTEGER NOT NULL,
+    former TEXT NOT NULL,
     author TEXT NOT NULL,
     text TEXT NOT NULL,
     status TEXT NOT NULL,
@@ -143,6 +145,8 @@ CREATE TABLE findings (
     end INTEGER NOT NULL,
     side TEXT NOT NULL,
     base TEXT NOT NULL,
+    anchored INTEGER NOT NULL,
+    former TEXT NOT NULL,
     dismissed INTEGER NOT NULL DEFAULT 0,
     fixed INTEGER REFERENCES journal,
     PRIMARY KEY (review, id)

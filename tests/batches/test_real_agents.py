@@ -66,6 +66,9 @@ async def test_after_setup_the_agent_pulls_a_batch_over_mcp(work, real):
 
     key = work.comment("a.py:5", "Shout this.")
     work.run("setup", real.name, env={"HOME": str(real.home), "XDG_CONFIG_HOME": ""})
+    if real.name == "codex":  # it waits only a second for a server that it can do without; a person types for longer
+        with open(real.home / ".codex/config.toml", "a") as settings:
+            settings.write("required = true\n")
     outcomes = [{"id": key, "outcome": "completed", "detail": "Over MCP."}]
     real.script(
         {"mcp": "take_batch", "input": {}},

@@ -1,7 +1,7 @@
 """Workspaces, bad input, and the documented protocol."""
 
 from tests.lsp import reference
-from tests.lsp.editor import lines, refusal, until
+from tests.lsp.editor import PLUGIN, lines, refusal, until
 from tests.repo import Repo, numbered
 
 
@@ -138,3 +138,27 @@ async def test_typing_starts_no_process(changed, start):
 
 def test_the_reference_is_that_of_the_declarations():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.current(), "run python -m tests.lsp.reference"
+
+
+async def test_a_repository_that_is_cloned_afresh_is_followed_and_loses_nothing(changed, start):
+    changed.git("clone", "-q", ".", "../source")
+    editor = await start()
+    await editor.comment("b.py", 1, "Before")
+    await editor.shows("b.py", "comment", [1])
+    changed.at("..").sh("rm -rf repo; git clone -q source repo")
+    await editor.comment("b.py", 2, "After")
+    assert [each["text"] for each in changed.comments()] == ["After"]
+    await editor.shows("b.py", "comment", [2])
+    changed.write("b.py", "top\n" + numbered(5))
+    await editor.shows("b.py", "comment", [3])
+
+
+async def test_a_worktree_that_is_made_again_is_watched_again(changed, start):
+    changed.git("worktree", "add", "-q", "../other")
+    other = changed.at("../other")
+    editor = await start(root=other.root, options=PLUGIN)
+    await until(lambda: bool(editor.notices["statusChanged"]), True)
+    changed.sh("git worktree remove ../other; git worktree add -qb again ../other")
+    await until(lambda: editor.notices["statusChanged"][-1]["branch"], "again")
+    other.write("b.py", "changed\n")
+    await until(lambda: editor.notices["statusChanged"][-1]["hunks"], 1)

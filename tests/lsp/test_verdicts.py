@@ -98,6 +98,7 @@ async def test_approve_leaves_out_a_file_that_was_written_after_the_last_look(ed
     repo.write("b.py", "early\n")
     await editor.lenses("a.py")
     repo.sh("sleep 0.05; echo late > c.py")  # file times are coarse
+    await editor.actions("a.py", 3)  # the menu that offers Approve is no new look
     notes = (await editor.do("approve"))["notes"]
     assert repo.added() == ["late"]
     assert "1 file that you had not opened" in notes[-1]
@@ -195,3 +196,27 @@ async def test_merge_asks_only_once_it_could_go_ahead(changed, start):
     editor.answer = "Merge"
     await editor.do("merge")
     assert changed.git("rev-parse", "main") == changed.git("rev-parse", "work")
+
+
+async def test_typing_in_another_encoding_is_saved_before_it_is_accepted(repo, start):
+    repo.commit({"a": "café\nb\nc\n".encode("latin-1")})
+    editor = await start()
+    editor.open("a", "café\nb\nc\n")
+    editor.type("a", "café\nb\ncé\n")
+    assert "Save it" in await refusal(editor.do("accept", "a", range=lines(3)))
+
+
+async def test_a_file_that_is_open_twice_is_rejected_in_the_document_that_asked(editor, repo):
+    (repo.root / "link").symlink_to(".")
+    editor.open("link/a.py")
+    editor.type("a.py", "new\n" + editor.texts["a.py"])
+    await editor.click((await editor.lenses("a.py", "reject"))[-1])
+    assert editor.texts == {"a.py": "new\n" + numbered(20, l3="third"), "link/a.py": repo.read("a.py")}
+    editor.close("link/a.py")
+    assert await editor.hunk_lines("a.py") == [1, 4]
+
+
+async def test_a_buffer_that_opens_unlike_its_file_is_pointed_out(changed, start):
+    editor = await start()
+    editor.open("a.py", numbered(20))
+    await editor.says("a.py is not as on disk")

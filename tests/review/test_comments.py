@@ -72,3 +72,35 @@ def test_an_import_is_whole_or_not_at_all(repo):
     assert repo.comments() == []
     repo.run("comment", "import", "-", stdin="\ufeff" + json.dumps([good], indent=1).replace("\n", "\r\n"))
     assert places(repo) == [("f", 2, 3, "new", "exact")]
+
+
+HELPER = "def helper(order):\n    total = normalise(order.lines)\n    return total * EXCHANGE_RATE\n"
+
+
+def test_a_comment_does_not_jump_to_a_copy_that_was_there_all_along(repo):
+    repo.commit()
+    repo.write("one.py", HELPER)
+    repo.write("two.py", HELPER)
+    repo.sh("sleep 0.05")  # file times are coarse
+    repo.comment("one.py", "Delete this file")
+    repo.comment("one.py:2")
+    repo.sh("rm one.py")
+    assert [(each["path"], each["anchor"]) for each in repo.comments()] == [("one.py", "outdated")] * 2
+    repo.write("three.py", HELPER)
+    assert [(each["path"], each["line"]) for each in repo.comments()] == [("three.py", None), ("three.py", 2)]
+
+
+def test_a_comment_follows_the_renaming_of_its_folder(repo):
+    repo.commit({"src/deep/one.py": HELPER})
+    repo.sh("sleep 0.05")
+    repo.comment("src/deep/one.py:2")
+    repo.sh("mv src lib")
+    assert [(each["path"], each["anchor"]) for each in repo.comments()] == [("lib/deep/one.py", "exact")]
+
+
+def test_a_comment_goes_back_with_a_rename_that_is_taken_back(repo):
+    repo.commit({"one.py": HELPER})
+    repo.sh("mv one.py two.py")
+    repo.comment("two.py:2")
+    repo.run("reject", "two.py")
+    assert [(each["path"], each["line"], each["anchor"]) for each in repo.comments()] == [("one.py", 2, "exact")]

@@ -7,7 +7,11 @@ from contextlib import closing
 
 import pytest
 
+from review_lsp.core.errors import Unanswered
+from review_lsp.review.state.context import open_review
 from review_lsp.review.state.editor import Buffer, Editor
+from review_lsp.review.verdicts.choices import Choice
+from review_lsp.review.verdicts.rejecting import reject
 from review_lsp.store.database import Store
 from tests.repo import COMMAND, numbered
 
@@ -146,3 +150,17 @@ def test_purge_asks_and_keeps_what_reviews_need(repo):
     assert "nothing to undo" in repo.refused("undo")
     assert [(comment["text"], comment["excerpt"]) for comment in repo.comments("--all")] == [("open", ["five"])]
     assert list(repo.files()) == ["g"]
+
+
+def test_an_edit_that_the_editor_may_yet_make_keeps_its_bytes(repo, in_process):
+    def stall(path, before, after):
+        raise Unanswered("No answer.", hint="")
+
+    repo.commit({"late": "old\n"})
+    repo.write("late", "new\n")
+    editor = Editor(stall, {})
+    editor.buffers["late"] = Buffer(b"new\n", False, lambda data: True)
+    with pytest.raises(Unanswered):
+        reject(open_review(str(repo.root), "lsp", editor=editor), Choice(paths=["late"]))
+    assert "interrupted" in repo.run("log")
+    assert repo.run("log", "1", "late") == "new\n"

@@ -182,3 +182,13 @@ def test_a_switch_in_the_repository_counts_once_it_is_accepted(repo, switch):
 def test_a_broken_switch_is_named_with_its_line(repo, switch, words):
     repo.configure(switch)
     assert words in repo.refused("finding", "list")
+
+
+def test_a_dismissed_skip_goes_with_its_test_but_not_to_another(repo):
+    one, two, skip = "def test_one():\n    one()\n\n", "def test_two():\n    two()\n\n", "@pytest.mark.skip\n"
+    repo.commit({"test_a.py": "import pytest\n" + one + two})
+    repo.write("test_a.py", "import pytest\n" + skip + one + two)
+    repo.run("finding", "dismiss", repo.json("finding", "list")["findings"][0]["id"])
+    for text, found in [(two + skip + one, []), (one + skip + two, ["test-skipped"])]:
+        repo.write("test_a.py", "import pytest\n" + text)
+        assert [each["rule"] for each in repo.json("finding", "list")["findings"]] == found

@@ -176,3 +176,13 @@ def test_a_review_whose_branch_is_gone_can_still_be_read(repo):
     repo.sh("git checkout -q main; git branch -qD work")
     (gone,) = [review for review in repo.json("reviews")["reviews"] if review["gone"]]
     assert [comment["text"] for comment in repo.comments("--review", str(gone["id"]))] == ["Keep me"]
+
+
+@pytest.mark.parametrize("approved", [False, True])
+def test_work_stays_in_review_on_a_trunk_that_is_first_seen_after_the_merge(repo, approved):
+    repo.commit({"f": numbered(9)})
+    repo.git("checkout", "-qb", "work")
+    repo.commit({"f": numbered(9, l3="work")})
+    repo.run("approve" if approved else "status")
+    repo.sh("git checkout -q main; git merge -q work; git branch -qd work")
+    assert repo.added() == ([] if approved else ["work"])

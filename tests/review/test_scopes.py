@@ -84,3 +84,9 @@ def test_a_scope_that_no_longer_resolves_is_an_error_and_can_be_changed(repo):
 def test_a_bad_scope_is_refused(repo, scope, code):
     assert scope.rpartition(":")[2] in repo.refused("scope", scope, code=code)
     assert repo.run("scope") == "auto\n"
+
+
+def test_a_mistyped_filter_is_refused(repo):
+    repo.commit({"src/a.py": "x\n"})
+    assert "There is no scr" in repo.refused("scope", "auto", "scr")
+    assert repo.json("status")["paths"] == []

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from review_lsp.core.changes.diff import diff
-from review_lsp.core.text import BOM, split_lines
+from review_lsp.core.text import BOM, is_utf8, split_lines
 
 _LONE_CR = re.compile(rb"\r(?!\n)")
 _NOT_ASCII = bytes(range(128, 256))
@@ -43,7 +43,7 @@ class Reading(NamedTuple):
         if self.pieces is not None or not data.startswith(self._bom) or text.startswith(BOM) != now.startswith(BOM):
             return None
         ends, wanted = _line_ends(now) or _line_ends(self.text), _line_ends(text)
-        if not _is_utf8(text) or _LONE_CR.search(text + b" " + now) or not wanted <= (ends or {b"\n"}):
+        if not is_utf8(text) or _LONE_CR.search(text + b" " + now) or not wanted <= (ends or {b"\n"}):
             return None
         return None if tidies and (len(ends) > 1 or not text.endswith(b"\n")) else text
 
@@ -65,7 +65,7 @@ def read_as(text: bytes, data: bytes, *, fresh: bool = False) -> Reading | None:
     body = data if text.startswith(BOM) else data.removeprefix(BOM)
     if text == body:
         return Reading(data, text)
-    lines, decoded = split_lines(text), _is_utf8(body)
+    lines, decoded = split_lines(text), is_utf8(body)
     for pieces in (split_lines(body), body.splitlines(keepends=True)):
         pieces = pieces or [b""]  # Neovim sends an empty file as one empty line
         if len(pieces) == len(lines) and all(
@@ -92,7 +92,3 @@ def _shows(line: bytes, piece: bytes, decoded: bool, fresh: bool) -> bool:
 def _line_ends(text: bytes) -> set[bytes]:
     crlf = text.count(b"\r\n")
     return {end for end, count in ((b"\r\n", crlf), (b"\n", text.count(b"\n") - crlf)) if count}
-
-
-def _is_utf8(data: bytes) -> bool:
-    return data.isascii() or data.decode(errors="replace").encode() == data

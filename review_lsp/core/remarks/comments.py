@@ -22,6 +22,8 @@ class Anchor(Struct, frozen=True):
     span: Span | None  # None: the whole file
     side: Side
     base: str  # the review's base at the time: code that moved is looked for in what changed since
+    time: int = 0  # in nanoseconds, when `origin` was still the file's text; 0 if it no longer was
+    former: str = ""  # the path that the file had been renamed from
 
 
 class Reply(Struct, frozen=True):

@@ -39,7 +39,7 @@ def reject_file(at: Place, *, shown: str | None = None, reason: str = "") -> Out
 @command()
 def approve(at: Place, *, note: str = "") -> Outcome:
     """Accept everything that was shown. With no listing, that includes unopened files that have not been written since
-    the last view of any file."""
+    the person was last shown a new file or hunk."""
     shown, looked = at.worktree.shown(at.review), at.worktree.looked
     if shown.covered:
         return accepting.approve(at.review, shown, note)

@@ -71,7 +71,8 @@ class Live:
         """For today's HEAD, index and scope, at the cost of a few stats. It may not know of a new file yet."""
         with self._reopening:
             review, state = self._review, self._state()
-            if state == self._marks and reviews.find(review.store, *_place(review)) == review.record:
+            unchanged = state == self._marks and not review.store.is_replaced()
+            if unchanged and reviews.find(review.store, *_place(review)) == review.record:
                 return review
             self._marks = None  # if reopening fails, the next caller tries again
             review = self._review = _reopened(review)
@@ -191,6 +192,8 @@ def _place(review: Review) -> tuple[str, str]:
 
 
 def _reopened(earlier: Review) -> Review:
+    if earlier.store.is_replaced():
+        return earlier.in_new_store()
     review = earlier.reopened()
     review.compared, review.scanned, review.placed = earlier.compared, earlier.scanned, earlier.placed
     with suppress(ReviewError):  # a scope that does not resolve can still be changed

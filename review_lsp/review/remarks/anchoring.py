@@ -1,5 +1,6 @@
 """Anchoring to what the author sees, and placing anchors in today's files."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -17,6 +18,7 @@ from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span, count_lines, readable, split_lines
 from review_lsp.git import history
+from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
 from review_lsp.review.listing.halves import in_halves
 from review_lsp.review.state.auto_base import Base
@@ -60,7 +62,12 @@ def _lines(version: Version | None) -> bytes | None:
 def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: bytes | None) -> Anchor:
     """Call it in the transaction that stores the anchor. `seen` is the side's text, or None if there is no file."""
     seen = require_lines(path, span, side, seen)
-    return Anchor(path, texts.put(review.store, seen), span, side, review.sides.base.commit)
+    sides, now = review.sides, time.time_ns()
+    is_current = side == "new" and sides.new == WORKTREE and text_of(sides.current([path])[path]) == seen
+    is_new = side == "new" and not sides.entries(sides.base.commit, [path])[path]
+    former = file_change(review, path).old_path if is_new else path
+    origin = texts.put(review.store, seen)
+    return Anchor(path, origin, span, side, sides.base.commit, now * is_current, "" if former == path else former)
 
 
 def require_lines(path: str, span: Span | None, side: Side, seen: bytes | None) -> bytes:
@@ -113,7 +120,32 @@ def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str,
             questions[tuple(numbers)] = _Question(path, name, base, spans, now[path])
     for asked, placements in zip(questions, _place_remembered(review, [*questions.values()]), strict=True):
         placed.update(zip(asked, (Placed(each, each.location.span) for each in placements), strict=True))
-    return [placed[number] for number in range(len(anchors))]
+    return [_confirmed(review, anchor, placed[number], now[anchor.path]) for number, anchor in enumerate(anchors)]
+
+
+def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None) -> Placed:
+    """The base does not tell all: other files may have differed from it already when the anchor was made."""
+    placement, barred = placed.placement, set[str]()
+    unsaved = review.editor.unsaved() if review.editor and anchor.time else {}
+
+    def again(path: str, text: bytes | None, neighbours: Callable[[], Sequence[Neighbour]]) -> Placement:
+        return _place(path, texts.recent(review.store, anchor.origin), [anchor.span], text, neighbours)[0]
+
+    def not_barred() -> list[Neighbour]:
+        return [neighbour for neighbour in _neighbours(review, anchor.base) if neighbour.path not in barred]
+
+    # What stood in another file all along is a look-alike, and not where the code went.
+    while anchor.time and review.sides.new == WORKTREE:
+        others = {path for path, _span in (placement.location, *placement.candidates)} - {anchor.path, *unsaved}
+        if not (idle := {path for path in others if review.files.is_untouched(path, anchor.time, anchor.path)}):
+            break
+        barred.update(idle)
+        placement = again(anchor.path, now, not_barred)
+    # A rename that is taken back leaves a file that is no change at all.
+    if now is None and anchor.former and placement.state == "outdated":
+        back = _lines(review.sides.current([anchor.former])[anchor.former])
+        placement = placement if back is None else again(anchor.former, back, list)
+    return placed if placement is placed.placement else Placed(placement, placement.location.span)
 
 
 def _place_remembered(review: Review, questions: Sequence[_Question]) -> list[list[Placement]]:
@@ -162,7 +194,8 @@ def _place(
     found = dict(zip(asked, place(path, origin, asked, now, neighbours), strict=True)) if asked else {}
     at_top = Placement("outdated" if now is None else "exact", Location(path, Span(0, 0)))
     moved = found.get(whole, at_top) if now is None else at_top
-    file = Placement(moved.state, Location(moved.location.path, Span(0, 0)))
+    here, *others = (Location(each.path, Span(0, 0)) for each in (moved.location, *moved.candidates))
+    file = Placement(moved.state, here, tuple(others))
     return [found.get(span, at_top) if span else file for span in spans]
 
 

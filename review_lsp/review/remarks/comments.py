@@ -122,6 +122,7 @@ def require_text(text: str) -> str:
 def add_comments(review: Review, drafts: Sequence[tuple[Target, str]], author: str | None = None) -> list[str]:
     """All of them or none. Returns their ids."""
     seen, author = _seen(review, [target for target, _text in drafts]), author or _caller(review)
+    review.sides.entries(review.sides.base.commit, {target.path for target in seen if target.path})  # in one go
     with review.store.transaction():
         return [
             comments.add(review.store, review.id, _anchor(review, target), author, require_text(text))

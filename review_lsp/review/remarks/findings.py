@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
+from operator import eq
 
 from msgspec import Struct, structs
 
@@ -35,6 +36,7 @@ from review_lsp.store.database import Store
 from review_lsp.store.findings import StoredFinding
 
 _baseline_lines = lru_cache(maxsize=4)(split_lines)  # the same at every keystroke
+_ABOUT_ITS_TEST = ("test-skipped", "test-focused")  # the same words on another test are another finding
 
 
 class Finding(Struct, frozen=True):
@@ -159,6 +161,10 @@ def stored_findings(
             now = _squeezed(b"".join(lines(path, side)[slice(*span)]))
             if state == "outdated" or now != _matched_text(review.store, finding.anchor):
                 continue
+        if finding.dismissed and finding.claim.rule in _ABOUT_ITS_TEST and finding.anchor.span:
+            then = _beside(split_lines(texts.recent(review.store, finding.anchor.origin)), finding.anchor.span)
+            if not any(map(eq, then, _beside(lines(path, side), span))):
+                continue
         where = path, span, side, placed.shown_at, state
         found.append(Finding(finding.id, worded(finding.claim), *where, finding.dismissed, finding.anchor.path))
     return found
@@ -167,6 +173,12 @@ def stored_findings(
 @lru_cache(maxsize=4096)
 def _matched_text(store: Store, anchor: Anchor) -> bytes:
     return _squeezed(b"".join(split_lines(texts.recent(store, anchor.origin))[slice(*anchor.span or (0,))]))
+
+
+def _beside(lines: Sequence[bytes], span: Span) -> list[bytes]:
+    """The nearest line with text above, and that below."""
+    sides = (range(min(span.start, len(lines)) - 1, -1, -1), range(span.end, len(lines)))
+    return [next(filter(None, (_squeezed(lines[n]) for n in side)), b"") for side in sides]
 
 
 def _squeezed(text: bytes) -> bytes:

@@ -9,7 +9,7 @@ from review_lsp.git.repository import Repository
 from review_lsp.review.state.auto_base import inherited_pin
 from review_lsp.store import baselines, comments, findings, rejections, reviews
 from review_lsp.store.database import Store
-from review_lsp.store.reviews import Record
+from review_lsp.store.reviews import Pin, Record
 
 
 def find_record(repository: Repository, store: Store, head: Head) -> Record:
@@ -43,7 +43,7 @@ def _first_sight(repository: Repository, store: Store, head: Head) -> Record:
     born = history.reflog(repository, f"refs/heads/{head.branch}") if moves and head.branch else []
     renamed = _renamed(known, head, born)
     parent, before = (None, 0.0) if renamed else _parent(repository, known, head.branch, moves)
-    pin = inherited_pin(repository, head, parent.pin, moves) if parent else None
+    pin = inherited_pin(repository, head, parent.pin, moves) if parent else _merged_pin(repository, known, head)
     with store.transaction():
         if record := reviews.find(store, repository.name, head.branch):  # another process was faster
             return record
@@ -51,15 +51,29 @@ def _first_sight(repository: Repository, store: Store, head: Head) -> Record:
             reviews.move(store, renamed.id, repository.name, head.branch, repository.root)
             return renamed
         record = reviews.create(store, repository.name, head.branch, repository.root)
+        record.pin = pin
+        reviews.set_pin(store, record.id, pin)
         if parent:
-            record.pin = pin
-            reviews.set_pin(store, record.id, pin)
             reviews.inherit_shown(store, record.id, parent.id)
             baselines.inherit(store, record.id, parent.id, before)
             comments.inherit(store, record.id, parent.id, before)
             rejections.inherit(store, record.id, parent.id, before)
             findings.inherit(store, record.id, parent.id)
     return record
+
+
+def _merged_pin(repository: Repository, known: dict[str, Record], head: Head) -> Pin | None:
+    """The trunk may first be seen after it took in work that was under review here. It then starts where that did."""
+    pins = [
+        record.pin for record in known.values() if head.commit and head.on_trunk and record.pin and record.pin.commits
+    ]
+    behind = [
+        (len(history.commits_between(repository, [start], head.commit)), Pin(pin.commits))
+        for pin in pins
+        if history.find_commit(repository, start := pin.commits[0])
+        and history.merge_base(repository, start, [head.commit]) == start
+    ]
+    return max(behind, key=lambda each: each[0])[1] if behind else None
 
 
 def _renamed(known: dict[str, Record], head: Head, born: list[Move]) -> Record | None:

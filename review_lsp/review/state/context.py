@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.errors import ReviewError
+from review_lsp.core.errors import NotARepository, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.core.settings.agent_config import DRIVEN
@@ -126,6 +126,15 @@ class Review:
         self.repository.forget_settings()
         return Review(self.files, self.store, self.front_end, scope or self._chosen, self.editor)
 
+    def in_new_store(self) -> "Review":
+        if Repository.find(self.repository.root).common_dir != self.repository.common_dir:
+            raise NotARepository(
+                _("{folder} is not inside a git worktree.").format(folder=self.repository.root),
+                hint=_("Go to a repository, or make one with `git init`."),
+            )
+        self.repository.forget_settings()
+        return Review(self.files, Store(self.store.folder), self.front_end, self._chosen, self.editor)
+
     def require_person(self) -> None:
         if self.is_agent:
             raise ReviewError(
@@ -182,6 +191,9 @@ def set_scope(review: Review, scope: str, paths: Sequence[str] = (), folder: str
     if chosen.kind == "folder":
         chosen = _from_root(review.repository, chosen, folder)
     resolve(chosen, review.repository, review.store, review.record, review.head)  # refuse what does not resolve
+    from review_lsp.review.listing.changes import require_known
+
+    require_known(review.reopened(str(chosen)), paths)
     reviews.set_scope(review.store, review.id, str(chosen), tuple(path for path in paths if path))
     return Review(review.files, review.store, review.front_end, None, review.editor)
 

@@ -34,6 +34,8 @@ class Editor:
     def announce(self, store: Store, worktree: str) -> None:
         """Tell other processes which buffers are unsaved. It writes only when that has changed."""
         unsaved = set(self.unsaved())
+        if self._presence and self._presence.store is not store:
+            self._presence, self._announced = None, set()
         for path in unsaved ^ self._announced:
             self._presence = self._presence or editors.Presence(store, worktree)
             self._presence.set_unsaved(path, path in unsaved)

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_accept
 from review_lsp.core.changes.shown import Shown
-from review_lsp.core.changes.versions import Version
+from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, spoken
 from review_lsp.core.remarks.comments import PERSON
+from review_lsp.core.text import is_utf8, split_lines
 from review_lsp.git import history
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.shipping import unaccepted
@@ -95,6 +96,7 @@ def _accept(review: Review, verb: str, summary: Mapping[str, str], decided: Deci
     versions: dict[str, Version | None] = {}
     moved = {}
     for change, hunks in decided:
+        _require_known_bytes(review, change, hunks)
         version = versions[change.old_path] = plan_accept(change, hunks)
         if version and change.old and any(hunk.kind == "rename" for hunk in hunks):
             versions |= {change.old_path: None, change.path: version}
@@ -114,6 +116,17 @@ def _accept(review: Review, verb: str, summary: Mapping[str, str], decided: Deci
         review.baselines.set_numberings(moved)
 
     return commit(review, verb, summary, record=record, pin=review.record.pin if moves_base else None)
+
+
+def _require_known_bytes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> None:
+    """Editors send UTF-8, and do not say in which encoding they will save it."""
+    if not (review.editor and change.path in review.editor.unsaved() and not is_utf8(text_of(change.old))):
+        return
+    if any(not line.isascii() and is_utf8(line) for hunk in hunks for line in split_lines(hunk.added)):
+        raise ReviewError(
+            _("{path} is not UTF-8, so the bytes of what you typed are not known yet.").format(path=change.path),
+            hint=_("Save it, then try again."),
+        )
 
 
 def _store(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from msgspec import Struct
 
 from review_lsp.core.changes.merge import carry
-from review_lsp.core.errors import ReviewError
+from review_lsp.core.errors import ReviewError, Unanswered
 from review_lsp.core.language import _
 from review_lsp.core.text import digest
 from review_lsp.review.state.context import Review
@@ -70,8 +70,8 @@ def commit(
             return key
     try:
         writes.apply(review, kept)
-    except BaseException:
-        _settle(review, entry)
+    except BaseException as error:
+        _settle(review, entry, certain=not isinstance(error, Unanswered))
         raise
     _complete(review, entry)
     return key
@@ -86,7 +86,7 @@ def _complete(review: Review, entry: Entry) -> None:
                 reviews.set_pin(review.store, review.id, pin)
 
 
-def _settle(review: Review, entry: Entry) -> None:
+def _settle(review: Review, entry: Entry, *, certain: bool = True) -> None:
     """Decide an interrupted entry by what the files hold now: it happened whole, or it is taken back."""
     planned = journal.writes(review.store, entry.id)
     made, unmade = [], []
@@ -102,7 +102,8 @@ def _settle(review: Review, entry: Entry) -> None:
         return
     writes.apply(review, [KeptWrite(place, path, after, before) for place, path, before, after in made])
     # A file that is neither has moved on since. If we did write it, `log` must still offer its bytes.
-    journal.set_state(review.store, entry.id, "failed" if len(made + unmade) == len(planned) else "interrupted")
+    certain = certain and len(made + unmade) == len(planned)
+    journal.set_state(review.store, entry.id, "failed" if certain else "interrupted")
 
 
 def undo(review: Review, *, skip: bool = False) -> Outcome:
