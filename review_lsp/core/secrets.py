@@ -1,6 +1,6 @@
 """Credentials in text, and how to hide them.
 
-Every pattern is compiled and run only once a literal in it has been seen, so ordinary text costs a few
+Patterns start with a literal, and are compiled only once a telling one has been seen, so ordinary text costs a few
 plain searches. A secret never includes a quote, a backslash or a line end: masked JSON is still JSON.
 """
 
@@ -69,7 +69,7 @@ _KINDS_OF_KEY = "|".join(
     f"(?<={word}.key)|(?<={word}key)"
     for word in ("api", "access", "account", "private", "signing", "encryption", "jwt", "hmac", "master")
 )
-_SECRET_NAME = rf"(?:password|passwd|secret|token|key(?:{_KINDS_OF_KEY}|(?<=secret_key)))"
+_SECRET_NAME = rf"[\w.-]{{0,60}}?(?:password|passwd|secret|token|key(?:{_KINDS_OF_KEY}|(?<=secret_key)))"
 # In lower case: a literal that must be there, the whole pattern, and the shortest value that counts.
 _NAMED = {
     "pass": (rf"pass(?:word|wd|phrase|(?<=_pass)){_ASSIGNED}", 6),
@@ -78,11 +78,14 @@ _NAMED = {
     "token": (f"token{_ASSIGNED}", 16),
     "key": (rf"key(?:{_KINDS_OF_KEY}){_ASSIGNED}", 16),
     "env ": (
-        rf"env (?<! env )\w{{1,60}}?{_SECRET_NAME} ([^\s\"'`\\=\x1b]{{6,500}}+)(?![ \t=])",
+        rf"env (?<! env ){_SECRET_NAME} ([^\s\"'`\\=\x1b]{{6,500}}+)(?![ \t=])",
         6,
     ),  # a Dockerfile
-    "value: ": (rf"{_SECRET_NAME}\\?[\"']?{_BREAK}value: \\?[\"']?([^\s\"'`\\\x1b]{{6,500}}+)(?! \w)", 6),  # Kubernetes
-    "${": (rf"{_SECRET_NAME}:(?![-?+=])([\w+/=@!#%^*~.-]{{6,500}}+)\}}", 6),  # Spring's default
+    "- name: ": (  # Kubernetes
+        rf"- name: \\?[\"']?{_SECRET_NAME}\\?[\"']?{_BREAK}value: \\?[\"']?([^\s\"'`\\\x1b]{{6,500}}+)(?! \w)",
+        6,
+    ),
+    "${": (rf"\$\{{{_SECRET_NAME}:(?![-?+=])([\w+/=@!#%^*~.-]{{6,500}}+)\}}", 6),  # Spring's default
     "identified ": (r"identified (?:with \w+ )?by \\?[\"']([^\s\"'`\\\x1b]{6,500}+)\\?[\"']", 6),
     "bearer ": (r"bearer ([\w.~+/=-]{20,})", 20),
     "authorization": (r"""authorization[\\"']{0,2}[:,] ?[\\"']{0,2}(?:basic|token) ([\w+/=-]{12,})""", 12),
