@@ -130,8 +130,9 @@ def test_the_last_turn_alone_and_undoing_it(work, fake):
     work.run("batch", "undo")
     assert (work.read("a.py"), work.read("b.py"), work.read("c/.env")) == (before + "later\n", numbered(5), "mine\n")
     assert not (work.root / "c/new.py").exists() and statuses(work) == ["queued"]
+    assert "1 completed, taken back" in work.run("batch", "list")
     work.run("undo")
-    assert work.read("c/new.py") == "x\n"
+    assert work.read("c/new.py") == "x\n" and "taken back" not in work.run("batch", "list")
     work.write("a.py", numbered(30, l5="my five"))
     assert "a.py has changed since" in work.refused("batch", "undo")
     assert work.read("c/new.py") == "x\n"

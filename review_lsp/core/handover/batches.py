@@ -46,6 +46,7 @@ class Batch(Struct, omit_defaults=True):
     usage: Usage = Usage()
     conversation_cost: float = 0  # agents give the cost as a running total
     problem: str = ""
+    reverted_by: int = 0  # the journal entry that took its turn back, which may have been undone since
 
     @property
     def unanswered(self) -> list[str]:

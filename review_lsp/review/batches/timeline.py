@@ -11,7 +11,7 @@ from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.review.batches import evidence, states
 from review_lsp.review.listing.views import FileView, file_view
 from review_lsp.review.state.context import Review
-from review_lsp.store import batches
+from review_lsp.store import batches, journal
 
 # The values of `state`, `route` and `outcome`; show them through `_`.
 TERMS = (
@@ -51,6 +51,7 @@ class BatchView(Struct):
     cost: float | None
     currency: str
     problem: str
+    reverted: bool  # its turn was taken back
 
 
 class BatchDetail(Struct):
@@ -73,7 +74,10 @@ class Receipt(Struct):
 def timeline(review: Review, count: int = 50) -> list[BatchView]:
     """The worktree's batches, newest first."""
     states.recover(review)
-    return [batch_view(batch) for batch in batches.latest(review.store, review.repository.name, count)]
+    return [
+        batch_view(batch, _is_reverted(review, batch))
+        for batch in batches.latest(review.store, review.repository.name, count)
+    ]
 
 
 def find_batch(review: Review, key: str | None) -> Batch:
@@ -98,7 +102,7 @@ def detail(review: Review, key: str | None = None) -> BatchDetail:
     batch = find_batch(review, key)
     changes = evidence.turn_changes(review, batch)
     return BatchDetail(
-        batch_view(batch),
+        batch_view(batch, _is_reverted(review, batch)),
         batches.prompt(review.store, batch.id),
         batches.reply(review.store, batch.id),
         {key: [file_view(c) for c in evidence.at_item(changes, item)] for key, item in batch.items.items()},
@@ -106,7 +110,12 @@ def detail(review: Review, key: str | None = None) -> BatchDetail:
     )
 
 
-def batch_view(batch: Batch) -> BatchView:
+def _is_reverted(review: Review, batch: Batch) -> bool:
+    entry = journal.find(review.store, batch.reverted_by) if batch.reverted_by else None
+    return entry is not None and entry.state != "undone"
+
+
+def batch_view(batch: Batch, reverted: bool = False) -> BatchView:
     items = [
         ItemView(key, item.path, result, words, item.code_changed)
         for key, item in batch.items.items()
@@ -125,10 +134,15 @@ def batch_view(batch: Batch) -> BatchView:
         cost=batch.usage.cost,
         currency=batch.usage.currency,
         problem=batch.problem,
+        reverted=reverted,
     )
 
 
 def describe_outcomes(view: BatchView) -> str:
+    return listed([_counted(view), *[_("taken back")] * view.reverted])
+
+
+def _counted(view: BatchView) -> str:
     counts = {result: count for result, count in view.outcomes.items() if count}
     if view.state not in ("done", "failed", "cancelled") or not view.comments:
         counted = ngettext("{count} comment", "{count} comments", len(view.comments)).format(count=len(view.comments))

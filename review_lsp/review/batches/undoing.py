@@ -66,8 +66,9 @@ def undo_turn(review: Review, key: str | None = None) -> Outcome:
                 len(planned),
             ).format(id=batch.id, count=len(planned))
         )
-        commit(review, "revert", summary, planned)
-    with review.store.transaction():
+        entry = commit(review, "revert", summary, planned)
+    with states.changing(review, batch.id) as stored:
+        stored.reverted_by = entry
         for comment, item in batch.items.items():
             comments.advance(review.store, comment, item.revision, "addressed", "queued")
     left = _("Left as they are, being too large or repositories of their own: {paths}.")
