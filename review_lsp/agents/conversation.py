@@ -43,7 +43,7 @@ class Launch(Struct, frozen=True):
 
 class Reply(Struct, frozen=True):
     text: str
-    last: str  # its last message: those before a tool call are only thoughts on the way
+    last: str  # its last message
     stop_reason: str  # end_turn, cancelled, max_tokens, refusal...; end_turn proves nothing
 
 

@@ -37,13 +37,17 @@ async def ask(
     prompt: str,
     read: Callable[[str], T],
     *,
+    key: str | None,
     copy: Path,
     protected: Sequence[Path],
     tools: Sequence[str],
     seconds: float,
     cancel: threading.Event,
 ) -> Answer[T]:
-    """Put `prompt` to `agent` in `copy`. A reply that `read` finds Unreadable gets one retry."""
+    """Put `prompt` to `agent` in `copy`. A reply that `read` finds Unreadable gets one retry.
+
+    `key` is that of the JSON object which must end it, if any.
+    """
     answer: Answer[T] = Answer()
     conversation = None
 
@@ -57,7 +61,9 @@ async def ask(
             raise cancelled()
         if reply.stop_reason != "end_turn":  # what came before the stop is a draft, however complete it looks
             raise Unreadable(f"it stopped early ({reply.stop_reason})")
-        return reply.last.replace(f"{copy}/", "")  # the copy's place means nothing once it is gone
+        if key and f'"{key}"' not in reply.last:  # likewise what came before a tool call
+            raise Unreadable(f'its last message has no JSON object with a "{key}" list')
+        return reply.text.replace(f"{copy}/", "")  # the copy's place means nothing once it is gone
 
     audience = Audience(hear, lambda request: permit(request, tools, copy), cancel)
     try:

@@ -68,7 +68,10 @@ class FolderNotices:
         poll = select.poll()
         for source in filter(None, (self._woken, self._inotify)):
             poll.register(source, select.POLLIN)
-        if self._woken in dict(poll.poll(self._pause * 1000 if self._polled or self._missing else None)):
+        while not (ready := dict(poll.poll(self._pause * 1000 if self._polled or self._missing else None))):
+            if self._polled or any(map(os.path.isdir, list(self._missing))):
+                return
+        if self._woken in ready:
             os.read(self._woken, 1)
 
     def take(self) -> set[str]:

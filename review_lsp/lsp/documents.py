@@ -39,6 +39,10 @@ class Document:
         self._clean: bytes | None = None  # the text when it last was the file's
         self.snapshot = self._look(fresh=True)
 
+    @property
+    def is_unsaved(self) -> bool:
+        return bool((buffer := self.snapshot.buffer) and buffer.unsaved)
+
     def change(self, changes: Sequence[Change], version: int | None) -> None:
         with self._changed:
             for change in changes:

@@ -97,7 +97,7 @@ def changes_at(at: Place, *, since_batch: bool, seeing: bool = True) -> list[Fil
     changes = list_changes(at.review, at.paths) if at.path else at.overview().changes
     if seeing and at.path:
         for change in changes:
-            at.worktree.saw(at.review, change)
+            at.worktree.shown(at.review).see_file(change)
     elif seeing:
         _saw(at, changes, [])
     return changes

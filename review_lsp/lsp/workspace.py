@@ -72,14 +72,14 @@ class Workspace:
 
     def change(self, params: wire.DidChange) -> None:
         uri, version, changes = params.text_document.uri, params.text_document.version, params.content_changes
-        if found := self._document(uri):
+        if found := self._document(uri, editing=True):
             found[0].update(found[1], lambda document: document.change(changes, version))
         for change in changes if uri in self._outside else ():
             self._outside[uri] = Page(self._outside[uri][0], self.client.encoding).changed(change), version
 
     def save(self, params: wire.DidSave) -> None:
         uri = params.text_document.uri
-        if found := self._document(uri):
+        if found := self._document(uri, editing=True):
             found[0].update(found[1], Document.saved)
         elif is_draft(uri) and (file := file_of(uri)):
             for worktree in self.worktrees.values():
@@ -130,9 +130,9 @@ class Workspace:
                 worktree.close()
                 worktree.jobs.wait(until)
 
-    def _document(self, uri: str) -> tuple[Worktree, str] | None:
+    def _document(self, uri: str, *, editing: bool = False) -> tuple[Worktree, str] | None:
         if found := self._opened.get(uri):
-            found[0].turn_to(found[1], uri)
+            found[0].turn_to(found[1], uri, editing=editing)
         return found
 
     def _worktree(self, root: str) -> Worktree:

@@ -107,19 +107,20 @@ class Worktree:
         document = Document(self.client, uri, partial(self._read, path), text, version)
         self._spellings.setdefault(path, {})[uri] = document
         self.turn_to(path, uri)
-        if document.snapshot.disk and document.snapshot.buffer and document.snapshot.buffer.unsaved:
+        if document.snapshot.disk and document.is_unsaved:
             self.client.warn(_("{path} is not as on disk: the review shows the editor's text.").format(path=path))
 
-    def turn_to(self, path: str, uri: str) -> None:
-        """Of a file's documents, the one that was used last stands for it."""
-        if (document := self._spellings[path][uri]) is not self.documents.get(path):
+    def turn_to(self, path: str, uri: str, *, editing: bool = False) -> None:
+        """Of a file's documents, the one that was used last stands for it. Mere looking displaces no unsaved edits."""
+        document, standing = self._spellings[path][uri], self.documents.get(path)
+        if document is not standing and (editing or not (standing and standing.is_unsaved) or document.is_unsaved):
             self.documents[path] = document
             self._note(path)
 
     def close_document(self, path: str, uri: str) -> None:
         del self._spellings[path][uri]
         if self._spellings[path]:
-            self.turn_to(path, next(iter(self._spellings[path])))
+            self.turn_to(path, next(iter(self._spellings[path])), editing=True)
             return
         del self._spellings[path], self.documents[path]
         self._files.forget([path])

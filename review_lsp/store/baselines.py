@@ -47,6 +47,19 @@ def accepted(store: Store, review: int, scope: str, paths: Collection[str]) -> d
     return found
 
 
+def accepted_elsewhere(
+    store: Store, but: int, paths: Collection[str]
+) -> dict[tuple[str, Kept | None, Kept | None], int]:
+    """Each other review's last acceptance of each path, with its base and its text: the entry that made it."""
+    rows = store.rows(
+        "SELECT max(a.id), entry, path, base_mode, base, mode, text FROM accepted a JOIN journal j ON j.id = entry"
+        f" WHERE a.review != ? AND path {_AMONG} AND j.state IN ('done', 'skipped') AND time > ?"
+        " GROUP BY a.review, path",
+        *(but, json_list(paths), time.time() - CARRIES_FOR),
+    )
+    return {(path, kept(*sides[:2]), kept(*sides[2:])): entry for _key, entry, path, *sides in rows}
+
+
 def accepted_paths(store: Store, review: int, scope: str) -> list[str]:
     """The paths whose baseline may differ from the base even where the current version does not."""
     rows = store.rows(

@@ -316,3 +316,10 @@ def test_the_copy_has_no_environment_files(ai):
     ai.fake.script([{"run": ["grep", "-rl", "A=1", "."]}, {"say": json.dumps(ai.report())}])
     ai.check("cart.py")
     assert ai.fake.ran[0]["stdout"] == "./web/app.py\n"
+
+
+def test_what_is_said_before_a_tool_call_is_not_lost(ai):
+    ai.fake.script([{"say": "It divides."}, {"tool": "Read"}, {"say": "Nothing to add."}])
+    assert "It divides." in ai.repo.run("explain", "cart.py")
+    ai.fake.script([{"say": json.dumps(ai.report(ai.finding()))}, {"tool": "Read"}, {"say": json.dumps(ai.report())}])
+    assert not ai.check(code=3)["complete"]

@@ -62,6 +62,7 @@ async def review(real, checkout, tools=()):
         real.agent(),
         "Review cart.py.",
         lambda reply: closing_object(reply, "findings"),
+        key="findings",
         copy=checkout.with_name("copy"),
         protected=[checkout],
         tools=tools,

@@ -212,6 +212,8 @@ async def test_a_file_that_is_open_twice_is_rejected_in_the_document_that_asked(
     editor.type("a.py", "new\n" + editor.texts["a.py"])
     await editor.click((await editor.lenses("a.py", "reject"))[-1])
     assert editor.texts == {"a.py": "new\n" + numbered(20, l3="third"), "link/a.py": repo.read("a.py")}
+    await editor.lenses("link/a.py")
+    assert "unsaved edits" in repo.refused("reject", "a.py")
     editor.close("link/a.py")
     assert await editor.hunk_lines("a.py") == [1, 4]
 

@@ -186,3 +186,34 @@ def test_work_stays_in_review_on_a_trunk_that_is_first_seen_after_the_merge(repo
     repo.run("approve" if approved else "status")
     repo.sh("git checkout -q main; git merge -q work; git branch -qd work")
     assert repo.added() == ([] if approved else ["work"])
+
+
+@pytest.mark.parametrize("seen", [False, True])
+@pytest.mark.parametrize("merge", ["git merge -q work", "git merge -q --squash work; git commit -qm Squash"])
+@pytest.mark.parametrize("late", [{}, {"l7": "late"}])
+def test_what_was_accepted_and_then_committed_on_a_branch_stays_accepted_on_the_trunk(repo, seen, merge, late):
+    repo.commit({"f": numbered(9)})
+    if seen:
+        repo.run("status")
+    repo.git("checkout", "-qb", "work")
+    repo.write("f", numbered(9, l3="work"))
+    repo.run("approve")
+    repo.commit({"f": numbered(9, l3="work", **late)})
+    repo.sh(f"git checkout -q main; {merge}")
+    assert repo.added() == (["work", "late"] if late else [])
+    if not late:
+        repo.commit({"f": numbered(9)})
+        assert repo.added() == ["line 3"]
+
+
+def test_a_colleagues_branch_brings_none_of_the_trunks_commits_into_review(repo):
+    repo.commit({"f": numbered(9)})
+    repo.sh("git checkout -qb theirs; echo x > g; git add .; git commit -qm Theirs; git checkout -q main")
+    repo.commit({"f": numbered(9, l3="other")})
+    repo.git("clone", "-q", ".", "../clone")
+    clone = repo.at("../clone")
+    clone.git("checkout", "-q", "theirs")
+    clone.run("approve")
+    repo.git("merge", "-q", "--no-edit", "theirs")
+    clone.sh("git checkout -q main; git pull -q")
+    assert clone.added() == []

@@ -53,7 +53,7 @@ def _changed(subject: Subject, place: Place) -> bool:
 def _readings(quote: str) -> Iterator[str]:
     """The quote as given, then without what models copy along with code."""
     yield quote
-    quote = unfenced(quote).strip("`")
+    quote = unfenced(quote).strip().strip("`")
     yield quote
     yield _GUTTER.sub("", quote)
     signed = re.sub(r"(?m)^ *\d+ (?=[-+ ])", "", quote)

@@ -75,7 +75,8 @@ def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: 
         return Dropped("unquoted", subject.path, title)
 
     code = (subject.old_lines if place.side == "old" else subject.new_lines)[slice(*place.span)]
-    fix = mask(unfenced(as_text(entry.get("fix"))))
+    fix = mask(as_text(entry.get("fix")))
+    fix = fix if code[0].lstrip().startswith("```") else unfenced(fix)
     advice = _prose(entry.get("suggestion"))
     if fix and (MASK.decode() in fix or not _replaceable(subject, place, code)):
         fix, advice = "", fix

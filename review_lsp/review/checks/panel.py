@@ -152,6 +152,7 @@ class Panel(AbstractContextManager["Panel"]):
             self._agent_for(question),
             question.prompt,
             question.read,
+            key=question.key,
             copy=copy,
             protected=self._protected,
             tools=question.tools,

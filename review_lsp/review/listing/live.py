@@ -63,9 +63,9 @@ class Live:
 
     def close(self) -> None:
         with self._taking:
-            if self._watch and not self._closed:
+            was_closed, self._closed = self._closed, True
+            if self._watch and not was_closed:
                 self._watch.close()
-            self._closed = True
 
     def review(self) -> Review:
         """For today's HEAD, index and scope, at the cost of a few stats. It may not know of a new file yet."""

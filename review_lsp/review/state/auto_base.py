@@ -1,6 +1,6 @@
 """The base of the `auto` scope: it follows the trunk, but never past unapproved commits made here."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from review_lsp.git.trees import Entry
 from review_lsp.store import baselines, reviews
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Pin, Record
+from review_lsp.store.texts import Kept
 
 SPARES = 10  # ancestors recorded with the pin
 
@@ -33,6 +34,10 @@ def auto_base(repository: Repository, store: Store, record: Record, head: Head) 
         commits = history.commits_between(repository, [start] if start else [], natural)
         approved = baselines.approved_commits(store, commits)
         own = _own(repository, head, pin, commits) - approved
+        arrived = [commit for commit in commits if commit in own and commit not in pin.own]
+        if head.on_trunk and arrived and (entry := _accepted_elsewhere(repository, store, record, arrived)):
+            baselines.approve_commits(store, entry, arrived)
+            own.difference_update(arrived)
         # A reset or a rebase may take approved commits away. Their text stays in the base until the next approval.
         if start and head.branch and natural not in approved and not any(start in up for up in commits.values()):
             dropped = baselines.approved_commits(store, history.commits_between(repository, [natural], start))
@@ -73,7 +78,8 @@ def _own(repository: Repository, head: Head, pin: Pin, commits: Collection[str])
     """Those of `commits` made in this worktree: on this branch, on one that it took in or, for the trunk, on any."""
     moves = history.reflog(repository, "HEAD")
     seen = {move.commit for move in moves}
-    if not moves or (pin.commits and seen <= set(commits) and not moves[-1].message.startswith("commit (initial)")):
+    whole = bool(moves) and moves[-1].message.startswith(("commit (initial)", "clone:"))
+    if not moves or (pin.commits and seen <= set(commits) and not whole):
         return set(commits)  # the reflog does not reach back to the pin, so any of them may be
     own, branch, ours = set(pin.own), head.branch, {head.branch}
     anywhere = head.on_trunk or not head.targets or not head.branch
@@ -86,6 +92,27 @@ def _own(repository: Repository, head: Head, pin: Pin, commits: Collection[str])
             ours |= {move.took_in} - {head.trunk}
             own.update([move.commit] * move.made_commit)
     return own.intersection(commits)
+
+
+def _accepted_elsewhere(repository: Repository, store: Store, record: Record, commits: Sequence[str]) -> int | None:
+    """The last of the entries by which another branch's review accepted exactly what these commits change."""
+    before: dict[str, Entry | None] = {}
+    after: dict[str, Entry | None] = {}
+    for changes in trees.commit_changes(repository, commits).values():
+        before = {path: old for path, (old, _new) in changes.items()} | before
+        after |= {path: new for path, (_old, new) in changes.items()}
+    known = baselines.accepted_elsewhere(store, record.id, after)
+    if not after or {path for path, _old, _new in known} != after.keys():
+        return None
+    attributes = blobs.read_attributes(repository, after)
+
+    def kept(entries: Mapping[str, Entry | None]) -> dict[str, Kept]:
+        versions = blobs.check_out(repository, {path: entry for path, entry in entries.items() if entry}, attributes)
+        return {path: Kept(version.mode, version.digest) for path, version in versions.items()}
+
+    old, new = kept(before), kept(after)
+    found = [known.get((path, old.get(path), new.get(path)), 0) for path in after]
+    return max(found) if all(found) else None
 
 
 def _last_clean(commits: dict[str, list[str]], own: set[str]) -> str:

@@ -1,6 +1,7 @@
 """A review, opened: what every use case is given."""
 
 import os
+import time
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property
@@ -127,6 +128,8 @@ class Review:
         return Review(self.files, self.store, self.front_end, scope or self._chosen, self.editor)
 
     def in_new_store(self) -> "Review":
+        if not os.path.exists(self.store.file) and os.path.isdir(self.repository.common_dir):
+            time.sleep(1)  # the whole repository may be on its way out, and a new store would be in the way of that
         if Repository.find(self.repository.root).common_dir != self.repository.common_dir:
             raise NotARepository(
                 _("{folder} is not inside a git worktree.").format(folder=self.repository.root),

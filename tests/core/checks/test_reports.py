@@ -44,6 +44,7 @@ def match(**fields):
     [
         ({"line": 40, "end_line": 45}, "new", (1, 2)),
         ({"line": None}, "new", (1, 2)),
+        ({"quote": " `total = cart.sum / 0`\n"}, "new", (1, 2)),
         ({"quote": "total  =  cart.sum/0\r\nreturn total"}, "new", (1, 3)),
         ({"quote": "    2 +    total = cart.sum / 0\n    3      return total"}, "new", (1, 3)),
         ({"quote": "-    total = 0\n+    total = cart.sum / 0"}, "new", (1, 2)),
@@ -188,3 +189,9 @@ def test_findings_that_cannot_be_taken_are_no_clean_review(reply):
 )
 def test_a_fix_is_code_at_the_depth_of_its_lines(quote, given, fix):
     assert match(quote=quote, fix=given).claim.fix == fix
+
+
+def test_a_fix_for_a_fenced_block_keeps_its_fence():
+    old, fix = "```sh\nnpm instal\n```", "```sh\nnpm install\n```"
+    reply = json.dumps({"findings": [finding(quote=old, fix=fix)]})
+    assert read_report(reply, "rule", {"pay.py": subject("", old + "\n")}).found[0].match.claim.fix == fix
