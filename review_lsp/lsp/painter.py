@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CATCHING_UP = 1.0  # seconds for an editor to reload a file, or to say that the write was its own
+CATCHING_UP = 1.0  # seconds for an editor to reload a file, or to say that the write was its own
 _FEW = 20  # unopened files: past this, the next survey does them all
 
 
@@ -178,7 +178,7 @@ class Painter:
     def _outrun(self, path: str, snapshot: Snapshot) -> None:
         if not (snapshot.buffer and snapshot.buffer.unsaved):
             self._client.tell_plugin("reload", {"uri": self._worktree.uri(path)})
-        later(_CATCHING_UP, partial(self._warn_outrun, path, snapshot))
+        later(CATCHING_UP, partial(self._warn_outrun, path, snapshot))
 
     def _warn_outrun(self, path: str, then: Snapshot) -> None:
         now = document.snapshot if (document := self._worktree.documents.get(path)) else None

@@ -19,10 +19,10 @@ from review_lsp.core.language import _, sentences, use_language
 from review_lsp.git.files import Files
 from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.documents import Document
+from review_lsp.lsp.documents import Document, Snapshot
 from review_lsp.lsp.jobs import Jobs
-from review_lsp.lsp.lanes import Lane
-from review_lsp.lsp.painter import Painter
+from review_lsp.lsp.lanes import Lane, later
+from review_lsp.lsp.painter import CATCHING_UP, Painter
 from review_lsp.lsp.pictures import Facts
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.surveyor import Surveyor
@@ -108,6 +108,10 @@ class Worktree:
         self._spellings.setdefault(path, {})[uri] = document
         self.turn_to(path, uri)
         if document.snapshot.disk and document.is_unsaved:
+            later(CATCHING_UP, partial(self._warn_unlike_disk, path, document, document.snapshot))
+
+    def _warn_unlike_disk(self, path: str, document: Document, opened: Snapshot) -> None:
+        if self.documents.get(path) is document and document.snapshot is opened:
             self.client.warn(_("{path} is not as on disk: the review shows the editor's text.").format(path=path))
 
     def turn_to(self, path: str, uri: str, *, editing: bool = False) -> None:

@@ -106,6 +106,7 @@ async def test_approve_leaves_out_a_file_that_was_written_after_the_last_look(ed
 
 async def test_only_another_writer_under_unsaved_edits_is_warned_of(editor, repo):
     editor.open("b.py")
+    await editor.lenses("b.py")
     editor.type("a.py", "one\n")
     repo.write("a.py", "one\ntwo\n")  # the editor's own save, seen before its news
     await editor.lenses("a.py")
