@@ -7,10 +7,11 @@ import shlex
 import shutil
 import signal
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
 
 from tests.agents.fake_agent import until
@@ -87,8 +88,13 @@ class Window:
         self.picker = page.locator(".quick-input-widget")
 
     def open(self, **where):
-        """A `folder` or a `workspace` file."""
-        self.page.goto(f"http://{ADDRESS}/?{urlencode(where)}")
+        """A `folder` or a `workspace` file. About one time in ten, code-server opens the latter with no folders."""
+        for _attempt in range(6):
+            self.page.goto(f"http://{ADDRESS}/?{urlencode(where)}")
+            with suppress(Timeout):
+                if "workspace" in where:
+                    self.find(".explorer-folders-view .monaco-list-row").first.wait_for(timeout=15_000)
+                return
 
     def find(self, what, text=""):
         """What is on screen of a selector or locator."""
