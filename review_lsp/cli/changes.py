@@ -4,7 +4,7 @@ import os
 
 import click
 
-from review_lsp.cli.options import current_review, json_option, scope_option, worktree_paths
+from review_lsp.cli.options import current_review, json_option, latest_review, scope_option, worktree_paths
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
@@ -22,7 +22,7 @@ from review_lsp.review.state.context import set_scope
 @json_option
 def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str | None, as_json: bool) -> None:
     """Show the unreviewed hunks, with comments and findings under their lines."""
-    review = current_review(scope, pull="fetch" if scope else "enter")
+    review = latest_review(scope)
     chosen = worktree_paths(review, paths)
     if since_batch:
         from review_lsp.cli.turn_diff import print_last_turn
@@ -61,7 +61,7 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     from review_lsp.review.remarks.comments import list_comments
     from review_lsp.review.remarks.findings import list_findings
 
-    review = current_review(scope, pull="fetch" if scope else "enter")
+    review = latest_review(scope)
     if all_worktrees:
         from review_lsp.cli.worktrees import print_worktrees
 

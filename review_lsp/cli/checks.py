@@ -11,7 +11,7 @@ from typing import get_args
 
 import click
 
-from review_lsp.cli.options import current_review, json_option, scope_option, worktree_path
+from review_lsp.cli.options import current_review, json_option, latest_review, scope_option, worktree_path
 from review_lsp.cli.run_formats import format_option, print_result
 from review_lsp.cli.run_output import Ticker
 from review_lsp.cli.terminal import say, warn
@@ -71,7 +71,7 @@ def check(
 
     REQUEST is paths, hunk ids, or words such as "the auth module" from which an agent chooses the code.
     """
-    review, form = current_review(scope, pull="fetch" if scope else "enter"), "json" if as_json else form
+    review, form = latest_review(scope), "json" if as_json else form
     hunks, paths, words = _read_request(review, request)
     if no_ai and (hunks or words or criteria or dry_run):
         raise BadInput(_("--no-ai takes only paths that exist."), hint=_("Leave out --no-ai, or the rest."))

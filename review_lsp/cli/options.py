@@ -24,6 +24,11 @@ def current_review(scope: str | None = None, *, pull: Pull = "enter") -> Review:
     return open_review(os.getcwd(), "cli", scope=scope, pull=pull)
 
 
+def latest_review(scope: str | None) -> Review:
+    """For looking: a pull request that is named as the scope is fetched first."""
+    return current_review(scope, pull="fetch" if scope else "enter")
+
+
 def worktree_path(review: Review, argument: str) -> str:
     return review.entered_from.relative(argument, os.getcwd())
 

@@ -54,7 +54,6 @@ class Watch:
         self._nested: set[str] = set()  # repositories of their own
         self._forced: set[str] = set()  # tracked although ignored, and the folders above them
         self._notices = notices.listen([repository.root, repository.common_dir, *others])
-        self._blind = True
         self.prompt = self._notices.prompt
         self.wait = self._notices.wait
         self.close = self._notices.close

@@ -16,7 +16,6 @@ from review_lsp.lsp.protocol import Protocol
 from review_lsp.lsp.wire import Initialize, Plugin
 
 PATIENCE = 15  # seconds, for what needs no person
-_SILENCE = object()
 
 
 class CannotAsk(ReviewError):
@@ -99,27 +98,28 @@ class Client:
             self._protocol.ask(types.WORKSPACE_CODE_LENS_REFRESH)
 
     def create_progress(self, token: str) -> bool:
-        answer = self.has_progress and self._answer(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token})
-        return answer is not False and answer is not _SILENCE
+        if not self.has_progress:
+            return False
+        try:
+            self._protocol.ask(types.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": token}).result(PATIENCE)
+        except (TimeoutError, CancelledError, JsonRpcException):
+            return False
+        return True
 
     def edit(self, uri: str, version: int | None, edits: Sequence[object]) -> bool:
         """Blocks, and returns whether the editor says that it made the edits."""
         edit: dict[str, object] = {"changes": {uri: edits}}
         if self._checks_versions:
             edit = {"documentChanges": [{"textDocument": {"uri": uri, "version": version}, "edits": edits}]}
-        answer = self._answer(types.WORKSPACE_APPLY_EDIT, {"label": _("Review"), "edit": edit})
-        if answer is _SILENCE:
+        try:
+            answer = self._protocol.ask(types.WORKSPACE_APPLY_EDIT, {"label": _("Review"), "edit": edit}).result(
+                PATIENCE
+            )
+        except JsonRpcException:
+            return False
+        except (TimeoutError, CancelledError):
             raise Unanswered(
                 _("The editor has not said whether it made the edit."),
                 hint=_("If it does, `review-lsp log` has the text from before."),
-            )
+            ) from None
         return bool(answer and answer.get("applied"))
-
-    def _answer(self, method: str, params: object) -> Any:
-        """False for an error."""
-        try:
-            return self._protocol.ask(method, params).result(PATIENCE)
-        except (TimeoutError, CancelledError):
-            return _SILENCE
-        except JsonRpcException:
-            return False

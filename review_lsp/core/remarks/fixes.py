@@ -5,7 +5,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Reach
 from review_lsp.core.secrets import MASK
-from review_lsp.core.text import BOM, Span, split_lines
+from review_lsp.core.text import BOM, Span, is_utf8, split_lines
 
 
 def lines_to_fix(data: bytes, span: Span, reach: Reach | None) -> Span | None:
@@ -22,7 +22,7 @@ def with_fix(data: bytes, span: Span, fix: str) -> bytes:
     lines = split_lines(data)
     old, new = b"".join(lines[slice(*span)]), fix.encode().removeprefix(BOM).replace(b"\r\n", b"\n")
     # Whoever suggested it saw stars for secrets, and one same sign for all bytes that are not UTF-8.
-    if new.count(MASK) > old.count(MASK) or old.decode(errors="ignore").encode() != old:
+    if new.count(MASK) > old.count(MASK) or not is_utf8(old):
         raise ReviewError(
             _("This fix could overwrite a secret, or text that is not UTF-8."), hint=_("Make the change by hand.")
         )

@@ -126,7 +126,9 @@ def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str,
 def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None) -> Placed:
     """The base does not tell all: other files may have differed from it already when the anchor was made."""
     placement, barred = placed.placement, set[str]()
-    unsaved = review.editor.unsaved() if review.editor and anchor.time else {}
+    if now is not None and placement.location.path == anchor.path and not placement.candidates:
+        return placed
+    unsaved = review.editor.unsaved() if review.editor else {}
 
     def again(path: str, text: bytes | None, neighbours: Callable[[], Sequence[Neighbour]]) -> Placement:
         return _place(path, texts.recent(review.store, anchor.origin), [anchor.span], text, neighbours)[0]

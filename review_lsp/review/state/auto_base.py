@@ -1,6 +1,7 @@
 """The base of the `auto` scope: it follows the trunk, but never past unapproved commits made here."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -107,12 +108,18 @@ def _accepted_elsewhere(repository: Repository, store: Store, record: Record, co
     attributes = blobs.read_attributes(repository, after)
 
     def kept(entries: Mapping[str, Entry | None]) -> dict[str, Kept]:
-        versions = blobs.check_out(repository, {path: entry for path, entry in entries.items() if entry}, attributes)
+        versions = _checked_out(repository, attributes, entries)
         return {path: Kept(version.mode, version.digest) for path, version in versions.items()}
 
     old, new = kept(before), kept(after)
     found = [known.get((path, old.get(path), new.get(path)), 0) for path in after]
     return max(found) if all(found) else None
+
+
+def _checked_out(
+    repository: Repository, attributes: Mapping[str, blobs.Attributes], entries: Mapping[str, Entry | None]
+) -> Mapping[str, Version]:
+    return blobs.check_out(repository, {path: entry for path, entry in entries.items() if entry}, attributes)
 
 
 def _last_clean(commits: dict[str, list[str]], own: set[str]) -> str:
@@ -135,10 +142,7 @@ def _without(repository: Repository, start: str, natural: str, own: set[str], dr
     changes = trees.commit_changes(repository, [*later, *dropped])
     paths = {path for commit in own | dropped for path in changes[commit]}
     attributes = blobs.read_attributes(repository, paths)
-
-    def versions(entries: Mapping[str, Entry | None]) -> Mapping[str, Version]:
-        return blobs.check_out(repository, {path: entry for path, entry in entries.items() if entry}, attributes)
-
+    versions = partial(_checked_out, repository, attributes)
     first = versions(trees.entries(repository, start, paths)) if start else {}
     held = {path: first.get(path) for path in paths}
     for commit in theirs:
