@@ -14,7 +14,7 @@ class Progress(Struct, frozen=True):
     text: str
 
 
-class Choice(Struct, frozen=True):
+class PermissionOption(Struct, frozen=True):
     id: str
     label: str
     kind: str  # allow_once, allow_always, reject_once or reject_always
@@ -26,7 +26,7 @@ class PermissionRequest(Struct, frozen=True):
     kind: str  # ACP's kind of tool: edit, execute, fetch and so on
     paths: tuple[str, ...]
     command: str  # what would run, if anything
-    choices: tuple[Choice, ...]
+    choices: tuple[PermissionOption, ...]
 
     def choice(self, kind: str) -> str | None:
         return next((choice.id for choice in self.choices if choice.kind == kind), None)

@@ -1,4 +1,4 @@
-"""Running a command to its end, under the same keeper as an agent, so that nothing it started outlives it."""
+"""Running a command to its end, under the same supervisor as an agent, so that nothing it started outlives it."""
 
 import os
 import selectors
@@ -25,7 +25,7 @@ class Ran(NamedTuple):
 def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, cancel: Event) -> Ran:
     """Run it with no shell and no input. At most the last `keep` bytes of its output are ever held."""
     start, output = time.monotonic(), b""
-    keeper = subprocess.Popen(
+    supervisor = subprocess.Popen(
         kept(command),
         cwd=folder,
         env={**os.environ, "PWD": folder},
@@ -34,17 +34,17 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
         stderr=subprocess.STDOUT,
         start_new_session=True,
     )
-    assert keeper.stdout
-    with keeper.stdout as pipe, selectors.DefaultSelector() as selector:
+    assert supervisor.stdout
+    with supervisor.stdout as pipe, selectors.DefaultSelector() as selector:
         selector.register(pipe, selectors.EVENT_READ)
         try:
             # Not until the pipe ends: a process left in the background may hold it open.
-            while keeper.poll() is None and not cancel.is_set() and time.monotonic() - start < seconds:
+            while supervisor.poll() is None and not cancel.is_set() and time.monotonic() - start < seconds:
                 if selector.select(0.05):
                     output = (output + os.read(pipe.fileno(), keep))[-keep:]
-            status = keeper.poll()
+            status = supervisor.poll()
         finally:
-            _end(keeper)
+            _end(supervisor)
         drained = time.monotonic() + 1
         while selector.select(0) and time.monotonic() < drained and (rest := os.read(pipe.fileno(), keep)):
             output = (output + rest)[-keep:]
@@ -52,11 +52,11 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
     return Ran(ending, status, output, time.monotonic() - start)
 
 
-def _end(keeper: "subprocess.Popen[bytes]") -> None:
-    keeper.terminate()
+def _end(supervisor: "subprocess.Popen[bytes]") -> None:
+    supervisor.terminate()
     with suppress(subprocess.TimeoutExpired):
-        keeper.wait(5)
-    # Outside Linux the keeper loses sight of orphans, but they are still in its group.
+        supervisor.wait(5)
+    # Outside Linux the supervisor loses sight of orphans, but they are still in its group.
     with suppress(ProcessLookupError, PermissionError):
-        os.killpg(keeper.pid, signal.SIGKILL)
-    keeper.wait()
+        os.killpg(supervisor.pid, signal.SIGKILL)
+    supervisor.wait()

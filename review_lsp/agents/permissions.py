@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from review_lsp.agents.audience import Choice, PermissionRequest
+from review_lsp.agents.audience import PermissionOption, PermissionRequest
 
 
 def read_request(agent: str, tool_call: dict[str, Any], options: list[dict[str, Any]]) -> PermissionRequest:
@@ -18,7 +18,7 @@ def read_request(agent: str, tool_call: dict[str, Any], options: list[dict[str, 
         kind=tool_call.get("kind") or "other",
         paths=tuple(dict.fromkeys(_paths(tool_call))),
         command=shlex.join(map(str, command)) if isinstance(command, list) else str(command),
-        choices=tuple(Choice(option["optionId"], option["name"], option["kind"]) for option in options),
+        choices=tuple(PermissionOption(option["optionId"], option["name"], option["kind"]) for option in options),
     )
 
 

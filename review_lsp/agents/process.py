@@ -12,8 +12,8 @@ from review_lsp.core.settings.agent_config import DRIVEN
 
 
 def kept(command: Sequence[str]) -> list[str]:
-    """`command` under the keeper, which ends all that it starts."""
-    return [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(os.getpid()), *command]
+    """`command` under the supervisor, which ends all that it starts."""
+    return [sys.executable, "-P", str(Path(__file__).with_name("supervisor.py")), str(os.getpid()), *command]
 
 
 class AgentProcess:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from review_lsp.cli.options import current_review, json_option
+from review_lsp.cli.options import current_actor, current_review, json_option
 from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
 from review_lsp.cli.turns import Console
 from review_lsp.core.errors import ReviewError
@@ -17,7 +17,7 @@ from review_lsp.core.language import _, padded
 from review_lsp.review.batches import pulling, timeline, undoing
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.batches.timeline import BatchView, Receipt
-from review_lsp.review.listing.views import FileView
+from review_lsp.review.views import FileView
 
 INCOMPLETE = 3
 
@@ -52,18 +52,18 @@ def submit(
     review, console = current_review(), Console()
     try:
         if paste:
-            prompt, receipt = submitting.print_prompt(review, note, console.audience())
+            prompt, receipt = submitting.print_prompt(review, current_actor(), note, console.audience())
             print_json({"prompt": prompt, "batch": receipt.batch}) if as_json else click.echo(plain(prompt), nl=False)
             for line in (receipt.message, *receipt.notes):
                 warn(line)
         elif all_worktrees:
             results = submitting.submit_everywhere(
-                review, order, lambda root: console.audience(f"[{one_line(os.path.basename(root))}] ")
+                review, current_actor(), order, lambda root: console.audience(f"[{one_line(os.path.basename(root))}] ")
             )
             console.flush()
             _conclude_all(results, as_json)
         else:
-            receipt = submitting.submit(review, order, console.audience())
+            receipt = submitting.submit(review, current_actor(), order, console.audience())
             console.flush()
             _conclude(receipt, as_json)
     finally:
@@ -198,12 +198,12 @@ def settle() -> None:
 @batch_argument
 def release(key: str | None) -> None:
     """Queue again the comments of a batch that is out."""
-    say(undoing.release(current_review(), key).message)
+    say(undoing.release(current_review(), current_actor(), key).message)
 
 
 @batch.command()
 @batch_argument
 def undo(key: str | None) -> None:
     """Take back all that a turn wrote. `review-lsp undo` brings it back."""
-    outcome = undoing.undo_turn(current_review(), key)
+    outcome = undoing.undo_turn(current_review(), current_actor(), key)
     say(outcome.message, *outcome.notes)

@@ -4,14 +4,22 @@ import os
 
 import click
 
-from review_lsp.cli.options import current_review, json_option, latest_review, scope_option, worktree_paths
+from review_lsp.cli.options import (
+    current_actor,
+    current_review,
+    json_option,
+    latest_review,
+    scope_option,
+    worktree_paths,
+)
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
-from review_lsp.review.listing.changes import list_changes, remember_shown, require_known
-from review_lsp.review.listing.views import diff_view, file_views
+from review_lsp.review.listing.changes import list_changes, require_known
+from review_lsp.review.listing.seen import remember_shown
 from review_lsp.review.listing.wording import describe_left, describe_scope
-from review_lsp.review.state.context import set_scope
+from review_lsp.review.opening import set_scope
+from review_lsp.review.views import diff_view, file_views
 
 
 @click.command()
@@ -31,7 +39,9 @@ def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str
         return
     require_known(review, chosen)
     changes = list_changes(review, chosen, everything=everything)
-    remember_shown(review, changes, chosen)  # first: a pager may hold the output for long, or close early
+    remember_shown(
+        review, current_actor(), changes, chosen
+    )  # first: a pager may hold the output for long, or close early
     if as_json:
         print_json(diff_view(review, changes, chosen))
     else:
@@ -57,9 +67,9 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
-    from review_lsp.review.listing.status import status as summarise
     from review_lsp.review.remarks.comments import list_comments
     from review_lsp.review.remarks.findings import list_findings
+    from review_lsp.review.status import status as summarise
 
     review = latest_review(scope)
     if all_worktrees:
@@ -75,7 +85,7 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     summary = structs.replace(
         summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
     )
-    remember_shown(review, changes, chosen, names_only=not as_json)
+    remember_shown(review, current_actor(), changes, chosen, names_only=not as_json)
     if as_json:
         print_json(structs.asdict(summary) | {"files": file_views(listed)})
     else:
@@ -105,7 +115,7 @@ def scope_command(scope: str | None, paths: tuple[str, ...]) -> None:
     """
     review = current_review(pull="stay" if scope else "enter")
     if scope:
-        review = set_scope(review, scope, worktree_paths(review, paths), os.getcwd())
+        review = set_scope(review, current_actor(), scope, worktree_paths(review, paths), os.getcwd())
     say(describe_scope(str(review.scope), review.paths))
     if review.scope.kind == "pr":
         say(_("Its worktree is {root}").format(root=review.repository.root))
@@ -115,7 +125,7 @@ def scope_command(scope: str | None, paths: tuple[str, ...]) -> None:
 @json_option
 def reviews(as_json: bool) -> None:
     """List the repository's reviews, also those whose branch is gone."""
-    from review_lsp.review.listing.status import list_reviews
+    from review_lsp.review.status import list_reviews
 
     found = list_reviews(current_review())
     if as_json:

@@ -11,7 +11,14 @@ from typing import get_args
 
 import click
 
-from review_lsp.cli.options import current_review, json_option, latest_review, scope_option, worktree_path
+from review_lsp.cli.options import (
+    current_actor,
+    current_review,
+    json_option,
+    latest_review,
+    scope_option,
+    worktree_path,
+)
 from review_lsp.cli.run_formats import format_option, print_result
 from review_lsp.cli.run_output import Ticker
 from review_lsp.cli.terminal import say, warn
@@ -25,7 +32,7 @@ from review_lsp.review.checks.sending import FIX_NOTE, queue_findings
 from review_lsp.review.checks.views import describe_usage, findings_of
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 agent_option = click.option("--agent", metavar="NAME", help="The agent that reviews.")
 model_option = click.option("--model", metavar="MODEL", help="Its model, whatever the criteria say.")
@@ -78,7 +85,7 @@ def check(
     if fix and dry_run:
         raise BadInput(_("--fix does not go with --dry-run."), hint=_("Leave one of them out."))
     if fix:
-        review.require_person()
+        current_actor().require_person()
 
     run = None
     if not no_ai:
@@ -183,6 +190,6 @@ def _is_changed(review: Review, argument: str) -> bool:
 def _send_for_fixing(review: Review, findings: Sequence[Finding], agent: str | None) -> None:
     from review_lsp.cli.batches import submit
 
-    count = len(queue_findings(review, findings))
+    count = len(queue_findings(review, current_actor(), findings))
     say(ngettext("Queued {count} finding.", "Queued {count} findings.", count).format(count=count))
     click.get_current_context().invoke(submit, agent=agent, note=FIX_NOTE)

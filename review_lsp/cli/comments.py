@@ -9,16 +9,16 @@ import click
 import msgspec
 from msgspec import Meta, Struct
 
-from review_lsp.cli.options import current_review, json_option, scope_option, worktree_path
+from review_lsp.cli.options import current_actor, current_review, json_option, scope_option, worktree_path
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import BOM, Span
-from review_lsp.review.listing.views import comment_view
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Target
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import comment_view
 
 IMPORT_LIMIT = 64 * 2**20
 
@@ -80,7 +80,7 @@ def comment() -> None:
 def add(place: str, text: str, old: bool, scope: str | None, as_json: bool) -> None:
     """Comment on lines, on a file or, with the worktree's root as PATH, on the whole review. Prints its id."""
     review = current_review(scope)
-    key = comments.add_comment(review, _parse_place(review, place, old), text)
+    key = comments.add_comment(review, current_actor(), _parse_place(review, place, old), text)
     print_json({"id": key}) if as_json else say(key)
 
 
@@ -102,7 +102,11 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
             hint=_('Give a list such as [{"path": "cart.py", "line": 3, "text": "Why?"}].'),
         ) from None
     targets = [_imported_target(review, item, keys) for item, keys in zip(items, objects, strict=True)]
-    count = len(comments.add_comments(review, [(target, i.text) for target, i in zip(targets, items, strict=True)]))
+    count = len(
+        comments.add_comments(
+            review, current_actor(), [(target, i.text) for target, i in zip(targets, items, strict=True)]
+        )
+    )
     say(ngettext("Added {count} comment.", "Added {count} comments.", count).format(count=count))
 
 
@@ -114,7 +118,10 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
 def list_command(resolved: bool, number: int | None, scope: str | None, as_json: bool) -> None:
     """List the comments where their code is today."""
     review = current_review(scope)
-    views = [comment_view(review, thread) for thread in comments.list_comments(review, resolved=resolved, of=number)]
+    views = [
+        comment_view(review, thread, masked=current_actor().is_agent)
+        for thread in comments.list_comments(review, resolved=resolved, of=number)
+    ]
     if as_json:
         print_json({"comments": views})
         return
@@ -128,7 +135,7 @@ def list_command(resolved: bool, number: int | None, scope: str | None, as_json:
 @click.argument("text")
 def reply(key: str, text: str) -> None:
     """Add to a thread, which queues it again."""
-    comments.reply(current_review(), key, text)
+    comments.reply(current_review(), current_actor(), key, text)
 
 
 @comment.command()
@@ -136,7 +143,7 @@ def reply(key: str, text: str) -> None:
 @click.argument("text")
 def edit(key: str, text: str) -> None:
     """Replace a comment's text, which queues it again."""
-    comments.edit(current_review(), key, text)
+    comments.edit(current_review(), current_actor(), key, text)
 
 
 @comment.command()
@@ -147,25 +154,25 @@ def edit(key: str, text: str) -> None:
 def move(key: str, place: str, old: bool, scope: str | None) -> None:
     """Put a comment on other lines."""
     review = current_review(scope)
-    comments.move(review, key, _parse_place(review, place, old))
+    comments.move(review, current_actor(), key, _parse_place(review, place, old))
 
 
 @comment.command()
 @ids_argument
 def resolve(keys: tuple[str, ...]) -> None:
     """Close threads."""
-    comments.resolve(current_review(), keys)
+    comments.resolve(current_review(), current_actor(), keys)
 
 
 @comment.command()
 @ids_argument
 def reopen(keys: tuple[str, ...]) -> None:
     """Queue addressed or resolved threads again."""
-    comments.reopen(current_review(), keys)
+    comments.reopen(current_review(), current_actor(), keys)
 
 
 @comment.command()
 @ids_argument
 def delete(keys: tuple[str, ...]) -> None:
     """Delete threads. `undo` brings them back."""
-    say(comments.delete(current_review(), keys).message)
+    say(comments.delete(current_review(), current_actor(), keys).message)

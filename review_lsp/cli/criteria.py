@@ -8,7 +8,7 @@ import click
 from click import style
 
 from review_lsp.cli.checks import agent_option, cache_option, interruptible
-from review_lsp.cli.options import current_review, json_option
+from review_lsp.cli.options import current_actor, current_review, json_option
 from review_lsp.cli.terminal import one_line, print_json, say, warn
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.usage import Usage
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @click.command()
 def init() -> None:
     """Write an example criterion for AI review, with fixtures that test it."""
-    if written := scaffold(current_review()):
+    if written := scaffold(current_review(), current_actor()):
         say("\n".join(written), _("Edit them, then `review-lsp accept .review-lsp` puts them to use."))
     else:
         say(_("The examples are already there."))

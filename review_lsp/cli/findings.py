@@ -2,12 +2,12 @@
 
 import click
 
-from review_lsp.cli.options import current_review, json_option, scope_option
+from review_lsp.cli.options import current_actor, current_review, json_option, scope_option
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.language import _, ngettext
-from review_lsp.review.listing.views import finding_view
-from review_lsp.review.remarks import findings
+from review_lsp.review.remarks import findings, triage
+from review_lsp.review.views import finding_view
 
 id_argument = click.argument("key", metavar="ID")
 
@@ -51,7 +51,7 @@ def list_command(dismissed: bool, outdated: bool, scope: str | None, as_json: bo
 def promote(key: str, text: str | None, scope: str | None) -> None:
     """Turn a finding into a comment, in its own words or in yours. Prints the comment's id."""
     review = current_review(scope)
-    say(findings.promote(review, findings.find_finding(review, key), text))
+    say(triage.promote(review, current_actor(), findings.find_finding(review, key), text))
 
 
 @finding.command()
@@ -60,7 +60,7 @@ def promote(key: str, text: str | None, scope: str | None) -> None:
 def dismiss(key: str, scope: str | None) -> None:
     """Hide a finding until the text that it matched changes."""
     review = current_review(scope)
-    findings.dismiss(review, findings.find_finding(review, key))
+    triage.dismiss(review, current_actor(), findings.find_finding(review, key))
 
 
 @finding.command()
@@ -68,7 +68,7 @@ def dismiss(key: str, scope: str | None) -> None:
 @scope_option
 def restore(key: str, scope: str | None) -> None:
     """Bring a dismissed finding back."""
-    findings.restore(current_review(scope), key)
+    triage.restore(current_review(scope), key)
 
 
 @finding.command()
@@ -76,4 +76,4 @@ def restore(key: str, scope: str | None) -> None:
 @scope_option
 def fix(key: str, scope: str | None) -> None:
     """Apply a finding's suggested fix. `undo` takes it back."""
-    say(findings.apply_fix(current_review(scope), key).message)
+    say(triage.apply_fix(current_review(scope), current_actor(), key).message)

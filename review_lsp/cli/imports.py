@@ -8,14 +8,14 @@ from typing import BinaryIO
 import click
 from msgspec import structs
 
-from review_lsp.cli.options import current_review, json_option, scope_option
+from review_lsp.cli.options import current_actor, current_review, json_option, scope_option
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.sarif import SIZE_LIMIT
-from review_lsp.review.listing.views import finding_view
 from review_lsp.review.remarks.imports import Imported, Log, import_logs
+from review_lsp.review.views import finding_view
 
 
 @click.command("import")
@@ -26,7 +26,7 @@ from review_lsp.review.remarks.imports import Imported, Log, import_logs
 def import_command(files: tuple[BinaryIO, ...], replace: bool, scope: str | None, as_json: bool) -> None:
     """Show the results in SARIF files as findings on the changed lines."""
     review = current_review(scope)
-    imported = import_logs(review, [_read(file) for file in files], os.getcwd(), replace=replace)
+    imported = import_logs(review, current_actor(), [_read(file) for file in files], os.getcwd(), replace=replace)
     views = [finding_view(finding) for finding in imported.findings]
     if as_json:
         print_json({"complete": not imported.failed_tools, **structs.asdict(imported), "findings": views})

@@ -2,7 +2,7 @@
 
 import click
 
-from review_lsp.cli.options import current_review, scope_option
+from review_lsp.cli.options import current_actor, current_review, scope_option
 from review_lsp.cli.terminal import plain, say
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
@@ -24,7 +24,7 @@ def merge(into: str | None) -> None:
     """Land this branch on its base, once all is reviewed, resolved and committed. It never pushes."""
     from review_lsp.review.landing import merging
 
-    outcome = merging.merge(current_review(), into)
+    outcome = merging.merge(current_review(), current_actor(), into)
     say(outcome.message, *outcome.notes)
 
 
@@ -40,7 +40,7 @@ def preview(url: str | None, clear: bool, no_open: bool) -> None:
 
     review = current_review()
     if url or clear:
-        set_preview_url(review, url)
+        set_preview_url(review, current_actor(), url)
         return
     if not (url := preview_url(review)):
         raise ReviewError(_("No preview URL is set."), hint=_("Set one with `review-lsp preview URL`."))

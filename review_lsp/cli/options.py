@@ -5,8 +5,11 @@ from collections.abc import Iterable
 
 import click
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.language import ENGLISH, use_language
-from review_lsp.review.state.context import Pull, Review, open_review
+from review_lsp.review.opening import Pull, open_review
+from review_lsp.review.state.actors import identify
+from review_lsp.review.state.review import Review
 
 
 def english_for_json(context: click.Context, option: click.Parameter, value: bool | str) -> bool | str:
@@ -20,8 +23,12 @@ scope_option = click.option("--scope", metavar="SCOPE", help="Compare other vers
 json_option = click.option("--json", "as_json", is_flag=True, callback=english_for_json, help="Print JSON.")
 
 
+def current_actor() -> Actor:
+    return identify("cli")
+
+
 def current_review(scope: str | None = None, *, pull: Pull = "enter") -> Review:
-    return open_review(os.getcwd(), "cli", scope=scope, pull=pull)
+    return open_review(os.getcwd(), scope=scope, pull=pull)
 
 
 def latest_review(scope: str | None) -> Review:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
+from review_lsp.cli.options import current_actor
 from review_lsp.cli.terminal import one_line, plain
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
@@ -12,11 +13,11 @@ from review_lsp.core.language import _, listed
 from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.secrets import suspects
 from review_lsp.core.text import split_lines
-from review_lsp.review.listing.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
 
 CONTEXT = 3
 MARGIN = " " * 6
@@ -86,7 +87,12 @@ def diff_lines(
 
 def _remark_lines(review: Review, remark: Thread | Finding, *, with_place: bool) -> list[str]:
     if isinstance(remark, Thread):
-        return [MARGIN + line for line in comment_lines(comment_view(review, remark), with_place=with_place)]
+        return [
+            MARGIN + line
+            for line in comment_lines(
+                comment_view(review, remark, masked=current_actor().is_agent), with_place=with_place
+            )
+        ]
     return [MARGIN + line for line in finding_lines(finding_view(remark), with_place=with_place)]
 
 

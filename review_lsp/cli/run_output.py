@@ -10,9 +10,9 @@ from review_lsp.cli.terminal import one_line, plain
 from review_lsp.core.language import _, listed
 from review_lsp.review.checks.runs import WORDS, Run, Work
 from review_lsp.review.checks.views import describe_findings, describe_run, describe_task, describe_usage, remarks
-from review_lsp.review.listing.views import finding_view, place_of
 from review_lsp.review.listing.wording import describe_scope
 from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.views import finding_view, place_of
 
 _COLOURS = {"done": "green", "failed": "red", "cancelled": "yellow"}
 

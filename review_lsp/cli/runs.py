@@ -5,7 +5,7 @@ import time
 import click
 
 from review_lsp.cli.checks import require_complete
-from review_lsp.cli.options import current_review, json_option
+from review_lsp.cli.options import current_actor, current_review, json_option
 from review_lsp.cli.run_formats import format_option, print_result
 from review_lsp.cli.run_output import Ticker
 from review_lsp.cli.terminal import one_line, print_json, say
@@ -74,4 +74,4 @@ def watch(key: str | None) -> None:
 def send(key: str | None) -> None:
     """Queue a run's summary as one comment for the working agent. Prints the comment's id."""
     review = current_review()
-    say(queue_summary(review, read_run(review, key)))
+    say(queue_summary(review, current_actor(), read_run(review, key)))

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import click
 from msgspec import structs
 
+from review_lsp.cli.options import current_actor
 from review_lsp.cli.rendering import diff_lines
 from review_lsp.cli.terminal import print_json
 from review_lsp.core.language import ngettext
 from review_lsp.review.batches.evidence import last_turn
-from review_lsp.review.listing.changes import list_changes, remember_shown
-from review_lsp.review.listing.views import diff_view
-from review_lsp.review.state.context import Review
+from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.seen import remember_shown
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import diff_view
 
 
 def print_last_turn(review: Review, paths: Sequence[str], as_json: bool) -> None:
@@ -26,4 +28,4 @@ def print_last_turn(review: Review, paths: Sequence[str], as_json: bool) -> None
     # So that an `approve` after this takes no more than it showed.
     ids = {hunk.id for change in changes for hunk in change.hunks}
     seen = [structs.replace(c, hunks=tuple(h for h in c.hunks if h.id in ids)) for c in list_changes(review, paths)]
-    remember_shown(review, seen, paths)
+    remember_shown(review, current_actor(), seen, paths)

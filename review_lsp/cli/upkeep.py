@@ -4,7 +4,7 @@ import os
 
 import click
 
-from review_lsp.cli.options import current_review, json_option
+from review_lsp.cli.options import current_actor, current_review, json_option
 from review_lsp.cli.terminal import plain, print_json, say
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, padded
@@ -41,7 +41,7 @@ def doctor(as_json: bool) -> None:
 def purge(days: int, yes: bool) -> None:
     """Remove resolved comments and old rejected bytes. Open comments and baselines always stay."""
     review = current_review()
-    review.require_person()
+    current_actor().require_person()
     found = upkeep.purgeable(review, days)
     question = _(
         "Remove {comments} resolved or deleted comments, "
@@ -49,7 +49,7 @@ def purge(days: int, yes: bool) -> None:
     )
     if not (yes or click.confirm(question.format(days=days, **found._asdict()))):
         raise ReviewError(_("Nothing was removed."), hint=_("Answer yes, or pass --yes."))
-    upkeep.purge(review, days)
+    upkeep.purge(review, current_actor(), days)
     say(_("The store now takes {size:.1f} MB.").format(size=os.path.getsize(review.store.file) / 2**20))
 
 

@@ -8,15 +8,16 @@ import time
 import click
 from msgspec import structs
 
-from review_lsp.cli.options import current_review, json_option, scope_option, worktree_path
+from review_lsp.cli.options import current_actor, current_review, json_option, scope_option, worktree_path
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import N_, _
-from review_lsp.review.listing.changes import last_shown
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts import accepting, journal, rejecting
-from review_lsp.review.verdicts.choices import Choice
-from review_lsp.review.verdicts.journal import Outcome
+from review_lsp.core.result import Result
+from review_lsp.review.journal import history
+from review_lsp.review.listing.seen import last_shown
+from review_lsp.review.state.review import Review
+from review_lsp.review.verdicts import accepting, rejecting
+from review_lsp.review.verdicts.selection import Selection
 
 _STATES = {
     "undone": N_("undone"),
@@ -30,15 +31,15 @@ targets_argument = click.argument(
 )
 
 
-def _choice(review: Review, targets: tuple[str, ...]) -> Choice:
+def _choice(review: Review, targets: tuple[str, ...]) -> Selection:
     if "" in targets:  # an unset shell variable must not mean the whole folder
         raise BadInput(_("An id or a path is empty."), hint=_("Write . for this folder."))
     ids = [target for target in targets if re.fullmatch("[0-9a-f]{12}", target) and not os.path.lexists(target)]
     paths = [worktree_path(review, target) for target in targets if target not in ids]
-    return Choice(ids, paths, last_shown(review))
+    return Selection(ids, paths, last_shown(review, current_actor()))
 
 
-def report(outcome: Outcome) -> None:
+def report(outcome: Result) -> None:
     say(outcome.message, *outcome.notes)
 
 
@@ -48,7 +49,7 @@ def report(outcome: Outcome) -> None:
 def accept(targets: tuple[str, ...], scope: str | None) -> None:
     """Accept hunks, or what you were shown of files and folders. Changes neither files nor git's index."""
     review = current_review(scope)
-    report(accepting.accept(review, _choice(review, targets)))
+    report(accepting.accept(review, current_actor(), _choice(review, targets)))
 
 
 @click.command()
@@ -58,7 +59,7 @@ def accept(targets: tuple[str, ...], scope: str | None) -> None:
 def reject(targets: tuple[str, ...], reason: str, scope: str | None) -> None:
     """Put back the text from before hunks, or from before what you were shown of files and folders."""
     review = current_review(scope)
-    report(rejecting.reject(review, _choice(review, targets), reason))
+    report(rejecting.reject(review, current_actor(), _choice(review, targets), reason))
 
 
 @click.command()
@@ -67,7 +68,7 @@ def reject(targets: tuple[str, ...], reason: str, scope: str | None) -> None:
 def approve(note: str, scope: str | None) -> None:
     """Accept all that the last diff showed. The next one shows only what came after."""
     review = current_review(scope)
-    report(accepting.approve(review, last_shown(review), note))
+    report(accepting.approve(review, current_actor(), last_shown(review, current_actor()), note))
 
 
 @click.command()
@@ -76,13 +77,13 @@ def approve(note: str, scope: str | None) -> None:
 )
 def undo(skip: bool) -> None:
     """Take back the last accept, approve, reject, fix or comment deletion."""
-    report(journal.undo(current_review(), skip=skip))
+    report(history.undo(current_review(), current_actor(), skip=skip))
 
 
 @click.command()
 def redo() -> None:
     """Do again what the last undo took back."""
-    report(journal.redo(current_review()))
+    report(history.redo(current_review(), current_actor()))
 
 
 @click.command()
@@ -97,11 +98,11 @@ def log(entry: int | None, path: str | None, after: bool, count: int, as_json: b
     """List the journal, or print the bytes that PATH held before ENTRY."""
     review = current_review()
     if entry:
-        sys.stdout.buffer.write(journal.saved_bytes(review, entry, path and worktree_path(review, path), after=after))
+        sys.stdout.buffer.write(history.saved_bytes(review, entry, path and worktree_path(review, path), after=after))
     elif as_json:
-        print_json({"entries": [structs.asdict(one) | {"paths": paths} for one, paths in journal.log(review, count)]})
+        print_json({"entries": [structs.asdict(one) | {"paths": paths} for one, paths in history.log(review, count)]})
     else:
-        for one, _paths in journal.log(review, count):
+        for one, _paths in history.log(review, count):
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(one.time))
             state = click.style(f" ({_(_STATES[one.state])})", dim=True) if one.state in _STATES else ""
             click.echo(f"{one.id:5}  {when}  {one.front_end:4} {one.verb:8} {one_line(one.summary)}{state}")

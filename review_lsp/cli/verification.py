@@ -8,15 +8,15 @@ from threading import Event
 import click
 
 from review_lsp.cli.main import REFUSED
-from review_lsp.cli.options import current_review, json_option, scope_option
+from review_lsp.cli.options import current_actor, current_review, json_option, scope_option
 from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.remarks.commands import spelled
 from review_lsp.core.secrets import mask
 from review_lsp.review.remarks import verification
-from review_lsp.review.remarks.verification import Result, Suggestion
-from review_lsp.review.state.context import Review
+from review_lsp.review.remarks.verification import Suggestion, Verification
+from review_lsp.review.state.review import Review
 
 
 @click.command()
@@ -35,13 +35,13 @@ def verify(name: str | None, listing: bool, confirm: str | None, queue: bool, sc
     if listing:
         _list(verification.suggestions(review), as_json)
         return
-    review.require_person()
+    current_actor().require_person()
     suggestion = verification.find_suggestion(review, name) if name else _choose(verification.suggestions(review))
     confirmed = _ask(review, suggestion) if confirm is None else _words(confirm, suggestion)
     # Ctrl-C still shows the output: where a command hangs is worth seeing.
     cancel = Event()
     signal.signal(signal.SIGINT, lambda number, frame: cancel.set())
-    result = verification.run(review, suggestion, confirmed, cancel)
+    result = verification.run(review, current_actor(), suggestion, confirmed, cancel)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     review = review.reopened()  # the run may have been long
     changed = verification.changed_since(review, result)
@@ -50,7 +50,7 @@ def verify(name: str | None, listing: bool, confirm: str | None, queue: bool, sc
     failed = not result.passed and result.ending != "cancelled"
     if failed and not queue and confirm is None:
         queue = click.confirm(_("Queue this failure as a comment?"), err=True)
-    comment = verification.queue_failure(review, result) if queue and failed else None
+    comment = verification.queue_failure(review, current_actor(), result) if queue and failed else None
     if as_json:
         fields = {field: getattr(result, field) for field in ("passed", "ending", "status", "output", "truncated")}
         print_json({**_view(suggestion), **fields, "source": "command", "stale": bool(changed), "comment": comment})
@@ -116,7 +116,7 @@ def _words(line: str, suggestion: Suggestion) -> tuple[str, ...]:
         ) from None
 
 
-def _show(result: Result, changed: list[str]) -> None:
+def _show(result: Verification, changed: list[str]) -> None:
     if result.truncated:
         warn(_("Only the last 32 KiB of the output are shown."))
     if result.output:

@@ -3,19 +3,22 @@
 import click
 from msgspec import structs
 
+from review_lsp.cli.options import current_actor
 from review_lsp.cli.terminal import one_line, print_json
 from review_lsp.core.language import _, padded
 from review_lsp.review.batches.queue import worktree_queue, worktree_reviews
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.wording import describe_left
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 
 def print_worktrees(review: Review, as_json: bool) -> None:
     rows = []
     for other in worktree_reviews(review):
         changes = list_changes(other)
-        rows.append((worktree_queue(other), sum(len(change.hunks) for change in changes), len(changes)))
+        rows.append(
+            (worktree_queue(other, current_actor()), sum(len(change.hunks) for change in changes), len(changes))
+        )
     if as_json:
         print_json({"worktrees": [structs.asdict(queue) | {"hunks": hunks} for queue, hunks, _files in rows]})
         return

@@ -11,7 +11,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import decode_path, encode_path
 from review_lsp.git.repository import Repository
-from review_lsp.git.trees import Entry
+from review_lsp.git.trees import TreeEntry
 
 _MANY = 300  # blobs
 
@@ -48,7 +48,7 @@ def _attributes(marks: dict[bytes, bytes], settings: Mapping[str, str]) -> Attri
     )
 
 
-def read_blobs(repository: Repository, entries: Collection[Entry]) -> Iterator[Version | None]:
+def read_blobs(repository: Repository, entries: Collection[TreeEntry]) -> Iterator[Version | None]:
     """Each blob as git stores it, or None where git no longer has it."""
     oids = [entry.oid for entry in entries]
     count = 2 if len(oids) > _MANY else min(len(oids), 1)  # unpacking is slower than reading, so two take turns
@@ -67,7 +67,7 @@ def read_blobs(repository: Repository, entries: Collection[Entry]) -> Iterator[V
 
 
 def check_out(
-    repository: Repository, entries: Mapping[str, Entry], attributes: Mapping[str, Attributes]
+    repository: Repository, entries: Mapping[str, TreeEntry], attributes: Mapping[str, Attributes]
 ) -> dict[str, Version]:
     """The versions that a checkout of these entries would write."""
     versions = {path: Version(SUBMODULE, e.oid.encode()) for path, e in entries.items() if e.mode == SUBMODULE}
@@ -100,7 +100,7 @@ def stored_bytes(repository: Repository, oid: str) -> bytes:
 
 def find_texts(repository: Repository, oids: Sequence[str]) -> dict[str, bytes]:
     """Each blob's lines; none for one that git has pruned."""
-    return dict(zip(oids, map(text_of, read_blobs(repository, [Entry(FILE, oid) for oid in oids])), strict=True))
+    return dict(zip(oids, map(text_of, read_blobs(repository, [TreeEntry(FILE, oid) for oid in oids])), strict=True))
 
 
 def write_blobs(repository: Repository, contents: Sequence[bytes]) -> list[str]:

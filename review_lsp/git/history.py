@@ -32,7 +32,7 @@ class Head(NamedTuple):
     branches: frozenset[str]
 
 
-class Move(NamedTuple):
+class ReflogEntry(NamedTuple):
     """An entry of a reflog."""
 
     commit: str
@@ -160,7 +160,7 @@ def commits_between(repository: Repository, old: Iterable[str], new: str) -> dic
     return {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
 
 
-def creation_time(repository: Repository, branch: str, born: Move) -> float:
+def creation_time(repository: Repository, branch: str, born: ReflogEntry) -> float:
     """A reflog counts whole seconds. Its file may tell more, if it has not been written since."""
     with suppress(OSError):
         if (
@@ -171,11 +171,11 @@ def creation_time(repository: Repository, branch: str, born: Move) -> float:
     return born.time
 
 
-def reflog(repository: Repository, ref: str) -> list[Move]:
+def reflog(repository: Repository, ref: str) -> list[ReflogEntry]:
     """Newest first."""
     listed = repository.text(
         "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--", ok=(0, 128)
     )
     rows = re.finditer(r"^(\w+) \S*@\{(\d+)\} (.*)$", listed, re.MULTILINE)
-    moves = [Move(row[1], int(row[2]), row[3]) for row in rows]
+    moves = [ReflogEntry(row[1], int(row[2]), row[3]) for row in rows]
     return moves[:-1] if moves and not moves[-1].message else moves  # `git worktree add` starts with a blank one

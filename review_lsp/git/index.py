@@ -9,7 +9,7 @@ from review_lsp.git import trees
 from review_lsp.git.files import in_the_way
 from review_lsp.git.history import empty_tree
 from review_lsp.git.repository import GitFailed, Repository
-from review_lsp.git.trees import Entry
+from review_lsp.git.trees import TreeEntry
 
 
 def require_room(repository: Repository, coming: Collection[str], going: Collection[str]) -> None:
@@ -29,11 +29,11 @@ def drop_intents(repository: Repository, head: str, paths: Sequence[str]) -> Non
         stage(repository, dict.fromkeys(trees.intents(repository, head, paths).intersection(paths)))
 
 
-def stage(repository: Repository, entries: Mapping[str, Entry | None]) -> None:
+def stage(repository: Repository, entries: Mapping[str, TreeEntry | None]) -> None:
     """Set or remove entries, all at once."""
     if not entries:
         return
-    removal = Entry(0, empty_tree(repository)) if None in entries.values() else Entry(0, "")
+    removal = TreeEntry(0, empty_tree(repository)) if None in entries.values() else TreeEntry(0, "")
     rows = sorted((entry or removal, encode_path(path)) for path, entry in entries.items())
     lines = b"".join(b"%o %b\t%b\0" % (mode, oid.encode(), path) for (mode, oid), path in rows)
     try:

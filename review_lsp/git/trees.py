@@ -14,17 +14,17 @@ _RAW = ("-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"
 MOST_ARGUMENTS = 200  # past this many paths, listing all and filtering is faster, and fits any command line
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: int
     oid: str
 
 
 class Difference(NamedTuple):
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
 
-class Survey(NamedTuple):
+class TreeStatus(NamedTuple):
     """The paths that may differ between two sides."""
 
     differing: dict[str, Difference]  # on the working tree's side, `new` has no id
@@ -33,15 +33,15 @@ class Survey(NamedTuple):
     unchecked: dict[str, bool]  # files that git was told not to look at; True if they may be left out (sparse)
 
 
-def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()) -> Survey:
+def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()) -> TreeStatus:
     spec = _pathspec(paths)
     if new not in (INDEX, WORKTREE):
-        return Survey(_differences(repository.run("diff-tree", "-r", *_RAW, old, new, *spec)), [], set(), {})
+        return TreeStatus(_differences(repository.run("diff-tree", "-r", *_RAW, old, new, *spec)), [], set(), {})
     staged = ("--cached", "--ita-invisible-in-index") if new == INDEX else ()
     others = () if staged else ("--others", "--exclude-standard")
     differing = repository.start("diff-index", *staged, *_RAW, old, *spec)
     listed = repository.run("ls-files", "-z", "-v", "--cached", *others, *spec)
-    found = Survey(_differences(differing.output()), [], set(), {})
+    found = TreeStatus(_differences(differing.output()), [], set(), {})
     for tag, raw in re.findall(rb"\0([^H\0]) ([^\0]*)", b"\0" + listed):
         path = decode_path(raw.removesuffix(b"/"))  # a nested repository ends in a slash
         if tag == b"?":
@@ -74,7 +74,7 @@ def intents(repository: Repository, head: str, paths: Sequence[str]) -> set[str]
     return announced and announced - staged_changes(repository, head, paths).keys()
 
 
-def entries(repository: Repository, tree: str, paths: Collection[str]) -> dict[str, Entry]:
+def entries(repository: Repository, tree: str, paths: Collection[str]) -> dict[str, TreeEntry]:
     """What a tree, or the index, holds at exactly these paths."""
     if not paths:
         return {}
@@ -86,7 +86,9 @@ def entries(repository: Repository, tree: str, paths: Collection[str]) -> dict[s
             rb"(\d+) \w+ (\w+)\t([^\0]*)\0", repository.run("ls-tree", "-r", "-z", tree, *_pathspec(paths))
         )
     wanted = set(paths)
-    return {path: Entry(int(mode, 8), oid.decode()) for mode, oid, raw in rows if (path := decode_path(raw)) in wanted}
+    return {
+        path: TreeEntry(int(mode, 8), oid.decode()) for mode, oid, raw in rows if (path := decode_path(raw)) in wanted
+    }
 
 
 def every_path(repository: Repository, tree: str, paths: Sequence[str] = ()) -> list[str]:
@@ -123,4 +125,4 @@ def _difference(head: bytes) -> Difference:
     words = head.lstrip(b":").decode().split()
     sides = len(words) // 2
     old, new = int(words[0], 8), int(words[sides - 1], 8)
-    return Difference(Entry(old, words[sides]) if old else None, Entry(new, words[-2]) if new else None)
+    return Difference(TreeEntry(old, words[sides]) if old else None, TreeEntry(new, words[-2]) if new else None)

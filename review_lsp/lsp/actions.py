@@ -9,10 +9,10 @@ from review_lsp.lsp.lenses import Offer, can_reject, file_verdicts, offer, submi
 from review_lsp.lsp.pictures import Picture
 from review_lsp.lsp.uris import join_uri
 from review_lsp.lsp.wire import ForActions, Position, Range
-from review_lsp.review.listing.views import finding_view
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.views import finding_view
 
 # Editors show a light bulb for the first kind, so what applies to every line is of the second.
 HERE, ANYWHERE = "quickfix", "source.review"

@@ -14,21 +14,22 @@ from review_lsp.core.language import _
 from review_lsp.lsp.pictures import Picture
 from review_lsp.lsp.protocol import parse
 from review_lsp.lsp.worktree import Worktree
-from review_lsp.review.listing.overview import Overview
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.overview import Overview
+from review_lsp.review.state.review import Review
 
 T = TypeVar("T")
 
 Needs = Literal["anywhere", "uri"]
 
 
-class Place:
+class RequestContext:
     """What the argument's `uri` names."""
 
     def __init__(self, worktree: Worktree, path: str) -> None:
         self.worktree = worktree
         self.client = worktree.client
         self.path = path
+        self.actor = worktree.actor
 
     @cached_property
     def review(self) -> Review:

@@ -14,10 +14,10 @@ from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.lanes import later
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 if TYPE_CHECKING:
-    from review_lsp.review.remarks.verification import Result
+    from review_lsp.review.remarks.verification import Verification
 
 _STALLED = 0.7  # seconds
 
@@ -100,7 +100,7 @@ class Jobs:
     def __init__(self, client: Client, root: str, changed: Callable[[], None]) -> None:
         self._client, self._root, self._changed = client, root, changed
         self._running: list[Job] = []
-        self.verified: Result | None = None  # in memory only: output may hold anything
+        self.verified: Verification | None = None  # in memory only: output may hold anything
         self._verified_stale = False
 
     @contextmanager
@@ -132,7 +132,7 @@ class Jobs:
         while self._running and time.monotonic() < until:
             time.sleep(0.02)
 
-    def keep(self, result: "Result") -> None:
+    def keep(self, result: "Verification") -> None:
         self.verified, self._verified_stale = result, False
 
     def went_stale(self, review: Review) -> bool:

@@ -21,8 +21,8 @@ from review_lsp.lsp.pictures import Facts, Picture
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.remarks import Diagnostic
 from review_lsp.lsp.shapes import file_shape
-from review_lsp.review.listing.live import News
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.live import News
+from review_lsp.review.state.review import Review
 
 if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree

@@ -14,10 +14,10 @@ from review_lsp.core.changes.versions import text_of
 from review_lsp.core.text import Span
 from review_lsp.lsp.pages import Page
 from review_lsp.review.listing.changes import file_change
-from review_lsp.review.listing.overview import count_accepted
 from review_lsp.review.remarks.comments import Thread, comments_written_on, place_comments
 from review_lsp.review.remarks.findings import Finding, findings_in
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.overview import count_accepted
+from review_lsp.review.state.review import Review
 
 TOP = Span(0, 0)
 _KEYSTROKE = 4  # bytes

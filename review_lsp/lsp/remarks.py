@@ -14,11 +14,11 @@ from review_lsp.lsp.client import Client
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.pictures import TOP, Picture
 from review_lsp.lsp.wire import Range
-from review_lsp.review.listing.views import comment_view, file_view, finding_view, shown_lines
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import comment_view, file_view, finding_view, shown_lines
 
 _SEVERITIES = {"critical": Severity.Error, "high": Severity.Error, "medium": Severity.Warning}
 _EXCERPT, _HOVERED = 8, 200  # lines

@@ -11,7 +11,7 @@ from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.language import _, catalogue, language
 from review_lsp.core.text import BOM
 from review_lsp.lsp import shapes
-from review_lsp.lsp.calls import Call, Needs, Place
+from review_lsp.lsp.calls import Call, Needs, RequestContext
 from review_lsp.lsp.lanes import aside
 from review_lsp.lsp.pictures import TOP
 from review_lsp.lsp.protocol import explained
@@ -19,13 +19,13 @@ from review_lsp.lsp.remarks import as_diff
 from review_lsp.lsp.shapes import Json
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.workspace import Workspace
+from review_lsp.review.journal import history
 from review_lsp.review.listing.changes import file_change, list_changes
-from review_lsp.review.listing.live import News
-from review_lsp.review.listing.status import list_rejections
-from review_lsp.review.listing.views import diff_view, finding_view
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import list_dismissed
-from review_lsp.review.verdicts import journal
+from review_lsp.review.session.live import News
+from review_lsp.review.status import list_rejections
+from review_lsp.review.views import diff_view, finding_view
 
 Kind = Literal["hunk", "comment", "finding"]
 Handler = TypeVar("Handler", bound=Callable[..., object])
@@ -46,7 +46,7 @@ def answer(name: str, workspace: Workspace, argument: object) -> object:
     uri, fields = REQUESTS[name].read(argument)
     if name in _NULL_OUTSIDE and not workspace.find(uri):
         return None
-    at = Place(*workspace.require(uri))
+    at = RequestContext(*workspace.require(uri))
     return aside(lambda: REQUESTS[name].function(at, **fields))
 
 
@@ -57,7 +57,7 @@ def messages(workspace: Workspace, argument: object) -> Json:
 
 
 @request()
-def status(at: Place) -> Json:
+def status(at: RequestContext) -> Json:
     """Status; null outside a repository."""
     try:
         return shapes.status_shape(at.worktree, at.overview())
@@ -66,7 +66,7 @@ def status(at: Place) -> Json:
 
 
 @request()
-def files(at: Place) -> Json:
+def files(at: RequestContext) -> Json:
     """`{root, scope, files: [Entry]}`, fully accepted files included. `approve` covers no more than this listing, or
     later views of its files."""
     seen = at.overview()
@@ -75,21 +75,21 @@ def files(at: Place) -> Json:
 
 
 @request("uri")
-def file(at: Place) -> Json:
+def file(at: RequestContext) -> Json:
     """FileState, also of a deleted or unopened file; null outside a repository."""
     at.picture()
     return at.worktree.painter.look(at.path, lambda picture: shapes.file_shape(at.worktree, picture)).result()
 
 
 @request()
-def diff(at: Place, *, all: bool = False, since_batch: bool = False) -> object:
+def diff(at: RequestContext, *, all: bool = False, since_batch: bool = False) -> object:
     """As `review-lsp diff --json`, for the file or folder."""
     changes = list_changes(at.review, at.paths, everything=True) if all else changes_at(at, since_batch=since_batch)
     view = asdict(diff_view(at.review, [], at.paths))
     return view | {"files": shapes.encoded_files(at.worktree.encoded, changes)}
 
 
-def changes_at(at: Place, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:
+def changes_at(at: RequestContext, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:
     if since_batch:
         from review_lsp.review.batches.evidence import last_turn
 
@@ -103,7 +103,7 @@ def changes_at(at: Place, *, since_batch: bool, seeing: bool = True) -> list[Fil
     return changes
 
 
-def _saw(at: Place, changes: list[FileChange], paths: list[str]) -> None:
+def _saw(at: RequestContext, changes: list[FileChange], paths: list[str]) -> None:
     """An open file that is behind the disk counts as it is shown, not as it is listed."""
     shown = at.worktree.shown(at.review)
     behind = [path for path, document in list(at.worktree.documents.items()) if document.snapshot.outrun]
@@ -113,7 +113,7 @@ def _saw(at: Place, changes: list[FileChange], paths: list[str]) -> None:
 
 
 @request("uri")
-def text(at: Place, *, side: Literal["baseline", "base", "current"] = "baseline") -> Json:
+def text(at: RequestContext, *, side: Literal["baseline", "base", "current"] = "baseline") -> Json:
     """`{text, exists}` of the `baseline` (default), `base` or `current` side. Unless `on_disk`, `current` is the
     index's or a commit's."""
     path = at.path if side == "current" else file_change(at.review, at.path).old_path
@@ -127,7 +127,7 @@ def _decoded(version: Version | None) -> str:
 
 @request()
 def next_(
-    at: Place,
+    at: RequestContext,
     *,
     line: int = 0,
     kind: Kind = "hunk",
@@ -164,14 +164,14 @@ def next_(
 
 
 @request()
-def comments(at: Place, *, resolved: bool = False) -> Json:
+def comments(at: RequestContext, *, resolved: bool = False) -> Json:
     """`{comments: [Comment]}` of the worktree."""
     threads = list_comments(at.review, resolved=True) if resolved else at.overview().threads
     return {"comments": [shapes.comment_shape(at.worktree, at.review, thread) for thread in threads]}
 
 
 @request()
-def findings(at: Place, *, dismissed: bool = False) -> Json:
+def findings(at: RequestContext, *, dismissed: bool = False) -> Json:
     """`{findings: [Finding]}` of the worktree, worst first: the open ones, or the `dismissed`."""
     found = list_dismissed(at.review) if dismissed else at.overview().findings
     if not dismissed and (keys := {finding.id for finding in found}) - at.worktree.findings_seen:
@@ -181,7 +181,7 @@ def findings(at: Place, *, dismissed: bool = False) -> Json:
 
 
 @request()
-def queue(at: Place) -> Json:
+def queue(at: RequestContext) -> Json:
     """`{comments: [Comment], rejections: [{uri, path, line, reason}], unsaved: [uri], prompt}`; claims nothing."""
     from review_lsp.review.batches.prompting import rehearse
     from review_lsp.review.batches.queue import unsaved
@@ -199,7 +199,7 @@ def queue(at: Place) -> Json:
 
 
 @request()
-def evidence(at: Place, *, id: str) -> Json | None:
+def evidence(at: RequestContext, *, id: str) -> Json | None:
     """`{uri, path, code_changed, before, after, line, diff}`: the file's text around the turn; null if no turn changed
     the comment's code."""
     from review_lsp.review.batches.evidence import for_comment
@@ -220,7 +220,7 @@ def evidence(at: Place, *, id: str) -> Json | None:
 
 
 @request()
-def batches(at: Place) -> Json:
+def batches(at: RequestContext) -> Json:
     """As `review-lsp batch list --json`, each with a `label`."""
     from review_lsp.review.batches.timeline import describe_outcomes, timeline
 
@@ -229,13 +229,13 @@ def batches(at: Place) -> Json:
 
 
 @request()
-def log(at: Place) -> Json:
+def log(at: RequestContext) -> Json:
     """`{entries: [{id, time, verb, summary, state}]}`, newest first."""
-    return {"entries": [entry for entry, _paths in journal.log(at.review)]}
+    return {"entries": [entry for entry, _paths in history.log(at.review)]}
 
 
 @request()
-def agents(at: Place) -> Json:
+def agents(at: RequestContext) -> Json:
     """`{agents: [{name, default}]}`, the default first."""
     from review_lsp.review.batches.queue import preview
 
@@ -243,7 +243,7 @@ def agents(at: Place) -> Json:
 
 
 @request()
-def scopes(at: Place) -> dict[str, list[dict[str, Any]]]:
+def scopes(at: RequestContext) -> dict[str, list[dict[str, Any]]]:
     """`{scopes: [{scope, description, current}]}`; any other may be typed."""
     head, now = at.review.head, str(at.review.scope)
     offered = {
@@ -260,7 +260,7 @@ def scopes(at: Place) -> dict[str, list[dict[str, Any]]]:
 
 
 @request()
-def worktrees(at: Place) -> Json:
+def worktrees(at: RequestContext) -> Json:
     """`{worktrees: [{uri, root, branch, current, queued}]}`"""
     from review_lsp.review.batches.queue import worktree_reviews
 
@@ -279,7 +279,7 @@ def worktrees(at: Place) -> Json:
 
 
 @request()
-def suggestions(at: Place) -> Json:
+def suggestions(at: RequestContext) -> Json:
     """`{suggestions: [{name, command: [string], title}]}`, for `verify`."""
     from review_lsp.review.remarks import verification
 

@@ -13,13 +13,13 @@ from review_lsp.core.language import _, ngettext
 from review_lsp.git.trees import WORKTREE
 from review_lsp.lsp.pictures import Picture
 from review_lsp.lsp.remarks import thread_label
-from review_lsp.review.listing.overview import Overview
-from review_lsp.review.listing.status import Status
-from review_lsp.review.listing.views import comment_view, file_view, file_views, finding_view, line_numbers
 from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_scope
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.overview import Overview
+from review_lsp.review.state.review import Review
+from review_lsp.review.status import Status
+from review_lsp.review.views import comment_view, file_view, file_views, finding_view, line_numbers
 
 if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree

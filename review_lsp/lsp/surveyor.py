@@ -17,10 +17,10 @@ from review_lsp.lsp.pages import Page
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.remarks import Diagnostic
 from review_lsp.lsp.shapes import status_shape
-from review_lsp.review.listing.live import News
-from review_lsp.review.listing.overview import Overview, shrink
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.session.live import News
+from review_lsp.review.session.overview import Overview, shrink
 
 if TYPE_CHECKING:
     from review_lsp.lsp.worktree import Worktree

@@ -15,8 +15,8 @@ from review_lsp.lsp.lanes import aside
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.uris import file_of, root_of, roots_under
 from review_lsp.lsp.worktree import Worktree
-from review_lsp.review.listing.live import News
 from review_lsp.review.remarks.drafts import is_draft
+from review_lsp.review.session.live import News
 from review_lsp.review.state.settings import configured_language
 
 _GRACE = 10  # seconds for agents to stop when the editor quits

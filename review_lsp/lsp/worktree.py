@@ -27,11 +27,13 @@ from review_lsp.lsp.pictures import Facts
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.surveyor import Surveyor
 from review_lsp.lsp.uris import join_uri, uri_of
-from review_lsp.review.listing.live import Live, News
-from review_lsp.review.listing.status import count_queued, review_mode
+from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import drafts
-from review_lsp.review.state.context import Review, open_review
+from review_lsp.review.session.live import Live, News
+from review_lsp.review.state.actors import identify
 from review_lsp.review.state.editor import Editor
+from review_lsp.review.state.review import Review
+from review_lsp.review.status import count_queued, review_mode
 
 
 class Worktree:
@@ -39,6 +41,7 @@ class Worktree:
         """`root` is spelled as the editor spells it. Git is not asked anything yet."""
         self.client = client
         self.root = root
+        self.actor = identify("lsp")
         self.documents: dict[str, Document] = {}
         self._spellings: dict[str, dict[str, Document]] = {}  # by path and URI: a link can open one file twice
         self.editor = Editor(self._apply, settings)
@@ -60,7 +63,7 @@ class Worktree:
         with self._opening:
             if self._live is None:
                 load_engine_aside()
-                self._live = Live(open_review(self.root, "lsp", editor=self.editor))
+                self._live = Live(open_review(self.root, editor=self.editor))
                 self._live.subscribe(self._hear)
                 self.surveyor.wake(News(everything=True))
         return self._live
@@ -145,7 +148,7 @@ class Worktree:
     def take_draft(self, file: str, saved: str | None = None) -> None:
         def take() -> None:
             try:
-                if key := drafts.take(self.review(), file, saved):
+                if key := drafts.take(self.review(), self.actor, file, saved):
                     self.client.say(_("Comment {id} is queued.").format(id=key))
             except Exception as error:
                 self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))

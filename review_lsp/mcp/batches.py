@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from review_lsp.core.handover.outcomes import Outcome, Result
+from review_lsp.core.handover.outcomes import Outcome, OutcomeKind
 from review_lsp.review.batches import pulling, timeline
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 GRACE = 60  # seconds for which an agent whose wait timed out is expected back
 _REPORT = "\nAlso give the outcomes to report_outcomes: only then does the person see them."
@@ -17,7 +17,7 @@ _REPORT = "\nAlso give the outcomes to report_outcomes: only then does the perso
 
 class CommentOutcome(BaseModel):
     id: str
-    outcome: Annotated[Result, BeforeValidator(lambda word: str(word).lower())]
+    outcome: Annotated[OutcomeKind, BeforeValidator(lambda word: str(word).lower())]
     detail: str = ""
 
 

@@ -10,8 +10,8 @@ from typing import Annotated
 from pydantic import Field
 
 from review_lsp.mcp.answers import as_json
-from review_lsp.review.listing.views import finding_view
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import finding_view
 
 
 class CheckTools:

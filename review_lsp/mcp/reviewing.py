@@ -12,10 +12,11 @@ from review_lsp.core.remarks.findings import Claim, Match, Severity
 from review_lsp.core.text import Span
 from review_lsp.mcp.answers import as_json
 from review_lsp.review.listing.changes import list_changes, require_known
-from review_lsp.review.listing.views import comment_view, diff_view
 from review_lsp.review.remarks import comments, findings
 from review_lsp.review.remarks.anchoring import side_text
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.actors import identify
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import comment_view, diff_view
 
 
 class NewFinding(BaseModel):
@@ -36,11 +37,11 @@ class ReviewTools:
         review = self._opened()
         chosen = [review.repository.relative(path) for path in paths or ()]
         threads = [thread for thread in comments.list_comments(review) if within(thread.path or "", chosen)]
-        return as_json({"comments": [comment_view(review, thread) for thread in threads]})
+        return as_json({"comments": [comment_view(review, thread, masked=True) for thread in threads]})
 
     def reply(self, comment: str, text: str) -> str:
         """Add to a comment's thread, such as a question. Its status stays as it is."""
-        comments.reply(self._opened(), comment, text)
+        comments.reply(self._opened(), identify("mcp"), comment, text)
         return "Replied."
 
     def read_diff(self, paths: list[str] | None = None, accepted_too: bool = False) -> str:

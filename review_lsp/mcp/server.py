@@ -16,7 +16,7 @@ from review_lsp.core.language import ENGLISH, use_language
 from review_lsp.mcp.batches import BatchTools
 from review_lsp.mcp.checks import CheckTools
 from review_lsp.mcp.reviewing import ReviewTools
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
 
 INSTRUCTIONS = "A person reviews your changes with review-lsp. When they say that there are comments, call take_batch."
 REVIEW = """\
@@ -30,7 +30,7 @@ Work through the person's review of your changes, with the review-lsp tools:
 def serve(folder: str) -> None:
     use_language(ENGLISH)  # a model reads all of it
     # Opened for each call: the branch may change, and an agent starts its servers outside repositories too.
-    opened = functools.partial(open_review, folder, "mcp")
+    opened = functools.partial(open_review, folder)
     batch, review, check = BatchTools(opened), ReviewTools(opened), CheckTools(opened)
     server: MCPServer[None] = MCPServer("review-lsp", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
     reading = [batch.read_batch, review.list_comments, review.read_diff, check.read_check]

@@ -13,7 +13,7 @@ from review_lsp.core.errors import NotARepository, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.settings.config import Config, combine
 from review_lsp.git.repository import git_version
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
 from review_lsp.review.state.settings import user_config_file, user_settings
 
 OLDEST_GIT = (2, 38)
@@ -53,7 +53,7 @@ def _git() -> Diagnosis:
 
 def _repository(folder: str) -> Iterator[Diagnosis]:
     try:
-        review = open_review(folder, "cli")
+        review = open_review(folder)
         review.store.verify()
         yield Diagnosis(_("store"), "ok", review.store.file)
         review.repository_settings()

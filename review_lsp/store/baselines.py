@@ -8,7 +8,7 @@ import msgspec
 
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.store.database import Store
-from review_lsp.store.texts import Kept, kept
+from review_lsp.store.texts import StoredVersion, kept
 
 # After this long, the same edit in another scope is more likely a new one than the one that was accepted.
 CARRIES_FOR = 30 * 86400
@@ -19,8 +19,8 @@ _decode_numbering = msgspec.msgpack.Decoder(Numbering).decode
 class Accepted(NamedTuple):
     id: int
     scope: str
-    base: Kept | None
-    version: Kept | None
+    base: StoredVersion | None
+    version: StoredVersion | None
     absorbed: bool
     time: float
 
@@ -49,7 +49,7 @@ def accepted(store: Store, review: int, scope: str, paths: Collection[str]) -> d
 
 def accepted_elsewhere(
     store: Store, but: int, paths: Collection[str]
-) -> dict[tuple[str, Kept | None, Kept | None], int]:
+) -> dict[tuple[str, StoredVersion | None, StoredVersion | None], int]:
     """Each other review's last acceptance of each path, with its base and its text: the entry that made it."""
     rows = store.rows(
         "SELECT max(a.id), entry, path, base_mode, base, mode, text FROM accepted a JOIN journal j ON j.id = entry"
@@ -71,7 +71,11 @@ def accepted_paths(store: Store, review: int, scope: str) -> list[str]:
 
 
 def add(
-    store: Store, entry: int, review: int, scope: str, rows: Iterable[tuple[str, Kept | None, Kept | None]]
+    store: Store,
+    entry: int,
+    review: int,
+    scope: str,
+    rows: Iterable[tuple[str, StoredVersion | None, StoredVersion | None]],
 ) -> None:
     store.many(
         "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text)"

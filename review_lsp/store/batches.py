@@ -7,9 +7,9 @@ import msgspec
 from review_lsp.core.handover.batches import OPEN, Batch
 from review_lsp.store.baselines import json_list
 from review_lsp.store.database import Store
-from review_lsp.store.texts import Kept, kept
+from review_lsp.store.texts import StoredVersion, kept
 
-Tree = Mapping[str, tuple[Kept | None, Kept | None]]  # by path: before and after
+Tree = Mapping[str, tuple[StoredVersion | None, StoredVersion | None]]  # by path: before and after
 
 
 def save(store: Store, batch: Batch) -> None:

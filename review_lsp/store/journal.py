@@ -9,13 +9,13 @@ from msgspec import Struct, json
 from review_lsp.core.language import spoken
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Pin, decode_pin, encode_pin
-from review_lsp.store.texts import Kept, kept
+from review_lsp.store.texts import StoredVersion, kept
 
 State = Literal["pending", "done", "undone", "skipped", "failed", "interrupted"]
-Place = Literal["file", "index"]
+Destination = Literal["file", "index"]
 
 
-class Entry(Struct, frozen=True):
+class JournalEntry(Struct, frozen=True):
     id: int
     time: float
     verb: str
@@ -25,11 +25,11 @@ class Entry(Struct, frozen=True):
     target: int | None
 
 
-class KeptWrite(NamedTuple):
-    place: Place
+class StoredWrite(NamedTuple):
+    place: Destination
     path: str
-    before: Kept | None
-    after: Kept | None
+    before: StoredVersion | None
+    after: StoredVersion | None
 
 
 def add(
@@ -38,7 +38,7 @@ def add(
     verb: str,
     front_end: str,
     summary: Mapping[str, str],
-    writes: Iterable[KeptWrite],
+    writes: Iterable[StoredWrite],
     *,
     target: int | None = None,
     pin: Pin | None = None,
@@ -59,11 +59,11 @@ def set_state(store: Store, entry: int, state: State) -> None:
     store.rows("UPDATE journal SET state = ? WHERE id = ?", state, entry)
 
 
-def writes(store: Store, entry: int) -> list[KeptWrite]:
+def writes(store: Store, entry: int) -> list[StoredWrite]:
     rows = store.rows(
         "SELECT place, path, before_mode, before, after_mode, after FROM writes WHERE entry = ? ORDER BY rowid", entry
     )
-    return [KeptWrite(row[0], row[1], kept(*row[2:4]), kept(*row[4:6])) for row in rows]
+    return [StoredWrite(row[0], row[1], kept(*row[2:4]), kept(*row[4:6])) for row in rows]
 
 
 def summary(store: Store, entry: int) -> dict[str, str]:
@@ -74,23 +74,23 @@ def pin(store: Store, entry: int) -> Pin | None:
     return decode_pin(store.value("SELECT pin FROM journal WHERE id = ?", entry))
 
 
-def find(store: Store, entry: int) -> Entry | None:
+def find(store: Store, entry: int) -> JournalEntry | None:
     return _first(store, "id = ?", entry)
 
 
-def latest(store: Store, review: int, count: int) -> list[Entry]:
+def latest(store: Store, review: int, count: int) -> list[JournalEntry]:
     return _select(store, "review = ? AND state != 'failed' ORDER BY id DESC LIMIT ?", review, count)
 
 
-def pending(store: Store, worktree: str) -> list[Entry]:
+def pending(store: Store, worktree: str) -> list[JournalEntry]:
     return _select(store, "state = 'pending' AND review IN (SELECT id FROM reviews WHERE worktree = ?)", worktree)
 
 
-def to_undo(store: Store, review: int) -> Entry | None:
+def to_undo(store: Store, review: int) -> JournalEntry | None:
     return _first(store, "review = ? AND state = 'done' AND target IS NULL", review)
 
 
-def to_redo(store: Store, review: int) -> Entry | None:
+def to_redo(store: Store, review: int) -> JournalEntry | None:
     """The last undo that still holds, unless something new was done since."""
     return _first(
         store,
@@ -101,14 +101,16 @@ def to_redo(store: Store, review: int) -> Entry | None:
     )
 
 
-def last_redo(store: Store, entry: int) -> Entry | None:
+def last_redo(store: Store, entry: int) -> JournalEntry | None:
     return _first(store, "target = ? AND verb = 'redo' AND state = 'done'", entry)
 
 
-def _first(store: Store, condition: str, *values: object) -> Entry | None:
+def _first(store: Store, condition: str, *values: object) -> JournalEntry | None:
     return next(iter(_select(store, f"{condition} ORDER BY id DESC LIMIT 1", *values)), None)
 
 
-def _select(store: Store, clause: str, *values: object) -> list[Entry]:
+def _select(store: Store, clause: str, *values: object) -> list[JournalEntry]:
     rows = store.rows(f"SELECT id, time, verb, front_end, summary, state, target FROM journal WHERE {clause}", *values)
-    return [Entry(key, at, verb, by, spoken(json.decode(said)), *rest) for key, at, verb, by, said, *rest in rows]
+    return [
+        JournalEntry(key, at, verb, by, spoken(json.decode(said)), *rest) for key, at, verb, by, said, *rest in rows
+    ]

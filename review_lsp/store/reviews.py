@@ -16,7 +16,7 @@ class Pin(Struct, frozen=True):
     own: tuple[str, ...] = ()  # later commits known to have been made here, in case the reflog expires
 
 
-class Record(Struct):
+class ReviewRecord(Struct):
     id: int
     worktree: str
     branch: str
@@ -28,20 +28,20 @@ class Record(Struct):
     tip_time: float = 0  # since when
 
 
-def find(store: Store, worktree: str, branch: str) -> Record | None:
+def find(store: Store, worktree: str, branch: str) -> ReviewRecord | None:
     return next(iter(_select(store, "WHERE worktree = ? AND branch = ?", worktree, branch)), None)
 
 
-def every(store: Store) -> list[Record]:
+def every(store: Store) -> list[ReviewRecord]:
     return _select(store, "ORDER BY id")
 
 
-def _select(store: Store, clause: str, *values: object) -> list[Record]:
+def _select(store: Store, clause: str, *values: object) -> list[ReviewRecord]:
     rows = store.rows(
         f"SELECT id, worktree, branch, root, scope, paths, pin, tip, tip_time FROM reviews {clause}", *values
     )
     return [
-        Record(key, worktree, branch, root, scope, tuple(msgspec.json.decode(paths)), decode_pin(pin), *tip)
+        ReviewRecord(key, worktree, branch, root, scope, tuple(msgspec.json.decode(paths)), decode_pin(pin), *tip)
         for key, worktree, branch, root, scope, paths, pin, *tip in rows
     ]
 
@@ -54,11 +54,11 @@ def decode_pin(text: str | None) -> Pin | None:
     return msgspec.json.decode(text, type=Pin) if text else None
 
 
-def create(store: Store, worktree: str, branch: str, root: str) -> Record:
+def create(store: Store, worktree: str, branch: str, root: str) -> ReviewRecord:
     key = store.value(
         "INSERT INTO reviews (worktree, branch, root) VALUES (?, ?, ?) RETURNING id", worktree, branch, root
     )
-    return Record(key, worktree, branch, root, "auto", (), None)
+    return ReviewRecord(key, worktree, branch, root, "auto", (), None)
 
 
 def move(store: Store, review: int, worktree: str, branch: str, root: str) -> None:

@@ -13,15 +13,15 @@ from review_lsp.store.database import Store
 _name = lru_cache(maxsize=8)(digest)  # each of a file's comments puts the same text
 
 
-class Kept(NamedTuple):
+class StoredVersion(NamedTuple):
     """A version whose bytes are in the store."""
 
     mode: int
     digest: str
 
 
-def kept(mode: int | None, text: str | None) -> Kept | None:
-    return Kept(mode, text) if mode and text else None
+def kept(mode: int | None, text: str | None) -> StoredVersion | None:
+    return StoredVersion(mode, text) if mode and text else None
 
 
 def has(store: Store, name: str) -> bool:
@@ -51,7 +51,7 @@ def recent(store: Store, name: str) -> bytes:
     return get(store, name)
 
 
-def version(store: Store, reference: Kept | None) -> Version | None:
+def version(store: Store, reference: StoredVersion | None) -> Version | None:
     if reference is None:
         return None
     data = get(store, reference.digest)

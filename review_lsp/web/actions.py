@@ -7,19 +7,20 @@ from msgspec import Struct
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
+from review_lsp.core.result import Result
 from review_lsp.core.text import Span
 from review_lsp.review.checks.runs import read_run
 from review_lsp.review.checks.sending import queue_summary
+from review_lsp.review.journal import history
 from review_lsp.review.landing.preview import set_preview_url
-from review_lsp.review.remarks import comments, findings
+from review_lsp.review.opening import set_scope
+from review_lsp.review.remarks import comments, findings, triage
 from review_lsp.review.remarks.comments import Target
-from review_lsp.review.state.context import set_scope
-from review_lsp.review.verdicts import accepting, journal, rejecting
-from review_lsp.review.verdicts.choices import Choice
-from review_lsp.review.verdicts.journal import Outcome
-from review_lsp.web.visit import Visit
+from review_lsp.review.verdicts import accepting, rejecting
+from review_lsp.review.verdicts.selection import Selection
+from review_lsp.web.requests import PageRequest
 
-Action = Callable[[Visit], Outcome]
+Action = Callable[[PageRequest], Result]
 ACTIONS: dict[str, Action] = {}
 
 
@@ -61,132 +62,136 @@ class Text(Struct):
     text: str
 
 
-def _choice(visit: Visit, verdict: Verdict) -> Choice:
+def _choice(request: PageRequest, verdict: Verdict) -> Selection:
     if verdict.hunk:
-        return Choice([verdict.hunk], file=verdict.path)
-    return Choice(paths=[verdict.path], shown=visit.site.sights.shown([verdict.sight]))
+        return Selection([verdict.hunk], file=verdict.path)
+    return Selection(paths=[verdict.path], shown=request.site.sights.shown([verdict.sight]))
 
 
-def _target(visit: Visit, draft: Draft) -> Target:
+def _target(request: PageRequest, draft: Draft) -> Target:
     span = Span(draft.line - 1, draft.end_line or draft.line) if draft.line else None
     if not draft.sight:
-        return Target(draft.path and visit.review.repository.relative(draft.path), span, draft.side)
-    change = visit.site.sights.file(draft.sight)
+        return Target(draft.path and request.review.repository.relative(draft.path), span, draft.side)
+    change = request.site.sights.file(draft.sight)
     return Target(change.path, span, draft.side, text_of(change.old if draft.side == "old" else change.new))
 
 
 @action
-def accept(visit: Visit) -> Outcome:
-    return accepting.accept(visit.review, _choice(visit, visit.asked(Verdict)))
+def accept(request: PageRequest) -> Result:
+    return accepting.accept(request.review, request.actor, _choice(request, request.asked(Verdict)))
 
 
 @action
-def reject(visit: Visit) -> Outcome:
-    verdict = visit.asked(Verdict)
-    return rejecting.reject(visit.review, _choice(visit, verdict), verdict.text)
+def reject(request: PageRequest) -> Result:
+    verdict = request.asked(Verdict)
+    return rejecting.reject(request.review, request.actor, _choice(request, verdict), verdict.text)
 
 
 @action
-def approve(visit: Visit) -> Outcome:
-    approval = visit.asked(Approval)
-    return accepting.approve(visit.review, visit.site.sights.shown([*approval.sights, approval.rest]), approval.text)
+def approve(request: PageRequest) -> Result:
+    approval = request.asked(Approval)
+    return accepting.approve(
+        request.review, request.actor, request.site.sights.shown([*approval.sights, approval.rest]), approval.text
+    )
 
 
 @action
-def undo(visit: Visit) -> Outcome:
-    return journal.undo(visit.review)
+def undo(request: PageRequest) -> Result:
+    return history.undo(request.review, request.actor)
 
 
 @action
-def redo(visit: Visit) -> Outcome:
-    return journal.redo(visit.review)
+def redo(request: PageRequest) -> Result:
+    return history.redo(request.review, request.actor)
 
 
 @action
-def comment(visit: Visit) -> Outcome:
-    draft = visit.asked(Draft)
-    comments.add_comment(visit.review, _target(visit, draft), draft.text)
-    return Outcome(_("Your comment is queued."))
+def comment(request: PageRequest) -> Result:
+    draft = request.asked(Draft)
+    comments.add_comment(request.review, request.actor, _target(request, draft), draft.text)
+    return Result(_("Your comment is queued."))
 
 
 @action
-def move(visit: Visit) -> Outcome:
-    draft = visit.asked(Draft)
-    comments.move(visit.review, draft.id, _target(visit, draft))
-    return Outcome(_("Moved the comment."))
+def move(request: PageRequest) -> Result:
+    draft = request.asked(Draft)
+    comments.move(request.review, request.actor, draft.id, _target(request, draft))
+    return Result(_("Moved the comment."))
 
 
 @action
-def reply(visit: Visit) -> Outcome:
-    named = visit.asked(Named)
-    comments.reply(visit.review, named.id, named.text)
-    return Outcome(_("Your reply is queued."))
+def reply(request: PageRequest) -> Result:
+    named = request.asked(Named)
+    comments.reply(request.review, request.actor, named.id, named.text)
+    return Result(_("Your reply is queued."))
 
 
 @action
-def edit(visit: Visit) -> Outcome:
-    named = visit.asked(Named)
-    comments.edit(visit.review, named.id, named.text)
-    return Outcome(_("Saved the comment."))
+def edit(request: PageRequest) -> Result:
+    named = request.asked(Named)
+    comments.edit(request.review, request.actor, named.id, named.text)
+    return Result(_("Saved the comment."))
 
 
 @action
-def resolve(visit: Visit) -> Outcome:
-    comments.resolve(visit.review, [visit.asked(Named).id])
-    return Outcome(_("Resolved the comment."))
+def resolve(request: PageRequest) -> Result:
+    comments.resolve(request.review, request.actor, [request.asked(Named).id])
+    return Result(_("Resolved the comment."))
 
 
 @action
-def reopen(visit: Visit) -> Outcome:
-    comments.reopen(visit.review, [visit.asked(Named).id])
-    return Outcome(_("The comment is queued again."))
+def reopen(request: PageRequest) -> Result:
+    comments.reopen(request.review, request.actor, [request.asked(Named).id])
+    return Result(_("The comment is queued again."))
 
 
 @action
-def delete(visit: Visit) -> Outcome:
-    return comments.delete(visit.review, [visit.asked(Named).id])
+def delete(request: PageRequest) -> Result:
+    return comments.delete(request.review, request.actor, [request.asked(Named).id])
 
 
 @action
-def promote(visit: Visit) -> Outcome:
-    named = visit.asked(Named)
-    findings.promote(visit.review, findings.find_finding(visit.review, named.id, named.path), named.text)
-    return Outcome(_("Your comment is queued."))
+def promote(request: PageRequest) -> Result:
+    named = request.asked(Named)
+    triage.promote(
+        request.review, request.actor, findings.find_finding(request.review, named.id, named.path), named.text
+    )
+    return Result(_("Your comment is queued."))
 
 
 @action
-def dismiss(visit: Visit) -> Outcome:
-    named = visit.asked(Named)
-    findings.dismiss(visit.review, findings.find_finding(visit.review, named.id, named.path))
-    return Outcome(_("Dismissed the finding."))
+def dismiss(request: PageRequest) -> Result:
+    named = request.asked(Named)
+    triage.dismiss(request.review, request.actor, findings.find_finding(request.review, named.id, named.path))
+    return Result(_("Dismissed the finding."))
 
 
 @action
-def restore(visit: Visit) -> Outcome:
-    findings.restore(visit.review, visit.asked(Named).id)
-    return Outcome(_("The finding is open again."))
+def restore(request: PageRequest) -> Result:
+    triage.restore(request.review, request.asked(Named).id)
+    return Result(_("The finding is open again."))
 
 
 @action
-def fix(visit: Visit) -> Outcome:
-    named = visit.asked(Named)
-    return findings.apply_fix(visit.review, named.id, named.path)
+def fix(request: PageRequest) -> Result:
+    named = request.asked(Named)
+    return triage.apply_fix(request.review, request.actor, named.id, named.path)
 
 
 @action
-def send_run(visit: Visit) -> Outcome:
-    queue_summary(visit.review, read_run(visit.review, visit.asked(Named).id))
-    return Outcome(_("The run's summary is queued."))
+def send_run(request: PageRequest) -> Result:
+    queue_summary(request.review, request.actor, read_run(request.review, request.asked(Named).id))
+    return Result(_("The run's summary is queued."))
 
 
 @action
-def scope(visit: Visit) -> Outcome:
-    review = set_scope(visit.review, visit.asked(Text).text)
-    visit.site.switch_to(review)
-    return Outcome(_("The scope is now {scope}.").format(scope=review.scope))
+def scope(request: PageRequest) -> Result:
+    review = set_scope(request.review, request.actor, request.asked(Text).text)
+    request.site.switch_to(review)
+    return Result(_("The scope is now {scope}.").format(scope=review.scope))
 
 
 @action
-def preview(visit: Visit) -> Outcome:
-    set_preview_url(visit.review, visit.asked(Text).text.strip())
-    return Outcome(_("Saved the preview's address."))
+def preview(request: PageRequest) -> Result:
+    set_preview_url(request.review, request.actor, request.asked(Text).text.strip())
+    return Result(_("Saved the preview's address."))

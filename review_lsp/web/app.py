@@ -13,19 +13,19 @@ from starlette.types import ASGIApp
 
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _, use_language
+from review_lsp.core.result import Result
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
-from review_lsp.review.verdicts.journal import Outcome
 from review_lsp.web import batches, changes, remarks, runs
 from review_lsp.web.actions import ACTIONS
 from review_lsp.web.guard import guarded
 from review_lsp.web.rendering import language_for
+from review_lsp.web.requests import PageRequest
 from review_lsp.web.site import Site
-from review_lsp.web.visit import Visit
 
 MOST_BYTES = 2 * 2**20  # of a request
 
-Page = Callable[[Visit], Response]
+Page = Callable[[PageRequest], Response]
 
 PAGES: dict[str, Page] = {
     "/": changes.page,
@@ -60,8 +60,8 @@ def create_app(site: Site) -> ASGIApp:
             async for chunk in request.stream():
                 if len(body := body + chunk) > MOST_BYTES:
                     error = BadInput(_("The request is too large."), hint=_("Shorten or split it."))
-                    return _refusal(Visit(site, request, b"", language), error)
-            return await run_in_threadpool(_answer, page, Visit(site, request, body, language))
+                    return _refusal(PageRequest(site, request, b"", language), error)
+            return await run_in_threadpool(_answer, page, PageRequest(site, request, body, language))
 
         return Route(address, endpoint, methods=methods)
 
@@ -74,36 +74,36 @@ def create_app(site: Site) -> ASGIApp:
         Route("/events", events),
         Mount("/static", StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static"))),
     ]
-    return guarded(Starlette(routes=routes), site.door)
+    return guarded(Starlette(routes=routes), site.access)
 
 
-def _acting(action: Callable[[Visit], Outcome]) -> Page:
-    def act(visit: Visit) -> Response:
+def _acting(action: Callable[[PageRequest], Result]) -> Page:
+    def act(request: PageRequest) -> Response:
         try:
-            outcome = action(visit)
+            outcome = action(request)
         finally:
-            visit.site.events.announce()
+            request.site.events.announce()
         return _said(outcome, 200)
 
     return act
 
 
-def _answer(page: Page, visit: Visit) -> Response:
+def _answer(page: Page, request: PageRequest) -> Response:
     try:
-        return page(visit)
+        return page(request)
     except OSError as error:
-        return _refusal(visit, ReviewError(f"{error}.", hint=_("Mend that, then try again.")))
+        return _refusal(request, ReviewError(f"{error}.", hint=_("Mend that, then try again.")))
     except ReviewError as error:
-        return _refusal(visit, error)
+        return _refusal(request, error)
 
 
-def _refusal(visit: Visit, error: ReviewError) -> Response:
+def _refusal(request: PageRequest, error: ReviewError) -> Response:
     code = 400 if isinstance(error, BadInput) else 409
-    if visit.request.url.path.startswith(("/do/", "/part/")):
-        return _said(Outcome(error.message, (error.hint,)), code)
-    return visit.render("error.html", code, error=error)
+    if request.http.url.path.startswith(("/do/", "/part/")):
+        return _said(Result(error.message, (error.hint,)), code)
+    return request.render("error.html", code, error=error)
 
 
-def _said(outcome: Outcome, code: int) -> Response:
+def _said(outcome: Result, code: int) -> Response:
     message, *notes = (spelled_out(mask(text)) for text in (outcome.message, *outcome.notes))
     return JSONResponse({"message": message, "notes": notes}, code)

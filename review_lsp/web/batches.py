@@ -6,13 +6,13 @@ from starlette.responses import RedirectResponse, Response
 from review_lsp.agents.audience import Audience
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.result import Result
 from review_lsp.review.batches import pulling, queue, submitting, timeline, undoing
 from review_lsp.review.batches.states import NothingQueued
-from review_lsp.review.listing.status import list_rejections
-from review_lsp.review.verdicts.journal import Outcome
+from review_lsp.review.status import list_rejections
 from review_lsp.web.actions import Named, action
+from review_lsp.web.requests import PageRequest
 from review_lsp.web.turns import Results, Turn
-from review_lsp.web.visit import Visit
 
 
 class Submission(Struct):
@@ -27,92 +27,92 @@ class Answer(Struct):
     choice: str | None = None
 
 
-def queue_page(visit: Visit) -> Response:
-    reviews = queue.worktree_reviews(visit.review)
-    worktrees = [(queue.worktree_queue(other), list_rejections(other)) for other in reviews]
-    return visit.render("queue.html", worktrees=worktrees, here=visit.review.repository.root)
+def queue_page(request: PageRequest) -> Response:
+    reviews = queue.worktree_reviews(request.review)
+    worktrees = [(queue.worktree_queue(other, request.actor), list_rejections(other)) for other in reviews]
+    return request.render("queue.html", worktrees=worktrees, here=request.review.repository.root)
 
 
-def timeline_page(visit: Visit) -> Response:
-    return visit.render("timeline.html", batches=timeline.timeline(visit.review))
+def timeline_page(request: PageRequest) -> Response:
+    return request.render("timeline.html", batches=timeline.timeline(request.review))
 
 
-def batch_page(visit: Visit) -> Response:
-    key = visit.request.path_params["batch"]
+def batch_page(request: PageRequest) -> Response:
+    key = request.http.path_params["batch"]
     if key == "latest":
-        return RedirectResponse(visit.link(f"/timeline/{timeline.find_batch(visit.review, None).id}"), 303)
-    return visit.render("batch.html", detail=timeline.detail(visit.review, key))
+        return RedirectResponse(request.link(f"/timeline/{timeline.find_batch(request.review, None).id}"), 303)
+    return request.render("batch.html", detail=timeline.detail(request.review, key))
 
 
-def submit_dialog(visit: Visit) -> Response:
-    everywhere = visit.asked(Submission).everywhere
-    return visit.render("dialogs/submit.html", queued=queue.preview(visit.review), everywhere=everywhere)
+def submit_dialog(request: PageRequest) -> Response:
+    everywhere = request.asked(Submission).everywhere
+    return request.render("dialogs/submit.html", queued=queue.preview(request.review), everywhere=everywhere)
 
 
-def turns_part(visit: Visit) -> Response:
-    return visit.render("parts/turns.html", turns=list(visit.site.turns.values()))
+def turns_part(request: PageRequest) -> Response:
+    return request.render("parts/turns.html", turns=list(request.site.turns.values()))
 
 
 @action
-def submit(visit: Visit) -> Outcome:
-    asked, review = visit.asked(Submission), visit.review.reopened()
+def submit(request: PageRequest) -> Result:
+    asked, review = request.asked(Submission), request.review.reopened()
     order = submitting.Order(asked.text, asked.agent or None)
-    review.require_person()
+    request.actor.require_person()
     queued = queue.preview(review)
     if not (asked.everywhere or queued.comments or queued.rejections or asked.text.strip()):
         raise NothingQueued
 
     def send(turn: Turn) -> Results:
         if asked.everywhere:
-            return submitting.submit_everywhere(review, order, turn.audience)
-        return {"": submitting.submit(review, order, turn.audience(""))}
+            return submitting.submit_everywhere(review, request.actor, order, turn.audience)
+        return {"": submitting.submit(review, request.actor, order, turn.audience(""))}
 
-    turn = Turn(send, visit.site.events.announce)
-    visit.site.turns = {key: one for key, one in visit.site.turns.items() if one.results is None} | {turn.id: turn}
-    return Outcome("")
+    turn = Turn(send, request.site.events.announce)
+    request.site.turns = {key: one for key, one in request.site.turns.items() if one.results is None} | {turn.id: turn}
+    return Result("")
 
 
 @action
-def print_prompt(visit: Visit) -> Outcome:
+def print_prompt(request: PageRequest) -> Result:
     audience = Audience()
     audience.cancel.set()  # a request cannot wait for another turn to end
-    receipt = submitting.print_prompt(visit.review, visit.asked(Submission).text, audience).receipt
-    return Outcome(receipt.message, receipt.notes)
+    receipt = submitting.print_prompt(request.review, request.actor, request.asked(Submission).text, audience).receipt
+    return Result(receipt.message, receipt.notes)
 
 
 @action
-def report(visit: Visit) -> Outcome:
-    named = visit.asked(Named)
-    receipt = pulling.report_reply(visit.review, named.text, named.id)
-    return Outcome(receipt.message, receipt.notes)
+def report(request: PageRequest) -> Result:
+    named = request.asked(Named)
+    receipt = pulling.report_reply(request.review, named.text, named.id)
+    return Result(receipt.message, receipt.notes)
 
 
 @action
-def release(visit: Visit) -> Outcome:
-    return undoing.release(visit.review, visit.asked(Named).id)
+def release(request: PageRequest) -> Result:
+    return undoing.release(request.review, request.actor, request.asked(Named).id)
 
 
 @action
-def undo_turn(visit: Visit) -> Outcome:
-    return undoing.undo_turn(visit.review, visit.asked(Named).id)
+def undo_turn(request: PageRequest) -> Result:
+    return undoing.undo_turn(request.review, request.actor, request.asked(Named).id)
 
 
 @action
-def answer(visit: Visit) -> Outcome:
-    asked = visit.asked(Answer)
-    _turn(visit, asked.id).answer(asked.question, asked.choice)
-    return Outcome("")
+def answer(request: PageRequest) -> Result:
+    asked = request.asked(Answer)
+    _turn(request, asked.id).answer(asked.question, asked.choice)
+    return Result("")
 
 
 @action
-def close_turn(visit: Visit) -> Outcome:
+def close_turn(request: PageRequest) -> Result:
     """Cancel it or, once it has ended, put it away."""
-    turn = _turn(visit, visit.asked(Named).id)
-    turn.cancel() if turn.results is None else visit.site.turns.pop(turn.id, None)
-    return Outcome("")
+    turn = _turn(request, request.asked(Named).id)
+    turn.cancel() if turn.results is None else request.site.turns.pop(turn.id, None)
+    return Result("")
 
 
-def _turn(visit: Visit, key: str) -> Turn:
-    if turn := visit.site.turns.get(key):
+def _turn(request: PageRequest, key: str) -> Turn:
+    if turn := request.site.turns.get(key):
         return turn
     raise ReviewError(_("That turn has ended."), hint=_("The timeline shows what became of it."))

@@ -17,9 +17,9 @@ from review_lsp.core.text import Span, count_lines
 from review_lsp.review.batches.queue import current_turn
 from review_lsp.review.landing.preview import preview_url
 from review_lsp.review.listing.changes import file_change, list_changes
-from review_lsp.review.listing.overview import Overview
+from review_lsp.review.session.overview import Overview
 from review_lsp.web.layout import Layout, Remark
-from review_lsp.web.visit import Visit
+from review_lsp.web.requests import PageRequest
 
 MOST_LINES = 5_000  # a file with more changed lines is folded until the person asks for it
 
@@ -36,7 +36,7 @@ class Seen(Struct):
     sights: list[str] = []
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     path: str
     status: str
     hunks: int
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     findings: int
 
 
-def _entries(overview: Overview) -> list[Entry]:
+def _entries(overview: Overview) -> list[FileEntry]:
     """By folder. Files with nothing left to review are listed if they had hunks, or have remarks."""
     changes = {change.path: change for change in overview.changes}
     comments = Counter(thread.path for thread in overview.threads if thread.path)
@@ -53,33 +53,33 @@ def _entries(overview: Overview) -> list[Entry]:
     entries = []
     for path in sorted({*changes, *overview.accepted, *comments, *findings}, key=posixpath.split):
         status, hunks = (change.status, len(change.hunks)) if (change := changes.get(path)) else ("", 0)
-        entries.append(Entry(path, status, hunks, overview.accepted.get(path, 0), comments[path], findings[path]))
+        entries.append(FileEntry(path, status, hunks, overview.accepted.get(path, 0), comments[path], findings[path]))
     return entries
 
 
-def page(visit: Visit) -> Response:
-    entries, view = _entries(visit.overview), visit.asked(View)
+def page(request: PageRequest) -> Response:
+    entries, view = _entries(request.overview), request.asked(View)
     view.path = view.path or next((entry.path for entry in entries if entry.hunks), "")
-    return visit.render("changes.html", **_listing(entries), **_file(visit, view))
+    return request.render("changes.html", **_listing(entries), **_file(request, view))
 
 
-def files(visit: Visit) -> Response:
-    return visit.render("parts/files.html", **_listing(_entries(visit.overview)))
+def files(request: PageRequest) -> Response:
+    return request.render("parts/files.html", **_listing(_entries(request.overview)))
 
 
-def _listing(entries: list[Entry]) -> dict[str, Any]:
+def _listing(entries: list[FileEntry]) -> dict[str, Any]:
     folders = groupby(entries, lambda entry: posixpath.dirname(entry.path))
     return {"entries": entries, "folders": [(folder, list(members)) for folder, members in folders]}
 
 
-def file(visit: Visit) -> Response:
-    return visit.render("parts/file.html", **_file(visit, visit.asked(View)))
+def file(request: PageRequest) -> Response:
+    return request.render("parts/file.html", **_file(request, request.asked(View)))
 
 
-def _file(visit: Visit, view: View) -> dict[str, Any]:
-    review, path = visit.review, view.path
+def _file(request: PageRequest, view: View) -> dict[str, Any]:
+    review, path = request.review, view.path
     if not path:
-        return {"change": None, "changes": visit.overview.changes}
+        return {"change": None, "changes": request.overview.changes}
     if "\0" in path or ({"", ".", "..", ".git"}.intersection(path.split("/")) and path != "."):
         raise BadInput(
             _("There is no file {path}.").format(path=path), hint=_("Give its path from the worktree's root.")
@@ -88,8 +88,8 @@ def _file(visit: Visit, view: View) -> dict[str, Any]:
     if view.everything:
         change = next((one for one in list_changes(review, [path], everything=True) if one.path == path), change)
     if not (change.old or change.new):  # perhaps a folder with too many files to list
-        change = next((one for one in visit.overview.changes if one.path == path), change)
-    remarks: list[Remark] = [*visit.overview.threads, *visit.overview.findings]
+        change = next((one for one in request.overview.changes if one.path == path), change)
+    remarks: list[Remark] = [*request.overview.threads, *request.overview.findings]
     folded = "" if view.unfold else _reason_to_fold(change)
     layout = Layout(
         change,
@@ -98,7 +98,7 @@ def _file(visit: Visit, view: View) -> dict[str, Any]:
         opened=[Span(*span) for span in view.opened],
         folded=bool(folded),
     )
-    return {"change": change, "layout": layout, "folded": folded, "sight": visit.site.sights.keep(change)}
+    return {"change": change, "layout": layout, "folded": folded, "sight": request.site.sights.keep(change)}
 
 
 def _reason_to_fold(change: FileChange) -> str:
@@ -110,23 +110,23 @@ def _reason_to_fold(change: FileChange) -> str:
     return "long" if lines > MOST_LINES else ""
 
 
-def bar(visit: Visit) -> Response:
-    review, status, tab = visit.review, visit.overview.status, visit.query.get("tab")
-    return visit.render(
+def bar(request: PageRequest) -> Response:
+    review, status, tab = request.review, request.overview.status, request.query.get("tab")
+    return request.render(
         "parts/bar.html", tab=tab, status=status, preview=preview_url(review), turn=current_turn(review)
     )
 
 
-def approve_dialog(visit: Visit) -> Response:
-    sights, changes = visit.site.sights, visit.overview.changes
-    shown = sights.shown(visit.asked(Seen).sights)
+def approve_dialog(request: PageRequest) -> Response:
+    sights, changes = request.site.sights, request.overview.changes
+    shown = sights.shown(request.asked(Seen).sights)
     seen = sum(len(shown.hunks(change)) for change in changes)
     unseen = sum(len(change.hunks) for change in changes) - seen
-    return visit.render("dialogs/approve.html", seen=seen, unseen=unseen, rest=sights.keep(*changes))
+    return request.render("dialogs/approve.html", seen=seen, unseen=unseen, rest=sights.keep(*changes))
 
 
-def settings_dialog(visit: Visit) -> Response:
+def settings_dialog(request: PageRequest) -> Response:
     preview = None
     with suppress(ReviewError):  # this is where a broken scope or address is mended
-        preview = preview_url(visit.review)
-    return visit.render("dialogs/settings.html", scope=str(visit.review.scope), preview=preview)
+        preview = preview_url(request.review)
+    return request.render("dialogs/settings.html", scope=str(request.review.scope), preview=preview)

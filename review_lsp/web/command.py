@@ -8,7 +8,7 @@ from contextlib import suppress
 import click
 
 from review_lsp.core.language import _
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
 
 
 @click.command()
@@ -25,7 +25,7 @@ def web(port: int, no_open: bool, scope: str | None) -> None:
         if not no_open:  # on a thread, since some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=[ticket_url], daemon=True).start()
 
-    review = open_review(os.getcwd(), "web", scope=scope, pull="fetch")
+    review = open_review(os.getcwd(), scope=scope, pull="fetch")
     if scope:
         review.sides.candidates()  # a mistyped one is refused here, rather than in the browser
     with suppress(KeyboardInterrupt):

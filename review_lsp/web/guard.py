@@ -21,7 +21,7 @@ HEADERS = {
 }
 
 
-class Door:
+class Access:
     """The token travels in each address. A cookie would also go to every other port, such as the preview's."""
 
     def __init__(self, port: int) -> None:
@@ -56,13 +56,13 @@ class Door:
         return PlainTextResponse(_("Forbidden. Open the address that `review-lsp web` printed."), 403)
 
 
-def guarded(app: ASGIApp, door: Door) -> ASGIApp:
+def guarded(app: ASGIApp, access: Access) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        await (door.turn_away(Request(scope)) or app)(scope, receive, send_with_headers)
+        await (access.turn_away(Request(scope)) or app)(scope, receive, send_with_headers)
 
     return answer

@@ -15,9 +15,9 @@ from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import BOM, Span, count_lines, split_lines
-from review_lsp.review.listing.views import shown_lines
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.views import shown_lines
 from review_lsp.web.colours import Colours, Stretch, changed_words, colour, paint
 
 CONTEXT = 3

@@ -6,46 +6,47 @@ from starlette.responses import PlainTextResponse, Response
 
 from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.review.batches import evidence
-from review_lsp.review.listing.views import file_view
 from review_lsp.review.remarks.comments import find_comment, list_comments
-from review_lsp.review.remarks.findings import comment_text, find_finding, list_dismissed
+from review_lsp.review.remarks.findings import find_finding, list_dismissed
+from review_lsp.review.remarks.triage import comment_text
+from review_lsp.review.views import file_view
 from review_lsp.web.actions import Named
-from review_lsp.web.visit import Visit
+from review_lsp.web.requests import PageRequest
 
 MOST_FINDINGS = 100  # on one page, worst first
 
 
-def chosen_severities(visit: Visit) -> Sequence[str]:
+def chosen_severities(request: PageRequest) -> Sequence[str]:
     """Empty if the person has not filtered."""
-    return [severity for severity in SEVERITIES if severity in visit.query.getlist("severity")]
+    return [severity for severity in SEVERITIES if severity in request.query.getlist("severity")]
 
 
-def comments_page(visit: Visit) -> Response:
+def comments_page(request: PageRequest) -> Response:
     """Resolved comments only pile up, so they are placed only when asked for."""
-    resolved = "resolved" in visit.query
-    threads = list_comments(visit.review, resolved=True) if resolved else visit.overview.threads
-    return visit.render("comments.html", threads=threads, resolved=resolved)
+    resolved = "resolved" in request.query
+    threads = list_comments(request.review, resolved=True) if resolved else request.overview.threads
+    return request.render("comments.html", threads=threads, resolved=resolved)
 
 
-def findings_page(visit: Visit) -> Response:
-    return visit.render(
+def findings_page(request: PageRequest) -> Response:
+    return request.render(
         "findings.html",
-        findings=visit.overview.findings,
-        dismissed=list_dismissed(visit.review),
-        chosen=chosen_severities(visit),
+        findings=request.overview.findings,
+        dismissed=list_dismissed(request.review),
+        chosen=chosen_severities(request),
         most=MOST_FINDINGS,
     )
 
 
-def evidence_part(visit: Visit) -> Response:
+def evidence_part(request: PageRequest) -> Response:
     """Fetched when it is opened, because each takes a diff of the whole turn."""
-    changes = evidence.for_comment(visit.review, visit.asked(Named).id)
-    return visit.render("parts/evidence.html", files=[file_view(change) for change in changes])
+    changes = evidence.for_comment(request.review, request.asked(Named).id)
+    return request.render("parts/evidence.html", files=[file_view(change) for change in changes])
 
 
-def text_to_edit(visit: Visit) -> Response:
+def text_to_edit(request: PageRequest) -> Response:
     """A comment as it was written: saving what the page shows, masked, would destroy some of it."""
-    named = visit.asked(Named)
+    named = request.asked(Named)
     if named.path:
-        return PlainTextResponse(comment_text(find_finding(visit.review, named.id, named.path)))
-    return PlainTextResponse(find_comment(visit.review, named.id).text)
+        return PlainTextResponse(comment_text(find_finding(request.review, named.id, named.path)))
+    return PlainTextResponse(find_comment(request.review, named.id).text)

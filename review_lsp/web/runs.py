@@ -7,37 +7,37 @@ from review_lsp.core.language import _
 from review_lsp.review.checks.runs import Run, list_runs, read_run
 from review_lsp.review.remarks.findings import stored_findings
 from review_lsp.web.remarks import chosen_severities
-from review_lsp.web.visit import Visit
+from review_lsp.web.requests import PageRequest
 
 
-def list_page(visit: Visit) -> Response:
-    return visit.render("runs/list.html", runs=list_runs(visit.review))
+def list_page(request: PageRequest) -> Response:
+    return request.render("runs/list.html", runs=list_runs(request.review))
 
 
-def run_page(visit: Visit) -> Response:
-    return _render(visit, "runs/run.html", _run(visit))
+def run_page(request: PageRequest) -> Response:
+    return _render(request, "runs/run.html", _run(request))
 
 
-def criterion_page(visit: Visit) -> Response:
-    run, name = _run(visit), visit.request.path_params["criterion"]
+def criterion_page(request: PageRequest) -> Response:
+    run, name = _run(request), request.http.path_params["criterion"]
     for matched in run.criteria:
         if matched.criterion.name == name:
-            return _render(visit, "runs/criterion.html", run, matched=matched)
+            return _render(request, "runs/criterion.html", run, matched=matched)
     raise ReviewError(_("This run has no criterion {name}.").format(name=name), hint=_("Go back to the run."))
 
 
-def task_page(visit: Visit) -> Response:
-    run, number = _run(visit), visit.request.path_params["task"]
+def task_page(request: PageRequest) -> Response:
+    run, number = _run(request), request.http.path_params["task"]
     for task in run.tasks:
         if task.number == number:
-            return _render(visit, "runs/task.html", run, task=task)
+            return _render(request, "runs/task.html", run, task=task)
     raise ReviewError(_("This run has no task {number}.").format(number=number), hint=_("Go back to the run."))
 
 
-def _run(visit: Visit) -> Run:
-    return read_run(visit.review, visit.request.path_params["run"])
+def _run(request: PageRequest) -> Run:
+    return read_run(request.review, request.http.path_params["run"])
 
 
-def _render(visit: Visit, template: str, run: Run, **values: object) -> Response:
-    today = {finding.id: finding for finding in stored_findings(visit.review) if not finding.dismissed}
-    return visit.render(template, run=run, today=today, chosen=chosen_severities(visit), **values)
+def _render(request: PageRequest, template: str, run: Run, **values: object) -> Response:
+    today = {finding.id: finding for finding in stored_findings(request.review) if not finding.dismissed}
+    return request.render(template, run=run, today=today, chosen=chosen_severities(request), **values)

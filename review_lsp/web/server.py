@@ -8,9 +8,9 @@ import uvicorn
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.web.app import create_app
-from review_lsp.web.guard import ADDRESS, Door
+from review_lsp.web.guard import ADDRESS, Access
 from review_lsp.web.site import Site
 
 
@@ -24,12 +24,12 @@ def serve(review: Review, port: int, ready: Callable[[str, str], None]) -> None:
             hint=_("Choose another with --port; 0 picks a free one."),
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    site = Site(review, Door(listener.getsockname()[1]))
+    site = Site(review, Access(listener.getsockname()[1]))
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
-            ready(site.door.url, site.door.ticket_url())
+            ready(site.access.url, site.access.ticket_url())
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             site.close()  # first, because uvicorn waits for the event streams to end

@@ -3,17 +3,17 @@
 import os
 
 from review_lsp.core.language import first_known
-from review_lsp.review.listing.live import Live
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.live import Live
+from review_lsp.review.state.review import Review
 from review_lsp.web.events import Events
-from review_lsp.web.guard import Door
+from review_lsp.web.guard import Access
 from review_lsp.web.sights import Sights
 from review_lsp.web.turns import Turn
 
 
 class Site:
-    def __init__(self, review: Review, door: Door) -> None:
-        self.door = door
+    def __init__(self, review: Review, access: Access) -> None:
+        self.access = access
         self.name = os.path.basename(review.repository.root)
         self.language = first_known([review.user_config.language or ""])
         self.events = Events()

@@ -7,9 +7,10 @@ from review_lsp.agents.audience import Audience
 from review_lsp.review.batches.submitting import print_prompt
 from review_lsp.review.batches.timeline import timeline
 from review_lsp.review.batches.undoing import release
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
 from review_lsp.review.state.editor import Buffer, Editor
 from review_lsp.store.purging import purge
+from tests.actors import PERSON
 from tests.repo import COMMAND, numbered
 
 FIX = {"write": "a.py", "text": numbered(30, l5="FIVE", l25="twenty-five")}
@@ -187,20 +188,20 @@ def test_unsaved_buffers_are_pointed_out_and_lines_mean_the_disk(work, in_proces
     editor = Editor(None, {})
     editor.buffers["a.py"] = Buffer(b"top\n" + work.read("a.py").encode(), True, bool)
     told = []
-    printed = print_prompt(open_review(str(work.root), "lsp", editor=editor), "", Audience(told.append))
+    printed = print_prompt(open_review(str(work.root), editor=editor), PERSON, "", Audience(told.append))
     assert "unsaved edits to a.py" in told[0].text and f"{key} on a.py:5\n" in printed.prompt
 
 
 def test_purging_forgets_only_the_batches_that_are_over(work, in_process):
-    review = open_review(str(work.root), "cli")
+    review = open_review(str(work.root))
     work.comment("a.py:5")
-    print_prompt(review, "", Audience())
-    release(review)
+    print_prompt(review, PERSON, "", Audience())
+    release(review, PERSON)
     work.run("reject", work.hunks()[1]["id"])
-    out = print_prompt(review, "", Audience()).receipt.batch.id
+    out = print_prompt(review, PERSON, "", Audience()).receipt.batch.id
     purge(review.store, time.time() + 1)
     assert [batch.id for batch in timeline(review)] == [out]
-    release(review)
+    release(review, PERSON)
     assert work.json("status")["rejections"] == 1
 
 

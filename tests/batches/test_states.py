@@ -10,9 +10,10 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import OPEN
 from review_lsp.core.handover.outcomes import Outcome
 from review_lsp.review.batches import pulling, states, undoing
+from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import comments
-from review_lsp.review.state.context import open_review
 from review_lsp.store import batches
+from tests.actors import PERSON
 
 ACTIONS = ["add", "edit", "resolve", "reopen", "offer", "take", "complete", "fail", "release", "crash"]
 
@@ -20,11 +21,11 @@ ACTIONS = ["add", "edit", "resolve", "reopen", "offer", "take", "complete", "fai
 def act(review, action, key):
     match action:
         case "add":
-            comments.add_comment(review, comments.Target(), "Why?")
+            comments.add_comment(review, PERSON, comments.Target(), "Why?")
         case "edit":
-            comments.reply(review, key, "More.")
+            comments.reply(review, PERSON, key, "More.")
         case "resolve" | "reopen":
-            getattr(comments, action)(review, [key])
+            getattr(comments, action)(review, PERSON, [key])
         case "offer":
             states.claim(review, states.new_id(), "pulled")
         case "take":
@@ -32,7 +33,7 @@ def act(review, action, key):
         case "complete" | "fail":
             pulling.report_outcomes(review, [(key, Outcome("completed" if action == "complete" else "failed"))])
         case "release":
-            undoing.release(review)
+            undoing.release(review, PERSON)
         case "crash":  # nobody holds its lock
             batch = states.claim(review, states.new_id(), "driven")
             if not states.start(review, batch.id):
@@ -43,8 +44,8 @@ def act(review, action, key):
 @given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 2)), min_size=12, max_size=20))
 def test_no_comment_is_stranded_claimed_twice_or_addressed_unclaimed(work, in_process, monkeypatch, steps):
     monkeypatch.setenv("REVIEW_LSP_STATE_DIR", tempfile.mkdtemp(dir=work.root.parent))
-    review = open_review(str(work.root), "cli")
-    keys = [comments.add_comment(review, comments.Target(), "Why?") for _ in range(3)]
+    review = open_review(str(work.root))
+    keys = [comments.add_comment(review, PERSON, comments.Target(), "Why?") for _ in range(3)]
     for action, number in steps:
         with suppress(ReviewError):
             act(review, action, keys[number])

@@ -49,12 +49,12 @@ def with_journal(folder, large):
     with store.transaction():
         for number in range(25_000 if large else 2_500):
             path = f"old{number % 500}.py"
-            kept = texts.Kept(FILE, texts.put(store, numbered(100, l3=str(number)).encode()))
+            kept = texts.StoredVersion(FILE, texts.put(store, numbered(100, l3=str(number)).encode()))
             if number % 5:
                 entry = journal.add(store, 1, "accept", "cli", said, [])
                 baselines.add(store, entry, 1, "auto", [(path, None, kept)])
             else:
-                entry = journal.add(store, 1, "reject", "cli", said, [journal.KeptWrite("file", path, kept, None)])
+                entry = journal.add(store, 1, "reject", "cli", said, [journal.StoredWrite("file", path, kept, None)])
                 rejections.add(store, entry, 1, [(path, Hunk(f"{number:012}", "text"))], "")
         store.rows("UPDATE journal SET state = 'done'")
         store.rows("UPDATE accepted SET absorbed = 1")

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from review_lsp.git import notices
-from review_lsp.review.listing.live import Live
-from review_lsp.review.listing.overview import shrink
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
+from review_lsp.review.session.live import Live
+from review_lsp.review.session.overview import shrink
 from tests.repo import numbered
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Linux's ways of watching")
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Lin
 
 class Listener:
     def __init__(self, repo):
-        self.live = Live(open_review(str(repo.root), "test"))
+        self.live = Live(open_review(str(repo.root)))
         self.news = queue.SimpleQueue()
         self.live.subscribe(self.news.put)
         self.live.start()

@@ -8,11 +8,12 @@ from contextlib import closing
 import pytest
 
 from review_lsp.core.errors import Unanswered
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
 from review_lsp.review.state.editor import Buffer, Editor
-from review_lsp.review.verdicts.choices import Choice
 from review_lsp.review.verdicts.rejecting import reject
+from review_lsp.review.verdicts.selection import Selection
 from review_lsp.store.database import Store
+from tests.actors import PERSON
 from tests.repo import COMMAND, numbered
 
 BASE, CHANGED = numbered(9), numbered(9, l5="five")
@@ -161,6 +162,6 @@ def test_an_edit_that_the_editor_may_yet_make_keeps_its_bytes(repo, in_process):
     editor = Editor(stall, {})
     editor.buffers["late"] = Buffer(b"new\n", False, lambda data: True)
     with pytest.raises(Unanswered):
-        reject(open_review(str(repo.root), "lsp", editor=editor), Choice(paths=["late"]))
+        reject(open_review(str(repo.root), editor=editor), PERSON, Selection(paths=["late"]))
     assert "interrupted" in repo.run("log")
     assert repo.run("log", "1", "late") == "new\n"

@@ -5,8 +5,9 @@ from review_lsp.core.remarks.findings import Claim, Match
 from review_lsp.core.remarks.fixes import with_fix
 from review_lsp.core.text import Span
 from review_lsp.review.listing.changes import file_change
-from review_lsp.review.remarks import findings
-from review_lsp.review.state.context import open_review
+from review_lsp.review.opening import open_review
+from review_lsp.review.remarks import findings, triage
+from tests.actors import PERSON
 from tests.core.test_rules import TOKEN
 from tests.repo import numbered
 
@@ -21,7 +22,7 @@ def repo(repo, in_process):
 
 
 def opened(repo):
-    return open_review(str(repo.root), "cli")
+    return open_review(str(repo.root))
 
 
 def listed(repo):
@@ -56,21 +57,21 @@ def claimed(repo, title, line=2, severity="medium", source="ai", path="a.py", fi
     ids=["shifted", "moved", "moved alone", "indented", "CRLF", "neighbours edited", "in another file"],
 )
 def test_a_dismissed_finding_stays_dismissed_wherever_its_text_goes(repo, files):
-    findings.dismiss(opened(repo), listed(repo)[0])
+    triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     for path, text in files.items():
         repo.write(path, text)
     assert listed(repo) == in_editor(repo, "a.py") == in_editor(repo, "b.py") == []
 
 
 def test_a_dismissal_lasts_through_a_commit_and_a_renaming(repo):
-    findings.dismiss(opened(repo), listed(repo)[0])
+    triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     repo.commit()
     repo.git("mv", "a.py", "c.py")
     assert listed(repo) == in_editor(repo, "c.py") == []
 
 
 def test_a_dismissal_ends_when_its_text_changes(repo):
-    findings.dismiss(opened(repo), listed(repo)[0])
+    triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     repo.write("a.py", PAY.replace("order.rate", "input()") + numbered(40))
     assert places(repo) == [("a.py", 3)]
 
@@ -78,13 +79,13 @@ def test_a_dismissal_ends_when_its_text_changes(repo):
 def test_a_dismissal_does_not_cover_the_same_text_elsewhere(repo):
     twin = "x = 1\n    rate = eval(order.rate)\n"
     repo.write("a.py", PAY + numbered(40) + twin)
-    findings.dismiss(opened(repo), listed(repo)[0])
+    triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     repo.write("b.py", PAY)
     assert places(repo) == [("a.py", 46), ("b.py", 3)]
     repo.write("b.py", numbered(3))
     repo.write("a.py", numbered(40) + twin)
     assert places(repo) == [("a.py", 42)]
-    findings.dismiss(opened(repo), listed(repo)[0])
+    triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     assert places(repo) == []
 
 
@@ -92,14 +93,14 @@ def test_a_dismissal_of_removed_code_ends_when_more_is_removed(repo):
     repo.commit({"a.py": "x\ndef pay(): ...\ndef ship(): ...\n"})
     repo.run("approve")
     repo.write("a.py", "x\ndef ship(): ...\n")
-    findings.dismiss(opened(repo), listed(repo)[0])
+    triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     assert listed(repo) == []
     repo.write("a.py", "x\n")
     assert "pay, ship" in listed(repo)[0].claim.detail
 
 
 def test_a_later_run_brings_back_a_dismissed_claim_only_if_it_is_graver(repo):
-    findings.dismiss(opened(repo), claimed(repo, "The price may be None"))
+    triage.dismiss(opened(repo), PERSON, claimed(repo, "The price may be None"))
     repo.write("a.py", numbered(40))
     repo.write("b.py", "top\n" + PAY)
     assert claimed(repo, "price() can return nothing", 3, path="b.py").dismissed
@@ -109,7 +110,7 @@ def test_a_later_run_brings_back_a_dismissed_claim_only_if_it_is_graver(repo):
 @pytest.mark.parametrize("source", ["ai", "imported"])
 def test_dismissing_one_claim_leaves_another_on_the_same_line(repo, source):
     first, second = claimed(repo, "One", source=source), claimed(repo, "Another", source=source)
-    findings.dismiss(opened(repo), first)
+    triage.dismiss(opened(repo), PERSON, first)
     assert claimed(repo, "Another", source=source) == second
     assert [finding for finding in listed(repo) if finding.claim.source == source] == [second]
 
@@ -136,7 +137,7 @@ def test_an_agent_cannot_close_a_finding(repo, verb):
 
 
 def test_a_promoted_finding_is_a_comment_without_secrets(repo):
-    findings.promote(opened(repo), claimed(repo, f"Leaks {TOKEN}"))
+    triage.promote(opened(repo), PERSON, claimed(repo, f"Leaks {TOKEN}"))
     assert [(each["line"], each["text"]) for each in repo.comments()] == [(2, "Leaks ghp_********")]
     assert [finding.claim.source for finding in listed(repo)] == ["rule"]
 

@@ -14,9 +14,10 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.remarks.commands import OUTPUT_LIMIT, spelled
 from review_lsp.core.remarks.findings import Claim, Match
 from review_lsp.core.text import Span
+from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import verification
 from review_lsp.review.remarks.findings import record
-from review_lsp.review.state.context import open_review
+from tests.actors import PERSON
 from tests.core.test_rules import TOKEN
 from tests.repo import COMMAND
 
@@ -118,7 +119,7 @@ def test_a_failure_is_queued_only_when_asked(repo):
 
 @pytest.fixture
 def suggested(repo, in_process):
-    review = open_review(str(repo.root), "lsp")
+    review = open_review(str(repo.root))
     claim = Claim("ai", "bugs", "high", "Two is wrong", command=("false",))
     record(review, "a.py", [Match(claim, Span(1, 2))], b"", b"one\ntwo\n")
     return review, verification.suggestions(review)[0]
@@ -127,7 +128,7 @@ def suggested(repo, in_process):
 def test_a_result_is_stale_while_the_files_differ_from_those_it_saw(repo, suggested):
     review, suggestion = suggested
     repo.write("new.py", "1")
-    result = verification.run(review, suggestion, ["false"])
+    result = verification.run(review, PERSON, suggestion, ["false"])
     repo.write("ignored.log", "")
     repo.commit()
     repo.write("a.py", "one\ntwo\n")
@@ -143,9 +144,9 @@ def test_a_result_is_stale_while_the_files_differ_from_those_it_saw(repo, sugges
 
 def test_a_findings_failure_is_queued_where_its_code_is_now(repo, suggested):
     review, suggestion = suggested
-    result = verification.run(review, suggestion, ["false"])
+    result = verification.run(review, PERSON, suggestion, ["false"])
     repo.write("a.py", "zero\none\ntwo\n")
-    verification.queue_failure(review.reopened(), result)
+    verification.queue_failure(review.reopened(), PERSON, result)
     [comment] = repo.comments()
     assert (comment["path"], comment["line"]) == ("a.py", 3)
     assert "have changed since" in comment["text"]
@@ -155,10 +156,12 @@ def test_a_findings_failure_is_queued_where_its_code_is_now(repo, suggested):
 def test_a_cancelled_run_is_no_failure(suggested):
     review, cancel = suggested[0], Event()
     cancel.set()
-    result = verification.run(review, verification.Suggestion("wait", ("sleep", "600")), ["sleep", "600"], cancel)
+    result = verification.run(
+        review, PERSON, verification.Suggestion("wait", ("sleep", "600")), ["sleep", "600"], cancel
+    )
     assert (result.ending, result.passed) == ("cancelled", False)
     with pytest.raises(ReviewError, match="did not fail"):
-        verification.queue_failure(review, result)
+        verification.queue_failure(review, PERSON, result)
 
 
 def test_a_command_is_shown_with_nothing_hidden():

@@ -17,24 +17,24 @@ _SIGN = re.compile(r"^[-+]", re.MULTILINE)
 _FENCE = re.compile(r"\A\s*```[\w+#-]*\r?\n(.*?)[ \t]*```\s*\Z", re.DOTALL)
 
 
-class Place(NamedTuple):
+class QuoteLocation(NamedTuple):
     side: Side
     span: Span
     whole_lines: bool
 
 
-def locate(subject: Subject, quote: str, line: int | None = None, side: str = "") -> Place | None:
+def locate(subject: Subject, quote: str, line: int | None = None, side: str = "") -> QuoteLocation | None:
     """The place of `quote` in the new text or in the removed lines. `line` and `side` only choose among twins."""
 
-    def rank(place: Place) -> tuple[int, ...]:
+    def rank(place: QuoteLocation) -> tuple[int, ...]:
         distance = 0 if line is None else max(place.span.start - line, line + 1 - place.span.end, 0)
         named = line is not None and distance == 0 and place.side == (side or "new")
         other_side = side in ("old", "new") and place.side != side
         return not named, other_side, not place.whole_lines, place.side == "old", not _changed(subject, place), distance
 
     for reading in _readings(quote):
-        places = [Place("new", *found) for found in _occurrences(subject.new_lines, reading)]
-        removed = (Place("old", *found) for found in _occurrences(subject.old_lines, reading))
+        places = [QuoteLocation("new", *found) for found in _occurrences(subject.new_lines, reading)]
+        removed = (QuoteLocation("old", *found) for found in _occurrences(subject.old_lines, reading))
         places += [place for place in removed if _changed(subject, place)]
         if places:
             return min(places, key=rank)
@@ -45,7 +45,7 @@ def unfenced(code: str) -> str:
     return _FENCE.sub(r"\1", code)
 
 
-def _changed(subject: Subject, place: Place) -> bool:
+def _changed(subject: Subject, place: QuoteLocation) -> bool:
     spans = (edit.old if place.side == "old" else edit.new for edit in subject.edits)
     return any(span.start < span.end and span.touches(place.span) for span in spans)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from review_lsp.core.checks.quotes import Place, locate, unfenced
+from review_lsp.core.checks.quotes import QuoteLocation, locate, unfenced
 from review_lsp.core.checks.replies import Unreadable, as_text, closing_object
 from review_lsp.core.checks.subjects import Subject
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Severity, reaches
@@ -97,7 +97,7 @@ def _subject(path: str, subjects: Mapping[str, Subject], root: str) -> Subject |
     return named or next((subject for subject in subjects.values() if subject.old_path in spellings), None)
 
 
-def _replaceable(subject: Subject, place: Place, code: Sequence[str]) -> bool:
+def _replaceable(subject: Subject, place: QuoteLocation, code: Sequence[str]) -> bool:
     """A fix replaces whole lines. Written for part of one, or for a masked secret, it would destroy the rest."""
     real = [readable(line) for line in split_lines(subject.new)[slice(*place.span)]]
     return place.side == "new" and place.whole_lines and real == code

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple, cast, get_args
 
-Result = Literal["completed", "stale", "failed", "unresolved"]
-RESULTS: tuple[Result, ...] = get_args(Result)
+OutcomeKind = Literal["completed", "stale", "failed", "unresolved"]
+RESULTS: tuple[OutcomeKind, ...] = get_args(OutcomeKind)
 
 _HEADING = re.compile(r"comment[\s_]outcomes?[*_` ]*(\([^()]*\)|for batch `?\w+)?\W*$", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # in a reply piped from an agent's command line
@@ -30,7 +30,7 @@ _HEDGE = re.compile(rf"{_SUBJECT} [\W_]*+ (?:\w+\s)? (?:{'|'.join(RESULTS)})\b",
 
 
 class Outcome(NamedTuple):
-    result: Result
+    result: OutcomeKind
     detail: str = ""
 
 
@@ -84,7 +84,7 @@ def _claim(line: str) -> tuple[str, Outcome] | None:
     for mark in ("`", "**"):
         if detail.count(mark) % 2:  # the other half opens the line, or its result
             detail = detail.removesuffix(mark) if detail.endswith(mark) else detail.removeprefix(mark)
-    return found["id"].casefold(), Outcome(cast(Result, found["result"].lower()), detail.strip())
+    return found["id"].casefold(), Outcome(cast(OutcomeKind, found["result"].lower()), detail.strip())
 
 
 def _claims(lines: list[str]) -> Iterator[tuple[tuple[str, Outcome], list[str]]]:

@@ -144,7 +144,7 @@ class _Log(_Part, frozen=True):
     runs: tuple[_Run, ...]
 
 
-class Result(NamedTuple):
+class SarifResult(NamedTuple):
     """What a tool claims about one place."""
 
     tool: str
@@ -156,7 +156,7 @@ class Result(NamedTuple):
 
 
 class Report(NamedTuple):
-    results: list[Result]
+    results: list[SarifResult]
     tools: list[str]
     failed_tools: list[str]  # their silence says nothing
 
@@ -212,7 +212,7 @@ def _line_of(text: str, path: str) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def _results(run: _Run) -> Iterator[Result]:
+def _results(run: _Run) -> Iterator[SarifResult]:
     driver = run.tool.driver
     rules = {rule.id: rule for component in (*run.tool.extensions, driver) for rule in component.rules}
     for result in run.results or ():
@@ -229,7 +229,7 @@ def _results(run: _Run) -> Iterator[Result]:
             changes = result.fixes[0].artifact_changes if result.fixes else ()
             whole = len(changes) == 1 and _path(run, changes[0].artifact_location) == path
             replacements = changes[0].replacements if whole else ()
-            yield Result(driver.name, path, claim, place.region, replacements, run.column_kind)
+            yield SarifResult(driver.name, path, claim, place.region, replacements, run.column_kind)
 
 
 def _claim(tool: str, rule: _Rule, result: _Result) -> Claim:
@@ -295,7 +295,7 @@ def _bytes_in(data: bytes, count: int, column_kind: str) -> int:
     return len(BOM) * data.startswith(BOM) + len(text.encode(errors="surrogateescape"))
 
 
-def match_of(result: Result, span: Span, lines: Sequence[bytes]) -> Match:
+def match_of(result: SarifResult, span: Span, lines: Sequence[bytes]) -> Match:
     """The result on its lines `span`, with its fix if that can be applied with certainty."""
     plain = Match(result.claim, span)
     spans = [lines_of(replacement.deleted_region, lines) for replacement in result.replacements]
@@ -326,7 +326,7 @@ def match_of(result: Result, span: Span, lines: Sequence[bytes]) -> Match:
     return Match(msgspec.structs.replace(result.claim, fix=fix, reach=reach), span)
 
 
-def _edits(result: Result, lines: Sequence[bytes], start: int) -> Iterator[tuple[int, int, bytes | None]]:
+def _edits(result: SarifResult, lines: Sequence[bytes], start: int) -> Iterator[tuple[int, int, bytes | None]]:
     """Each replacement, as offsets into the lines from `start` on, and the bytes to put there."""
 
     def offset(line: int, column: int | None) -> int:

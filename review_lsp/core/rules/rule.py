@@ -6,12 +6,12 @@ from msgspec import Struct
 
 from review_lsp.core.remarks.findings import Severity
 
-Place = Literal["code", "comment", "string"]
+TokenKind = Literal["code", "comment", "string"]
 
-CODE: tuple[Place, ...] = ("code",)
-COMMENT: tuple[Place, ...] = ("code", "comment")  # a match that opens its comment starts in code
-QUERY: tuple[Place, ...] = ("code", "string")
-ANYWHERE: tuple[Place, ...] = ("code", "comment", "string")
+CODE: tuple[TokenKind, ...] = ("code",)
+COMMENT: tuple[TokenKind, ...] = ("code", "comment")  # a match that opens its comment starts in code
+QUERY: tuple[TokenKind, ...] = ("code", "string")
+ANYWHERE: tuple[TokenKind, ...] = ("code", "comment", "string")
 
 
 class Pattern(Struct, frozen=True, eq=False):
@@ -20,7 +20,7 @@ class Pattern(Struct, frozen=True, eq=False):
     files: str  # any of these kinds of file (see files.py), and none of those after a `!`
     words: str  # tried only near one of these: a run of letters and digits in lower case, or else a literal sign
     regex: str  # `^` and `$` mean a line's ends; may span lines only if it spells `\n`; may capture a `name`
-    within: tuple[Place, ...] = CODE  # where the match must start
+    within: tuple[TokenKind, ...] = CODE  # where the match must start
     severity: Severity | None = None  # instead of the rule's
     unless: str = ""  # no finding if this is in the lines above; `\Z` is where the match starts
     replaces: str = ""  # a finding only if the hunk holds fewer of these than it did

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from review_lsp.core.rules.memo import remembered
-from review_lsp.core.rules.rule import Place
+from review_lsp.core.rules.rule import TokenKind
 
 _BLOCK = 256  # lines; a keystroke has one block read again
 
@@ -43,7 +43,7 @@ class Reader:
         self._line = self._column = 0
         self._opener = b""
 
-    def place_at(self, line: int, column: int) -> Place:
+    def place_at(self, line: int, column: int) -> TokenKind:
         if self._language:
             while (edge := (self._line // _BLOCK + 1) * _BLOCK) <= line:
                 self._read_to(edge, 0)

@@ -4,18 +4,19 @@ import os
 from importlib import import_module
 
 from lsprotocol.types import MessageType
+from msgspec.structs import asdict
 
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, sentences
-from review_lsp.lsp.calls import Place
+from review_lsp.core.result import Result
+from review_lsp.lsp.calls import RequestContext
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.commands.declaring import COMMANDS, Result
+from review_lsp.lsp.commands.declaring import COMMANDS
 from review_lsp.lsp.lanes import aside
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wire import Execute
 from review_lsp.lsp.workspace import Workspace
-from review_lsp.review.verdicts.journal import Outcome
 
 PREFIX = "review-lsp."
 
@@ -34,9 +35,9 @@ def execute(workspace: Workspace, params: Execute) -> object:
         raise BadInput(problem.format(name=params.command), hint=_("docs/protocol.md lists the commands."))
     call = COMMANDS[verb]
     uri, fields = call.read(arguments[0])
-    at = Place(*workspace.require(uri))
+    at = RequestContext(*workspace.require(uri))
 
-    def run() -> Result | None:
+    def run() -> object:
         at.worktree.surveyor.hold()
         try:
             result = call.function(at, **fields)
@@ -46,16 +47,15 @@ def execute(workspace: Workspace, params: Execute) -> object:
             if not client.plugin.reports and (call.waits or not client.has_lenses):
                 client.say(str(error), MessageType.Error)
             raise error from None
-        result = Result(result.message, result.notes) if isinstance(result, Outcome) else result
         if result and not client.plugin.reports:
             _report(client, at, verb, result)
-        return result
+        return result and {name: value for name, value in asdict(result).items() if value is not None}
 
     # Through the lane in any case, so that a submit follows the comment that came just before it.
     return at.worktree.commands.put((lambda: aside(run)) if call.waits else run)
 
 
-def _report(client: Client, at: Place, verb: str, result: Result) -> None:
+def _report(client: Client, at: RequestContext, verb: str, result: Result) -> None:
     if result.message:
         client.say(sentences(result.message, *result.notes), MessageType.Warning if result.notes else MessageType.Info)
     if result.text and result.format:

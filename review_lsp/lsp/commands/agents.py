@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 from review_lsp.agents.audience import Audience, PermissionRequest, Progress
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.result import Result
 from review_lsp.core.settings.check_config import Preset
 from review_lsp.core.text import spelled_out
-from review_lsp.lsp.calls import Place
+from review_lsp.lsp.calls import RequestContext
 from review_lsp.lsp.client import CannotAsk
-from review_lsp.lsp.commands.declaring import Result, command, done
+from review_lsp.lsp.commands.declaring import command, done
 from review_lsp.lsp.jobs import Job
 from review_lsp.lsp.remarks import as_diff
 from review_lsp.review.remarks.comments import find_comment
-from review_lsp.review.verdicts.journal import Outcome
 
 if TYPE_CHECKING:
     from review_lsp.review.batches.timeline import Receipt
@@ -25,7 +25,7 @@ _OUTPUT_SHOWN = 600  # characters of a verification's output in a message
 
 @command(waits=True)
 def submit(
-    at: Place,
+    at: RequestContext,
     *,
     agent: str | None = None,
     note: str = "",
@@ -42,11 +42,13 @@ def submit(
     review, order = at.review, submitting.Order(note, agent or None, model or None, effort or None, fresh)
     with at.worktree.jobs.run("submit", _("The agent is working on your comments")) as job:
         if print:
-            prompt, receipt = submitting.print_prompt(review, note, _audience(at, job, review.repository.root))
+            prompt, receipt = submitting.print_prompt(
+                review, at.actor, note, _audience(at, job, review.repository.root)
+            )
             result = Result(receipt.message, receipt.notes, receipt.batch.id, prompt, "md")
         elif all_worktrees:
             results = submitting.submit_everywhere(
-                review, order, lambda root: _audience(at, job.in_worktree(root), root)
+                review, at.actor, order, lambda root: _audience(at, job.in_worktree(root), root)
             )
             lines = {
                 root: str(each) if isinstance(each, ReviewError) else each.message for root, each in results.items()
@@ -55,13 +57,13 @@ def submit(
             notes = [f"{root}: {note}" for root, each in received.items() for note in each.notes]
             result = Result("\n".join(f"{root}: {line}" for root, line in lines.items()), notes)
         else:
-            result = _received(submitting.submit(review, order, _audience(at, job, review.repository.root)))
+            result = _received(submitting.submit(review, at.actor, order, _audience(at, job, review.repository.root)))
         job.end(result.message)
     return result
 
 
 @command()
-def report(at: Place, *, text: str, id: str | None = None) -> Result:
+def report(at: RequestContext, *, text: str, id: str | None = None) -> Result:
     """Read the outcomes in an agent's pasted reply."""
     from review_lsp.review.batches.pulling import report_reply
 
@@ -69,23 +71,23 @@ def report(at: Place, *, text: str, id: str | None = None) -> Result:
 
 
 @command()
-def release(at: Place, *, id: str | None = None) -> Outcome:
+def release(at: RequestContext, *, id: str | None = None) -> Result:
     """Return a batch's comments to the queue."""
     from review_lsp.review.batches import undoing
 
-    return undoing.release(at.review, id)
+    return undoing.release(at.review, at.actor, id)
 
 
 @command()
-def undo_turn(at: Place, *, id: str | None = None) -> Outcome:
+def undo_turn(at: RequestContext, *, id: str | None = None) -> Result:
     """Take back all that an agent's turn changed."""
     from review_lsp.review.batches import undoing
 
-    return undoing.undo_turn(at.review, id)
+    return undoing.undo_turn(at.review, at.actor, id)
 
 
 @command()
-def evidence(at: Place, *, id: str) -> Result:
+def evidence(at: RequestContext, *, id: str) -> Result:
     """What the agent changed for a comment, as a diff in `text`."""
     from review_lsp.review.batches.evidence import for_comment
 
@@ -96,7 +98,7 @@ def evidence(at: Place, *, id: str) -> Result:
 
 @command(waits=True)
 def check(
-    at: Place,
+    at: RequestContext,
     *,
     hunk: str = "",
     request: str = "",
@@ -134,7 +136,7 @@ def check(
 
 
 @command("uri", waits=True)
-def explain(at: Place, *, hunk: str = "", agent: str | None = None) -> Result:
+def explain(at: RequestContext, *, hunk: str = "", agent: str | None = None) -> Result:
     """Explain a hunk or file, as Markdown in `text`."""
     from review_lsp.review.checks import explaining, views
 
@@ -146,7 +148,7 @@ def explain(at: Place, *, hunk: str = "", agent: str | None = None) -> Result:
 
 
 @command(waits=True)
-def verify(at: Place, *, name: str = "") -> Result | None:
+def verify(at: RequestContext, *, name: str = "") -> Result | None:
     """Run a suggested command, once the person confirms it. Gives its output as `text`. Without `name`, asks."""
     from review_lsp.review.remarks import verification
 
@@ -160,7 +162,7 @@ def verify(at: Place, *, name: str = "") -> Result | None:
     if not at.client.confirm(verification.question(at.review, suggestion), _("Run")):
         return None
     with at.worktree.jobs.run("verify", _("Verifying")) as job:
-        result = verification.run(at.worktree.review(), suggestion, suggestion.command, job.cancel)
+        result = verification.run(at.worktree.review(), at.actor, suggestion, suggestion.command, job.cancel)
         at.worktree.jobs.keep(result)
         job.output("text", result.output)
         job.end(result.claim.title)
@@ -169,18 +171,18 @@ def verify(at: Place, *, name: str = "") -> Result | None:
 
 
 @command()
-def queue_failure(at: Place) -> Result:
+def queue_failure(at: RequestContext) -> Result:
     """Queue a comment that says how the last verification failed. Gives `id`."""
     from review_lsp.review.remarks import verification
 
     if (result := at.worktree.jobs.verified) is None:
         raise ReviewError(_("Nothing has been verified here yet."), hint=_("Run a verification first."))
-    key = verification.queue_failure(at.review, result)
+    key = verification.queue_failure(at.review, at.actor, result)
     return done(_("Comment {id} is queued.").format(id=key), key)
 
 
 @command()
-def cancel(at: Place) -> Result:
+def cancel(at: RequestContext) -> Result:
     """Stop the turn, AI review and verification that this editor started in the worktree."""
     if not at.worktree.jobs.cancel():
         raise ReviewError(
@@ -194,7 +196,7 @@ def _received(receipt: "Receipt") -> Result:
     return Result(receipt.message, receipt.notes, receipt.batch.id)
 
 
-def _audience(at: Place, job: Job, root: str) -> Audience:
+def _audience(at: RequestContext, job: Job, root: str) -> Audience:
     def progress(step: Progress) -> None:
         job.output(step.kind, step.text)
         if step.kind == "notice" and not at.client.has_plugin:

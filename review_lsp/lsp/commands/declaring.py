@@ -1,27 +1,15 @@
 """The list of commands, and what they answer."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TypeVar
 
-from msgspec import Struct
-
+from review_lsp.core.result import Result
 from review_lsp.lsp.calls import Call, Needs
-from review_lsp.review.verdicts.journal import Outcome
 
+Handler = TypeVar("Handler", bound=Callable[..., Result | None])
 
-class Result(Struct, omit_defaults=True):
-    message: str
-    notes: Sequence[str]
-    id: str | None = None
-    text: str | None = None
-    format: str | None = None  # of `text`, as a file's extension
-    uri: str | None = None  # another worktree, which the person may want to open
-
-
-Handler = TypeVar("Handler", bound=Callable[..., Result | Outcome | None])
-
-COMMANDS: dict[str, Call[Result | Outcome | None]] = {}
+COMMANDS: dict[str, Call[Result | None]] = {}
 
 
 def command(needs: Needs = "anywhere", *, waits: bool = False) -> Callable[[Handler], Handler]:

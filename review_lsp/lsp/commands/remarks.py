@@ -3,25 +3,25 @@
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
+from review_lsp.core.result import Result
 from review_lsp.core.text import split_lines
-from review_lsp.lsp.calls import Place
-from review_lsp.lsp.commands.declaring import Result, command, done
+from review_lsp.lsp.calls import RequestContext
+from review_lsp.lsp.commands.declaring import command, done
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wire import Range
-from review_lsp.review.listing.views import line_numbers, shown_lines
-from review_lsp.review.remarks import comments, drafts, findings
+from review_lsp.review.remarks import comments, drafts, findings, triage
 from review_lsp.review.remarks.anchoring import require_lines, side_text
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.remarks.drafts import Draft
-from review_lsp.review.verdicts.journal import Outcome
+from review_lsp.review.views import line_numbers, shown_lines
 
 _QUOTED = 20  # lines of code in a draft
 
 
 @command()
 def comment(
-    at: Place,
+    at: RequestContext,
     *,
     range: Range | None = None,
     text: str | None = None,
@@ -39,7 +39,7 @@ def comment(
     notes = [_("The hunk has changed, so the comment is on the whole file.")] if target is None else []
     target = target or Target(at.path)
     if text is not None:
-        key = comments.add_comment(at.review, target, text)
+        key = comments.add_comment(at.review, at.actor, target, text)
         return Result(_("Comment {id} is queued.").format(id=key), notes, key)
     about = [target.path or _("The whole review")]
     if target.path and target.span:
@@ -50,85 +50,87 @@ def comment(
 
 
 @command()
-def reply(at: Place, *, id: str, text: str | None = None) -> Result:
+def reply(at: RequestContext, *, id: str, text: str | None = None) -> Result:
     """Reply to a comment, which queues it again."""
     found = comments.find_comment(at.review, id)
     if text is None:
         thread = [found.text, *(f"↳ {_(each.author)}: {each.text}" for each in found.replies)]
         return _draft(at, Draft(at.review.repository.name, "reply", comment=found.id), thread)
-    comments.reply(at.review, id, text)
+    comments.reply(at.review, at.actor, id, text)
     return done(_("Comment {id} is queued.").format(id=found.id), found.id)
 
 
 @command()
-def edit(at: Place, *, id: str, text: str | None = None) -> Result:
+def edit(at: RequestContext, *, id: str, text: str | None = None) -> Result:
     """Replace a comment's text."""
     found = comments.find_comment(at.review, id)
     if text is None:
         return _draft(at, Draft(at.review.repository.name, "comment", comment=found.id, text=found.text), [found.id])
-    comments.edit(at.review, id, text)
+    comments.edit(at.review, at.actor, id, text)
     return done(_("Edited comment {id}.").format(id=found.id), found.id)
 
 
 @command()
-def resolve(at: Place, *, id: str) -> Result:
+def resolve(at: RequestContext, *, id: str) -> Result:
     """Resolve a comment."""
-    comments.resolve(at.review, [id])
+    comments.resolve(at.review, at.actor, [id])
     return done(_("Resolved comment {id}.").format(id=id), id)
 
 
 @command()
-def reopen(at: Place, *, id: str) -> Result:
+def reopen(at: RequestContext, *, id: str) -> Result:
     """Queue it again."""
-    comments.reopen(at.review, [id])
+    comments.reopen(at.review, at.actor, [id])
     return done(_("Comment {id} is queued.").format(id=id), id)
 
 
 @command()
-def delete(at: Place, *, id: str) -> Outcome:
+def delete(at: RequestContext, *, id: str) -> Result:
     """Delete it; `undo` brings it back."""
-    return comments.delete(at.review, [id])
+    return comments.delete(at.review, at.actor, [id])
 
 
 @command("uri")
-def move(at: Place, *, id: str, range: Range | None = None, side: Side = "new", seen: str | None = None) -> Result:
+def move(
+    at: RequestContext, *, id: str, range: Range | None = None, side: Side = "new", seen: str | None = None
+) -> Result:
     """Put a comment on other lines, which count as for `comment`."""
-    comments.move(at.review, id, _target(at, range, side, seen))
+    comments.move(at.review, at.actor, id, _target(at, range, side, seen))
     return done(_("Moved comment {id}.").format(id=id), id)
 
 
 @command()
-def promote(at: Place, *, id: str, text: str = "") -> Result:
+def promote(at: RequestContext, *, id: str, text: str = "") -> Result:
     """Turn a finding into a comment, by default in the finding's own words. Gives `id`."""
-    key = findings.promote(at.review, findings.find_finding(at.review, id, _file(at)), text)
+    key = triage.promote(at.review, at.actor, findings.find_finding(at.review, id, _file(at)), text)
     return done(_("Comment {id} is queued.").format(id=key), key)
 
 
 @command()
-def dismiss(at: Place, *, id: str) -> Result:
+def dismiss(at: RequestContext, *, id: str) -> Result:
     """Dismiss a finding."""
-    findings.dismiss(at.review, findings.find_finding(at.review, id, _file(at)))
+    triage.dismiss(at.review, at.actor, findings.find_finding(at.review, id, _file(at)))
     return done(_("Dismissed finding {id}.").format(id=id), id)
 
 
 @command()
-def restore(at: Place, *, id: str) -> Result:
+def restore(at: RequestContext, *, id: str) -> Result:
     """Take a dismissal back."""
-    findings.restore(at.review, id)
+    triage.restore(at.review, id)
     return done(_("Restored finding {id}.").format(id=id), id)
 
 
 @command()
-def fix(at: Place, *, id: str) -> Outcome:
+def fix(at: RequestContext, *, id: str) -> Result:
     """Apply a finding's fix."""
-    return findings.apply_fix(at.review, id, _file(at))
+    return triage.apply_fix(at.review, at.actor, id, _file(at))
 
 
-def _file(at: Place) -> str | None:
+def _file(at: RequestContext) -> str | None:
     return None if at.is_folder else at.path
 
 
-def _target(at: Place, selected: Range | None, side: Side, seen: str | None) -> Target:
+def _target(at: RequestContext, selected: Range | None, side: Side, seen: str | None) -> Target:
     if selected is None:
         return Target(_file(at), None, side)
     if side == "old" or seen is not None:
@@ -139,7 +141,7 @@ def _target(at: Place, selected: Range | None, side: Side, seen: str | None) -> 
     return Target(at.path, picture.page.span(selected), side, data)
 
 
-def _hunk_target(at: Place, key: str) -> Target | None:
+def _hunk_target(at: RequestContext, key: str) -> Target | None:
     change = at.picture().change
     hunk = next((hunk for hunk in change.hunks if hunk.id == key), None)
     if hunk is None or hunk.kind != "text":
@@ -149,7 +151,7 @@ def _hunk_target(at: Place, key: str) -> Target | None:
     return Target(at.path, hunk.new, "new", text_of(change.new))
 
 
-def _draft(at: Place, draft: Draft, about: list[str]) -> Result:
+def _draft(at: RequestContext, draft: Draft, about: list[str]) -> Result:
     file = drafts.begin(at.review, draft, about)
     at.client.show(uri_of(file), _("Write your comment in {file}, and save it.").format(file=file), line=0)
     return done("")

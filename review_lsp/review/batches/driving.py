@@ -16,7 +16,7 @@ from review_lsp.core.language import _, sentences
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import states
 from review_lsp.review.batches.timeline import unknown_note
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches
 
 REPLY_LIMIT = 100_000  # characters kept, from the end

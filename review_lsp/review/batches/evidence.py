@@ -14,7 +14,7 @@ from review_lsp.core.paths import within
 from review_lsp.core.text import Span
 from review_lsp.review.batches import trees
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches
 
 AROUND = 3  # lines on each side of a comment that count as its code

@@ -11,11 +11,11 @@ from review_lsp.core.handover.prompt import CommentEntry, Prompt, RejectionEntry
 from review_lsp.core.language import _
 from review_lsp.core.text import readable, split_lines
 from review_lsp.git.trees import WORKTREE
-from review_lsp.review.listing.views import line_numbers
 from review_lsp.review.remarks.anchoring import excerpt
 from review_lsp.review.remarks.comments import Thread, list_comments, place_comments
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
+from review_lsp.review.views import line_numbers
 from review_lsp.store import comments, rejections
 from review_lsp.store.rejections import Rejection
 
@@ -23,7 +23,7 @@ from review_lsp.store.rejections import Rejection
 def on_disk(review: Review) -> Review:
     """The review as an agent finds it now: in the working tree, without the editor's buffers."""
     scope = str(review.scope) if review.sides.new == WORKTREE else "working"
-    return Review(review.files, review.store, review.front_end, scope, None)
+    return Review(review.files, review.store, scope, None)
 
 
 def compose(review: Review, batch: Batch) -> Prompt:

@@ -11,7 +11,7 @@ from review_lsp.core.handover.outcomes import Outcome, read_outcomes
 from review_lsp.core.language import _
 from review_lsp.review.batches import queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments, rejections
 
 POLL = 0.2  # seconds

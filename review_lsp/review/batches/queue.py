@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from review_lsp.agents import discovery
+from review_lsp.core.actors import Actor
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.text import digest
 from review_lsp.review.batches import states
-from review_lsp.review.listing.views import CommentView, comment_view
+from review_lsp.review.opening import open_review
 from review_lsp.review.remarks.comments import list_comments
-from review_lsp.review.state.context import Review, open_review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import CommentView, comment_view
 from review_lsp.store import batches, comments, editors, rejections
 
 if TYPE_CHECKING:
@@ -94,13 +96,13 @@ def _waiting(review: Review) -> str:
 
 def worktree_reviews(review: Review) -> Iterator[Review]:
     for root in review.repository.worktrees():
-        other = open_review(root, review.front_end, pull="stay")
+        other = open_review(root, pull="stay")
         yield review if other.repository.root == review.repository.root else other
 
 
-def worktree_queue(review: Review) -> WorktreeQueue:
+def worktree_queue(review: Review, actor: Actor) -> WorktreeQueue:
     turn = current_turn(review)
-    views = [comment_view(review, thread) for thread in list_comments(review)]
+    views = [comment_view(review, thread, masked=actor.is_agent) for thread in list_comments(review)]
     return WorktreeQueue(
         review.repository.root,
         review.head.branch,

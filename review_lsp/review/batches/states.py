@@ -21,7 +21,7 @@ from review_lsp.core.handover.prompt import SIZE_LIMIT
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import evidence, prompting, trees
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments, rejections
 from review_lsp.store.database import Store
 

@@ -11,13 +11,14 @@ from msgspec import Struct
 from review_lsp.agents import discovery
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.failures import Cancelled, gist
+from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import Batch, Route
 from review_lsp.core.language import _, sentences
 from review_lsp.review.batches import driving, pulling, queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt, unknown_note
 from review_lsp.review.remarks.comments import require_text
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches
 
 
@@ -34,9 +35,9 @@ class Printed(NamedTuple):
     receipt: Receipt
 
 
-def submit(review: Review, order: Order, audience: Audience) -> Receipt:
+def submit(review: Review, actor: Actor, order: Order, audience: Audience) -> Receipt:
     """Blocks for the whole turn, and any before it. Raises if the agent fails; the batch is in order by then."""
-    review.require_person()
+    actor.require_person()
     key, note, out = states.new_id(), _note(order.note), states.recover(review)
     _point_out_unsaved(review, audience)
     if order == Order(order.note) and queue.agent_waiting(review, turn := states.turn_of(out)):
@@ -60,9 +61,9 @@ def submit(review: Review, order: Order, audience: Audience) -> Receipt:
     return receipt(states.find(review, key))
 
 
-def print_prompt(review: Review, note: str, audience: Audience) -> Printed:
+def print_prompt(review: Review, actor: Actor, note: str, audience: Audience) -> Printed:
     """With nothing new queued, the prompt of the pasted batch that is still out."""
-    review.require_person()
+    actor.require_person()
     key, out = states.new_id(), states.recover(review)
     _point_out_unsaved(review, audience)
     with states.owning(review, key):
@@ -95,14 +96,14 @@ def settle(review: Review, audience: Audience) -> list[Receipt]:
 
 
 def submit_everywhere(
-    review: Review, order: Order, audience_for: Callable[[str], Audience]
+    review: Review, actor: Actor, order: Order, audience_for: Callable[[str], Audience]
 ) -> dict[str, Receipt | ReviewError]:
     """Each worktree's queue to an agent in that worktree, side by side. By root; without those that had nothing."""
-    review.require_person()
+    actor.require_person()
 
     def attempt(other: Review) -> Receipt | ReviewError:
         try:
-            return submit(other, order, audience_for(other.repository.root))
+            return submit(other, actor, order, audience_for(other.repository.root))
         except ReviewError as error:
             return error
 

@@ -9,8 +9,8 @@ from review_lsp.core.handover.batches import Batch
 from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.review.batches import evidence, states
-from review_lsp.review.listing.views import FileView, file_view
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import FileView, file_view
 from review_lsp.store import batches, journal
 
 # The values of `state`, `route` and `outcome`; show them through `_`.

@@ -8,12 +8,12 @@ from review_lsp.core.paths import parents
 from review_lsp.git import history, trees
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT
 from review_lsp.review.state.auto_base import Base
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.review.state.scopes import Compared
 from review_lsp.review.state.sides import Sides
 from review_lsp.store import batches, texts
 from review_lsp.store.database import Store
-from review_lsp.store.texts import Kept
+from review_lsp.store.texts import StoredVersion
 
 Versions = dict[str, Version | None]
 Changed = dict[str, tuple[Version | None, Version | None]]  # by path: before and after
@@ -83,13 +83,13 @@ def _listed(sides: Sides) -> tuple[set[str], set[str]]:
     return paths - {path for path in sides.untracked if path.partition("/")[0] in crowds}, crowds
 
 
-def _keep(store: Store, version: Version | None) -> Kept | None:
+def _keep(store: Store, version: Version | None) -> StoredVersion | None:
     if version and version.large:  # only its digest is kept, which a negative mode marks
-        return Kept(-version.mode, texts.put(store, version.large.encode()))
-    return Kept(version.mode, texts.put(store, version.data)) if version else None
+        return StoredVersion(-version.mode, texts.put(store, version.large.encode()))
+    return StoredVersion(version.mode, texts.put(store, version.data)) if version else None
 
 
-def _version(store: Store, kept: Kept | None) -> Version | None:
+def _version(store: Store, kept: StoredVersion | None) -> Version | None:
     if kept and kept.mode < 0:
         return Version(-kept.mode, b"", large=texts.get(store, kept.digest).decode())
     return texts.version(store, kept)

@@ -1,21 +1,23 @@
 """Taking back a batch that is out, or all that a turn wrote."""
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.changes.merge import carry
 from review_lsp.core.changes.versions import SUBMODULE
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import OPEN
 from review_lsp.core.language import _, in_each_language, ngettext, spoken
+from review_lsp.core.result import Result
 from review_lsp.review.batches import states, trees
 from review_lsp.review.batches.timeline import find_batch
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts import writes
-from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
+from review_lsp.review.journal import writes
+from review_lsp.review.journal.entries import commit, exclusively
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments
 
 
-def release(review: Review, key: str | None = None) -> Outcome:
+def release(review: Review, actor: Actor, key: str | None = None) -> Result:
     """Queue a batch's comments again. With no id: the only batch that is out."""
-    review.require_person()
+    actor.require_person()
     out = states.recover(review)
     if key is None and len(out) != 1:
         problem = _("Several batches are out.") if out else _("No batch is out.")
@@ -27,12 +29,12 @@ def release(review: Review, key: str | None = None) -> Outcome:
         raise _at_work(batch.id)
     if states.end(review, batch.id, "released", only_from=batch.state).state != "released":
         raise _at_work(batch.id)
-    return Outcome(_("Released batch {id}: its comments are queued again.").format(id=batch.id))
+    return Result(_("Released batch {id}: its comments are queued again.").format(id=batch.id))
 
 
-def undo_turn(review: Review, key: str | None = None) -> Outcome:
+def undo_turn(review: Review, actor: Actor, key: str | None = None) -> Result:
     """Put back the files as they were before the turn, keeping later edits elsewhere in them. All or nothing."""
-    review.require_person()
+    actor.require_person()
     batch = (None if key else batches.last_sent(review.store, review.id)) or find_batch(review, key)
     if turn := states.turn_of(states.recover(review)):
         raise _at_work(turn.id)
@@ -66,13 +68,13 @@ def undo_turn(review: Review, key: str | None = None) -> Outcome:
                 len(planned),
             ).format(id=batch.id, count=len(planned))
         )
-        entry = commit(review, "revert", summary, planned)
+        entry = commit(review, actor, "revert", summary, planned)
     with states.changing(review, batch.id) as stored:
         stored.reverted_by = entry
         for comment, item in batch.items.items():
             comments.advance(review.store, comment, item.revision, "addressed", "queued")
     left = _("Left as they are, being too large or repositories of their own: {paths}.")
-    return Outcome(spoken(summary), (left.format(paths=", ".join(passed_over)),) if passed_over else ())
+    return Result(spoken(summary), (left.format(paths=", ".join(passed_over)),) if passed_over else ())
 
 
 def _at_work(key: str) -> ReviewError:

@@ -15,7 +15,7 @@ from review_lsp.core.language import _
 from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.running import chosen_changes
 from review_lsp.review.checks.runs import Work
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 
 class Explanation(NamedTuple):

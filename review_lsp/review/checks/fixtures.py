@@ -24,7 +24,7 @@ from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.rubric import read_rubric
 from review_lsp.review.checks.runs import Work
 from review_lsp.review.listing.changes import whole_side
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 
 class Case(Struct):

@@ -10,7 +10,7 @@ from review_lsp.core.checks.subjects import Subject
 from review_lsp.core.remarks.findings import SEVERITIES, Match, reaches
 from review_lsp.review.checks.runs import Reported
 from review_lsp.review.remarks.findings import Finding, record, stored_findings
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import findings
 
 

@@ -24,7 +24,7 @@ from review_lsp.core.language import _
 from review_lsp.core.text import digest
 from review_lsp.review.checks.runs import Work
 from review_lsp.review.listing.changes import whole_side
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
 from review_lsp.store import runs
 

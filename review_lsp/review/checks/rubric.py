@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.changes.versions import FILE, Version
 from review_lsp.core.checks import criteria, examples
 from review_lsp.core.checks.criteria import BUILT_IN, GUIDELINES, HOMES, Criterion
@@ -12,7 +13,7 @@ from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.core.secrets import mask
 from review_lsp.review.listing.changes import whole_side
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 _PLACES = (GUIDELINES, *(f"{home}/criteria" for home in HOMES))
 
@@ -61,9 +62,9 @@ def _files(versions: Iterable[tuple[str, Version]]) -> dict[str, bytes]:
     return files
 
 
-def scaffold(review: Review) -> list[str]:
+def scaffold(review: Review, actor: Actor) -> list[str]:
     """Write an example criterion with its fixtures. Returns the files written; those that exist are left alone."""
-    review.require_person()
+    actor.require_person()
     missing = [path for path in examples.FILES if review.files.read(path) is None]
     for path in missing:
         review.files.write(path, None, Version(FILE, examples.FILES[path].encode()))

@@ -30,8 +30,8 @@ from review_lsp.review.checks.rubric import read_rubric
 from review_lsp.review.checks.runs import Matched, Run, Task, Work, recording
 from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.remarks.findings import findings_in
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts.choices import Choice, pick
+from review_lsp.review.state.review import Review
+from review_lsp.review.verdicts.selection import Selection, pick
 
 
 class CheckRequest(Struct, frozen=True, kw_only=True):
@@ -242,7 +242,7 @@ class _Check:
 
 def chosen_changes(review: Review, hunks: Sequence[str], paths: Sequence[str]) -> list[FileChange]:
     if hunks:
-        picked = pick(review, Choice(ids=hunks))
+        picked = pick(review, Selection(ids=hunks))
         return [structs.replace(one.change, hunks=tuple(one.named)) for one in picked]
     return [change for change in list_changes(review, paths) if change.hunks]
 

@@ -18,7 +18,7 @@ from review_lsp.core.language import N_, _
 from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.core.settings.check_config import Preset
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import runs
 
 WorkState = Literal["waiting", "running", "done", "failed", "cancelled"]

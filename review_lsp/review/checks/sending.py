@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.prompt import label
 from review_lsp.core.language import _
@@ -9,32 +10,33 @@ from review_lsp.core.markdown import fenced
 from review_lsp.core.remarks.comments import CHECK, TEXT_LIMIT
 from review_lsp.review.checks.runs import Run, rank
 from review_lsp.review.remarks.comments import Target, add_comment, list_comments, reopen
-from review_lsp.review.remarks.findings import Finding, comment_text
-from review_lsp.review.state.context import Review
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.remarks.triage import comment_text
+from review_lsp.review.state.review import Review
 
 FIX_NOTE = "Comments that start with a severity are claims by a rule or a model. Check each, and fix the worst first."
 _MOST_LINES = 50
 
 
-def queue_findings(review: Review, findings: Sequence[Finding]) -> list[str]:
+def queue_findings(review: Review, actor: Actor, findings: Sequence[Finding]) -> list[str]:
     """Queue a comment for each, worst first, unless it has one. Returns the comments' ids.
 
     The findings stay open: were they promoted, the next check would pass on the agent's word alone.
     """
-    review.require_person()
+    actor.require_person()
     known = {(each.path, each.side, each.span, each.comment.text): each.comment.id for each in list_comments(review)}
     keys = []
     for finding in sorted(findings, key=rank):
         target, text = finding.target, _as_comment(finding)
         key = known.get((finding.path, finding.side, target.span, text.strip()))
-        keys.append(key or add_comment(review, target, text, CHECK))
-    reopen(review, keys)
+        keys.append(key or add_comment(review, actor, target, text, CHECK))
+    reopen(review, actor, keys)
     return keys
 
 
-def queue_summary(review: Review, run: Run) -> str:
+def queue_summary(review: Review, actor: Actor, run: Run) -> str:
     """One comment on the whole review. Returns its id."""
-    review.require_person()
+    actor.require_person()
     if run.state == "running":
         raise ReviewError(_("That run has not ended yet."), hint=_("Follow it with `review-lsp runs watch`."))
     findings = [each.finding for each in run.reported]
@@ -44,7 +46,7 @@ def queue_summary(review: Review, run: Run) -> str:
         for each in findings[:_MOST_LINES]
     ]
     lines.append(f"For all of them, with details: review-lsp runs show {run.id}")
-    return add_comment(review, Target(), "\n".join(lines), CHECK)
+    return add_comment(review, actor, Target(), "\n".join(lines), CHECK)
 
 
 def _as_comment(finding: Finding) -> str:

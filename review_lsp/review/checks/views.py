@@ -12,9 +12,9 @@ from review_lsp.core.language import N_, _, listed, ngettext, sentences
 from review_lsp.core.paths import within
 from review_lsp.review.checks.runs import WORDS, Matched, Reported, Run, Task, rank
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.views import finding_view
 from review_lsp.review.remarks.findings import Finding, list_findings
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import finding_view
 
 _VERDICTS = {"correct": N_("The model finds what it saw correct."), "incorrect": N_("The model finds defects.")}
 _DROPPED = {

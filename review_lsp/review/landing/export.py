@@ -5,11 +5,11 @@ from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.secrets import mask
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.remarks.findings import list_findings
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
 from review_lsp.store import rejections
 
 

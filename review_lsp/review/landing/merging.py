@@ -1,21 +1,23 @@
 """Landing a reviewed branch on its base. Nothing is pushed."""
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, ngettext, spoken
+from review_lsp.core.result import Result
 from review_lsp.git import history, worktrees
 from review_lsp.git.repository import Repository
 from review_lsp.review.batches.states import is_at_work
+from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.shipping import unaccepted
 from review_lsp.review.listing.wording import describe_left
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
+from review_lsp.review.state.review import Review
 from review_lsp.store import baselines, comments, journal
 
 
-def require_mergeable(review: Review, into: str | None = None) -> str:
+def require_mergeable(review: Review, actor: Actor, into: str | None = None) -> str:
     """Returns the name of the base."""
-    review.require_person()
+    actor.require_person()
     into = into or (review.scope.argument if review.scope.kind == "branch" else review.head.trunk)
     if into not in review.head.branches or into == review.head.branch or not review.head.commit:
         raise ReviewError(
@@ -32,24 +34,24 @@ def require_mergeable(review: Review, into: str | None = None) -> str:
     return into
 
 
-def merge(review: Review, into: str | None = None) -> Outcome:
+def merge(review: Review, actor: Actor, into: str | None = None) -> Result:
     repository, branch, head = review.repository, review.head.branch, review.head.commit
     with exclusively(review):
-        into = require_mergeable(review, into)
+        into = require_mergeable(review, actor, into)
         base, checkout = history.require_commit(repository, f"refs/heads/{into}"), worktrees.holding(repository, into)
         landing = history.commits_between(repository, [base], head)
         if not landing:
-            return Outcome(_("{base} already has all of this branch.").format(base=into))
+            return Result(_("{base} already has all of this branch.").format(base=into))
         merged = worktrees.merged_commit(repository, base, head, f"Merge branch '{branch or head[:12]}'")
         worktrees.advance(repository, into, base, merged, checkout)
         summary = in_each_language(
             lambda: _("Merged {branch} into {base}.").format(branch=branch or head[:12], base=into)
         )
         with review.store.transaction():
-            entry = commit(review, "merge", summary)
+            entry = commit(review, actor, "merge", summary)
             baselines.approve_commits(review.store, entry, landing)  # so that the base's review does not ask again
             journal.set_state(review.store, entry, "skipped")  # only git can take it back
-    return Outcome(spoken(summary), (_("Nothing was pushed."),))
+    return Result(spoken(summary), (_("Nothing was pushed."),))
 
 
 def _remaining(review: Review, head: str, into: str, checkout: Repository | None) -> list[str]:

@@ -2,9 +2,10 @@
 
 from urllib.parse import urlsplit
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import reviews
 
 
@@ -14,8 +15,8 @@ def preview_url(review: Review) -> str | None:
     return _checked(url) if url else None
 
 
-def set_preview_url(review: Review, url: str | None) -> None:
-    review.require_person()
+def set_preview_url(review: Review, actor: Actor, url: str | None) -> None:
+    actor.require_person()
     reviews.set_setting(review.store, "preview", _checked(url.strip()) if url else "")
 
 

@@ -1,1 +1,1 @@
-"""What is left to review, and keeping that current."""
+"""What is left to review."""

@@ -11,16 +11,14 @@ from review_lsp.core.changes.diff import load_engine_aside
 from review_lsp.core.changes.hunks import FileChange, Hunk, compare, hunk_id
 from review_lsp.core.changes.merge import meets
 from review_lsp.core.changes.renames import find_renames
-from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import is_lock_file, parents, within
 from review_lsp.git import trees
 from review_lsp.review.listing.halves import in_halves
-from review_lsp.review.state.baselines import Pair
-from review_lsp.review.state.context import Review
-from review_lsp.store import reviews
+from review_lsp.review.state.baselines import FileVersions
+from review_lsp.review.state.review import Review
 
 UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders are one entry each
 
@@ -62,7 +60,7 @@ def file_change(review: Review, path: str, text: bytes | None = None) -> FileCha
     return next(found, FileChange(path, path, old, new, ()))
 
 
-def survey(review: Review, paths: Sequence[str] = ()) -> tuple[dict[str, Pair], list[FileChange]]:
+def survey(review: Review, paths: Sequence[str] = ()) -> tuple[dict[str, FileVersions], list[FileChange]]:
     """The versions of each path that may have hunks, and the folders too full to list."""
     candidates, crowds = _candidates(review, paths)
     return review.baselines.pairs(candidates), crowds
@@ -103,7 +101,7 @@ def _core(paths: list[str]) -> list[str]:
     return paths
 
 
-def _comings_and_goings(review: Review, *, gone_only: bool = False) -> dict[str, Pair]:
+def _comings_and_goings(review: Review, *, gone_only: bool = False) -> dict[str, FileVersions]:
     """The files that a rename could join."""
     candidates = _candidates(review, ())[0] if review.nearby is None else list(review.nearby)
     if gone_only and not review.sides.absent(candidates):
@@ -112,7 +110,7 @@ def _comings_and_goings(review: Review, *, gone_only: bool = False) -> dict[str,
     return {path: pair for path, pair in pairs.items() if (pair.baseline is None) != (pair.current is None)}
 
 
-def compare_pairs(review: Review, pairs: Mapping[str, Pair], only: str | None = None) -> list[FileChange]:
+def compare_pairs(review: Review, pairs: Mapping[str, FileVersions], only: str | None = None) -> list[FileChange]:
     conflicted = review.sides.conflicted
     pairs = {path: pair for path, pair in pairs.items() if pair.baseline != pair.current or path in conflicted}
     gone = {path: old for path, (_base, old, new) in pairs.items() if old and not new and path not in conflicted}
@@ -151,10 +149,12 @@ def is_generated(review: Review, path: str) -> bool:
     return all(pair.baseline == pair.current for pair in pairs.values())
 
 
-def _with_accepted(review: Review, pairs: Mapping[str, Pair], unreviewed: list[FileChange]) -> list[FileChange]:
+def _with_accepted(review: Review, pairs: Mapping[str, FileVersions], unreviewed: list[FileChange]) -> list[FileChange]:
     """Each file against its base. An unreviewed hunk that undoes accepted text has no place there, so it is added."""
     waiting = {change.path: change for change in unreviewed}
-    whole = compare_pairs(review, {path: Pair(base, base, now) for path, (base, _baseline, now) in pairs.items()})
+    whole = compare_pairs(
+        review, {path: FileVersions(base, base, now) for path, (base, _baseline, now) in pairs.items()}
+    )
     changes = []
     for change in whole:
         left = waiting.pop(change.path).hunks if change.path in waiting else ()
@@ -187,24 +187,3 @@ def whole_side(review: Review, paths: Sequence[str] = (), *, baseline: bool = Fa
             versions = review.sides.current(part)
             review.files.forget(part)
         yield from ((path, version) for path, version in versions.items() if version)
-
-
-def last_shown(review: Review) -> Shown:
-    """For a front end that does not stay running. If it has listed only other scopes, the latest of those counts."""
-    listings = reviews.shown_scopes(review.store, review.id, review.front_end)
-    scope = listings[-1] if listings and str(review.scope) not in listings else str(review.scope)
-    return reviews.load_shown(review.store, review.id, review.front_end, scope)
-
-
-def remember_shown(
-    review: Review, changes: Sequence[FileChange], paths: Sequence[str], *, names_only: bool = False
-) -> None:
-    if review.is_agent:
-        return
-    key = review.store, review.id, review.front_end, str(review.scope)
-    shown = reviews.load_shown(*key) if paths or names_only or review.paths else Shown()
-    if names_only and shown.covered and not shown.names_only:
-        return  # seeing a file's name is not seeing what has changed in it since
-    shown.see_listing(changes, review.narrowed(paths))
-    shown.names_only = names_only
-    reviews.save_shown(*key, shown)

@@ -2,7 +2,7 @@
 
 from review_lsp.core.changes.merge import strays
 from review_lsp.git.trees import INDEX, WORKTREE
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 
 def unaccepted(review: Review, tree: str, *, hidden_only: bool = False) -> list[str]:

@@ -22,7 +22,7 @@ from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
 from review_lsp.review.listing.halves import in_halves
 from review_lsp.review.state.auto_base import Base
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.review.state.scopes import Compared
 from review_lsp.review.state.sides import Sides
 from review_lsp.store import texts

@@ -6,16 +6,18 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.anchors import Location
 from review_lsp.core.changes.hunks import NOWHERE, FileChange, Hunk
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _, in_each_language, spoken
 from review_lsp.core.remarks.comments import PERSON, TEXT_LIMIT, Anchor, Comment
 from review_lsp.core.remarks.findings import Side
+from review_lsp.core.result import Result
 from review_lsp.core.text import Span
+from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
+from review_lsp.review.state.review import Review
 from review_lsp.store import comments, reviews
 
 
@@ -119,9 +121,11 @@ def require_text(text: str) -> str:
     return text
 
 
-def add_comments(review: Review, drafts: Sequence[tuple[Target, str]], author: str | None = None) -> list[str]:
+def add_comments(
+    review: Review, actor: Actor, drafts: Sequence[tuple[Target, str]], author: str | None = None
+) -> list[str]:
     """All of them or none. Returns their ids."""
-    seen, author = _seen(review, [target for target, _text in drafts]), author or _caller(review)
+    seen, author = _seen(review, [target for target, _text in drafts]), author or _caller(actor)
     review.sides.entries(review.sides.base.commit, {target.path for target in seen if target.path})  # in one go
     with review.store.transaction():
         return [
@@ -130,12 +134,12 @@ def add_comments(review: Review, drafts: Sequence[tuple[Target, str]], author: s
         ]
 
 
-def add_comment(review: Review, target: Target, text: str, author: str | None = None) -> str:
-    return add_comments(review, [(target, text)], author)[0]
+def add_comment(review: Review, actor: Actor, target: Target, text: str, author: str | None = None) -> str:
+    return add_comments(review, actor, [(target, text)], author)[0]
 
 
-def _caller(review: Review) -> str:
-    return "agent" if review.is_agent else PERSON
+def _caller(actor: Actor) -> str:
+    return "agent" if actor.is_agent else PERSON
 
 
 def _seen(review: Review, targets: Sequence[Target]) -> list[Target]:
@@ -157,9 +161,9 @@ def _anchor(review: Review, target: Target) -> Anchor | None:
     return None if target.path is None else anchor_at(review, target.path, target.span, target.side, target.seen)
 
 
-def reply(review: Review, key: str, text: str, *, author: str | None = None) -> int:
+def reply(review: Review, actor: Actor, key: str, text: str, *, author: str | None = None) -> int:
     """A person's reply puts the thread back in the queue. Returns the reply's number, for `edit_reply`."""
-    author = author or _caller(review)
+    author = author or _caller(actor)
     with review.store.transaction():
         key = find_comment(review, key).id
         if author == PERSON:
@@ -167,16 +171,16 @@ def reply(review: Review, key: str, text: str, *, author: str | None = None) -> 
         return comments.add_reply(review.store, key, author, require_text(text))
 
 
-def edit_reply(review: Review, key: str, number: int, text: str) -> None:
-    review.require_person()
+def edit_reply(review: Review, actor: Actor, key: str, number: int, text: str) -> None:
+    actor.require_person()
     with review.store.transaction():
         key = find_comment(review, key).id
         comments.set_reply_text(review.store, key, number, require_text(text))
         comments.requeue(review.store, key)
 
 
-def edit(review: Review, key: str, text: str) -> None:
-    review.require_person()
+def edit(review: Review, actor: Actor, key: str, text: str) -> None:
+    actor.require_person()
     with review.store.transaction():
         comment = find_comment(review, key)
         if (text := require_text(text)) != comment.text:
@@ -184,32 +188,32 @@ def edit(review: Review, key: str, text: str) -> None:
             comments.requeue(review.store, comment.id)
 
 
-def move(review: Review, key: str, target: Target) -> None:
-    review.require_person()
+def move(review: Review, actor: Actor, key: str, target: Target) -> None:
+    actor.require_person()
     (target,) = _seen(review, [target])
     with review.store.transaction():
         comments.set_anchor(review.store, find_comment(review, key).id, _anchor(review, target))
 
 
-def resolve(review: Review, keys: Sequence[str]) -> None:
-    review.require_person()
+def resolve(review: Review, actor: Actor, keys: Sequence[str]) -> None:
+    actor.require_person()
     with review.store.transaction():
         for key in keys:
             comments.set_status(review.store, find_comment(review, key).id, "resolved")
 
 
-def reopen(review: Review, keys: Sequence[str]) -> None:
-    review.require_person()
+def reopen(review: Review, actor: Actor, keys: Sequence[str]) -> None:
+    actor.require_person()
     with review.store.transaction():
         for comment in [find_comment(review, key) for key in keys]:
             if comment.status in ("addressed", "resolved"):
                 comments.requeue(review.store, comment.id)
 
 
-def delete(review: Review, keys: Sequence[str]) -> Outcome:
-    review.require_person()
+def delete(review: Review, actor: Actor, keys: Sequence[str]) -> Result:
+    actor.require_person()
     with exclusively(review):
         ids = [find_comment(review, key).id for key in keys]
         summary = in_each_language(lambda: _("Deleted comment {ids}.").format(ids=", ".join(ids)))
-        commit(review, "delete", summary, record=lambda entry: comments.mark_deleted(review.store, ids, entry))
-    return Outcome(spoken(summary))
+        commit(review, actor, "delete", summary, record=lambda entry: comments.mark_deleted(review.store, ids, entry))
+    return Result(spoken(summary))

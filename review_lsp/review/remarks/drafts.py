@@ -11,10 +11,11 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.language import _
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Target
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 _NAME = re.compile(r"comment-[0-9a-f]{8}\.md")
 _GUIDE = re.compile(r"<!-- review-lsp:.*?-->", re.DOTALL)
@@ -59,7 +60,7 @@ def begin(review: Review, draft: Draft, about: Sequence[str]) -> str:
     return str(file)
 
 
-def take(review: Review, file: str, saved: str | None = None) -> str | None:
+def take(review: Review, actor: Actor, file: str, saved: str | None = None) -> str | None:
     """Store what the draft says now: `saved`, or else the file. Returns the comment's id if that changed anything."""
     record = Path(review.store.folder, os.path.basename(file)).with_suffix(".draft")
     with review.store.lock("drafts"):  # every editor on this worktree hears of the save
@@ -72,13 +73,13 @@ def take(review: Review, file: str, saved: str | None = None) -> str | None:
         if draft.worktree != review.repository.name or not text or text == draft.text:
             return None
         if draft.target:
-            draft.comment, draft.target = comments.add_comment(review, draft.target, text), None
+            draft.comment, draft.target = comments.add_comment(review, actor, draft.target, text), None
         elif draft.kind == "comment":
-            comments.edit(review, draft.comment, text)
+            comments.edit(review, actor, draft.comment, text)
         elif draft.reply:
-            comments.edit_reply(review, draft.comment, draft.reply, text)
+            comments.edit_reply(review, actor, draft.comment, draft.reply, text)
         else:
-            draft.reply = comments.reply(review, draft.comment, text)
+            draft.reply = comments.reply(review, actor, draft.comment, text)
         draft.text = text
         record.write_bytes(msgspec.msgpack.encode(draft))
     return draft.comment

@@ -12,25 +12,20 @@ from review_lsp.core import globs
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange, hunk_id
 from review_lsp.core.changes.merge import follow
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.checks.duplicates import may_reword
-from review_lsp.core.errors import ReviewError, StaleHunk
-from review_lsp.core.language import ENGLISH, _, in_each_language, language, speaking, spoken
-from review_lsp.core.remarks.comments import CHECK, Anchor
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, language
+from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
-from review_lsp.core.remarks.fixes import lines_to_fix, with_fix
 from review_lsp.core.rules import scan, worded
-from review_lsp.core.secrets import mask
 from review_lsp.core.settings.config import RulesConfig
 from review_lsp.core.text import BOM, Span, split_lines
-from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.halves import in_halves
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
-from review_lsp.review.remarks.comments import Target, add_comment
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
-from review_lsp.review.verdicts.writes import Write, present
+from review_lsp.review.remarks.comments import Target
+from review_lsp.review.state.review import Review
 from review_lsp.store import findings, texts
 from review_lsp.store.database import Store
 from review_lsp.store.findings import StoredFinding
@@ -124,7 +119,7 @@ def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, byt
             globs.matches(change.path, rules.ignore.get(key, ())) for key in (rule, "*")
         ):
             twins[rule, text] += 1
-            key = _finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", text)
+            key = finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", text)
             shown_at = follow(edits, match.span) if match.side == "old" else match.span
             found.append((Finding(key, match.claim, change.path, match.span, match.side, shown_at), text))
     return found
@@ -190,7 +185,7 @@ def _spot(finding: Finding) -> tuple[object, ...]:
     return finding.claim.source, finding.claim.rule, finding.path, finding.side, finding.span
 
 
-def _finding_id(name: str, text: bytes) -> str:
+def finding_id(name: str, text: bytes) -> str:
     return "f" + hunk_id(name, text)[:9]
 
 
@@ -210,7 +205,7 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
         anchors = [structs.replace(first[match.side], span=match.span) for match in matches]
         for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
             claim, (at, span) = match.claim, placed.placement.location
-            key = _finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
+            key = finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
             finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state, origin=path)
             if twin := _twin(claim, known[_spot(finding)]):
                 finding = twin if twin.dismissed else structs.replace(finding, id=twin.id)
@@ -254,76 +249,5 @@ def find_finding(review: Review, key: str, file: str | None = None) -> Finding:
     )
 
 
-def dismiss(review: Review, finding: Finding) -> None:
-    review.require_person()
-    if finding.claim.source != "rule":
-        findings.set_dismissed(review.store, review.id, finding.id, True)
-        return
-    seen = side_text(review, finding.path, finding.side)
-    with review.store.transaction():
-        anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
-        # Identical lines hand their ids on as they come and go, and each needs its own dismissal.
-        taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
-        key = _finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
-        findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True))
-
-
 def list_dismissed(review: Review) -> list[Finding]:
     return [finding for finding in stored_findings(review) if finding.dismissed]
-
-
-def restore(review: Review, key: str) -> None:
-    """Take a dismissal back."""
-    finding = next((each for each in list_dismissed(review) if each.id == key), None)
-    if finding is None:
-        raise ReviewError(
-            _("No dismissed finding has the id {id}.").format(id=key),
-            hint=_("`review-lsp finding list --dismissed` shows the ids."),
-        )
-    if finding.claim.source == "rule":
-        forget(review, [finding])  # the rule finds it again
-    else:
-        findings.set_dismissed(review.store, review.id, key, False)
-
-
-def comment_text(finding: Finding) -> str:
-    """What a comment made from this finding says, until the person edits it. It is for a model, so in English."""
-    with speaking(ENGLISH):
-        claim = worded(finding.claim)
-    return mask("\n\n".join(part for part in (claim.title, claim.detail) if part))
-
-
-def promote(review: Review, finding: Finding, text: str | None = None) -> str:
-    """Turn a finding into a queued comment. Returns the comment's id."""
-    review.require_person()
-    own = comment_text(finding)
-    key = add_comment(review, finding.target, text or own, CHECK if (text or own).split() == own.split() else None)
-    dismiss(review, finding)
-    return key
-
-
-def apply_fix(review: Review, key: str, file: str | None = None) -> Outcome:
-    review.require_person()
-    with exclusively(review):
-        path = find_finding(review, key, file).path
-        now = present(review, "file", [path])[path] if review.sides.new == WORKTREE else None
-        finding = find_finding(review, key, file)  # after reading the file: a write checks that it is still the same
-        instead = _("Turn it into a comment instead.")
-        if finding.claim.fix is None or finding.side == "old" or now is None or not now.is_text:
-            raise ReviewError(_("This finding has no fix to apply here."), hint=instead)
-        lines = lines_to_fix(now.data, finding.span, finding.claim.reach)
-        if finding.state != "exact" or finding.path != path or lines is None:
-            raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
-        fixed = Version(now.mode, with_fix(now.data, lines, finding.claim.fix))
-        summary = in_each_language(
-            lambda: _("Applied the fix for “{title}” in {path}.").format(
-                title=mask(worded(finding.claim).title), path=path
-            )
-        )
-
-        def close(entry: int) -> None:
-            if finding.claim.source != "rule":
-                findings.mark_fixed(review.store, review.id, key, entry)
-
-        commit(review, "fix", summary, [Write("file", path, now, fixed)], close)
-    return Outcome(spoken(summary))

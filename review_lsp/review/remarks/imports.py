@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput
@@ -15,7 +16,7 @@ from review_lsp.core.remarks.findings import Match
 from review_lsp.core.text import Span, split_lines
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.remarks.findings import Finding, forget, list_findings, record
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 
 class Log(NamedTuple):
@@ -37,14 +38,16 @@ class Imported(Struct):
     failed_tools: list[str] = []
 
 
-def import_logs(review: Review, logs: Sequence[Log], folder: str = "", *, replace: bool = False) -> Imported:
+def import_logs(
+    review: Review, actor: Actor, logs: Sequence[Log], folder: str = "", *, replace: bool = False
+) -> Imported:
     """Record the results that lie on unreviewed lines. Relative paths count from the root, or else from `folder`.
 
     A tool may have run on part of the tree, so its silence removes an earlier finding only if it reports on that file
     again, or the finding's lines have changed, or `replace` says that these logs are all it has to say.
     """
     if replace:
-        review.require_person()
+        actor.require_person()
     reports = [(sarif.read(log.name, log.data), log.written) for log in logs]  # all, before anything is stored
     imported = Imported(failed_tools=[tool for report, _written in reports for tool in report.failed_tools])
     changes = {change.path: change for change in list_changes(review)}
@@ -67,7 +70,7 @@ def import_logs(review: Review, logs: Sequence[Log], folder: str = "", *, replac
         recorded = record(review, path, list(found), text_of(changes[path].old), text_of(changes[path].new))
         imported.findings += [finding for finding in recorded if not finding.dismissed]
         imported.dismissed += sum(finding.dismissed for finding in recorded)
-    if not review.is_agent:  # an agent could write a clean report itself
+    if not actor.is_agent:  # an agent could write a clean report itself
         tools = {tool for report, _written in reports for tool in report.tools} - set(imported.failed_tools)
         again = {finding.id for finding in imported.findings}
         superseded = [
@@ -82,7 +85,9 @@ def import_logs(review: Review, logs: Sequence[Log], folder: str = "", *, replac
     return imported
 
 
-def _by_path(review: Review, results: list[sarif.Result], folder: str) -> dict[str | None, list[sarif.Result]]:
+def _by_path(
+    review: Review, results: list[sarif.SarifResult], folder: str
+) -> dict[str | None, list[sarif.SarifResult]]:
     paths = {name: _path(review, name, folder) for name in {result.path for result in results}}
     grouped = defaultdict(list)
     for result in results:
@@ -108,7 +113,7 @@ def _modified(review: Review, path: str) -> float:
 
 
 def _on_changed_lines(
-    change: FileChange, results: list[sarif.Result], imported: Imported, *, fixes: bool
+    change: FileChange, results: list[sarif.SarifResult], imported: Imported, *, fixes: bool
 ) -> Iterator[Match]:
     lines = split_lines(text_of(change.new))
     # Where lines were only removed, those on both sides count: what is left may have lost something it needs.

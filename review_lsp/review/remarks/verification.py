@@ -8,6 +8,7 @@ from threading import Event
 from msgspec import Struct
 
 from review_lsp.agents.command import Ending, run_command
+from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import ENGLISH, _, speaking
 from review_lsp.core.markdown import fenced
@@ -19,8 +20,8 @@ from review_lsp.git.trees import WORKTREE
 from review_lsp.review.remarks.comments import Target, add_comment
 from review_lsp.review.remarks.findings import Finding, list_findings, list_outdated
 from review_lsp.review.state.auto_base import Base
-from review_lsp.review.state.context import Review
 from review_lsp.review.state.editor import Editor
+from review_lsp.review.state.review import Review
 from review_lsp.review.state.scopes import Compared
 from review_lsp.review.state.sides import Sides
 
@@ -41,7 +42,7 @@ class TreeState(Struct, frozen=True):
     differences: dict[str, tuple[int, str] | None]
 
 
-class Result(Struct, frozen=True):
+class Verification(Struct, frozen=True):
     """Never stored: output may hold anything."""
 
     suggestion: Suggestion
@@ -116,9 +117,11 @@ def question(review: Review, suggestion: Suggestion) -> str:
     return "\n".join([*lines, ask.format(folder=review.repository.root, limit=suggestion.seconds)])
 
 
-def run(review: Review, suggestion: Suggestion, confirmed: Sequence[str], cancel: Event | None = None) -> Result:
+def run(
+    review: Review, actor: Actor, suggestion: Suggestion, confirmed: Sequence[str], cancel: Event | None = None
+) -> Verification:
     """Run a suggestion and wait for it. `confirmed` is the command as the person saw it and agreed to it."""
-    review.require_person()
+    actor.require_person()
     command, root = suggestion.command, review.repository.root
     if tuple(confirmed) != command:
         raise ReviewError(
@@ -137,14 +140,14 @@ def run(review: Review, suggestion: Suggestion, confirmed: Sequence[str], cancel
     ran = run_command(command, root, suggestion.seconds, 2 * OUTPUT_LIMIT, cancel or Event())
     output, truncated = last_output(ran.output)
     truncated = truncated or len(ran.output) == 2 * OUTPUT_LIMIT
-    return Result(suggestion, ran.ending, ran.status, output, truncated, ran.seconds, tree)
+    return Verification(suggestion, ran.ending, ran.status, output, truncated, ran.seconds, tree)
 
 
-def is_stale(review: Review, result: Result) -> bool:
+def is_stale(review: Review, result: Verification) -> bool:
     return bool(changed_since(review, result))
 
 
-def changed_since(review: Review, result: Result) -> list[str]:
+def changed_since(review: Review, result: Verification) -> list[str]:
     """The files, unsaved buffers included, that are no longer as the command found them. It asks git."""
     now = _tree_state(review, result.tree.commit, review.editor)
     return sorted({path for path, _version in now.differences.items() ^ result.tree.differences.items()})
@@ -158,9 +161,9 @@ def _tree_state(review: Review, commit: str, editor: Editor | None) -> TreeState
     return TreeState(commit, {path: (new.mode, new.digest) if new else None for path, new in differing})
 
 
-def queue_failure(review: Review, result: Result) -> str:
+def queue_failure(review: Review, actor: Actor, result: Verification) -> str:
     """Queue a comment that says how the command failed: on its finding's lines, if it has one. Returns its id."""
-    review.require_person()
+    actor.require_person()
     if result.passed or result.ending == "cancelled":
         raise ReviewError(_("The command did not fail."), hint=_("Write a comment of your own instead."))
     with speaking(ENGLISH):  # a model reads it
@@ -173,5 +176,5 @@ def queue_failure(review: Review, result: Result) -> str:
     today = list_findings(review) if result.suggestion.finding else []
     finding = next((each for each in today if each.id == result.suggestion.name), None)
     if finding is None:
-        return add_comment(review, Target(), "\n\n".join(parts), CHECK)
-    return add_comment(review, finding.target, "\n\n".join([mask(finding.claim.title), *parts]), CHECK)
+        return add_comment(review, actor, Target(), "\n\n".join(parts), CHECK)
+    return add_comment(review, actor, finding.target, "\n\n".join([mask(finding.claim.title), *parts]), CHECK)

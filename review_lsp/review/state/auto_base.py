@@ -8,13 +8,13 @@ from typing import NamedTuple
 from review_lsp.core.changes.merge import carry
 from review_lsp.core.changes.versions import Version
 from review_lsp.git import blobs, history, trees
-from review_lsp.git.history import Head, Move
+from review_lsp.git.history import Head, ReflogEntry
 from review_lsp.git.repository import Repository
-from review_lsp.git.trees import Entry
+from review_lsp.git.trees import TreeEntry
 from review_lsp.store import baselines, reviews
 from review_lsp.store.database import Store
-from review_lsp.store.reviews import Pin, Record
-from review_lsp.store.texts import Kept
+from review_lsp.store.reviews import Pin, ReviewRecord
+from review_lsp.store.texts import StoredVersion
 
 SPARES = 10  # ancestors recorded with the pin
 
@@ -24,7 +24,7 @@ class Base(NamedTuple):
     held: Mapping[str, Version | None] = {}  # files as they would be in `commit` without the commits made here
 
 
-def auto_base(repository: Repository, store: Store, record: Record, head: Head) -> Base:
+def auto_base(repository: Repository, store: Store, record: ReviewRecord, head: Head) -> Base:
     natural = _natural(repository, head)
     pin = record.pin
     if pin and pin.commits[:1] == ((natural,) if natural else ()):
@@ -56,7 +56,7 @@ def auto_base(repository: Repository, store: Store, record: Record, head: Head) 
     return base if base.commit else Base(history.empty_tree(repository))
 
 
-def inherited_pin(repository: Repository, head: Head, pin: Pin | None, moves: list[Move]) -> Pin | None:
+def inherited_pin(repository: Repository, head: Head, pin: Pin | None, moves: list[ReflogEntry]) -> Pin | None:
     """A new branch's pin: what was under review on its parent still is."""
     if pin is None:
         return None
@@ -95,10 +95,12 @@ def _own(repository: Repository, head: Head, pin: Pin, commits: Collection[str])
     return own.intersection(commits)
 
 
-def _accepted_elsewhere(repository: Repository, store: Store, record: Record, commits: Sequence[str]) -> int | None:
+def _accepted_elsewhere(
+    repository: Repository, store: Store, record: ReviewRecord, commits: Sequence[str]
+) -> int | None:
     """The last of the entries by which another branch's review accepted exactly what these commits change."""
-    before: dict[str, Entry | None] = {}
-    after: dict[str, Entry | None] = {}
+    before: dict[str, TreeEntry | None] = {}
+    after: dict[str, TreeEntry | None] = {}
     for changes in trees.commit_changes(repository, commits).values():
         before = {path: old for path, (old, _new) in changes.items()} | before
         after |= {path: new for path, (_old, new) in changes.items()}
@@ -107,9 +109,9 @@ def _accepted_elsewhere(repository: Repository, store: Store, record: Record, co
         return None
     attributes = blobs.read_attributes(repository, after)
 
-    def kept(entries: Mapping[str, Entry | None]) -> dict[str, Kept]:
+    def kept(entries: Mapping[str, TreeEntry | None]) -> dict[str, StoredVersion]:
         versions = _checked_out(repository, attributes, entries)
-        return {path: Kept(version.mode, version.digest) for path, version in versions.items()}
+        return {path: StoredVersion(version.mode, version.digest) for path, version in versions.items()}
 
     old, new = kept(before), kept(after)
     found = [known.get((path, old.get(path), new.get(path)), 0) for path in after]
@@ -117,7 +119,7 @@ def _accepted_elsewhere(repository: Repository, store: Store, record: Record, co
 
 
 def _checked_out(
-    repository: Repository, attributes: Mapping[str, blobs.Attributes], entries: Mapping[str, Entry | None]
+    repository: Repository, attributes: Mapping[str, blobs.Attributes], entries: Mapping[str, TreeEntry | None]
 ) -> Mapping[str, Version]:
     return blobs.check_out(repository, {path: entry for path, entry in entries.items() if entry}, attributes)
 

@@ -13,12 +13,12 @@ from review_lsp.review.state.sides import Sides
 from review_lsp.store import baselines, texts
 from review_lsp.store.baselines import Accepted, Numbered
 from review_lsp.store.database import Store
-from review_lsp.store.texts import Kept
+from review_lsp.store.texts import StoredVersion
 
 CHECKOUTS = 10  # how far back to look for the one that took accepted text away
 
 
-class Pair(NamedTuple):
+class FileVersions(NamedTuple):
     base: Version | None
     baseline: Version | None
     current: Version | None
@@ -37,12 +37,14 @@ class Baselines:
     def accepted_paths(self) -> list[str]:
         return baselines.accepted_paths(self.store, self.review, self.scope)
 
-    def pairs(self, paths: Collection[str], current: Mapping[str, Version | None] | None = None) -> dict[str, Pair]:
+    def pairs(
+        self, paths: Collection[str], current: Mapping[str, Version | None] | None = None
+    ) -> dict[str, FileVersions]:
         self.sides.attributes(paths)  # in one go
         old = self.sides.old(paths)
         new = self.sides.current(paths) if current is None else current
         accepted = baselines.accepted(self.store, self.review, self.scope, paths)
-        pairs: dict[str, Pair] = {}
+        pairs: dict[str, FileVersions] = {}
         absorbed: list[int] = []
         vanished: dict[str, Accepted] = {}
         for path in paths:
@@ -60,7 +62,7 @@ class Baselines:
                     if row is not own or (row.absorbed and _is(row.base, old[path])):
                         before, after = (self.sides.conformed(path, v, now, old[path]) for v in self._load(row))
                         baseline = adopt(before, after, baseline, now)
-            pairs[path] = Pair(base, baseline, now)
+            pairs[path] = FileVersions(base, baseline, now)
         for path in self._taken_along(vanished, pairs):
             pairs[path] = pairs[path]._replace(baseline=pairs[path].base)
             absorbed.append(vanished[path].id)
@@ -68,7 +70,7 @@ class Baselines:
             baselines.mark_absorbed(self.store, absorbed)
         return pairs
 
-    def _taken_along(self, vanished: Mapping[str, Accepted], pairs: Mapping[str, Pair]) -> set[str]:
+    def _taken_along(self, vanished: Mapping[str, Accepted], pairs: Mapping[str, FileVersions]) -> set[str]:
         """Accepted text that was committed on another branch left with the checkout back. Nobody reverted it."""
         found: set[str] = set()
         for time, left, entered in self._checkouts if vanished else ():
@@ -151,5 +153,5 @@ class Baselines:
         return numbered
 
 
-def _is(kept: Kept | None, version: Version | None) -> bool:
+def _is(kept: StoredVersion | None, version: Version | None) -> bool:
     return kept == (version and (version.mode, version.digest))

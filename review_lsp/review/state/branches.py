@@ -4,15 +4,15 @@ import math
 import re
 
 from review_lsp.git import history
-from review_lsp.git.history import Head, Move
+from review_lsp.git.history import Head, ReflogEntry
 from review_lsp.git.repository import Repository
 from review_lsp.review.state.auto_base import inherited_pin
 from review_lsp.store import baselines, comments, findings, rejections, reviews
 from review_lsp.store.database import Store
-from review_lsp.store.reviews import Pin, Record
+from review_lsp.store.reviews import Pin, ReviewRecord
 
 
-def find_record(repository: Repository, store: Store, head: Head) -> Record:
+def find_record(repository: Repository, store: Store, head: Head) -> ReviewRecord:
     record = reviews.find(store, repository.name, head.branch)
     if record and (head.busy or (record.root, record.tip) == (repository.root, head.commit)):
         return record
@@ -26,7 +26,7 @@ def find_record(repository: Repository, store: Store, head: Head) -> Record:
     return record
 
 
-def _made_anew(repository: Repository, record: Record, head: Head) -> bool:
+def _made_anew(repository: Repository, record: ReviewRecord, head: Head) -> bool:
     """Whether the branch was deleted since it was last seen, and its name given to other work."""
     moves = history.reflog(repository, f"refs/heads/{head.branch}") if head.branch and record.tip else []
     if not moves or not moves[-1].message.startswith("branch: Created") or moves[-1].time < int(record.tip_time):
@@ -37,7 +37,7 @@ def _made_anew(repository: Repository, record: Record, head: Head) -> bool:
     return pruned or bool(history.commits_between(repository, [moves[-1].commit], record.tip))
 
 
-def _first_sight(repository: Repository, store: Store, head: Head) -> Record:
+def _first_sight(repository: Repository, store: Store, head: Head) -> ReviewRecord:
     known = {record.branch: record for record in reviews.every(store) if record.worktree == repository.name}
     moves = history.reflog(repository, "HEAD") if known and head.commit else []
     born = history.reflog(repository, f"refs/heads/{head.branch}") if moves and head.branch else []
@@ -62,7 +62,7 @@ def _first_sight(repository: Repository, store: Store, head: Head) -> Record:
     return record
 
 
-def _merged_pin(repository: Repository, known: dict[str, Record], head: Head) -> Pin | None:
+def _merged_pin(repository: Repository, known: dict[str, ReviewRecord], head: Head) -> Pin | None:
     """The trunk may first be seen after it took in work that was under review here. It then starts where that did."""
     pins = [
         record.pin for record in known.values() if head.commit and head.on_trunk and record.pin and record.pin.commits
@@ -76,7 +76,7 @@ def _merged_pin(repository: Repository, known: dict[str, Record], head: Head) ->
     return max(behind, key=lambda each: each[0])[1] if behind else None
 
 
-def _renamed(known: dict[str, Record], head: Head, born: list[Move]) -> Record | None:
+def _renamed(known: dict[str, ReviewRecord], head: Head, born: list[ReflogEntry]) -> ReviewRecord | None:
     names = [found[1] for move in born if (found := re.match(r"Branch: renamed refs/heads/(\S+) to", move.message))]
     # Before the first commit there is no reflog to ask.
     unborn = [name for name, record in known.items() if name and record.pin and not record.pin.commits]
@@ -85,8 +85,8 @@ def _renamed(known: dict[str, Record], head: Head, born: list[Move]) -> Record |
 
 
 def _parent(
-    repository: Repository, known: dict[str, Record], branch: str, moves: list[Move]
-) -> tuple[Record | None, float]:
+    repository: Repository, known: dict[str, ReviewRecord], branch: str, moves: list[ReflogEntry]
+) -> tuple[ReviewRecord | None, float]:
     """The review that `branch` was made from, and the time up to which its contents came along."""
     arrivals = [at for at, move in enumerate(moves) if move.checkout and move.checkout[1] == branch]
     if not branch or not arrivals or arrivals[-1] + 1 >= len(moves):

@@ -13,7 +13,7 @@ from review_lsp.git.trees import INDEX, WORKTREE
 from review_lsp.review.state.auto_base import Base, auto_base
 from review_lsp.store import pull_requests
 from review_lsp.store.database import Store
-from review_lsp.store.reviews import Record
+from review_lsp.store.reviews import ReviewRecord
 
 
 class Compared(NamedTuple):
@@ -21,7 +21,7 @@ class Compared(NamedTuple):
     new: str = WORKTREE  # or INDEX, or a commit
 
 
-def resolve(scope: Scope, repository: Repository, store: Store, record: Record, head: Head) -> Compared:
+def resolve(scope: Scope, repository: Repository, store: Store, record: ReviewRecord, head: Head) -> Compared:
     def commit(revision: str) -> str:
         return history.require_commit(repository, revision or "HEAD")
 

@@ -11,7 +11,7 @@ from review_lsp.git import blobs, trees, watch
 from review_lsp.git.blobs import Attributes
 from review_lsp.git.files import SCRATCH, Files
 from review_lsp.git.repository import Repository
-from review_lsp.git.trees import INDEX, WORKTREE, Difference, Entry, Survey
+from review_lsp.git.trees import INDEX, WORKTREE, Difference, TreeEntry, TreeStatus
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.scopes import Compared
 
@@ -30,8 +30,8 @@ class Sides:
         self._differing: set[str] = set(self.base.held)
         self.left_out: set[str] = set()  # by a sparse checkout
         self._surveyed: set[str] = set()
-        self._entries: dict[str, dict[str, Entry | None]] = {}
-        self._versions: dict[tuple[str, Entry], Version] = {}
+        self._entries: dict[str, dict[str, TreeEntry | None]] = {}
+        self._versions: dict[tuple[str, TreeEntry], Version] = {}
         self._differences: dict[str, dict[str, Difference]] = {}
         self._staged: dict[str, tuple[object, dict[str, Difference]]] = {}
         self._attributes: dict[str, Attributes] = {}
@@ -70,7 +70,7 @@ class Sides:
         self._staged.clear()
         self._surveyed.clear()
 
-    def _take(self, found: Survey, paths: Sequence[str]) -> None:
+    def _take(self, found: TreeStatus, paths: Sequence[str]) -> None:
         absent = {
             p for p, sparse in found.unchecked.items() if sparse and not os.path.lexists(self.repository.absolute(p))
         }
@@ -137,7 +137,7 @@ class Sides:
                 seen[path] = version.with_mode(mode)
         return seen
 
-    def entries(self, tree: str, paths: Collection[str]) -> dict[str, Entry | None]:
+    def entries(self, tree: str, paths: Collection[str]) -> dict[str, TreeEntry | None]:
         known = self._entries.setdefault(tree, {})
         if missing := [path for path in paths if path not in known]:
             known.update(dict.fromkeys(missing) | trees.entries(self.repository, tree, missing))
@@ -146,7 +146,7 @@ class Sides:
     def versions(self, tree: str, paths: Collection[str]) -> dict[str, Version | None]:
         return self.check_out(self.entries(tree, paths))
 
-    def check_out(self, entries: Mapping[str, Entry | None]) -> dict[str, Version | None]:
+    def check_out(self, entries: Mapping[str, TreeEntry | None]) -> dict[str, Version | None]:
         if missing := {path: entry for path, entry in entries.items() if entry and (path, entry) not in self._versions}:
             read = blobs.check_out(self.repository, missing, self.attributes(missing))
             self._versions.update({(path, missing[path]): version for path, version in read.items()})

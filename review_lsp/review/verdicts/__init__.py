@@ -1,1 +1,1 @@
-"""Accept, approve and reject, and the journal that undoes them."""
+"""Accept, approve and reject."""

@@ -3,26 +3,28 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_reject
 from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.unstage import Staged, plan_unstage
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, ngettext, spoken
+from review_lsp.core.result import Result
 from review_lsp.git import blobs, history, index
-from review_lsp.git.trees import INDEX, WORKTREE, Entry
+from review_lsp.git.trees import INDEX, WORKTREE, TreeEntry
+from review_lsp.review.journal import writes
+from review_lsp.review.journal.entries import commit, exclusively
+from review_lsp.review.journal.writes import Write
 from review_lsp.review.remarks.comments import Commented, list_comments, require_text
-from review_lsp.review.state.context import Review
-from review_lsp.review.verdicts import writes
+from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.accepting import Decided, undecidable
-from review_lsp.review.verdicts.choices import Choice, changed_since_shown, describe, pick, unseen_note
-from review_lsp.review.verdicts.journal import Outcome, commit, exclusively
-from review_lsp.review.verdicts.writes import Write
+from review_lsp.review.verdicts.selection import Selection, changed_since_shown, describe, pick, unseen_note
 from review_lsp.store import rejections, texts
 
 
-def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
-    review.require_person()
+def reject(review: Review, actor: Actor, selection: Selection, reason: str = "") -> Result:
+    actor.require_person()
     reason = reason.strip() and require_text(reason)
     if not review.scope.can_reject:
         raise ReviewError(
@@ -30,7 +32,7 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
             hint=_("Comment instead, or reject in the scope auto."),
         )
     with exclusively(review):
-        decided, notes = _decide(review, choice)
+        decided, notes = _decide(review, selection)
         head = review.head.commit or history.empty_tree(review.repository)
         planned = _index_writes(review, head, decided)
         if review.sides.new == WORKTREE:
@@ -39,6 +41,7 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
         rejected = [(change.path, hunk) for change, hunks in decided for hunk in hunks]
         commit(
             review,
+            actor,
             "reject",
             summary,
             planned,
@@ -46,17 +49,17 @@ def reject(review: Review, choice: Choice, reason: str = "") -> Outcome:
         )
         with suppress(ReviewError):  # they hold no text, so a locked index may keep them
             index.drop_intents(review.repository, head, [w.path for w in planned if w.place == "file" and not w.after])
-    return Outcome(spoken(summary), notes)
+    return Result(spoken(summary), notes)
 
 
-def _decide(review: Review, choice: Choice) -> tuple[Decided, tuple[str, ...]]:
-    picked = pick(review, choice)
-    threads = Commented(list_comments(review) if choice.paths else ())
+def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, ...]]:
+    picked = pick(review, selection)
+    threads = Commented(list_comments(review) if selection.paths else ())
     decided, unseen, commented = [], 0, 0
     for change, named, whole in picked:
         hunks = set(named)
         if whole:
-            seen = (choice.shown or Shown()).hunks(change)
+            seen = (selection.shown or Shown()).hunks(change)
             hunks.update(hunk for hunk in seen if not threads.are_on(change, hunk))
             unseen += len(set(change.hunks).difference(seen, named))
             commented += len(set(seen) - hunks)
@@ -124,7 +127,9 @@ def _index_writes(review: Review, head: str, decided: Decided) -> list[Write]:
 
     before = writes.present(review, "index", list(wanted))
     blobs_in_head = writes.stored_versions(review, {path: old[path] for path in old.keys() & wanted.keys()})
-    entries = {path: Entry(version.mode, version.oid) for path, version in wanted.items() if version and version.oid}
+    entries = {
+        path: TreeEntry(version.mode, version.oid) for path, version in wanted.items() if version and version.oid
+    }
     after = writes.stored_versions(review, entries)
     for path, version in wanted.items():
         if version and not version.oid:
@@ -138,5 +143,5 @@ def _as_blob(review: Review, path: str, version: Version, earlier: Version | Non
     if not (version.is_file and (marks.filtered or (marks.normalised and b"\r\n" not in text_of(earlier)))):
         return version
     data = texts.get(review.store, version.digest) if version.large else version.data
-    entry = Entry(version.mode, blobs.write_cleaned(review.repository, path, data))
+    entry = TreeEntry(version.mode, blobs.write_cleaned(review.repository, path, data))
     return writes.stored_versions(review, {path: entry})[path]

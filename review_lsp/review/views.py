@@ -11,7 +11,7 @@ from review_lsp.core.language import _
 from review_lsp.core.remarks.comments import Reply
 from review_lsp.core.secrets import mask, suspects
 from review_lsp.core.text import BOM, Span
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 if TYPE_CHECKING:  # a plain listing loads neither the rules nor the placing of comments
     from review_lsp.review.remarks.comments import Thread
@@ -143,11 +143,12 @@ def diff_view(review: Review, changes: Sequence[FileChange], paths: Sequence[str
     return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, file_views(changes))
 
 
-def comment_view(review: Review, thread: "Thread") -> CommentView:
+def comment_view(review: Review, thread: "Thread", *, masked: bool = False) -> CommentView:
+    """The words are `masked` for an agent. For the person they stay whole, since they may edit them."""
     from review_lsp.review.remarks.anchoring import excerpt
 
     comment = thread.comment
-    if review.is_agent:  # the person's own words stay whole, since they may edit them
+    if masked:
         replies = tuple(replace(reply, text=mask(reply.text)) for reply in comment.replies)
         comment = replace(comment, text=mask(comment.text), replies=replies)
     line, end_line = line_numbers(thread.span) if thread.span else (None, None)

@@ -5,14 +5,13 @@ import time
 from collections.abc import Collection, Sequence
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import NotARepository, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
-from review_lsp.core.settings.agent_config import DRIVEN
 from review_lsp.core.settings.config import REPOSITORY_FILE, Config, combine, parse_config
 from review_lsp.git.files import Files
 from review_lsp.git.history import read_head
@@ -23,26 +22,22 @@ from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.scopes import resolve
 from review_lsp.review.state.settings import user_settings
 from review_lsp.review.state.sides import Sides
-from review_lsp.store import journal, pull_requests, reviews
-from review_lsp.store.database import Store, state_folder
+from review_lsp.store import pull_requests
+from review_lsp.store.database import Store
 
 if TYPE_CHECKING:
     from review_lsp.core.anchors import Neighbour, Placement
     from review_lsp.core.changes.hunks import FileChange
 
-Pull = Literal["stay", "enter", "fetch"]
-
 
 class Review:
     """Holds for one state of git: after HEAD, the index or the scope changes, use `reopened()`."""
 
-    def __init__(self, files: Files, store: Store, front_end: str, scope: str | None, editor: Editor | None) -> None:
+    def __init__(self, files: Files, store: Store, scope: str | None, editor: Editor | None) -> None:
         self.repository = files.repository
         self.files = files
         self.store = store
-        self.front_end = front_end
         self.editor = editor
-        self.is_agent = front_end == "mcp" or bool(os.environ.get(DRIVEN))
         self._chosen = scope
         self._settings = (user_settings(), editor.settings if editor else {})
         self.user_config = combine(self._settings[0], {}, self._settings[1])
@@ -125,7 +120,7 @@ class Review:
 
     def reopened(self, scope: str | None = None) -> "Review":
         self.repository.forget_settings()
-        return Review(self.files, self.store, self.front_end, scope or self._chosen, self.editor)
+        return Review(self.files, self.store, scope or self._chosen, self.editor)
 
     def in_new_store(self) -> "Review":
         if not os.path.exists(self.store.file) and os.path.isdir(self.repository.common_dir):
@@ -136,73 +131,4 @@ class Review:
                 hint=_("Go to a repository, or make one with `git init`."),
             )
         self.repository.forget_settings()
-        return Review(self.files, Store(self.store.folder), self.front_end, self._chosen, self.editor)
-
-    def require_person(self) -> None:
-        if self.is_agent:
-            raise ReviewError(
-                _("Only the person reviewing can do that, and this is an agent's environment."),
-                hint=_("Reply to the comment or report an outcome instead."),
-            )
-
-
-def open_review(
-    folder: str, front_end: str, *, scope: str | None = None, editor: Editor | None = None, pull: Pull = "enter"
-) -> Review:
-    """The review of the worktree that holds `folder`. A `scope` overrides the remembered one.
-
-    A pull request's scope leads to its own worktree, as `pull` says. An editor always stays with its open files.
-    """
-    repository = Repository.find(folder)
-    if scope and (chosen := parse_scope(scope)).kind == "folder":
-        scope = str(_from_root(repository, chosen, folder))
-    review = Review(Files(repository), Store(state_folder(repository.common_dir)), front_end, scope, editor)
-    if editor is None and pull != "stay" and (review.elsewhere or (pull == "fetch" and review.scope.kind == "pr")):
-        review = enter_pull_request(review, review.elsewhere or review.scope, refresh=pull == "fetch")
-    if journal.pending(review.store, review.repository.name):
-        from review_lsp.review.verdicts.journal import exclusively
-
-        with exclusively(review):
-            pass  # taking the lock settles what a killed process left
-    return review
-
-
-def enter_pull_request(review: Review, scope: Scope, *, refresh: bool) -> Review:
-    from review_lsp.review.state.pull_requests import worktree_of
-
-    worktree = worktree_of(review.repository, review.store, scope, refresh=refresh)
-    entered = Review(Files(worktree), review.store, review.front_end, None, None)
-    if entered.scope.kind != "pr":
-        entered = entered.reopened(f"pr:{scope.argument}")
-    entered.entered_from = review.entered_from
-    return entered
-
-
-def set_scope(review: Review, scope: str, paths: Sequence[str] = (), folder: str = "") -> Review:
-    """Remember a scope and a path filter. A `folder:` scope's path is relative to `folder`.
-
-    For a pull request, the review returned is that of its own worktree, fetched afresh.
-    """
-    review.require_person()
-    chosen = parse_scope(scope)
-    if chosen.kind == "pr":
-        entered = enter_pull_request(review, chosen, refresh=True)
-        reviews.set_scope(review.store, entered.id, str(entered.scope), tuple(path for path in paths if path))
-        if review.editor is None and entered.id != review.id:
-            reviews.set_scope(review.store, review.id, str(chosen), ())
-        return entered.reopened()
-    if chosen.kind == "folder":
-        chosen = _from_root(review.repository, chosen, folder)
-    resolve(chosen, review.repository, review.store, review.record, review.head)  # refuse what does not resolve
-    from review_lsp.review.listing.changes import require_known
-
-    require_known(review.reopened(str(chosen)), paths)
-    reviews.set_scope(review.store, review.id, str(chosen), tuple(path for path in paths if path))
-    return Review(review.files, review.store, review.front_end, None, review.editor)
-
-
-def _from_root(repository: Repository, scope: Scope, folder: str) -> Scope:
-    path = repository.relative(scope.argument, folder)
-    if not os.path.lexists(repository.absolute(path)):
-        raise ReviewError(_("There is no {path}.").format(path=scope.argument), hint=_("Check the path."))
-    return Scope("folder", path or ".")
+        return Review(self.files, Store(self.store.folder), self._chosen, self.editor)

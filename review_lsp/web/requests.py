@@ -10,12 +10,13 @@ from starlette.responses import HTMLResponse
 
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
-from review_lsp.review.listing.overview import Overview
-from review_lsp.review.listing.views import CommentView, comment_view, shown_lines
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.overview import Overview
+from review_lsp.review.state.actors import identify
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import CommentView, comment_view, shown_lines
 from review_lsp.web.rendering import TEMPLATES
 from review_lsp.web.site import Site
 
@@ -24,10 +25,11 @@ MOST_QUOTED = 8  # lines
 T = TypeVar("T")
 
 
-class Visit:
+class PageRequest:
     def __init__(self, site: Site, request: Request, body: bytes, language: str) -> None:
         self.site = site
-        self.request = request
+        self.actor = identify("web")
+        self.http = request
         self.query = request.query_params
         self._body = body
         self._language = language
@@ -59,8 +61,8 @@ class Visit:
 
     def link(self, address: str, **query: object) -> str:
         given = {name: value for name, value in query.items() if value is not None}
-        return f"{address}?{urlencode({'token': self.site.door.token, **given}, doseq=True, safe='/')}"
+        return f"{address}?{urlencode({'token': self.site.access.token, **given}, doseq=True, safe='/')}"
 
     def render(self, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
-        shared = {"link": self.link, "language": self._language.replace("_", "-"), "visit": self}
+        shared = {"link": self.link, "language": self._language.replace("_", "-"), "request": self}
         return HTMLResponse(TEMPLATES.get_template(template).render(shared | values), code)

@@ -10,12 +10,12 @@ from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.paths import parents, within
 from review_lsp.review.listing.changes import file_change, list_changes, require_known
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 
 FEW = 5
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     ids: Sequence[str] = ()  # single hunks
     paths: Sequence[str] = ()  # whole files and folders
     shown: Shown | None = None  # what the person has seen of them
@@ -28,13 +28,13 @@ class Picked(NamedTuple):
     whole: bool  # the file was named
 
 
-def pick(review: Review, choice: Choice) -> list[Picked]:
-    changes = [] if choice.paths else [file_change(review, path) for path in _likely_files(choice)]
-    if choice.paths or not set(choice.ids) <= {hunk.id for change in changes for hunk in change.hunks}:
-        changes = list_changes(review, () if choice.ids else choice.paths)
-        if choice.ids and review.paths:  # an id may come from a listing of other paths than the remembered ones
+def pick(review: Review, selection: Selection) -> list[Picked]:
+    changes = [] if selection.paths else [file_change(review, path) for path in _likely_files(selection)]
+    if selection.paths or not set(selection.ids) <= {hunk.id for change in changes for hunk in change.hunks}:
+        changes = list_changes(review, () if selection.ids else selection.paths)
+        if selection.ids and review.paths:  # an id may come from a listing of other paths than the remembered ones
             changes = list_changes(review, [""])
-    ids, paths = set(choice.ids), set(choice.paths)
+    ids, paths = set(selection.ids), set(selection.paths)
     picked = []
     for change in changes:
         named = [hunk for hunk in change.hunks if hunk.id in ids]
@@ -64,11 +64,11 @@ def pick(review: Review, choice: Choice) -> list[Picked]:
     return picked
 
 
-def _likely_files(choice: Choice) -> list[str]:
+def _likely_files(selection: Selection) -> list[str]:
     """Where the ids were shown. For a few files, looking there is quicker than listing the tree."""
-    if choice.file:
-        return [choice.file]
-    ids, shown = set(choice.ids), choice.shown or Shown()
+    if selection.file:
+        return [selection.file]
+    ids, shown = set(selection.ids), selection.shown or Shown()
     files = [path for path, file in shown.files.items() if any(hunk.id in ids for hunk in file.hunks)]
     return files if len(files) <= FEW else []
 

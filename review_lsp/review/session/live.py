@@ -14,8 +14,8 @@ from review_lsp.core.language import language
 from review_lsp.git import watch
 from review_lsp.git.history import read_head
 from review_lsp.git.watch import Watch
-from review_lsp.review.listing.overview import Overview, overview
-from review_lsp.review.state.context import Review
+from review_lsp.review.session.overview import Overview, overview
+from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
 from review_lsp.store import reviews
 

@@ -1,7 +1,7 @@
 """A program that runs an agent, and ends all that it started once the agent or review-lsp is gone.
 
 It is a process of its own because review-lsp may be killed with no chance to clean up.
-Usage: keeper.py PARENT_PID PROGRAM [ARGUMENT...]
+Usage: supervisor.py PARENT_PID PROGRAM [ARGUMENT...]
 """
 
 import contextlib

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _
 from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
 from review_lsp.review.listing.shipping import would_ship
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments, rejections, reviews
 
 
@@ -135,6 +136,6 @@ def review_mode(review: Review) -> bool:
     return reviews.setting(review.store, "review mode") != "off"
 
 
-def set_review_mode(review: Review, on: bool) -> None:
-    review.require_person()
+def set_review_mode(review: Review, actor: Actor, on: bool) -> None:
+    actor.require_person()
     reviews.set_setting(review.store, "review mode", "on" if on else "off")

@@ -7,10 +7,10 @@ from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
 from review_lsp.review.listing.changes import file_change, list_changes
-from review_lsp.review.listing.status import Status, status
 from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.remarks.findings import list_findings
-from review_lsp.review.state.context import Review
+from review_lsp.review.state.review import Review
+from review_lsp.review.status import Status, status
 
 _FEW = 50  # files: past this, listing all is as quick
 _MANY = 300

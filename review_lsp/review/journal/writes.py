@@ -8,21 +8,21 @@ from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.core.text import digest
 from review_lsp.git import blobs, index, trees
-from review_lsp.git.trees import INDEX, Entry
-from review_lsp.review.state.context import Review
+from review_lsp.git.trees import INDEX, TreeEntry
+from review_lsp.review.state.review import Review
 from review_lsp.store import editors, private_files, texts
-from review_lsp.store.journal import KeptWrite, Place
-from review_lsp.store.texts import Kept
+from review_lsp.store.journal import Destination, StoredWrite
+from review_lsp.store.texts import StoredVersion
 
 
 class Write(NamedTuple):
-    place: Place
+    place: Destination
     path: str
     before: Version | None  # in the index: the blob as git stores it
     after: Version | None
 
 
-def keep(review: Review, path: str, version: Version | None, *, raw: bool = False) -> Kept | None:
+def keep(review: Review, path: str, version: Version | None, *, raw: bool = False) -> StoredVersion | None:
     """Put a version's bytes in the store. A large one's are read again from where it came."""
     if version is None:
         return None
@@ -30,7 +30,7 @@ def keep(review: Review, path: str, version: Version | None, *, raw: bool = Fals
         data = _large_bytes(review, path, version, raw) if version.large else version.data
         if texts.put(review.store, data) != version.digest:
             raise StaleHunk(_("{path} changed just now.").format(path=path), hint=_("Look at it again."))
-    return Kept(version.mode, version.digest)
+    return StoredVersion(version.mode, version.digest)
 
 
 def _large_bytes(review: Review, path: str, version: Version, raw: bool) -> bytes:
@@ -53,18 +53,18 @@ def _large_bytes(review: Review, path: str, version: Version, raw: bool) -> byte
     return blobs.checked_out_bytes(review.repository, path, version.oid)
 
 
-def keep_writes(review: Review, writes: Sequence[Write]) -> list[KeptWrite]:
+def keep_writes(review: Review, writes: Sequence[Write]) -> list[StoredWrite]:
     deleted = (write.path for write in writes if write.place == "file" and write.after is None)
     private_files.add(review.store, filter(review.files.is_private, deleted))
     # All that exists first: a renamed file's bytes are still at its old path.
     before = [keep(review, w.path, w.before, raw=w.place == "index") for w in writes]
     return [
-        KeptWrite(w.place, w.path, kept, keep(review, w.path, w.after, raw=w.place == "index"))
+        StoredWrite(w.place, w.path, kept, keep(review, w.path, w.after, raw=w.place == "index"))
         for w, kept in zip(writes, before, strict=True)
     ]
 
 
-def present(review: Review, place: Place, paths: Sequence[str]) -> dict[str, Version | None]:
+def present(review: Review, place: Destination, paths: Sequence[str]) -> dict[str, Version | None]:
     """What is at these paths now, whatever the scope."""
     if place == "index":
         entries = trees.entries(review.repository, INDEX, paths)
@@ -74,7 +74,7 @@ def present(review: Review, place: Place, paths: Sequence[str]) -> dict[str, Ver
     return found | {p: Version.of(v.mode if v else FILE, unsaved[p]) for p, v in found.items() if p in unsaved}
 
 
-def stored_versions(review: Review, entries: dict[str, Entry]) -> dict[str, Version | None]:
+def stored_versions(review: Review, entries: dict[str, TreeEntry]) -> dict[str, Version | None]:
     links = {path: Version(SUBMODULE, e.oid.encode()) for path, e in entries.items() if e.mode == SUBMODULE}
     files = {path: entry for path, entry in entries.items() if path not in links}
     return dict(zip(files, blobs.read_blobs(review.repository, files.values()), strict=True)) | links
@@ -96,7 +96,7 @@ def require_writable(review: Review, writes: Sequence[Write]) -> None:
         )
 
 
-def apply(review: Review, writes: Sequence[KeptWrite]) -> None:
+def apply(review: Review, writes: Sequence[StoredWrite]) -> None:
     """The index goes first, as the likeliest to refuse; then deletions, to make room."""
     if staged := {write.path: write.after for write in writes if write.place == "index"}:
         index.stage(review.repository, dict.fromkeys(staged) | _entries(review, staged))
@@ -111,11 +111,11 @@ def apply(review: Review, writes: Sequence[KeptWrite]) -> None:
     review.files_changed([write.path for write in writes])
 
 
-def _entries(review: Review, versions: Mapping[str, Kept | None]) -> dict[str, Entry]:
+def _entries(review: Review, versions: Mapping[str, StoredVersion | None]) -> dict[str, TreeEntry]:
     kept = {path: (one.mode, texts.get(review.store, one.digest)) for path, one in versions.items() if one}
     oids = blobs.write_blobs(review.repository, [data for _mode, data in kept.values()])
     return {
-        path: Entry(mode, data.decode() if mode == SUBMODULE else oid)
+        path: TreeEntry(mode, data.decode() if mode == SUBMODULE else oid)
         for (path, (mode, data)), oid in zip(kept.items(), oids, strict=True)
     }
 

@@ -1,0 +1,1 @@
+"""Making changes so that they can be undone, even after a crash."""

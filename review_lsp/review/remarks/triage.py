@@ -1,0 +1,93 @@
+"""What the person does with a finding: dismiss, restore, promote or fix it."""
+
+from review_lsp.core.actors import Actor
+from review_lsp.core.changes.versions import Version
+from review_lsp.core.errors import ReviewError, StaleHunk
+from review_lsp.core.language import ENGLISH, _, in_each_language, speaking, spoken
+from review_lsp.core.remarks.comments import CHECK
+from review_lsp.core.remarks.fixes import lines_to_fix, with_fix
+from review_lsp.core.result import Result
+from review_lsp.core.rules import worded
+from review_lsp.core.secrets import mask
+from review_lsp.git.trees import WORKTREE
+from review_lsp.review.journal.entries import commit, exclusively
+from review_lsp.review.journal.writes import Write, present
+from review_lsp.review.remarks.anchoring import anchor_at, side_text
+from review_lsp.review.remarks.comments import add_comment
+from review_lsp.review.remarks.findings import Finding, find_finding, finding_id, forget, list_dismissed
+from review_lsp.review.state.review import Review
+from review_lsp.store import findings
+from review_lsp.store.findings import StoredFinding
+
+
+def dismiss(review: Review, actor: Actor, finding: Finding) -> None:
+    actor.require_person()
+    if finding.claim.source != "rule":
+        findings.set_dismissed(review.store, review.id, finding.id, True)
+        return
+    seen = side_text(review, finding.path, finding.side)
+    with review.store.transaction():
+        anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
+        # Identical lines hand their ids on as they come and go, and each needs its own dismissal.
+        taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
+        key = finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
+        findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True))
+
+
+def restore(review: Review, key: str) -> None:
+    """Take a dismissal back."""
+    finding = next((each for each in list_dismissed(review) if each.id == key), None)
+    if finding is None:
+        raise ReviewError(
+            _("No dismissed finding has the id {id}.").format(id=key),
+            hint=_("`review-lsp finding list --dismissed` shows the ids."),
+        )
+    if finding.claim.source == "rule":
+        forget(review, [finding])  # the rule finds it again
+    else:
+        findings.set_dismissed(review.store, review.id, key, False)
+
+
+def comment_text(finding: Finding) -> str:
+    """What a comment made from this finding says, until the person edits it. It is for a model, so in English."""
+    with speaking(ENGLISH):
+        claim = worded(finding.claim)
+    return mask("\n\n".join(part for part in (claim.title, claim.detail) if part))
+
+
+def promote(review: Review, actor: Actor, finding: Finding, text: str | None = None) -> str:
+    """Turn a finding into a queued comment. Returns the comment's id."""
+    actor.require_person()
+    own = comment_text(finding)
+    key = add_comment(
+        review, actor, finding.target, text or own, CHECK if (text or own).split() == own.split() else None
+    )
+    dismiss(review, actor, finding)
+    return key
+
+
+def apply_fix(review: Review, actor: Actor, key: str, file: str | None = None) -> Result:
+    actor.require_person()
+    with exclusively(review):
+        path = find_finding(review, key, file).path
+        now = present(review, "file", [path])[path] if review.sides.new == WORKTREE else None
+        finding = find_finding(review, key, file)  # after reading the file: a write checks that it is still the same
+        instead = _("Turn it into a comment instead.")
+        if finding.claim.fix is None or finding.side == "old" or now is None or not now.is_text:
+            raise ReviewError(_("This finding has no fix to apply here."), hint=instead)
+        lines = lines_to_fix(now.data, finding.span, finding.claim.reach)
+        if finding.state != "exact" or finding.path != path or lines is None:
+            raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
+        fixed = Version(now.mode, with_fix(now.data, lines, finding.claim.fix))
+        summary = in_each_language(
+            lambda: _("Applied the fix for “{title}” in {path}.").format(
+                title=mask(worded(finding.claim).title), path=path
+            )
+        )
+
+        def close(entry: int) -> None:
+            if finding.claim.source != "rule":
+                findings.mark_fixed(review.store, review.id, key, entry)
+
+        commit(review, actor, "fix", summary, [Write("file", path, now, fixed)], close)
+    return Result(spoken(summary))

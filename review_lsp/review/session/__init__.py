@@ -1,0 +1,1 @@
+"""Keeping a review current, for the front ends that stay running."""

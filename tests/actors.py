@@ -1,0 +1,3 @@
+from review_lsp.core.actors import Actor
+
+PERSON = Actor("person", "cli")
