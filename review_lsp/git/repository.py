@@ -1,4 +1,4 @@
-"""A worktree, and the one place that starts git."""
+"""A worktree, and the one place that starts git, through GitPython."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from threading import Thread
-from typing import IO
+from typing import IO, cast
 
 from review_lsp.core.errors import BadInput, NotARepository, ReviewError
 from review_lsp.core.language import _
@@ -26,6 +26,15 @@ _INHERITED = [
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 ]
+_HOOK_INDEX = os.path.realpath(os.environ["GIT_INDEX_FILE"]) if os.environ.get("GIT_INDEX_FILE") else ""
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",  # `git replace` could pass any commit off as the base
+    "LANGUAGE": "en",
+    "LC_ALL": os.environ.get("LC_ALL", ""),  # GitPython would give the user's hooks and filters the C locale
+}
 
 
 class GitFailed(ReviewError):
@@ -36,7 +45,7 @@ class GitFailed(ReviewError):
             self.cause += " " + ", ".join([line.strip() for line in lines if line.startswith("\t")][:5])
         super().__init__(
             _("git {command} failed ({cause}).").format(command=command, cause=self.cause.rstrip(".")),
-            hint=_("Mend that, then try again."),
+            hint=_("Fix the cause and run the command again."),
         )
 
 
@@ -45,19 +54,23 @@ class Process:
 
     def __init__(self, folder: str, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> None:
         self.command = args[2] if args[0] == "-c" else args[0]
-        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-        environment |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0"}
-        environment["GIT_NO_REPLACE_OBJECTS"] = "1"  # `git replace` could pass any commit off as the base
+        for name in _INHERITED:
+            os.environ.pop(name, None)  # GitPython can add to git's environment, but cannot remove from it
+        not_found = ReviewError(_("git was not found."), hint=_("Install git and put it on PATH."))
         try:
-            self.child = subprocess.Popen(
-                [b"git", b"-C", os.fsencode(folder), *map(encode_path, args)],
-                stdin=subprocess.PIPE if feed else subprocess.DEVNULL,  # never the editor's pipe
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env={**environment, "LANGUAGE": "en", **(env or {})},
+            from git import Git, GitCommandNotFound  # slow to import, and fails without git
+        except ImportError:
+            raise not_found from None
+        try:
+            self._handle = Git().execute(  # ends git if it is dropped while git still runs
+                ["git", "-C", folder, *(os.fsdecode(encode_path(arg)) for arg in args)],
+                istream=subprocess.PIPE if feed else subprocess.DEVNULL,  # never the editor's pipe
+                as_process=True,
+                env={**_ENVIRONMENT, **(env or {})},
             )
-        except FileNotFoundError:
-            raise ReviewError(_("git was not found."), hint=_("Install git and put it on PATH.")) from None
+        except GitCommandNotFound:
+            raise not_found from None
+        self.child = cast("subprocess.Popen[bytes]", self._handle.proc)
 
     def output(self, stdin: bytes | None = None, ok: tuple[int, ...] = (0,)) -> bytes:
         stdout, stderr = self.child.communicate(stdin)
@@ -77,6 +90,8 @@ class Repository:
         self.root = root
         self.git_dir = git_dir
         self.common_dir = common_dir
+        # `git commit -a` and `git commit PATH` give their hooks a temporary index, which is what will be committed.
+        self.index_file = _HOOK_INDEX if os.path.dirname(_HOOK_INDEX) == git_dir else os.path.join(git_dir, "index")
 
     @classmethod
     def find(cls, folder: str) -> "Repository":
@@ -96,13 +111,14 @@ class Repository:
         """Tells this worktree from the repository's others, even after it is moved."""
         return os.path.relpath(self.git_dir, self.common_dir)
 
-    def start(self, *args: str) -> Process:
-        return Process(self.root, *args)
+    def start(self, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> Process:
+        hook = {} if self.index_file == os.path.join(self.git_dir, "index") else {"GIT_INDEX_FILE": self.index_file}
+        return Process(self.root, *args, feed=feed, env={**hook, **(env or {})})
 
     def run(
         self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), env: Mapping[str, str] | None = None
     ) -> bytes:
-        return Process(self.root, *args, feed=stdin is not None, env=env).output(stdin, ok)
+        return self.start(*args, feed=stdin is not None, env=env).output(stdin, ok)
 
     def text(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return decode_path(self.run(*args, ok=ok)).removesuffix("\n")
@@ -110,7 +126,8 @@ class Repository:
     @contextmanager
     def stream(self, *args: str, lines: Iterable[str]) -> Iterator[IO[bytes]]:
         """git's answers to `lines`, where they are too large to hold at once."""
-        with Process(self.root, *args, feed=True).child as child:
+        process = self.start(*args, feed=True)
+        with process.child as child:
             stdin, stdout = child.stdin, child.stdout
             assert stdin and stdout
             if sys.platform == "linux":

@@ -1,5 +1,7 @@
 """What rejecting does to git's index."""
 
+import json
+
 import pytest
 
 from tests.repo import numbered
@@ -51,3 +53,11 @@ def test_a_staged_rename_with_edits_is_rejected_hunk_by_hunk(repo, person, stagi
     for hunk in person.hunks()[::order]:
         person("reject", hunk["id"])
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_in_a_hook_staged_is_what_the_commit_will_hold(repo):
+    repo.commit({"f": "old\n", "g": "old\n"})
+    hook = "review-lsp diff --scope staged --json >../seen.json"
+    repo.write(".git/hooks/pre-commit", f"#!/bin/sh\n{hook}\n")
+    repo.sh("chmod +x .git/hooks/pre-commit; echo staged >g; git add g; echo new >f; git commit -qm Partial f")
+    assert [file["path"] for file in json.loads(repo.read("../seen.json"))["files"]] == ["f"]

@@ -97,7 +97,7 @@ class Sides:
 
     def staged(self, commit: str) -> dict[str, Difference]:
         """From a commit to the index as it is at this moment. Git is asked again only if that was written."""
-        mark, known = watch.marks([os.path.join(self.repository.git_dir, "index")]), self._staged.get(commit)
+        mark, known = watch.marks([self.repository.index_file]), self._staged.get(commit)
         if known is None or known[0] != mark:
             known = self._staged[commit] = mark, trees.staged_changes(self.repository, commit)
         return known[1]
