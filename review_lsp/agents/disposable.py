@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.secrets import mask
-from review_lsp.core.text import is_binary
+from review_lsp.core.secrets import is_secret_file, masked_lines
+from review_lsp.core.text import is_binary, split_lines
 
 LARGEST_FILE = 2_000_000
 LARGEST_COPY = 1_000_000_000
@@ -52,7 +52,7 @@ def write_copy(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
                 )
             try:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
-                (folder / path).write_bytes(mask(data.decode(errors="replace")).encode())
+                (folder / path).write_bytes(_masked(path, data))
             except OSError as error:
                 raise ReviewError(
                     _("{path} cannot be copied for the reviewer ({cause}).").format(path=path, cause=error.strerror),
@@ -60,9 +60,15 @@ def write_copy(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
                 ) from None
 
 
+def _masked(path: str, data: bytes) -> bytes:
+    """With the file's line ends, which a criterion may be about."""
+    ends = (line[len(line.removesuffix(b"\r\n").removesuffix(b"\n")) :] for line in split_lines(data))
+    return b"".join(line.encode() + end for line, end in zip(masked_lines(data, [path]), ends, strict=True))
+
+
 def is_copied(path: str) -> bool:
     name = PurePosixPath(path.lower())
-    if name.is_absolute() or ".." in name.parts:
+    if name.is_absolute() or ".." in name.parts or is_secret_file(path):
         return False
     if name.parts[:2] == (".claude", "rules") and name.suffix == ".md":
         return True  # prose that criteria often point to

@@ -9,6 +9,7 @@ from review_lsp.cli.options import (
     current_review,
     json_option,
     latest_review,
+    reveal_option,
     scope_option,
     worktree_paths,
 )
@@ -26,16 +27,19 @@ from review_lsp.review.views import diff_view, file_views
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="Show accepted hunks too.")
 @click.option("--since-batch", is_flag=True, help="Show the last agent turn alone.")
+@reveal_option
 @scope_option
 @json_option
-def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str | None, as_json: bool) -> None:
+def diff(
+    paths: tuple[str, ...], everything: bool, since_batch: bool, reveal: bool, scope: str | None, as_json: bool
+) -> None:
     """Show the unreviewed hunks, with comments and findings under their lines."""
     review = latest_review(scope)
     chosen = worktree_paths(review, paths)
     if since_batch:
         from review_lsp.cli.turn_diff import print_last_turn
 
-        print_last_turn(review, chosen, as_json)
+        print_last_turn(review, chosen, as_json, reveal)
         return
     require_known(review, chosen)
     changes = list_changes(review, chosen, everything=everything)
@@ -43,7 +47,7 @@ def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str
         review, current_actor(), changes, chosen
     )  # first: a pager may hold the output for long, or close early
     if as_json:
-        print_json(diff_view(review, changes, chosen))
+        print_json(diff_view(review, changes, chosen, reveal=reveal))
     else:
         from review_lsp.cli.rendering import diff_lines
         from review_lsp.review.remarks.comments import list_comments
@@ -54,16 +58,19 @@ def diff(paths: tuple[str, ...], everything: bool, since_batch: bool, scope: str
         left = [count for change in changes if (count := sum(not hunk.accepted for hunk in change.hunks))]
         scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
-        click.echo("\n".join([one_line(heading), *diff_lines(review, changes, threads, findings, chosen)]))
+        click.echo("\n".join([one_line(heading), *diff_lines(review, changes, threads, findings, chosen, reveal)]))
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="List files whose hunks are all accepted too.")
 @click.option("--all-worktrees", is_flag=True, help="List the open comments of every worktree, by file.")
+@reveal_option
 @scope_option
 @json_option
-def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope: str | None, as_json: bool) -> None:
+def status(
+    paths: tuple[str, ...], everything: bool, all_worktrees: bool, reveal: bool, scope: str | None, as_json: bool
+) -> None:
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
@@ -87,7 +94,7 @@ def status(paths: tuple[str, ...], everything: bool, all_worktrees: bool, scope:
     )
     remember_shown(review, current_actor(), changes, chosen, names_only=not as_json)
     if as_json:
-        print_json(structs.asdict(summary) | {"files": file_views(listed)})
+        print_json(structs.asdict(summary) | {"files": file_views(listed, reveal=reveal)})
     else:
         left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)
         say(_("{left} · scope {scope}").format(left=left, scope=scope_name))

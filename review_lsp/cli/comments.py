@@ -9,7 +9,14 @@ import click
 import msgspec
 from msgspec import Meta, Struct
 
-from review_lsp.cli.options import current_actor, current_review, json_option, scope_option, worktree_path
+from review_lsp.cli.options import (
+    current_actor,
+    current_review,
+    json_option,
+    reveal_option,
+    scope_option,
+    worktree_path,
+)
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, ngettext
@@ -113,13 +120,14 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
 @comment.command("list")
 @click.option("--all", "resolved", is_flag=True, help="List resolved comments too.")
 @click.option("--review", "number", type=click.IntRange(1, 2**62), help="Another review's, by its number in `reviews`.")
+@reveal_option
 @scope_option
 @json_option
-def list_command(resolved: bool, number: int | None, scope: str | None, as_json: bool) -> None:
+def list_command(resolved: bool, number: int | None, reveal: bool, scope: str | None, as_json: bool) -> None:
     """List the comments where their code is today."""
     review = current_review(scope)
     views = [
-        comment_view(review, thread, masked=current_actor().is_agent)
+        comment_view(review, thread, masked=current_actor().is_agent, reveal=reveal)
         for thread in comments.list_comments(review, resolved=resolved, of=number)
     ]
     if as_json:

@@ -2,7 +2,7 @@
 
 import click
 
-from review_lsp.cli.options import current_actor, current_review, json_option, scope_option
+from review_lsp.cli.options import current_actor, current_review, json_option, reveal_option, scope_option
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.language import _, ngettext
@@ -20,14 +20,15 @@ def finding() -> None:
 @finding.command("list")
 @click.option("--dismissed", is_flag=True, help="List the dismissed findings instead.")
 @click.option("--outdated", is_flag=True, help="List a model's findings whose code is gone instead.")
+@reveal_option
 @scope_option
 @json_option
-def list_command(dismissed: bool, outdated: bool, scope: str | None, as_json: bool) -> None:
+def list_command(dismissed: bool, outdated: bool, reveal: bool, scope: str | None, as_json: bool) -> None:
     """List the open findings, worst first."""
     review = current_review(scope)
     listing = findings.list_dismissed if dismissed else findings.list_outdated if outdated else findings.list_findings
     listed = listing(review)
-    views = [finding_view(found) for found in listed]
+    views = [finding_view(found, reveal=reveal) for found in listed]
     if as_json:
         print_json({"findings": views})
     else:

@@ -93,6 +93,9 @@ def _fail(ctx: click.Context, error: ReviewError) -> None:
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def cli() -> None:
     """Review what coding agents write: accept, reject and comment, then send it back."""
+    from review_lsp.core.secrets import use_key
+    from review_lsp.review.state.mask_key import mask_key
     from review_lsp.review.state.settings import configured_language
 
     use_language(configured_language())
+    use_key(mask_key)

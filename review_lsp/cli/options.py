@@ -19,6 +19,13 @@ def english_for_json(context: click.Context, option: click.Parameter, value: boo
     return value
 
 
+def only_the_person(context: click.Context, option: click.Parameter, value: bool) -> bool:
+    if value:
+        current_actor().require_person()
+    return value
+
+
+reveal_option = click.option("--reveal", is_flag=True, callback=only_the_person, help="Show secrets instead of masks.")
 scope_option = click.option("--scope", metavar="SCOPE", help="Compare other versions than the review's own scope does.")
 json_option = click.option("--json", "as_json", is_flag=True, callback=english_for_json, help="Print JSON.")
 

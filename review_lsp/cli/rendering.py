@@ -11,13 +11,14 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _, listed
 from review_lsp.core.remarks.comments import PERSON
-from review_lsp.core.secrets import suspects
+from review_lsp.core.secrets import is_secret_file, masked_part, plain_lines, suspects
 from review_lsp.core.text import split_lines
+from review_lsp.review.listing.masking import hunk_lines
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
+from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of
 
 CONTEXT = 3
 MARGIN = " " * 6
@@ -68,6 +69,7 @@ def diff_lines(
     threads: Sequence[Thread],
     findings: Sequence[Finding],
     unfold: Sequence[str],
+    reveal: bool = False,
 ) -> Iterator[str]:
     """Generated files show their lines only if they are among `unfold`."""
     remarks: dict[str | None, list[Thread | Finding]] = defaultdict(list)
@@ -77,26 +79,28 @@ def diff_lines(
     for change in changes:
         yield ""
         yield style(one_line(change.path), bold=True) + style(f"  {_(change.status)}", dim=True)
-        yield from _file_lines(review, change, remarks.pop(change.path, []), change.path in unfold)
+        yield from _file_lines(review, change, remarks.pop(change.path, []), change.path in unfold, reveal)
     if elsewhere := [remark for left in remarks.values() for remark in left]:
         yield ""
         yield style(_("Outside the diff"), bold=True)
         for remark in elsewhere:
-            yield from _remark_lines(review, remark, with_place=True)
+            yield from _remark_lines(review, remark, reveal, with_place=True)
 
 
-def _remark_lines(review: Review, remark: Thread | Finding, *, with_place: bool) -> list[str]:
+def _remark_lines(review: Review, remark: Thread | Finding, reveal: bool, *, with_place: bool) -> list[str]:
     if isinstance(remark, Thread):
         return [
             MARGIN + line
             for line in comment_lines(
-                comment_view(review, remark, masked=current_actor().is_agent), with_place=with_place
+                comment_view(review, remark, masked=current_actor().is_agent, reveal=reveal), with_place=with_place
             )
         ]
-    return [MARGIN + line for line in finding_lines(finding_view(remark), with_place=with_place)]
+    return [MARGIN + line for line in finding_lines(finding_view(remark, reveal=reveal), with_place=with_place)]
 
 
-def _file_lines(review: Review, change: FileChange, remarks: list[Thread | Finding], unfold: bool) -> Iterator[str]:
+def _file_lines(
+    review: Review, change: FileChange, remarks: list[Thread | Finding], unfold: bool, reveal: bool
+) -> Iterator[str]:
     under: dict[tuple[str, int], list[Thread | Finding]] = defaultdict(list)
     for remark in remarks:
         under[remark.side, max(remark.span.end - 1, remark.span.start) if remark.span else -1].append(remark)
@@ -108,13 +112,15 @@ def _file_lines(review: Review, change: FileChange, remarks: list[Thread | Findi
         done = max(end, min(end + CONTEXT, following)) if hunk.kind == "text" else done
         contexts.append((top, b"".join(lines[top:start]), b"".join(lines[end:done])))
     sides = [side for hunk in change.hunks for side in (hunk.removed, hunk.added)]
-    secret = suspects(sides + [data for _top, *both in contexts for data in both])
+    around = [data for _top, *both in contexts for data in both]
+    plainly = reveal or not (is_secret_file(*change.names) or suspects(sides + around))
 
     def block(data: bytes, side: str, first: int, row: str) -> Iterator[str]:
-        for number, line in enumerate(shown_lines(data, data in secret), first):
+        whole = text_of(change.old if side == "old" else change.new)
+        for number, line in enumerate(plain_lines(data) if plainly else masked_part(data, change.names, whole), first):
             yield row.format(number + 1, plain(line))
             for remark in under.pop((side, number), ()):
-                yield from _remark_lines(review, remark, with_place=False)
+                yield from _remark_lines(review, remark, reveal, with_place=False)
 
     for hunk, (top, above, below) in zip(change.hunks, contexts, strict=True):
         yield _heading(change, hunk)
@@ -124,11 +130,12 @@ def _file_lines(review: Review, change: FileChange, remarks: list[Thread | Findi
             yield from block(hunk.added, "new", hunk.new.start, _ADDED)
             yield from block(below, "new", hunk.new.end, _KEPT)
         elif hunk.kind != "generated" or unfold:
-            for sign, colour, data in (("-", "red", hunk.removed), ("+", "green", hunk.added)):
-                yield from (MARGIN + style(sign + plain(line), fg=colour) for line in shown_lines(data))
+            removed, added = hunk_lines(change, hunk, reveal=plainly)
+            for sign, colour, shown in (("-", "red", removed), ("+", "green", added)):
+                yield from (MARGIN + style(sign + plain(line), fg=colour) for line in shown)
     for left in under.values():
         for remark in left:
-            yield from _remark_lines(review, remark, with_place=True)
+            yield from _remark_lines(review, remark, reveal, with_place=True)
 
 
 def _heading(change: FileChange, hunk: Hunk) -> str:

@@ -16,14 +16,14 @@ from review_lsp.review.state.review import Review
 from review_lsp.review.views import diff_view
 
 
-def print_last_turn(review: Review, paths: Sequence[str], as_json: bool) -> None:
+def print_last_turn(review: Review, paths: Sequence[str], as_json: bool, reveal: bool) -> None:
     changes = last_turn(review, paths)
     if as_json:
-        print_json(diff_view(review, changes, paths))
+        print_json(diff_view(review, changes, paths, reveal=reveal))
     else:
         count = len(changes)
         heading = ngettext("The last turn changed {count} file.", "The last turn changed {count} files.", count)
-        lines = diff_lines(review, changes, [], [], paths)
+        lines = diff_lines(review, changes, [], [], paths, reveal)
         click.echo("\n".join([heading.format(count=count), *lines]))
     # So that an `approve` after this takes no more than it showed.
     ids = {hunk.id for change in changes for hunk in change.hunks}

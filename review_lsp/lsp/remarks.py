@@ -14,11 +14,12 @@ from review_lsp.lsp.client import Client
 from review_lsp.lsp.pages import Page
 from review_lsp.lsp.pictures import TOP, Picture
 from review_lsp.lsp.wire import Range
+from review_lsp.review.listing.masking import hunk_lines
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import comment_view, file_view, finding_view, shown_lines
+from review_lsp.review.views import comment_view, file_view, finding_view
 
 _SEVERITIES = {"critical": Severity.Error, "high": Severity.Error, "medium": Severity.Warning}
 _EXCERPT, _HOVERED = 8, 200  # lines
@@ -110,7 +111,7 @@ def hover(picture: Picture, client: Client, lines: Span) -> dict[str, object] | 
 def _hovered(picture: Picture, client: Client, lines: Span) -> Iterator[tuple[str, str, str]]:
     """Each thing's heading, its text, and that text's language."""
     for hunk in picture.hunks_at(lines):
-        removed = shown_lines(hunk.removed)
+        removed, _added = hunk_lines(picture.change, hunk)
         body = [f"-{spelled_out(line)}" for line in removed[:_HOVERED]]
         if (more := len(removed) - _HOVERED) > 0:
             body.append(ngettext("… and {count} more line", "… and {count} more lines", more).format(count=more))
@@ -125,12 +126,12 @@ def _hovered(picture: Picture, client: Client, lines: Span) -> Iterator[tuple[st
             yield _("Suggested fix"), view.fix, "text"
 
 
-def as_diff(changes: Sequence[FileChange], only: str | None = None) -> str:
+def as_diff(changes: Sequence[FileChange], only: str | None = None, *, reveal: bool = False) -> str:
     """For reading, not for `git apply`: secrets are masked. `only` is a hunk's id."""
     lines = []
     for change in changes:
         lines += [f"--- {change.old_path}", f"+++ {change.path}"]
-        for hunk, view in zip(change.hunks, file_view(change).hunks, strict=True):
+        for hunk, view in zip(change.hunks, file_view(change, reveal=reveal).hunks, strict=True):
             if only in (None, hunk.id):
                 place = f"-{view.old_start},{view.old_lines} +{view.new_start},{view.new_lines}"
                 lines.append(f"@@ {place} @@ {describe_hunk(change, hunk)}")

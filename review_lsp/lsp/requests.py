@@ -82,9 +82,13 @@ def file(at: RequestContext) -> Json:
 
 
 @request()
-def diff(at: RequestContext, *, all: bool = False, since_batch: bool = False) -> object:
-    """As `review-lsp diff --json`, for the file or folder."""
+def diff(at: RequestContext, *, all: bool = False, since_batch: bool = False, reveal: bool = False) -> object:
+    """As `review-lsp diff --json`, for the file or folder. `reveal` shows secrets instead of masks."""
+    if reveal:
+        at.actor.require_person()
     changes = list_changes(at.review, at.paths, everything=True) if all else changes_at(at, since_batch=since_batch)
+    if reveal:
+        return diff_view(at.review, changes, at.paths, reveal=True)
     view = asdict(diff_view(at.review, [], at.paths))
     return view | {"files": shapes.encoded_files(at.worktree.encoded, changes)}
 

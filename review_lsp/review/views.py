@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.language import _
 from review_lsp.core.remarks.comments import Reply
-from review_lsp.core.secrets import mask, suspects
-from review_lsp.core.text import BOM, Span
+from review_lsp.core.secrets import is_secret_file, mask
+from review_lsp.core.text import Span
+from review_lsp.review.listing.masking import hunk_lines, paths_to_mask
 from review_lsp.review.state.review import Review
 
 if TYPE_CHECKING:  # a plain listing loads neither the rules nor the placing of comments
@@ -83,18 +84,6 @@ class FindingView(Struct):
     command: Sequence[str]
 
 
-def shown_lines(data: bytes, suspect: bool = True) -> list[str]:
-    """Code as it may be shown: no line ends, no secrets."""
-    if not data:
-        return []
-    text = data.removeprefix(BOM).decode(errors="replace").replace("\r\n", "\n")
-    return (mask(text) if suspect else text).removesuffix("\n").split("\n")
-
-
-def secret_holders(changes: Sequence[FileChange]) -> set[bytes]:
-    return suspects([side for change in changes for hunk in change.hunks for side in (hunk.removed, hunk.added)])
-
-
 def place_of(view: CommentView | FindingView) -> str:
     """Such as "cart.py:3-5"."""
     if view.path is None:
@@ -107,7 +96,8 @@ def line_numbers(span: Span) -> tuple[int, int]:
     return span.start + 1, max(span.end, span.start + 1)
 
 
-def _hunk_view(hunk: Hunk, secret: set[bytes]) -> HunkView:
+def _hunk_view(change: FileChange, hunk: Hunk, reveal: bool) -> HunkView:
+    removed, added = hunk_lines(change, hunk, reveal=reveal)
     (old_start, old_end), (new_start, new_end) = hunk.old, hunk.new
     return HunkView(
         hunk.id,
@@ -116,43 +106,42 @@ def _hunk_view(hunk: Hunk, secret: set[bytes]) -> HunkView:
         old_end - old_start,
         new_start + (new_end > new_start),
         new_end - new_start,
-        shown_lines(hunk.removed, hunk.removed in secret),
-        shown_lines(hunk.added, hunk.added in secret),
+        removed,
+        added,
         hunk.accepted,
     )
 
 
-def file_views(changes: Sequence[FileChange]) -> list[FileView]:
-    secret = secret_holders(changes)
+def file_views(changes: Sequence[FileChange], *, reveal: bool = False) -> list[FileView]:
+    masked = set() if reveal else paths_to_mask(changes)
     return [
         FileView(
             change.path,
             change.old_path if change.old_path != change.path else None,
             change.status,
-            [_hunk_view(hunk, secret) for hunk in change.hunks],
+            [_hunk_view(change, hunk, change.path not in masked) for hunk in change.hunks],
         )
         for change in changes
     ]
 
 
-def file_view(change: FileChange) -> FileView:
-    return file_views([change])[0]
+def file_view(change: FileChange, *, reveal: bool = False) -> FileView:
+    return file_views([change], reveal=reveal)[0]
 
 
-def diff_view(review: Review, changes: Sequence[FileChange], paths: Sequence[str] = ()) -> DiffView:
-    return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, file_views(changes))
+def diff_view(
+    review: Review, changes: Sequence[FileChange], paths: Sequence[str] = (), *, reveal: bool = False
+) -> DiffView:
+    files = file_views(changes, reveal=reveal)
+    return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, files)
 
 
-def comment_view(review: Review, thread: "Thread", *, masked: bool = False) -> CommentView:
+def comment_view(review: Review, thread: "Thread", *, masked: bool = False, reveal: bool = False) -> CommentView:
     """The words are `masked` for an agent. For the person they stay whole, since they may edit them."""
-    from review_lsp.review.remarks.anchoring import excerpt
+    from review_lsp.review.remarks.anchoring import excerpt, masked_words
 
-    comment = thread.comment
-    if masked:
-        replies = tuple(replace(reply, text=mask(reply.text)) for reply in comment.replies)
-        comment = replace(comment, text=mask(comment.text), replies=replies)
+    comment = masked_words(review, thread.comment) if masked else thread.comment
     line, end_line = line_numbers(thread.span) if thread.span else (None, None)
-    lines = excerpt(review, comment.anchor) if comment.anchor else []
     return CommentView(
         comment.id,
         thread.path,
@@ -165,14 +154,17 @@ def comment_view(review: Review, thread: "Thread", *, masked: bool = False) -> C
         comment.status,
         comment.code_changed,
         comment.replies,
-        mask("\n".join(lines)).split("\n") if lines else [],
+        excerpt(review, comment.anchor, reveal=reveal) if comment.anchor else [],
         [PlaceView(path, *line_numbers(span)) for path, span in thread.candidates],
         comment.created,
     )
 
 
-def finding_view(finding: "Finding") -> FindingView:
+def finding_view(finding: "Finding", *, reveal: bool = False) -> FindingView:
     claim = finding.claim
+    if not reveal:
+        fix = mask(claim.fix) if claim.fix is not None and not is_secret_file(finding.path) else None
+        claim = replace(claim, title=mask(claim.title), detail=mask(claim.detail), fix=fix)
     return FindingView(
         finding.id,
         claim.source,
@@ -182,8 +174,8 @@ def finding_view(finding: "Finding") -> FindingView:
         *line_numbers(finding.span),
         finding.side,
         finding.state,
-        mask(claim.title),
-        mask(claim.detail),
-        claim.fix and mask(claim.fix),
+        claim.title,
+        claim.detail,
+        claim.fix,
         claim.command,
     )

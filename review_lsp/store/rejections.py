@@ -18,6 +18,7 @@ class Rejection(Struct, frozen=True):
     removed: bytes  # what the agent had removed, and is back
     added: bytes  # what the agent had written, and is gone
     reason: str
+    entry: int  # in the journal
 
 
 def add(store: Store, entry: int, review: int, hunks: Iterable[tuple[str, Hunk]], reason: str) -> None:
@@ -30,7 +31,7 @@ def add(store: Store, entry: int, review: int, hunks: Iterable[tuple[str, Hunk]]
 
 def queued(store: Store, review: int, batch: str | None = None) -> list[Rejection]:
     """Those in the queue or, given a batch, those that it has claimed."""
-    sql = "SELECT id, kind, path, line, removed, added, reason FROM rejections WHERE review = ? AND batch IS ?"
+    sql = "SELECT id, kind, path, line, removed, added, reason, entry FROM rejections WHERE review = ? AND batch IS ?"
     return [Rejection(*row) for row in store.rows(f"{sql} AND {_IN_FORCE} ORDER BY id", review, batch)]
 
 

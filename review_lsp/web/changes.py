@@ -29,6 +29,7 @@ class View(Struct):
     everything: bool = False
     split: bool = False
     unfold: bool = False
+    reveal: bool = False
     opened: list[tuple[int, int]] = []
 
 
@@ -84,6 +85,8 @@ def _file(request: PageRequest, view: View) -> dict[str, Any]:
         raise BadInput(
             _("There is no file {path}.").format(path=path), hint=_("Give its path from the worktree's root.")
         )
+    if view.reveal:
+        request.actor.require_person()
     change = file_change(review, path)
     if view.everything:
         change = next((one for one in list_changes(review, [path], everything=True) if one.path == path), change)
@@ -97,8 +100,15 @@ def _file(request: PageRequest, view: View) -> dict[str, Any]:
         split=view.split,
         opened=[Span(*span) for span in view.opened],
         folded=bool(folded),
+        reveal=view.reveal,
     )
-    return {"change": change, "layout": layout, "folded": folded, "sight": request.site.sights.keep(change)}
+    return {
+        "change": change,
+        "layout": layout,
+        "folded": folded,
+        "revealed": view.reveal,
+        "sight": request.site.sights.keep(change),
+    }
 
 
 def _reason_to_fold(change: FileChange) -> str:

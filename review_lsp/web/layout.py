@@ -14,10 +14,11 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
+from review_lsp.core.secrets import MASK, masked_lines, plain_lines
 from review_lsp.core.text import BOM, Span, count_lines, split_lines
+from review_lsp.review.listing.masking import hunk_lines
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.views import shown_lines
 from review_lsp.web.colours import Colours, Stretch, changed_words, colour, paint
 
 CONTEXT = 3
@@ -49,13 +50,13 @@ class Block(NamedTuple):
 
 
 class Source:
-    """One side's text. Secrets are masked in the whole, since a key's lines are known by what surrounds them."""
+    """One side's text, and its `lines` as they are shown."""
 
-    def __init__(self, path: str, data: bytes, *, numbered: bool = True) -> None:
+    def __init__(self, path: str, data: bytes, lines: list[str], *, numbered: bool = True) -> None:
         self._path = path
         self._numbered = numbered
         self.raw = split_lines(data)
-        self.lines = shown_lines(data)
+        self.lines = lines
 
     @cached_property
     def _colours(self) -> list[Colours]:
@@ -85,11 +86,15 @@ class Layout:
         split: bool = False,
         opened: Sequence[Span] = (),
         folded: bool = False,
+        reveal: bool = False,
     ) -> None:
         """`opened` are unchanged lines to show too. A `folded` file shows its hunks without their lines."""
         self._change = change
         self._texts = (b"", b"") if folded else (text_of(change.old), text_of(change.new))
-        self._old, self._new = Source(change.old_path, self._texts[0]), Source(change.path, self._texts[1])
+        self._reveal = reveal
+        old, new = (plain_lines(text) if reveal else masked_lines(text, change.names) for text in self._texts)
+        self._old, self._new = Source(change.old_path, self._texts[0], old), Source(change.path, self._texts[1], new)
+        self.has_masks = not reveal and MASK.decode() in "\n".join(old + new)
         self.split = split and all(self._texts)
         self._under: dict[tuple[Side, int | None], list[Remark]] = defaultdict(list)
         self._wanted = {
@@ -139,13 +144,14 @@ class Layout:
 
     def _apart(self, hunk: Hunk) -> Block:
         """A hunk by itself, out of the file's run of lines."""
-        old = Source(self._change.path, hunk.removed, numbered=False)
+        removed, added = hunk_lines(self._change, hunk, reveal=self._reveal)
+        old = Source(self._change.path, hunk.removed, removed, numbered=False)
         if hunk.kind == "text":
             new, span = self._new, hunk.new
         else:  # such as a link's target
-            new, span = Source("", hunk.added, numbered=False), Span(0, count_lines(hunk.added))
+            new, span = Source("", hunk.added, added, numbered=False), Span(0, count_lines(hunk.added))
             if self._texts[0] == hunk.removed and hunk.removed:
-                old = Source("", b"")  # a file became something else: its lines follow
+                old = Source("", b"", [])  # a file became something else: its lines follow
             if self._texts[1] == hunk.added:
                 span = Span(0, 0)
         return Block(hunk.new, list(self._changed(old, new, Edit(Span(0, len(old.lines)), span))), hunk)

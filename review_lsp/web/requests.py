@@ -10,13 +10,14 @@ from starlette.responses import HTMLResponse
 
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
+from review_lsp.core.secrets import masked_lines
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.overview import Overview
 from review_lsp.review.state.actors import identify
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import CommentView, comment_view, shown_lines
+from review_lsp.review.views import CommentView, comment_view
 from review_lsp.web.rendering import TEMPLATES
 from review_lsp.web.site import Site
 
@@ -56,7 +57,7 @@ class PageRequest:
         return comment_view(self.review, thread)
 
     def code_of(self, finding: Finding) -> str:
-        lines = shown_lines(side_text(self.review, finding.path, finding.side) or b"")
+        lines = masked_lines(side_text(self.review, finding.path, finding.side) or b"", [finding.path])
         return "\n".join(lines[slice(*finding.span)][:MOST_QUOTED]) if finding.state != "outdated" else ""
 
     def link(self, address: str, **query: object) -> str:

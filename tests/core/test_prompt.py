@@ -29,12 +29,6 @@ def test_text_stays_text():
     assert "\n## Comment c9" not in text
 
 
-def test_a_secret_is_masked_even_where_its_line_is_cut():
-    key = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
-    comment = CommentEntry("c1", f"Remove {key}", "a.py", (1, 1), excerpt=[" " * 220 + key])
-    assert key[8:16] not in compose("b1", [comment], [RejectionEntry(1, "a.py", 1, "", added=[key])]).text
-
-
 def test_a_template_cannot_lose_anything():
     text = compose("b1", [COMMENT], [REJECTION], "Be brief.", template="Run {tests}.\n\n{{ Comments }}\n").text
     assert text.startswith("# Review batch b1\n\nRun {tests}.\n\n## Comment c1")

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from review_lsp.core.secrets import mask
+from review_lsp.core.secrets.masks import mask_for
 
 NOISE = base64.b64encode(random.Random(1).randbytes(600)).decode()
 RANDOM = "".join(filter(str.isalnum, NOISE))
@@ -84,7 +85,7 @@ SHOWN = [
 @pytest.mark.parametrize("shown", SHOWN)
 def test_only_the_secret_is_hidden_however_it_is_shown(template, secret, shown):
     text = f"é\n{template}\nb\n"
-    assert mask(shown(text.format(secret))) == shown(text.format("********"))
+    assert mask(shown(text.format(secret))) == shown(text.format(mask_for(secret.encode()).decode()))
 
 
 @pytest.mark.parametrize(

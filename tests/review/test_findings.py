@@ -138,7 +138,7 @@ def test_an_agent_cannot_close_a_finding(repo, verb):
 
 def test_a_promoted_finding_is_a_comment_without_secrets(repo):
     triage.promote(opened(repo), PERSON, claimed(repo, f"Leaks {TOKEN}"))
-    assert [(each["line"], each["text"]) for each in repo.comments()] == [(2, "Leaks ghp_********")]
+    assert [(each["line"], each["text"].partition("[")[0]) for each in repo.comments()] == [(2, "Leaks ghp_********")]
     assert [finding.claim.source for finding in listed(repo)] == ["rule"]
 
 

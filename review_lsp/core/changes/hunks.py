@@ -46,6 +46,10 @@ class FileChange(Struct, frozen=True):
     untracked: int = 0  # for a folder with too many untracked files to list: how many
 
     @property
+    def names(self) -> tuple[str, str]:
+        return self.path, self.old_path
+
+    @property
     def status(self) -> Status:
         if self.conflicted:
             return "conflicted"

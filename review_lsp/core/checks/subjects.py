@@ -1,15 +1,15 @@
 """A file as a reviewer gets to see it: masked, numbered and of bounded size."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from msgspec import Struct, structs
 
 from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.secrets import mask
-from review_lsp.core.text import Span, readable, split_lines
+from review_lsp.core.secrets import masked_lines
+from review_lsp.core.text import Span
 
 MOST_CHARACTERS = 200_000  # of code in one prompt
 _CONTEXT = 10
@@ -26,11 +26,11 @@ class Subject(Struct, frozen=True, dict=True):
 
     @cached_property
     def old_lines(self) -> list[str]:
-        return _masked_lines(self.old)
+        return masked_lines(self.old, (self.path, self.old_path or self.path))
 
     @cached_property
     def new_lines(self) -> list[str]:
-        return _masked_lines(self.new)
+        return masked_lines(self.new, (self.path, self.old_path or self.path))
 
     def narrowed(self, edits: Sequence[Edit]) -> "Subject":
         return structs.replace(self, edits=tuple(edits))
@@ -121,9 +121,3 @@ def _rows(sign: str, lines: Sequence[str], span: Span) -> Iterator[str]:
         line = lines[number]
         rest = " [the line goes on: read the file]" if len(line) > _LONGEST_LINE else ""
         yield f"{number + 1:>5} {sign}{line[:_LONGEST_LINE]}{rest}"
-
-
-@lru_cache(maxsize=2)  # the pieces of one file share its two sides
-def _masked_lines(data: bytes) -> list[str]:
-    # Masked as one text, because a private key spans lines.
-    return mask("\n".join(map(readable, split_lines(data)))).split("\n") if data else []

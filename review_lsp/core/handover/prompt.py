@@ -53,7 +53,7 @@ class CommentEntry(Struct, frozen=True):
     lines: tuple[int, int] | None = None  # first and last, from 1; none for a comment on a whole file
     old_side: bool = False
     anchor: str = "exact"
-    excerpt: Sequence[str] = ()
+    excerpt: Sequence[str] = ()  # masked, as all code here: only the caller knows its file
     thread: Sequence[tuple[str, str]] = ()  # author and text
     author: str = PERSON
 
@@ -161,7 +161,7 @@ def _comment(comment: CommentEntry) -> str:
     if comment.anchor in _REMARKS:
         parts.append(_REMARKS[comment.anchor])
     if comment.excerpt:
-        parts.append(_code(comment.excerpt))
+        parts.append(_code(_abridged(comment.excerpt)))
     for author, text in [(comment.author, comment.text), *comment.thread]:
         parts += [_VOICES.get(author, "The agent wrote:"), _quoted(text)]
     return "\n".join(parts)
@@ -171,9 +171,8 @@ def _rejection(rejection: RejectionEntry) -> str:
     place = _place(rejection.path, (rejection.line, rejection.line) if rejection.line else None)
     parts = [f"### {place}" + ("" if rejection.kind == "text" else f" ({rejection.kind})")]
     if rejection.removed or rejection.added:
-        # Masked before the signs go on, which would hide a key block's shape.
         sides = (("-", rejection.removed), ("+", rejection.added))
-        parts.append(_quoted("\n".join(sign + line for sign, lines in sides for line in _abridged(lines)), "diff"))
+        parts.append(_code([sign + line for sign, lines in sides for line in _abridged(lines)], "diff"))
     if rejection.why:
         parts += ["Why:", _quoted(rejection.why)]
     return "\n".join(parts)
@@ -187,16 +186,16 @@ def _place(path: str, lines: tuple[int, int] | None) -> str:
 
 
 def _abridged(lines: Sequence[str]) -> list[str]:
-    # Masked before it is cut, since half a secret would not be recognised.
-    masked = mask("\n".join(lines)).split("\n") if lines else []
-    shown = [line if len(line) <= _CODE_WIDTH else line[:_CODE_WIDTH] + "…" for line in masked[:_CODE_LINES]]
-    return shown + [f"… {len(masked) - len(shown)} more lines"] * (len(masked) > len(shown))
+    shown = [line if len(line) <= _CODE_WIDTH else line[:_CODE_WIDTH] + "…" for line in lines[:_CODE_LINES]]
+    if len(lines) > len(shown):
+        shown.append(f"… {len(lines) - len(shown)} more lines")
+    return shown
 
 
-def _code(lines: Sequence[str]) -> str:
-    return _quoted("\n".join(_abridged(lines)))
+def _code(lines: Sequence[str], language: str = "") -> str:
+    return fenced(spelled_out("\n".join(lines)), language)
 
 
-def _quoted(text: str, language: str = "") -> str:
+def _quoted(text: str) -> str:
     """With no secret in it, and nothing that would act on a terminal."""
-    return fenced(spelled_out(mask(text.replace("\r\n", "\n"))), language)
+    return fenced(spelled_out(mask(text.replace("\r\n", "\n"))))

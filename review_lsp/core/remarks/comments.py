@@ -25,6 +25,10 @@ class Anchor(Struct, frozen=True):
     time: int = 0  # in nanoseconds, when `origin` was still the file's text; 0 if it no longer was
     former: str = ""  # the path that the file had been renamed from
 
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.path, self.former or self.path
+
 
 class Reply(Struct, frozen=True):
     author: str

@@ -87,12 +87,14 @@ def undo_turn(at: RequestContext, *, id: str | None = None) -> Result:
 
 
 @command()
-def evidence(at: RequestContext, *, id: str) -> Result:
+def evidence(at: RequestContext, *, id: str, reveal: bool = False) -> Result:
     """What the agent changed for a comment, as a diff in `text`."""
     from review_lsp.review.batches.evidence import for_comment
 
+    if reveal:
+        at.actor.require_person()
     if changes := for_comment(at.review, find_comment(at.review, id).id):
-        return Result("", (), id, as_diff(changes), "diff")
+        return Result("", (), id, as_diff(changes, reveal=reveal), "diff")
     return done(_("No turn has changed the code at comment {id}.").format(id=id), id)
 
 

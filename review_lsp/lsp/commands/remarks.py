@@ -4,7 +4,7 @@ from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
-from review_lsp.core.text import split_lines
+from review_lsp.core.secrets import masked_lines
 from review_lsp.lsp.calls import RequestContext
 from review_lsp.lsp.commands.declaring import command, done
 from review_lsp.lsp.pages import Page
@@ -14,7 +14,7 @@ from review_lsp.review.remarks import comments, drafts, findings, triage
 from review_lsp.review.remarks.anchoring import require_lines, side_text
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.remarks.drafts import Draft
-from review_lsp.review.views import line_numbers, shown_lines
+from review_lsp.review.views import line_numbers
 
 _QUOTED = 20  # lines of code in a draft
 
@@ -44,7 +44,7 @@ def comment(
     about = [target.path or _("The whole review")]
     if target.path and target.span:
         require_lines(target.path, target.span, target.side, target.seen)
-        code = shown_lines(b"".join(split_lines(target.seen or b"")[slice(*target.span)][:_QUOTED]))
+        code = masked_lines(target.seen or b"", [target.path], target.span)[:_QUOTED]
         about = ["{}:{}-{}".format(target.path, *line_numbers(target.span)), *(f"    {line}" for line in code)]
     return _draft(at, Draft(at.review.repository.name, "comment", target), [*notes, *about])
 

@@ -56,10 +56,16 @@ def status(at: RequestContext) -> Result:
 
 
 @command()
-def diff(at: RequestContext, *, hunk: str | None = None, since_batch: bool = False) -> Result:
+def diff(at: RequestContext, *, hunk: str | None = None, since_batch: bool = False, reveal: bool = False) -> Result:
     """The unreviewed changes of a hunk, a file or the review, as a diff in `text`."""
+    if reveal:
+        at.actor.require_person()
     changes = requests.changes_at(at, since_batch=since_batch, seeing=hunk is None)
-    return Result("", (), None, as_diff(changes, hunk), "diff") if changes else done(describe_left(0, 0) + ".")
+    return (
+        Result("", (), None, as_diff(changes, hunk, reveal=reveal), "diff")
+        if changes
+        else done(describe_left(0, 0) + ".")
+    )
 
 
 @command()

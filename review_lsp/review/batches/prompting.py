@@ -9,9 +9,10 @@ from review_lsp.core.handover import prompt
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.handover.prompt import CommentEntry, Prompt, RejectionEntry
 from review_lsp.core.language import _
-from review_lsp.core.text import readable, split_lines
+from review_lsp.core.secrets import masked_lines
 from review_lsp.git.trees import WORKTREE
-from review_lsp.review.remarks.anchoring import excerpt
+from review_lsp.review.listing.masking import rejected_code
+from review_lsp.review.remarks.anchoring import excerpt, masked_words
 from review_lsp.review.remarks.comments import Thread, list_comments, place_comments
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
@@ -38,7 +39,7 @@ def compose(review: Review, batch: Batch) -> Prompt:
     for thread in threads:
         item = batch.items[thread.comment.id]
         item.path, item.span = thread.path, thread.shown_at
-    rejected = [_rejection(rejection) for rejection in rejections.queued(review.store, batch.review, batch.id)]
+    rejected = _rejections(review, rejections.queued(review.store, batch.review, batch.id))
     return prompt.compose(batch.id, _entries(review, threads), rejected, batch.note, template=_template())
 
 
@@ -46,18 +47,18 @@ def rehearse(review: Review) -> str:
     """The prompt that the queue would make now, for reading first. Nothing is claimed."""
     review = on_disk(review)
     threads = [thread for thread in list_comments(review) if thread.comment.status == "queued"]
-    rejected = [_rejection(rejection) for rejection in rejections.queued(review.store, review.id)]
+    rejected = _rejections(review, rejections.queued(review.store, review.id))
     return prompt.compose("(not sent)", _entries(review, threads), rejected, "", template=_template()).text
 
 
 def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
-    entries, path, lines = [], None, []
+    entries, path, text = [], None, b""
     for thread in threads:
-        comment = thread.comment
+        comment = masked_words(review, thread.comment)
         if thread.path and thread.span and thread.side == "new" and thread.state == "edited":
             if thread.path != path:
-                path, lines = thread.path, split_lines(text_of(review.files.read(thread.path)))
-            code = [readable(line) for line in lines[slice(*thread.span)]]
+                path, text = thread.path, text_of(review.files.read(thread.path))
+            code = masked_lines(text, [thread.path, *(comment.anchor.names if comment.anchor else ())], thread.span)
         else:
             code = excerpt(review, comment.anchor) if comment.anchor else []
         replies = [(reply.author, reply.text) for reply in comment.replies]
@@ -71,10 +72,19 @@ def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
     return entries
 
 
-def _rejection(rejection: Rejection) -> RejectionEntry:
-    removed, added = ([readable(line) for line in split_lines(side)] for side in (rejection.removed, rejection.added))
-    line = rejection.line + 1 if rejection.kind == "text" else None
-    return RejectionEntry(rejection.id, rejection.path, line, rejection.reason, removed, added, rejection.kind)
+def _rejections(review: Review, rejected: Sequence[Rejection]) -> list[RejectionEntry]:
+    return [
+        RejectionEntry(
+            one.id,
+            one.path,
+            one.line + 1 if one.kind == "text" else None,
+            code.reason,
+            code.removed,
+            code.added,
+            one.kind,
+        )
+        for one, code in zip(rejected, rejected_code(review, rejected), strict=True)
+    ]
 
 
 def _template() -> str:

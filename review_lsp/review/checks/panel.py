@@ -24,6 +24,7 @@ from review_lsp.core.language import _
 from review_lsp.core.text import digest
 from review_lsp.review.checks.runs import Work
 from review_lsp.review.listing.changes import whole_side
+from review_lsp.review.listing.masking import renamed_secret_files
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
 from review_lsp.store import runs
@@ -200,13 +201,14 @@ class Panel(AbstractContextManager["Panel"]):
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
         reviewed = {subject.path: subject.new for subject in self._subjects}
+        renamed = renamed_secret_files(self._shown)
         for path, version in whole_side(self._shown):
             if self.cancel.is_set():
                 raise reviewer.cancelled()
             if instructs_agents(path):  # as last accepted: a change must not instruct its own reviewer
                 if accepted := self._review.accepted_text(path):
                     yield path, accepted
-            elif not version.large and not is_fixture_answer(path):
+            elif not version.large and not is_fixture_answer(path) and path not in renamed:
                 yield path, reviewed.get(path, version.data)
 
     def _discard_copy(self) -> None:

@@ -3,13 +3,13 @@
 from review_lsp.core.language import _
 from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.remarks.comments import PERSON
-from review_lsp.core.secrets import mask
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.masking import RejectedCode, rejected_code
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.remarks.findings import list_findings
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of, shown_lines
+from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of
 from review_lsp.store import rejections
 
 
@@ -18,14 +18,17 @@ def export_markdown(review: Review, *, resolved: bool = False) -> str:
     changes = list_changes(review)
     left = describe_left(sum(len(change.hunks) for change in changes), len(changes))
     blocks = [f"# {_('Review')}", f"{code_span(describe_scope(str(review.scope), review.paths))} · {left}"]
+    rejected = rejections.queued(review.store, review.id)
     sections = {
-        _("Comments"): [_comment(comment_view(review, thread)) for thread in list_comments(review, resolved=resolved)],
-        _("Rejected"): [_rejection(one) for one in rejections.queued(review.store, review.id)],
+        _("Comments"): [
+            _comment(comment_view(review, thread, masked=True)) for thread in list_comments(review, resolved=resolved)
+        ],
+        _("Rejected"): list(map(_rejection, rejected, rejected_code(review, rejected))),
         _("Findings"): [_finding(finding_view(finding)) for finding in list_findings(review, changes)],
     }
     for title, items in sections.items():
         blocks += [f"## {title}", *items] if items else []
-    return mask("\n\n".join(block.rstrip("\n") for block in blocks)) + "\n"
+    return "\n\n".join(block.rstrip("\n") for block in blocks) + "\n"
 
 
 def _comment(view: CommentView) -> str:
@@ -39,12 +42,12 @@ def _comment(view: CommentView) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def _rejection(one: rejections.Rejection) -> str:
-    lines = [*("-" + line for line in shown_lines(one.removed)), *("+" + line for line in shown_lines(one.added))]
+def _rejection(one: rejections.Rejection, code: RejectedCode) -> str:
+    lines = [*("-" + line for line in code.removed), *("+" + line for line in code.added)]
     parts = [
         f"### {code_span(f'{one.path}:{one.line + 1}')}",
         fenced("\n".join(lines), "diff") if lines else "",
-        one.reason,
+        code.reason,
     ]
     return "\n\n".join(filter(None, parts))
 

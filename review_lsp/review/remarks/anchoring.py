@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from review_lsp.core.anchors import Location, Neighbour, Placement, place
 from review_lsp.core.changes.diff import diff, load_engine_aside
@@ -14,9 +14,10 @@ from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.remarks.comments import Anchor
+from review_lsp.core.remarks.comments import Anchor, Comment
 from review_lsp.core.remarks.findings import Side
-from review_lsp.core.text import Span, count_lines, readable, split_lines
+from review_lsp.core.secrets import is_secret_file, mask_about, masked_lines, plain_lines, suspects
+from review_lsp.core.text import Span, count_lines, split_lines
 from review_lsp.git import history
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
@@ -64,7 +65,7 @@ def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: by
     seen = require_lines(path, span, side, seen)
     sides, now = review.sides, time.time_ns()
     is_current = side == "new" and sides.new == WORKTREE and text_of(review.files.read(path)) == seen
-    is_new = side == "new" and not sides.entries(sides.base.commit, [path])[path]
+    is_new = not sides.entries(sides.base.commit, [path])[path]
     former = file_change(review, path).old_path if is_new else path
     origin = texts.put(review.store, seen)
     return Anchor(path, origin, span, side, sides.base.commit, now * is_current, "" if former == path else former)
@@ -96,10 +97,27 @@ def require_lines(path: str, span: Span | None, side: Side, seen: bytes | None) 
     return seen
 
 
-def excerpt(review: Review, anchor: Anchor) -> list[str]:
+def excerpt(review: Review, anchor: Anchor, *, reveal: bool = False) -> list[str]:
     """The lines as the author saw them."""
-    lines = _lines_of(texts.recent(review.store, anchor.origin))[slice(*anchor.span)] if anchor.span else []
-    return [readable(line) for line in lines]
+    if anchor.span is None:
+        return []
+    seen = texts.recent(review.store, anchor.origin)
+    part = b"".join(_lines_of(seen)[slice(*anchor.span)])
+    if reveal or not (is_secret_file(*anchor.names) or suspects([part])):
+        return plain_lines(part)
+    return masked_lines(seen, anchor.names, anchor.span)
+
+
+def masked_words(review: Review, comment: Comment) -> Comment:
+    """With no secret in its text or its replies. On a secret file, that includes the file's values, old and new."""
+    names, versions = comment.anchor.names if comment.anchor else (), []
+    if comment.anchor and is_secret_file(*names):
+        versions = [
+            texts.recent(review.store, comment.anchor.origin),
+            side_text(review, comment.anchor.path, "new") or b"",
+        ]
+    replies = tuple(structs.replace(one, text=mask_about(one.text, names, *versions)) for one in comment.replies)
+    return structs.replace(comment, text=mask_about(comment.text, names, *versions), replies=replies)
 
 
 def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str, bytes] | None = None) -> list[Placed]:
@@ -144,7 +162,7 @@ def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None
         barred.update(idle)
         placement = again(anchor.path, now, not_barred)
     # A rename that is taken back leaves a file that is no change at all.
-    if now is None and anchor.former and placement.state == "outdated":
+    if now is None and anchor.former and anchor.side == "new" and placement.state == "outdated":
         back = _lines(review.sides.current([anchor.former])[anchor.former])
         placement = placement if back is None else again(anchor.former, back, list)
     return placed if placement is placed.placement else Placed(placement, placement.location.span)

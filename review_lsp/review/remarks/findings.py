@@ -19,6 +19,7 @@ from review_lsp.core.language import _, language
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
 from review_lsp.core.rules import scan, worded
+from review_lsp.core.secrets import is_secret_file, mask_about
 from review_lsp.core.settings.config import RulesConfig
 from review_lsp.core.text import BOM, Span, split_lines
 from review_lsp.review.listing.changes import list_changes
@@ -121,7 +122,8 @@ def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, byt
             twins[rule, text] += 1
             key = finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", text)
             shown_at = follow(edits, match.span) if match.side == "old" else match.span
-            found.append((Finding(key, match.claim, change.path, match.span, match.side, shown_at), text))
+            claim = _without_values(match.claim, change.names, text_of(change.old), text_of(change.new))
+            found.append((Finding(key, claim, change.path, match.span, match.side, shown_at), text))
     return found
 
 
@@ -204,7 +206,7 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
         first = {side: anchor_at(review, path, span, side, sides[side]) for side, span in furthest.items()}
         anchors = [structs.replace(first[match.side], span=match.span) for match in matches]
         for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
-            claim, (at, span) = match.claim, placed.placement.location
+            claim, (at, span) = _without_values(match.claim, anchor.names, old, new), placed.placement.location
             key = finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
             finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state, origin=path)
             if twin := _twin(claim, known[_spot(finding)]):
@@ -213,6 +215,16 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
                 findings.put(review.store, review.id, StoredFinding(finding.id, claim, anchor))
             recorded.append(finding)
     return recorded
+
+
+def _without_values(claim: Claim, names: Sequence[str], *versions: bytes) -> Claim:
+    """A claim about a secret file must not quote it. A fix always would."""
+    if not is_secret_file(*names):
+        return claim
+    title, detail, listed, *command = (
+        mask_about(text, names, *versions) for text in (claim.title, claim.detail, claim.names, *claim.command)
+    )
+    return Claim(claim.source, claim.rule, claim.severity, title, detail, command=tuple(command), names=listed)
 
 
 def _twin(claim: Claim, known: Sequence[Finding]) -> Finding | None:

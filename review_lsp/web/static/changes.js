@@ -12,7 +12,7 @@ const view = remembered("view", { everything: false, split: false });
 const shown = () => one("#shown").dataset;
 const pathOf = (entry) => new URLSearchParams(entry.search).get("path");
 
-let file = { path: decodeURIComponent(shown().path), opened: [], unfold: false };
+let file = { path: decodeURIComponent(shown().path), opened: [], unfold: false, reveal: false };
 let latest = 0; // only the newest request may draw
 let pending = Promise.resolve(); // what the person last asked for
 let drawn = "";
@@ -57,7 +57,7 @@ function request(options, then) {
 
 function open(path, then, { remember = true } = {}) {
   if (remember && path !== file.path) history.pushState(null, "", link("/", path ? { path } : {}));
-  file = { path, opened: [], unfold: false };
+  file = { path, opened: [], unfold: false, reveal: false };
   document.body.classList.remove("listing");
   markEntry()?.scrollIntoView({ block: "nearest" });
   pane.focus({ preventScroll: true });
@@ -144,6 +144,10 @@ on("click", "[data-open]", (button) => {
 on("click", "[data-unfold]", () => {
   file.unfold = true;
   request({ asked: true });
+});
+on("click", "[data-reveal]", () => {
+  file.reveal = !file.reveal;
+  request({ own: true });
 });
 on("click", "[data-view]", (button) => setView(button.dataset.view, Boolean(button.value)));
 on("click", "[data-read]", () => settle(true));
