@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.text import digest
+from review_lsp.store import schema
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-SCHEMA_VERSION = 1
 PATIENCE = 60  # seconds to wait for another process
 
 
@@ -35,13 +35,15 @@ class Store:
             self._create()
         self._inode = os.stat(self.file).st_ino
         version = self.value("PRAGMA user_version")
-        if version > SCHEMA_VERSION:
+        if version > schema.VERSION:
             raise ReviewError(
                 _("The review store {file} was written by a newer review-lsp.").format(file=self.file),
                 hint=_("Upgrade review-lsp; the store was left as it is."),
             )
         if version < 1:
             raise self._damaged(_("it has no schema"))
+        if version < schema.VERSION:
+            self._migrate()
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         try:
@@ -84,8 +86,8 @@ class Store:
             raise self._damaged(" ".join(verdict.split()))
 
     def generation(self) -> int:
-        """Changes whenever any other connection has written. Compare it within one thread only."""
-        return int(self.value("PRAGMA data_version"))
+        """Grows with every write, by any thread or process, except to the tables in `schema.BOOKKEEPING`."""
+        return int(self.value("SELECT number FROM generation"))
 
     def lock(self, name: str) -> "BaseFileLock":
         """A lock between processes, which the system releases when its holder dies."""
@@ -117,8 +119,6 @@ class Store:
 
     def _create(self) -> None:
         """Built aside and moved in whole, so that a store without a schema is always a damaged one."""
-        with open(os.path.join(os.path.dirname(__file__), "schema.sql"), encoding="utf-8") as file:
-            schema = file.read()
         draft = self.file + ".new"
         try:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
@@ -128,12 +128,17 @@ class Store:
                 if os.path.exists(self.file):
                     return
                 with open(draft, "wb"), closing(sqlite3.connect(draft)) as connection:
-                    connection.executescript(
-                        f"BEGIN; {schema}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT; PRAGMA journal_mode = WAL"
-                    )
+                    schema.create(connection)
                 os.replace(draft, self.file)
         except (OSError, sqlite3.Error) as error:
             raise self._unwritable(str(error)) from error
+
+    def _migrate(self) -> None:
+        try:
+            with closing(sqlite3.connect(self.file, timeout=PATIENCE, isolation_level=None)) as connection:
+                schema.migrate(connection)
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
 
     def _explained(self, error: sqlite3.Error) -> ReviewError:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -1,6 +1,10 @@
 -- Every column that names a text says REFERENCES texts: that is how `purge` knows what to keep.
 CREATE TABLE texts (digest TEXT PRIMARY KEY, data BLOB NOT NULL);  -- zlib
 
+-- One row. Triggers, which schema.py adds, count the writes to every table that is not bookkeeping.
+CREATE TABLE generation (number INTEGER NOT NULL);
+INSERT INTO generation VALUES (0);
+
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE TABLE reviews (

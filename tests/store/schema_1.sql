@@ -1,0 +1,204 @@
+-- Every column that names a text says REFERENCES texts: that is how `purge` knows what to keep.
+CREATE TABLE texts (digest TEXT PRIMARY KEY, data BLOB NOT NULL);  -- zlib
+
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE reviews (
+    id INTEGER PRIMARY KEY,
+    worktree TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    root TEXT NOT NULL,
+    scope TEXT NOT NULL DEFAULT 'auto',
+    paths TEXT NOT NULL DEFAULT '[]',
+    pin TEXT,  -- JSON: where the auto scope starts
+    tip TEXT NOT NULL DEFAULT '',  -- the branch's commit when it was last seen
+    tip_time REAL NOT NULL DEFAULT 0,
+    UNIQUE (worktree, branch)
+);
+
+CREATE TABLE journal (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    review INTEGER NOT NULL REFERENCES reviews,
+    time REAL NOT NULL,
+    verb TEXT NOT NULL,
+    front_end TEXT NOT NULL,
+    summary TEXT NOT NULL,  -- JSON: the sentence, by language
+    state TEXT NOT NULL,  -- pending, done, undone, skipped (done, and passed over by undo), failed, interrupted
+    target INTEGER,  -- what an undo or redo acted on
+    pin TEXT  -- an approval's: the pin that undoing it brings back
+);
+CREATE INDEX journal_by_review ON journal (review, state);
+CREATE INDEX journal_pending ON journal (state) WHERE state = 'pending';
+CREATE INDEX journal_by_target ON journal (target) WHERE target IS NOT NULL;
+
+-- Rows that name an entry count only while it is in force, so undo and redo change one value.
+CREATE VIEW in_force AS SELECT id FROM journal WHERE state IN ('done', 'skipped');
+
+CREATE TABLE writes (
+    entry INTEGER NOT NULL REFERENCES journal ON DELETE CASCADE,
+    place TEXT NOT NULL,  -- file or index
+    path TEXT NOT NULL,
+    before_mode INTEGER,
+    before TEXT REFERENCES texts,
+    after_mode INTEGER,
+    after TEXT REFERENCES texts
+);
+CREATE INDEX writes_by_entry ON writes (entry);
+
+CREATE TABLE private_files (path TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- The newest row in force for a scope and path gives its baseline.
+CREATE TABLE accepted (
+    id INTEGER PRIMARY KEY,
+    entry INTEGER NOT NULL REFERENCES journal,
+    review INTEGER NOT NULL REFERENCES reviews,
+    scope TEXT NOT NULL,
+    path TEXT NOT NULL,
+    base_mode INTEGER,
+    base TEXT REFERENCES texts,
+    mode INTEGER,
+    text TEXT REFERENCES texts,
+    absorbed REAL NOT NULL DEFAULT 0  -- since when a later base holds all of it, or another branch took it along
+);
+CREATE INDEX accepted_by_path ON accepted (review, path);
+CREATE INDEX accepted_by_entry ON accepted (entry);
+
+CREATE TABLE approved_commits (oid TEXT NOT NULL, entry INTEGER NOT NULL REFERENCES journal, PRIMARY KEY (oid, entry));
+
+CREATE TABLE numberings (
+    review INTEGER NOT NULL REFERENCES reviews,
+    path TEXT NOT NULL,
+    key TEXT NOT NULL,  -- the baseline's: a blob's id, or a text's digest
+    text TEXT REFERENCES texts,
+    numbering BLOB NOT NULL,
+    UNIQUE (review, path, key)
+);
+
+CREATE TABLE shown (
+    review INTEGER NOT NULL REFERENCES reviews,
+    front_end TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    listing BLOB NOT NULL,
+    PRIMARY KEY (review, front_end, scope)
+);
+
+CREATE TABLE rejections (
+    id INTEGER PRIMARY KEY,
+    entry INTEGER NOT NULL REFERENCES journal ON DELETE CASCADE,
+    review INTEGER NOT NULL REFERENCES reviews,
+    hunk TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    path TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    removed BLOB NOT NULL,
+    added BLOB NOT NULL,
+    reason TEXT NOT NULL,
+    batch TEXT  -- NULL while it is queued
+);
+CREATE INDEX rejections_by_review ON rejections (review, batch);
+CREATE INDEX rejections_by_entry ON rejections (entry);
+
+CREATE TABLE comments (
+    id TEXT PRIMARY KEY,
+    created REAL NOT NULL,
+    path TEXT,  -- NULL: on the whole review
+    origin TEXT REFERENCES texts,
+    start INTEGER,  -- NULL: on the whole file
+    end INTEGER,
+    side TEXT NOT NULL,
+    base TEXT NOT NULL,
+    anchored INTEGER NOT NULL,
+    former TEXT NOT NULL,
+    author TEXT NOT NULL,
+    text TEXT NOT NULL,
+    status TEXT NOT NULL,
+    revision INTEGER NOT NULL DEFAULT 0,  -- counts the person's edits, replies and reopenings
+    code_changed INTEGER,
+    deleted INTEGER REFERENCES journal
+);
+
+-- A new branch shares the open comments of the one it was made from.
+CREATE TABLE review_comments (
+    review INTEGER NOT NULL REFERENCES reviews,
+    comment TEXT NOT NULL REFERENCES comments ON DELETE CASCADE,
+    PRIMARY KEY (review, comment)
+) WITHOUT ROWID;
+CREATE INDEX comments_by_path ON comments (path);
+CREATE INDEX review_comments_by_comment ON review_comments (comment);
+
+CREATE TABLE replies (
+    id INTEGER PRIMARY KEY,
+    comment TEXT NOT NULL REFERENCES comments ON DELETE CASCADE,
+    created REAL NOT NULL,
+    author TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX replies_by_comment ON replies (comment);
+
+CREATE TABLE findings (
+    id TEXT NOT NULL,
+    review INTEGER NOT NULL REFERENCES reviews,
+    claim TEXT NOT NULL,  -- JSON
+    path TEXT NOT NULL,
+    origin TEXT NOT NULL REFERENCES texts,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    side TEXT NOT NULL,
+    base TEXT NOT NULL,
+    anchored INTEGER NOT NULL,
+    former TEXT NOT NULL,
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    fixed INTEGER REFERENCES journal,
+    PRIMARY KEY (review, id)
+);
+
+CREATE TABLE unsaved (editor TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (editor, worktree, path));
+
+CREATE TABLE runs (id TEXT PRIMARY KEY, review INTEGER NOT NULL REFERENCES reviews ON DELETE CASCADE, body BLOB NOT NULL);
+CREATE INDEX runs_by_review ON runs (review);
+
+-- Apart from their run, so that finishing one task does not rewrite them all.
+CREATE TABLE run_tasks (
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    body BLOB NOT NULL,
+    PRIMARY KEY (run, number)
+);
+
+CREATE TABLE cached_answers (key TEXT PRIMARY KEY, created REAL NOT NULL, used REAL NOT NULL, answer BLOB NOT NULL);
+
+CREATE TABLE pull_requests (
+    url TEXT PRIMARY KEY,
+    number INTEGER NOT NULL,
+    root TEXT NOT NULL,
+    base TEXT NOT NULL,
+    head TEXT NOT NULL,
+    worktree TEXT NOT NULL,
+    by_number INTEGER NOT NULL
+);
+
+CREATE TABLE batches (
+    id TEXT PRIMARY KEY,
+    review INTEGER NOT NULL REFERENCES reviews,
+    worktree TEXT NOT NULL,
+    state TEXT NOT NULL,
+    record TEXT NOT NULL  -- JSON
+);
+CREATE INDEX batches_by_worktree ON batches (worktree, state);
+
+CREATE TABLE batch_texts (
+    batch TEXT PRIMARY KEY REFERENCES batches ON DELETE CASCADE,
+    prompt TEXT NOT NULL,
+    reply TEXT NOT NULL
+);
+
+-- The files that differed from the batch's commit, before its turn or after it.
+CREATE TABLE batch_files (
+    batch TEXT NOT NULL REFERENCES batches ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    before_mode INTEGER,
+    before TEXT REFERENCES texts,
+    after_mode INTEGER,
+    after TEXT REFERENCES texts,
+    PRIMARY KEY (batch, path)
+) WITHOUT ROWID;
