@@ -50,16 +50,16 @@ class Picture:
         `earlier` is the last picture, if nothing but the page has changed since.
         """
         self.review, self.facts, self.uri, self.path, self.version, self.page = review, facts, uri, path, version, page
-        near = review.near(related | {path} if related else ())
-        self.change: FileChange = file_change(review if related is None else near, path, data)
+        nearby = related | {path} if related else frozenset()
+        self.change: FileChange = file_change(review, path, data, nearby=None if related is None else nearby)
         self.data = text_of(self.change.new) if data is None else data
         paths, shown = {path, self.change.old_path, *(related or ())}, None if data is None else {path: data}
-        carried = _carried(near, earlier, data) if earlier and data else None
+        carried = _carried(review, earlier, data, nearby) if earlier and data else None
         self.provisional = bool(carried)
-        threads = comments_written_on(near, paths, shown) if carried is None else carried
+        threads = comments_written_on(review, paths, shown, nearby=nearby) if carried is None else carried
         self.threads: list[Thread] = [thread for thread in threads if thread.path == path]
         self.hunks = self.change.hunks if facts.mode else ()
-        self._find = partial(findings_in, near, [self.change] * facts.mode, paths, shown)
+        self._find = partial(findings_in, review, [self.change] * facts.mode, paths, shown, nearby=nearby)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -99,7 +99,7 @@ class Picture:
         return marked or [hunk for hunk in self.hunks if self.span_of(hunk) == Span(lines.end, lines.end)]
 
 
-def _carried(review: Review, earlier: Picture, data: bytes) -> list[Thread] | None:
+def _carried(review: Review, earlier: Picture, data: bytes, nearby: frozenset[str]) -> list[Thread] | None:
     """After one keystroke, comments far from it only shift: placing each costs a diff, which can wait for a pause."""
     if abs(len(data) - len(earlier.data)) > _KEYSTROKE or not earlier.threads:
         return None
@@ -110,7 +110,7 @@ def _carried(review: Review, earlier: Picture, data: bytes) -> list[Thread] | No
     for thread in earlier.threads:
         moved = thread.shown_at and ends.follow(thread.shown_at)
         if thread.candidates or (thread.shown_at and not moved):
-            threads += place_comments(review, [thread.comment], {earlier.path: data})
+            threads += place_comments(review, [thread.comment], {earlier.path: data}, nearby=nearby)
         else:
             threads.append(replace(thread, shown_at=moved, span=moved if thread.side == "new" else thread.span))
     return threads

@@ -10,7 +10,6 @@ from typing import Any
 
 from msgspec import Raw
 
-from review_lsp.core.changes.diff import load_engine_aside
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.versions import Version
@@ -62,7 +61,6 @@ class Worktree:
     def live(self) -> Live:
         with self._opening:
             if self._live is None:
-                load_engine_aside()
                 self._live = Live(open_review(self.root, editor=self.editor))
                 self._live.subscribe(self._hear)
                 self.surveyor.wake(News(everything=True))

@@ -19,3 +19,4 @@ def purge(review: Review, actor: Actor, days: int = KEEP_DAYS) -> None:
     actor.require_person()
     with exclusively(review):
         purging.purge(review.store, time.time() - days * 86400)
+        review.cache.clear()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from threading import Thread
 from typing import TYPE_CHECKING, NamedTuple
 
 from review_lsp.core.text import Span
@@ -25,12 +24,6 @@ def engine() -> Callable[..., "Patch"]:
     from pygit2.enums import DiffOption
 
     return partial(Patch.create_from, flag=DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC, context_lines=0)
-
-
-def load_engine_aside() -> None:
-    """For a caller that will wait for git or the disk before it compares anything."""
-    if not engine.cache_info().currsize:
-        Thread(target=engine).start()
 
 
 def diff(old: bytes, new: bytes, *, join: int = 0) -> list[Edit]:

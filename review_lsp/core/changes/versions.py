@@ -88,6 +88,11 @@ class Version:
         return f"Version({self.mode:o}, {self.large or self.data[:200]!r})"
 
 
+def identity(version: Version | None) -> tuple[int, str] | None:
+    """Equal for equal versions, and small: what stands for a version in a cache's key."""
+    return (version.mode, version.digest) if version else None
+
+
 def text_of(version: Version | None) -> bytes:
     """The lines of a version; none if it is absent or not text."""
     return version.data if version and version.is_text else b""

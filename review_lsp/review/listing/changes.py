@@ -3,20 +3,18 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import structs
 
-from review_lsp.core.changes.diff import load_engine_aside
 from review_lsp.core.changes.hunks import FileChange, Hunk, compare, hunk_id
 from review_lsp.core.changes.merge import meets
 from review_lsp.core.changes.renames import find_renames
-from review_lsp.core.changes.versions import Version
+from review_lsp.core.changes.versions import Version, identity
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import is_lock_file, parents, within
 from review_lsp.git import trees
-from review_lsp.review.listing.halves import in_halves
 from review_lsp.review.state.baselines import FileVersions
 from review_lsp.review.state.review import Review
 
@@ -25,11 +23,10 @@ UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders 
 
 def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool = False) -> list[FileChange]:
     """The files with unreviewed hunks, by path. With `everything`: against the base, accepted hunks marked."""
-    load_engine_aside()
     paths = review.narrowed(paths)
     pairs, crowds = survey(review, paths)
     if paths and any((pair.baseline is None) != (pair.current is None) for pair in pairs.values()):
-        pairs |= _comings_and_goings(review)  # the other half of a rename may lie outside the filter
+        pairs |= _added_and_deleted(review)  # the other half of a rename may lie outside the filter
     changes = compare_pairs(review, pairs)
     if everything:
         changes = _with_accepted(review, pairs, changes)
@@ -44,8 +41,13 @@ def require_known(review: Review, paths: Sequence[str]) -> None:
             raise ReviewError(_("There is no {path}.").format(path=path), hint=_("Check the path."))
 
 
-def file_change(review: Review, path: str, text: bytes | None = None) -> FileChange:
-    """One file, with or without hunks. `text` stands in for its current content, as an editor shows it."""
+def file_change(
+    review: Review, path: str, text: bytes | None = None, *, nearby: Collection[str] | None = None
+) -> FileChange:
+    """One file, with or without hunks. `text` stands in for its current content, as an editor shows it.
+
+    `nearby` limits the search for the other half of a rename to these paths, which is quick enough for a keystroke.
+    """
     known = review.sides.is_candidate(path) or review.sides.old([path])[path]
     if not known and path not in review.baselines.accepted_paths():
         return FileChange(path, path, None, None, ())  # ignored, or nowhere
@@ -55,7 +57,7 @@ def file_change(review: Review, path: str, text: bytes | None = None) -> FileCha
     pairs = review.baselines.pairs([path], current)
     _base, old, new = pairs[path]
     if (old is None) != (new is None):
-        pairs = _comings_and_goings(review, gone_only=old is None) | pairs
+        pairs = _added_and_deleted(review, nearby, gone_only=old is None) | pairs
     found = (change for change in compare_pairs(review, pairs, only=path) if review.covers(path))
     return next(found, FileChange(path, path, old, new, ()))
 
@@ -101,9 +103,11 @@ def _core(paths: list[str]) -> list[str]:
     return paths
 
 
-def _comings_and_goings(review: Review, *, gone_only: bool = False) -> dict[str, FileVersions]:
+def _added_and_deleted(
+    review: Review, nearby: Collection[str] | None = None, *, gone_only: bool = False
+) -> dict[str, FileVersions]:
     """The files that a rename could join."""
-    candidates = _candidates(review, ())[0] if review.nearby is None else list(review.nearby)
+    candidates = _candidates(review, ())[0] if nearby is None else list(nearby)
     if gone_only and not review.sides.absent(candidates):
         return {}
     pairs = review.baselines.pairs(candidates)
@@ -115,27 +119,49 @@ def compare_pairs(review: Review, pairs: Mapping[str, FileVersions], only: str |
     pairs = {path: pair for path, pair in pairs.items() if pair.baseline != pair.current or path in conflicted}
     gone = {path: old for path, (_base, old, new) in pairs.items() if old and not new and path not in conflicted}
     came = {path: new for path, (_base, old, new) in pairs.items() if new and not old and path not in conflicted}
-    renames = find_renames(gone, came)
+    renames = _renames(review, gone, came)
     moved = set(renames.values())
     sources = {path: renames.get(path, path) for path in pairs if path not in moved and only in (None, path)}
     numberings = review.baselines.numberings({source: pairs[source].baseline for source in sources.values()})
-    inputs = {}
+    changes, inputs = {}, {}
+    generated = {path for path in sources if is_generated(review, path)}
     for path, source in sources.items():
         old, new = pairs[source].baseline, pairs[path].current
         if source != path:
             old = review.sides.conformed(path, old, new, pairs[source].base)
-        inputs[path] = (source, old, new, numberings[source], is_generated(review, path), path in conflicted)
+        changes[path] = FileChange(path, source, old, new, (), path in conflicted)
+        inputs[path] = (
+            path,
+            source,
+            identity(old),
+            identity(new),
+            numberings[source],
+            path in generated,
+            path in conflicted,
+        )
 
-    def hunks_of(path: str) -> tuple[Hunk, ...]:
-        source, old, new, numbering, generated, conflict = inputs[path]
-        return compare(path, source, old, new, numbering, generated=generated, conflicted=conflict).hunks
+    def find_hunks(path: str) -> tuple[Hunk, ...]:
+        change = changes[path]
+        numbering = numberings[change.old_path]
+        return compare(
+            path,
+            change.old_path,
+            change.old,
+            change.new,
+            numbering,
+            generated=path in generated,
+            conflicted=change.conflicted,
+        ).hunks
 
-    changes = {path: known[1] for path in inputs if (known := review.compared.get(path)) and known[0] == inputs[path]}
-    stale = [path for path in inputs if path not in changes]
-    for path, hunks in zip(stale, in_halves(hunks_of, stale, list[tuple[Hunk, ...]]), strict=True):
-        changes[path] = FileChange(path, *inputs[path][:3], hunks, path in conflicted)
-        review.compared[path] = inputs[path], changes[path]
-    return [changes[path] for path in inputs]
+    hunks = review.cache.get_many("hunks", inputs, tuple[Hunk, ...], find_hunks)
+    return [structs.replace(change, hunks=hunks[path]) for path, change in changes.items()]
+
+
+def _renames(review: Review, gone: Mapping[str, Version], came: Mapping[str, Version]) -> dict[str, str]:
+    if not (gone and came):
+        return {}
+    inputs = [[(path, identity(version)) for path, version in side.items()] for side in (gone, came)]
+    return review.cache.get("renames", inputs, dict[str, str], lambda: find_renames(gone, came))
 
 
 def is_generated(review: Review, path: str) -> bool:

@@ -2,30 +2,26 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from review_lsp.core.anchors import Location, Neighbour, Placement, place
-from review_lsp.core.changes.diff import diff, load_engine_aside
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.merge import follow
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version, identity, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.comments import Anchor, Comment
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.secrets import is_secret_file, mask_about, masked_lines, plain_lines, suspects
-from review_lsp.core.text import Span, count_lines, split_lines
-from review_lsp.git import history
+from review_lsp.core.text import Span, count_lines, digest, split_lines
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
-from review_lsp.review.listing.halves import in_halves
-from review_lsp.review.state.auto_base import Base
 from review_lsp.review.state.review import Review
-from review_lsp.review.state.scopes import Compared
-from review_lsp.review.state.sides import Sides
 from review_lsp.store import texts
 
 _lines_of = lru_cache(maxsize=32)(split_lines)  # many comments share one text
@@ -46,10 +42,43 @@ class _Question(NamedTuple):
     now: bytes | None
 
 
-def side_text(review: Review, path: str, side: Side, text: bytes | None = None) -> bytes | None:
+class _Answer(NamedTuple):
+    placements: list[Placement]
+    searched: str  # the digest of the other files, if they were needed
+
+
+class _Neighbours:
+    """The files that changed since a base: code that left its file can only be in one of them."""
+
+    def __init__(self, review: Review, nearby: Collection[str] | None) -> None:
+        self._review = review
+        self._nearby = nearby
+        self.since = cache(self._read)
+        self.digest = cache(self._digest)
+
+    def _read(self, base: str) -> list[Neighbour]:
+        if self._nearby is not None and not self._nearby:
+            return []
+        own, sides = self._review.sides, self._review.sides.since(base)
+        if self._nearby:
+            paths = set(self._nearby)
+        else:
+            paths = sides.candidates() | own.candidates()
+            if len(own.untracked) > UNTRACKED_LIMIT:
+                paths -= own.untracked | sides.untracked
+        old, new = sides.old(paths), sides.current(paths)
+        return [Neighbour(p, old[p], now) for p in sorted(paths) if (now := new[p]) and now.is_text and old[p] != now]
+
+    def _digest(self, base: str) -> str:
+        return digest(msgpack.encode([(path, identity(old), identity(new)) for path, old, new in self.since(base)]))
+
+
+def side_text(
+    review: Review, path: str, side: Side, text: bytes | None = None, *, nearby: Collection[str] | None = None
+) -> bytes | None:
     """The text that lines of this side count in; `text` is what an editor shows of the new one."""
     if side == "old":
-        change = file_change(review, path)
+        change = file_change(review, path, nearby=nearby)
         version = change.old if change.old or change.new else review.baselines.pairs([path])[path].baseline
         return _lines(version)
     version = review.sides.current([path])[path]
@@ -120,8 +149,18 @@ def masked_words(review: Review, comment: Comment) -> Comment:
     return structs.replace(comment, text=mask_about(comment.text, names, *versions), replies=replies)
 
 
-def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str, bytes] | None = None) -> list[Placed]:
-    """Where each anchor is today. `shown` gives the text of files as an editor shows them."""
+def place_anchors(
+    review: Review,
+    anchors: Sequence[Anchor],
+    shown: Mapping[str, bytes] | None = None,
+    *,
+    nearby: Collection[str] | None = None,
+) -> list[Placed]:
+    """Where each anchor is today. `shown` gives the text of files as an editor shows them.
+
+    Code that left its file is looked for in the files `nearby`, or by default in every changed file.
+    """
+    neighbours = _Neighbours(review, nearby)
     groups: dict[tuple[str, str, Side, str], list[int]] = defaultdict(list)
     for number, anchor in enumerate(anchors):
         groups[anchor.path, anchor.origin, anchor.side, anchor.base].append(number)
@@ -132,27 +171,31 @@ def place_anchors(review: Review, anchors: Sequence[Anchor], shown: Mapping[str,
     for (path, name, side, base), numbers in groups.items():
         spans = [anchors[number].span for number in numbers]
         if side == "old":
-            results = _place_removed(review, path, texts.recent(review.store, name), spans, (shown or {}).get(path))
+            change = file_change(review, path, (shown or {}).get(path), nearby=nearby)
+            results = _place_removed(path, texts.recent(review.store, name), spans, change)
             placed.update(zip(numbers, results, strict=True))
         else:
             questions[tuple(numbers)] = _Question(path, name, base, spans, now[path])
-    for asked, placements in zip(questions, _place_remembered(review, [*questions.values()]), strict=True):
+    for asked, placements in zip(questions, _place_cached(review, [*questions.values()], neighbours), strict=True):
         placed.update(zip(asked, (Placed(each, each.location.span) for each in placements), strict=True))
-    return [_confirmed(review, anchor, placed[number], now[anchor.path]) for number, anchor in enumerate(anchors)]
+    return [
+        _confirmed(review, anchor, placed[number], now[anchor.path], neighbours)
+        for number, anchor in enumerate(anchors)
+    ]
 
 
-def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None) -> Placed:
-    """The base does not tell all: other files may have differed from it already when the anchor was made."""
+def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None, neighbours: _Neighbours) -> Placed:
+    """Check a placement in another file: that file may have held the same code before the anchor was made."""
     placement, barred = placed.placement, set[str]()
     if now is not None and placement.location.path == anchor.path and not placement.candidates:
         return placed
     unsaved = review.editor.unsaved() if review.editor else {}
 
-    def again(path: str, text: bytes | None, neighbours: Callable[[], Sequence[Neighbour]]) -> Placement:
-        return _place(path, texts.recent(review.store, anchor.origin), [anchor.span], text, neighbours)[0]
+    def again(path: str, text: bytes | None, others: Callable[[], Sequence[Neighbour]]) -> Placement:
+        return _place(path, texts.recent(review.store, anchor.origin), [anchor.span], text, others)[0]
 
     def not_barred() -> list[Neighbour]:
-        return [neighbour for neighbour in _neighbours(review, anchor.base) if neighbour.path not in barred]
+        return [neighbour for neighbour in neighbours.since(anchor.base) if neighbour.path not in barred]
 
     # What stood in another file all along is a look-alike, and not where the code went.
     while anchor.time and review.sides.new == WORKTREE:
@@ -168,41 +211,34 @@ def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None
     return placed if placement is placed.placement else Placed(placement, placement.location.span)
 
 
-def _place_remembered(review: Review, questions: Sequence[_Question]) -> list[list[Placement]]:
-    """A placement that needed no other file holds while its own file stays the same."""
-    answers = {
-        number: known[1]
-        for number, (path, origin, _base, spans, now) in enumerate(questions)
-        if (known := review.placed.get((path, origin))) and known[0] == (spans, now)
+def _place_cached(review: Review, questions: Sequence[_Question], neighbours: _Neighbours) -> list[list[Placement]]:
+    """A placement holds while its own file stays the same, and also the other files if it searched them."""
+
+    def answer(number: int) -> _Answer:
+        path, origin, base, spans, now = questions[number]
+        searched = ""
+
+        def search() -> list[Neighbour]:
+            nonlocal searched
+            searched = neighbours.digest(base)
+            return neighbours.since(base)
+
+        placements = _place(path, texts.recent(review.store, origin), spans, now, search)
+        return _Answer(placements, searched)
+
+    # Sorted by base, since the index of one base's neighbours is dropped for the next.
+    inputs = {
+        number: (path, origin, spans, None if now is None else digest(now))
+        for number, (path, origin, _base, spans, now) in sorted(enumerate(questions), key=lambda pair: pair[1].base)
     }
-    # By base, since the index of one base's neighbours is dropped for the next.
-    left = sorted(
-        (number for number in range(len(questions)) if number not in answers), key=lambda n: questions[n].base
-    )
-    # Code whose file is gone is sure to be sought in the others. Read them once, before the work is shared out.
-    for base in {questions[number].base for number in left if questions[number].now is None}:
-        load_engine_aside()
-        _neighbours(review, base)
-    origins = {number: texts.recent(review.store, questions[number].origin) for number in left}
-
-    def answer(number: int) -> tuple[list[Placement], bool]:
-        path, _origin, base, spans, now = questions[number]
-        at_home = True
-
-        def neighbours() -> list[Neighbour]:
-            nonlocal at_home
-            at_home = False
-            return _neighbours(review, base)
-
-        return _place(path, origins[number], spans, now, neighbours), at_home
-
-    found = in_halves(answer, left, list[tuple[list[Placement], bool]])
-    for number, (placements, at_home) in zip(left, found, strict=True):
-        path, origin, _base, spans, now = questions[number]
-        answers[number] = placements
-        if at_home:
-            review.placed[path, origin] = (spans, now), placements
-    return [answers[number] for number in range(len(questions))]
+    answers = review.cache.get_many("placements", inputs, _Answer, answer)
+    stale = {
+        number: (inputs[number], today)
+        for number, known in answers.items()
+        if known.searched and known.searched != (today := neighbours.digest(questions[number].base))
+    }
+    answers |= review.cache.get_many("placements among neighbours", stale, _Answer, answer)
+    return [answers[number].placements for number in range(len(questions))]
 
 
 def _place(
@@ -219,40 +255,7 @@ def _place(
     return [found.get(span, at_top) if span else file for span in spans]
 
 
-def _place_removed(
-    review: Review, path: str, origin: bytes, spans: list[Span | None], shown: bytes | None
-) -> list[Placed]:
-    change = file_change(review, path, shown)
+def _place_removed(path: str, origin: bytes, spans: list[Span | None], change: FileChange) -> list[Placed]:
     old = _lines(change.old)
     edits = change.edits or diff(old or b"", text_of(change.new))
     return [Placed(p, follow(edits, p.location.span)) for p in _place(path, origin, spans, old, list)]
-
-
-def _neighbours(review: Review, base: str) -> list[Neighbour]:
-    """The files that changed since `base`: code that left its file can only be in one of them."""
-    known = review.neighbours
-    if review.nearby is not None and not review.nearby:
-        return []
-    if base not in known:
-        sides = _sides_since(review, base)
-        if review.nearby:
-            paths = set(review.nearby)
-        else:
-            paths = sides.candidates() | review.sides.candidates()
-            if len(review.sides.untracked) > UNTRACKED_LIMIT:
-                paths -= review.sides.untracked | sides.untracked
-        old, new = sides.old(paths), sides.current(paths)
-        known[base] = [
-            Neighbour(p, old[p], now) for p in sorted(paths) if (now := new[p]) and now.is_text and old[p] != now
-        ]
-    return known[base]
-
-
-def _sides_since(review: Review, base: str) -> Sides:
-    """Never surveyed again: what is written later is among the review's own candidates."""
-    if base not in review.earlier_sides:
-        sides = review.sides
-        if base != sides.base.commit and history.find_commit(review.repository, base):
-            sides = Sides(review.repository, Compared(Base(base), sides.new), review.files, review.editor)
-        review.earlier_sides[base] = sides
-    return review.earlier_sides[base]

@@ -81,15 +81,25 @@ def list_comments(review: Review, *, resolved: bool = False, of: int | None = No
 
 
 def comments_written_on(
-    review: Review, paths: Collection[str], shown: Mapping[str, bytes] | None = None
+    review: Review,
+    paths: Collection[str],
+    shown: Mapping[str, bytes] | None = None,
+    *,
+    nearby: Collection[str] | None = None,
 ) -> list[Thread]:
     """Without placing all the others. A comment may since have moved to another file than it was written on."""
-    return place_comments(review, comments.load(review.store, review.id, paths=paths), shown)
+    return place_comments(review, comments.load(review.store, review.id, paths=paths), shown, nearby=nearby)
 
 
-def place_comments(review: Review, loaded: Sequence[Comment], shown: Mapping[str, bytes] | None = None) -> list[Thread]:
+def place_comments(
+    review: Review,
+    loaded: Sequence[Comment],
+    shown: Mapping[str, bytes] | None = None,
+    *,
+    nearby: Collection[str] | None = None,
+) -> list[Thread]:
     anchors = [comment.anchor for comment in loaded if comment.anchor]
-    places = iter(place_anchors(review, anchors, shown) if anchors else ())
+    places = iter(place_anchors(review, anchors, shown, nearby=nearby) if anchors else ())
     threads = []
     for comment in loaded:
         if comment.anchor is None:

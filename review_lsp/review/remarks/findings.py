@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import eq
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from review_lsp.core import globs
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange, hunk_id
 from review_lsp.core.changes.merge import follow
-from review_lsp.core.changes.versions import text_of
+from review_lsp.core.changes.versions import identity, text_of
 from review_lsp.core.checks.duplicates import may_reword
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, language
@@ -21,9 +21,8 @@ from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, rea
 from review_lsp.core.rules import scan, worded
 from review_lsp.core.secrets import is_secret_file, mask_about
 from review_lsp.core.settings.config import RulesConfig
-from review_lsp.core.text import BOM, Span, split_lines
+from review_lsp.core.text import BOM, Span, digest, split_lines
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.halves import in_halves
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
@@ -64,11 +63,14 @@ def findings_in(
     changes: Sequence[FileChange],
     paths: Collection[str] | None = None,
     shown: Mapping[str, bytes] | None = None,
+    *,
+    nearby: Collection[str] | None = None,
 ) -> list[Finding]:
     """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
     rules = review.config.rules
     live = _scanned(review, changes, rules)
-    stored = stored_findings(review, paths, shown, {(finding.claim.rule, _squeezed(text)) for finding, text in live})
+    matched = {(finding.claim.rule, _squeezed(text)) for finding, text in live}
+    stored = stored_findings(review, paths, shown, matched, nearby=nearby)
     dismissed = {_spot(finding) for finding in stored if finding.dismissed}
     by_path = {change.path: change for change in changes}
     return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
@@ -96,14 +98,21 @@ def list_outdated(review: Review, listed: Sequence[Finding] | None = None) -> li
 
 
 def _scanned(review: Review, changes: Sequence[FileChange], rules: RulesConfig) -> list[tuple[Finding, bytes]]:
-    inputs = {change.path: (change, rules, language()) for change in changes}
-    found = {path: known[1] for path in inputs if (known := review.scanned.get(path)) and known[0] == inputs[path]}
-    stale = [change for change in changes if change.path not in found]
-    scans = in_halves(lambda change: _by_rules(change, rules), stale, list[list[tuple[Finding, bytes]]])
-    for change, pairs in zip(stale, scans, strict=True):
-        found[change.path] = pairs
-        review.scanned[change.path] = inputs[change.path], pairs
-    return [pair for path in inputs for pair in found[path]]
+    by_path = {change.path: change for change in changes}
+    settings = digest(msgpack.encode((rules, language()), order="deterministic"))
+    inputs = {
+        path: (
+            path,
+            identity(change.old),
+            identity(change.new),
+            [(h.kind, h.old, h.new) for h in change.hunks],
+            settings,
+        )
+        for path, change in by_path.items()
+    }
+    shape = list[tuple[Finding, bytes]]
+    found = review.cache.get_many("findings", inputs, shape, lambda path: _by_rules(by_path[path], rules))
+    return [pair for pairs in found.values() for pair in pairs]
 
 
 def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
@@ -132,6 +141,8 @@ def stored_findings(
     paths: Collection[str] | None = None,
     shown: Mapping[str, bytes] | None = None,
     matched: Collection[tuple[str, bytes]] = (),
+    *,
+    nearby: Collection[str] | None = None,
 ) -> list[Finding]:
     """The findings made on `paths`, open or dismissed, where they are today. A dismissal ends when its text changes.
 
@@ -145,11 +156,11 @@ def stored_findings(
             if finding.claim.rule in rules and finding.anchor.path not in paths
             if (finding.claim.rule, _matched_text(review.store, finding.anchor)) in matched
         ]
-    places = place_anchors(review, [finding.anchor for finding in stored], shown) if stored else []
+    places = place_anchors(review, [finding.anchor for finding in stored], shown, nearby=nearby) if stored else []
 
     @cache
     def lines(path: str, side: Side) -> list[bytes]:
-        return split_lines(side_text(review, path, side, (shown or {}).get(path)) or b"")
+        return split_lines(side_text(review, path, side, (shown or {}).get(path), nearby=nearby) or b"")
 
     found = []
     for finding, placed in zip(stored, places, strict=True):

@@ -102,7 +102,6 @@ class Live:
 
     def touch(self, paths: Collection[str]) -> None:
         """Take note that an editor's buffers changed. Subscribers are not told."""
-        self._review.neighbours = {}
         self._note(News(frozenset(paths)))
 
     def reopen(self) -> None:
@@ -174,7 +173,6 @@ class Live:
         """Files may have been written that no notice told of."""
         if "sides" in vars(self._review):
             self._review.sides.index_changed()
-        self._review.neighbours = {}
         self._note(News(everything=True))
 
     def _note(self, news: News) -> None:
@@ -195,7 +193,6 @@ def _reopened(earlier: Review) -> Review:
     if earlier.store.is_replaced():
         return earlier.in_new_store()
     review = earlier.reopened()
-    review.compared, review.scanned, review.placed = earlier.compared, earlier.scanned, earlier.placed
     with suppress(ReviewError):  # a scope that does not resolve can still be changed
         sides = review.sides
         if "sides" in vars(earlier):

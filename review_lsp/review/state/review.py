@@ -2,10 +2,9 @@
 
 import os
 import time
-from collections.abc import Collection, Sequence
-from copy import copy
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
 from review_lsp.core.changes.versions import text_of
@@ -23,11 +22,8 @@ from review_lsp.review.state.scopes import resolve
 from review_lsp.review.state.settings import user_settings
 from review_lsp.review.state.sides import Sides
 from review_lsp.store import pull_requests
+from review_lsp.store.cache import Cache
 from review_lsp.store.database import Store
-
-if TYPE_CHECKING:
-    from review_lsp.core.anchors import Neighbour, Placement
-    from review_lsp.core.changes.hunks import FileChange
 
 
 class Review:
@@ -38,6 +34,7 @@ class Review:
         self.files = files
         self.store = store
         self.editor = editor
+        self.cache = Cache(store.folder, writes_to_disk=editor is None)  # or each keystroke would write
         self._chosen = scope
         self._settings = (user_settings(), editor.settings if editor else {})
         self.user_config = combine(self._settings[0], {}, self._settings[1])
@@ -56,12 +53,6 @@ class Review:
                 self.elsewhere, self.scope = self.scope, Scope("auto")
         elif self.scope.kind == "folder":
             self.paths = self.paths or (self.repository.relative(self.scope.argument),)
-        self.compared: dict[str, tuple[object, FileChange]] = {}  # by path: what it was made from, and the change
-        self.scanned: dict[str, tuple[object, Any]] = {}  # likewise, what the rules found
-        self.placed: dict[tuple[str, str], tuple[object, list[Placement]]] = {}  # likewise, by path and origin
-        self.nearby: Collection[str] | None = None  # where moved code is looked for; None: in every changed file
-        self.earlier_sides: dict[str, Sides] = {}  # by base
-        self.neighbours: dict[str, list[Neighbour]] = {}  # by base; dropped whenever files change
         self._config: tuple[bytes, Config] | None = None
 
     @cached_property
@@ -107,16 +98,8 @@ class Review:
 
     def files_changed(self, paths: Sequence[str]) -> None:
         """Take note of files or folders that were written since the review was opened."""
-        self.neighbours = {}
         if unknown := self.sides.suspect(paths):
             self.sides.survey(unknown)
-
-    def near(self, paths: Collection[str]) -> "Review":
-        """This review, looking for moved code in `paths` alone: quick enough for a keystroke."""
-        self.baselines  # noqa: B018 (resolved now, so that both share it)
-        near = copy(self)
-        near.nearby, near.neighbours = paths, {}
-        return near
 
     def reopened(self, scope: str | None = None) -> "Review":
         self.repository.forget_settings()

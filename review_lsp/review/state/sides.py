@@ -7,11 +7,12 @@ from threading import Lock
 from review_lsp.core.changes.merge import with_line_ends_of
 from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Version
 from review_lsp.core.paths import within
-from review_lsp.git import blobs, trees, watch
+from review_lsp.git import blobs, history, trees, watch
 from review_lsp.git.blobs import Attributes
 from review_lsp.git.files import SCRATCH, Files
 from review_lsp.git.repository import Repository
 from review_lsp.git.trees import INDEX, WORKTREE, Difference, TreeEntry, TreeStatus
+from review_lsp.review.state.auto_base import Base
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.scopes import Compared
 
@@ -35,7 +36,18 @@ class Sides:
         self._differences: dict[str, dict[str, Difference]] = {}
         self._staged: dict[str, tuple[object, dict[str, Difference]]] = {}
         self._attributes: dict[str, Attributes] = {}
+        self._earlier: dict[str, Sides] = {}
         self._lock = Lock()
+
+    def since(self, commit: str) -> "Sides":
+        """The same new side against an earlier base. It is surveyed once: later writes are among our own candidates."""
+        if commit == self.base.commit:
+            return self
+        if commit not in self._earlier:
+            if not history.find_commit(self.repository, commit):
+                return self
+            self._earlier[commit] = Sides(self.repository, Compared(Base(commit), self.new), self.files, self.editor)
+        return self._earlier[commit]
 
     def candidates(self, paths: Sequence[str] = ()) -> set[str]:
         """The paths under `paths` whose two sides may differ."""
