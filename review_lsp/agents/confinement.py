@@ -19,6 +19,7 @@ from review_lsp.agents.conversation import Launch
 from review_lsp.agents.discovery import KNOWN, Agent
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.nesting import shallow
 
 # Criteria name tools as Claude does. Here: ACP's kind of tool, and Gemini's name.
 _TOOLS = {
@@ -30,6 +31,8 @@ _TOOLS = {
     "Bash": ("execute", ("run_shell_command",)),
 }
 READING = ("Read", "Grep", "Glob")
+_GEMINI_SYSTEM_FOLDERS = {"darwin": "/Library/Application Support/GeminiCli", "win32": r"C:\ProgramData\gemini-cli"}
+GEMINI_POLICIES = Path(_GEMINI_SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli"), "policies")
 _HARMLESS = (*READING, "WebFetch", "WebSearch")
 # Root would keep the capability to mount the checkout writable again. It needs SETFCAP for Codex's own sandbox.
 _AS_ROOT = ("--cap-drop", "ALL", "--cap-add", "CAP_SETFCAP") if sys.platform == "linux" and os.geteuid() == 0 else ()
@@ -62,6 +65,13 @@ def can_confine(agent: Agent) -> bool:
 def require_safe(agent: Agent, tools: Sequence[str] = ()) -> None:
     if bubblewrap():
         return
+    if _ignores_our_policy(agent):
+        raise Unconfinable(
+            _("{agent} obeys only the policies in {folder}, and bubblewrap does not work here.").format(
+                agent=agent.name, folder=GEMINI_POLICIES
+            ),
+            hint=_("Install bubblewrap (Linux), or review with claude or opencode."),
+        )
     if not _obeys_settings(agent):
         raise Unconfinable(
             _("{agent} has no known settings that keep it from writing, and bubblewrap does not work here.").format(
@@ -98,11 +108,19 @@ def _works(program: str) -> bool:
 
 def _obeys_settings(agent: Agent) -> bool:
     """A name alone proves nothing: the user may call any program `claude`."""
-    if agent.family not in ("claude", "gemini", "opencode"):
+    if agent.family not in ("claude", "gemini", "opencode") or _ignores_our_policy(agent):
         return False
     known = KNOWN[agent.family]
     command = agent.config.command
     return Path(command[0]).stem == known.command[0] or any(word.startswith(known.package) for word in command)
+
+
+def _ignores_our_policy(agent: Agent) -> bool:
+    """Gemini drops `--admin-policy` once the system has any policy file."""
+    try:
+        return agent.family == "gemini" and any(name.endswith(".toml") for name in os.listdir(GEMINI_POLICIES))
+    except OSError:  # then Gemini cannot list them either, and takes ours
+        return False
 
 
 def _claude(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
@@ -128,7 +146,7 @@ def _gemini(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
 def _opencode(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
     variable, mode = "OPENCODE_CONFIG_CONTENT", "review-lsp-reviewer"
     try:
-        config = json.loads(agent.config.env.get(variable) or os.environ.get(variable) or "{}")
+        config = shallow(json.loads, agent.config.env.get(variable) or os.environ.get(variable) or "{}")
         permission = {"*": "deny"} | {tool.lower(): "allow" for tool in tools}
         config["agent"] = config.get("agent", {}) | {mode: {"mode": "primary", "permission": permission}}
     except (ValueError, TypeError, AttributeError):

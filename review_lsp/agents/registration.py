@@ -8,6 +8,7 @@ from pathlib import Path
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.nesting import read_toml
 from review_lsp.core.settings import jsonc
 
 SERVER = "review-lsp"
@@ -60,6 +61,7 @@ def _with_server(agent: str, text: str, command: Sequence[str]) -> str:
 def _put_toml(text: str, entry: dict[str, object]) -> str:
     import tomlkit
 
+    read_toml(text)  # tomlkit would recurse without a limit
     settings = tomlkit.parse(text)
     table = settings
     for key in ("mcp_servers", SERVER):

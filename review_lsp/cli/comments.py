@@ -20,6 +20,7 @@ from review_lsp.cli.options import (
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.nesting import shallow
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import BOM, Span
 from review_lsp.review.remarks import comments
@@ -101,9 +102,9 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
     if len(data) > IMPORT_LIMIT:
         raise BadInput(_("The file is over {size} MB.").format(size=IMPORT_LIMIT >> 20), hint=_("Shorten or split it."))
     try:
-        objects = msgspec.json.decode(data.removeprefix(BOM), type=list[dict[str, object]])
+        objects = shallow(msgspec.json.decode, data.removeprefix(BOM), type=list[dict[str, object]])
         items = msgspec.convert(objects, list[Imported], strict=False)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise BadInput(
             _("These are not comments in UTF-8 JSON: {cause}.").format(cause=error),
             hint=_('Give a list such as [{"path": "cart.py", "line": 3, "text": "Why?"}].'),

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
+from review_lsp.core.nesting import NestedTooDeeply, shallow
 
 _MOST_EXPANSIONS = 1000
 _ESCAPE_OR_SET = re.compile(r"\\.|\[[!^]?\]?[^\]]*\]")
@@ -41,8 +42,8 @@ def _fault(pattern: str) -> str | None:
     if re.search(r"\\[\w*]|\\$", pattern):
         return _("folders are separated by /, not by a backslash")
     try:
-        _matcher((pattern,))
-    except (PatternLimitException, re.error) as error:
+        shallow(_matcher, (pattern,))
+    except (PatternLimitException, NestedTooDeeply, re.error) as error:
         return str(error)
     return None
 

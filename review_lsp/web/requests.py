@@ -10,6 +10,7 @@ from starlette.responses import HTMLResponse
 
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
+from review_lsp.core.nesting import shallow
 from review_lsp.core.secrets import masked_lines
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Thread
@@ -47,7 +48,7 @@ class PageRequest:
         """What the script sent, or else what the address says."""
         try:
             if self._body:
-                return msgspec.json.decode(self._body, type=kind)
+                return shallow(lambda: msgspec.json.decode(self._body, type=kind))
             return msgspec.convert(dict(self.query), kind, strict=False)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             message = _("The request is malformed ({cause}).").format(cause=error)

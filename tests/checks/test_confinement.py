@@ -2,8 +2,10 @@ import os
 
 import pytest
 
-from review_lsp.agents import disposable
+from review_lsp.agents import confinement, disposable
+from review_lsp.agents.discovery import Agent
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.settings.agent_config import AgentConfig
 from tests.agents.fake_agent import FakeAgent
 
 CLEAN = {"say": '{"findings": []}'}
@@ -64,6 +66,33 @@ def test_without_bubblewrap_an_agent_with_no_known_settings_is_refused_whatever_
     repo.write("cart.py", "x = 1\n")
     assert "bubblewrap" in repo.refused("check")
     assert fake.pids == []
+
+
+def test_gemini_is_not_confined_by_our_policy_once_the_system_has_one(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(confinement, "GEMINI_POLICIES", tmp_path)
+    gemini = Agent("gemini", AgentConfig(("gemini", "--acp")))
+    (tmp_path / "README").touch()
+    assert confinement.can_confine(gemini)
+    (tmp_path / "company.toml").touch()
+    assert not confinement.can_confine(gemini)
+    with pytest.raises(confinement.Unconfinable, match="obeys only the policies in"):
+        confinement.confine(gemini, (), (), tmp_path)
+
+
+def test_no_value_of_a_secret_file_reaches_a_reviewer_even_after_a_rename(ai):
+    repo, settings = ai.repo, "".join(f"SETTING_{n}=plain-value-{n}\n" for n in range(9))
+    repo.commit({".env": settings, "deploy/.pgpass": "db:5432:shop:app:plain-value\n"})
+    repo.run("diff")
+    repo.run("approve")
+    repo.git("mv", ".env", "notes.txt")
+    repo.write("notes.txt", settings + "EXTRA=plain-value-too\n")
+    repo.write("prod.env", "MODE=plain-value\n")
+    ai.fake.script([{"run": ["grep", "-R", "", "."]}, CLEAN])
+    ai.check()
+    prompts = "".join(ai.fake.prompts)
+    assert "+EXTRA=********" in prompts and "+MODE=********" in prompts
+    assert "plain-value" not in prompts + ai.fake.ran[0]["stdout"]
 
 
 def test_inside_a_git_hook_a_reviewer_is_not_pointed_at_the_real_index(ai):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from review_lsp.core.secrets import mask
+from review_lsp.core.secrets import mask, masked_lines
 from review_lsp.core.secrets.masks import mask_for
 
 NOISE = base64.b64encode(random.Random(1).randbytes(600)).decode()
@@ -151,3 +151,36 @@ PIECES = [template.format(secret) for template, secret in SECRETS] + [KEY, "\n",
 def test_masking_keeps_lines_and_keeps_json_valid(text):
     assert mask(text).count("\n") == text.count("\n")
     assert json.loads(mask(json.dumps(text))).count("\n") == text.count("\n")
+
+
+def test_a_mask_is_not_masked_again():
+    once = mask("\n".join(PIECES))
+    assert mask(once) == once
+
+
+PAYLOAD = base64.b64encode(b"import os; os.system('make install PREFIX=/opt')").decode()
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        *((path, "password=a+b") for path in ("a.py", "a.sh", "a.txt")),
+        *((path, "PASSWORD=first1+second2") for path in ("a.py", "a.sh", "a.txt")),
+        ("a.py", "login(user=name,\n      password=sha256sum12\n)"),
+        ("a.py", 'password = f"{read_secret()}"'),
+        ("a.py", '''query = "password='"+escape(given)+"'"'''),
+        ("README.md", "var privateKey = fs.readFileSync('private.key');"),
+        ("a.sh", 'PASSWORD="$(cat</etc/shadow)"'),
+        ("ci.yml", "image: docker://node:18-alpine@sha256:" + "ab12" * 16),
+        ("a.py", f'exec(b64decode("{PAYLOAD}"))'),
+        ("a.py", f'token = "{PAYLOAD}"\nexec(b64decode(token))'),
+        ("a.py", f'exec(decompress(b64decode("""\n{KEY_LINES[1]}\n{KEY_LINES[2]}\n""")))'),
+    ],
+)
+def test_code_is_not_masked(path, code):
+    assert masked_lines(code.encode(), [path]) == code.split("\n")
+
+
+def test_a_key_that_is_encoded_once_more_is_hidden():
+    encoded = base64.b64encode(KEY.encode())
+    assert masked_lines(b"tls.key: " + encoded, ["a.yml"]) == ["tls.key: " + mask_for(encoded).decode()]

@@ -242,3 +242,11 @@ def test_the_longest_unused_sights_are_forgotten(monkeypatch):
 )
 def test_the_language_is_the_browsers_first_that_we_speak(header, language):
     assert rendering.language_for(header) == language
+
+
+def test_secrets_are_revealed_on_request(served, repo):
+    repo.write(".env", "WORD=swordfish\n")
+    masked = served.get("/part/file", path=".env")
+    assert "swordfish" not in masked and "Reveal secrets" in masked
+    assert "swordfish" in served.get("/part/file", path=".env", reveal="true")
+    assert "Reveal secrets" not in served.get("/part/file", path="b.txt")

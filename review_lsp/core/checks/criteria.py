@@ -10,6 +10,7 @@ from msgspec import Struct
 from review_lsp.core import globs
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.nesting import NestedTooDeeply, shallow
 from review_lsp.core.secrets import mask
 
 GUIDELINES = "REVIEW_GUIDELINES.md"
@@ -160,11 +161,11 @@ def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
         return tuple(found)
 
     try:
-        root = yaml.compose(source, Loader=yaml.SafeLoader)
+        root = shallow(yaml.compose, source, Loader=yaml.SafeLoader)
     except yaml.reader.ReaderError as error:
         line = first_line + source.count("\n", 0, error.position)
         raise BrokenCriterion(path, line, _("The front matter holds a control character.")) from None
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, NestedTooDeeply) as error:
         mark = getattr(error, "problem_mark", None)
         line = min(mark.line, source.count("\n") - 1) if mark else 0
         cause = _("The front matter is not valid YAML: {cause}.").format(cause=getattr(error, "problem", error))
@@ -175,7 +176,9 @@ def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
 
     fields: dict[str, Any] = {}
     for key_node, node in root.value:
-        key = str(key_node.value).lower()
+        if not isinstance(key_node, yaml.ScalarNode):  # spelled out, a list of aliases could fill the memory
+            raise broken(key_node, _("The front matter must be lines of key: value."))
+        key = key_node.value.lower()
         key = "partition" if key == "mode" else key  # deskcheck's earlier name for it
         if key in fields:
             raise broken(key_node, _("{key} is given twice.").format(key=key))

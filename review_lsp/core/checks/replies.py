@@ -6,6 +6,7 @@ from typing import Any
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.nesting import shallow
 from review_lsp.core.secrets import mask
 
 _OBJECT = re.compile(r'\{\s*"')
@@ -30,12 +31,12 @@ def closing_object(reply: str, key: str) -> dict[str, Any]:
     end = position = 0
     while opening := _OBJECT.search(reply, position):
         try:
-            value, position = _DECODER.raw_decode(reply, opening.start())
+            value, position = shallow(_DECODER.raw_decode, reply, opening.start())
         except json.JSONDecodeError as error:
             # A stray `{"` in the prose opens a string that ends only inside the answer.
             brace = reply.rfind("{", opening.start() + 1, error.pos)
             position = brace if brace >= 0 else max(error.pos, opening.start() + 1)
-        except (RecursionError, ValueError):
+        except ValueError:
             raise Unreadable("its JSON is nested too deeply or holds an endless number") from None
         else:
             if key in value:

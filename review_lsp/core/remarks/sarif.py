@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.nesting import shallow
 from review_lsp.core.remarks.findings import Claim, Match, Reach, Severity
 from review_lsp.core.text import BOM, Span
 
@@ -177,12 +178,12 @@ def read(name: str, data: bytes) -> Report:
 def _parse(name: str, data: bytes) -> _Log:
     text = data.decode(json.detect_encoding(data), errors="replace")
     try:
-        return msgspec.convert(json.loads(text), _Log)
+        return shallow(lambda: msgspec.convert(json.loads(text), _Log))
     except json.JSONDecodeError as error:
         line, cause = error.lineno, error.msg.removesuffix(" at")
     except msgspec.ValidationError as error:
         line, cause = _line_of(text, str(error).partition(" - at `$")[2]), str(error)
-    except (RecursionError, ValueError) as error:
+    except ValueError as error:
         line, cause = 1, str(error)
     raise ReviewError(
         _("{name}:{line} is not valid SARIF: {cause}.").format(name=name, line=line, cause=cause),

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from review_lsp.core.changes.diff import Edit
+from review_lsp.core.nesting import read_toml, shallow
 from review_lsp.core.rules.memo import remembered
 
 _REQUIREMENT = r"(?m)^(?:-e +)?(\w[\w.+-]*://\S+|[A-Za-z0-9][\w.-]*)"
@@ -22,8 +23,8 @@ def added_dependencies(
         return
     try:
         added = set(_added(read, b"".join(old), b"".join(new)))
-    except msgspec.DecodeError:
-        return  # half typed; the hunk itself is still there to be reviewed
+    except ValueError:
+        return  # half typed, or nested too deeply; the hunk itself is still there to be reviewed
     # A name may also stand in a list of features or a script: its own line is where it comes earliest.
     mentions = [
         (place, line, word)
@@ -37,8 +38,8 @@ def added_dependencies(
 
 @remembered
 def _added(read: Callable[[str], Iterator[str]], old: bytes, new: bytes) -> list[str]:
-    known = {_canonical(name) for name in read(old.decode(errors="replace"))} if old.strip() else set()
-    names = read(new.decode(errors="replace")) if new.strip() else ()
+    known = {_canonical(name) for name in read(old.decode("utf-8-sig", errors="replace"))} if old.strip() else set()
+    names = read(new.decode("utf-8-sig", errors="replace")) if new.strip() else ()
     return [name for name in names if _canonical(name) not in known]
 
 
@@ -68,8 +69,8 @@ def _setup_py(text: str) -> Iterator[str]:
 
 
 _MANIFESTS: dict[str, Callable[[str], Iterator[str]]] = {
-    r"(?:package|composer)\.json": lambda text: _tables(msgspec.json.decode(text)),
-    r"(?:pyproject|Cargo)\.toml": lambda text: _tables(msgspec.toml.decode(text)),
+    r"(?:package|composer)\.json": lambda text: _tables(shallow(msgspec.json.decode, text)),
+    r"(?:pyproject|Cargo)\.toml": lambda text: _tables(read_toml(text)),
     r"(?:[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.(?:txt|in)": _matching(_REQUIREMENT),
     r"setup\.py": _setup_py,
     r"go\.mod": _matching(r"(?m)^(?:require)?[ \t]+(\S+) v\d(?!.*// indirect)"),

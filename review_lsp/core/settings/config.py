@@ -9,6 +9,7 @@ from msgspec import Struct, field, structs
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, first_known
+from review_lsp.core.nesting import read_toml
 from review_lsp.core.remarks.commands import CommandConfig
 from review_lsp.core.settings import check_config
 from review_lsp.core.settings.agent_config import AgentConfig
@@ -44,8 +45,8 @@ FROM_REPOSITORY = frozenset({"preview", "rules", "check", "verify"})
 def parse_config(data: bytes, source: str) -> dict[str, Any]:
     """The file's settings, checked."""
     try:
-        settings: dict[str, Any] = msgspec.toml.decode(data.decode("utf-8-sig"))
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        settings = read_toml(data.decode("utf-8-sig"))
+    except ValueError as error:
         raise _malformed(source, error) from None
     _check_rules(to_config(settings, source).rules, data, source)
     return settings

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
+from review_lsp.core.nesting import shallow
+
 _STRING = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[}}\]])")
@@ -14,7 +16,7 @@ def put(text: str, keys: Sequence[str], value: object) -> str:
     """`text` with `value` under `keys`. Raises ValueError if it is malformed, or something else is in the way."""
     text = text if text.strip() else "{}\n"
     plain = _blank(_LAST_COMMA, _blank(_COMMENT, text))
-    json.loads(plain)
+    shallow(json.loads, plain)
     start = end = len(plain) - len(plain.lstrip())
     for depth, key in enumerate(keys):
         if plain[start] != "{":

@@ -4,10 +4,9 @@ import os
 from contextlib import suppress
 from typing import Any
 
-import msgspec
-
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, first_known
+from review_lsp.core.nesting import read_toml
 from review_lsp.core.settings.config import parse_config
 
 
@@ -19,7 +18,7 @@ def user_config_file() -> str:
 def configured_language() -> str | None:
     """Even from a file with other mistakes, so that they are reported in it."""
     with suppress(OSError, ValueError), open(user_config_file(), "rb") as file:
-        tag = msgspec.toml.decode(file.read().decode("utf-8-sig")).get("language")
+        tag = read_toml(file.read().decode("utf-8-sig")).get("language")
         return first_known([tag]) if isinstance(tag, str) else None
     return None
 
