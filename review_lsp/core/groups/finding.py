@@ -1,0 +1,114 @@
+"""From changed files to their groups."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from review_lsp.core.changes.diff import Edit
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.groups.cache import Cache, cached
+from review_lsp.core.groups.candidates import may_hold_edits, may_hold_moves, text_hunks
+from review_lsp.core.groups.comparing import compare
+from review_lsp.core.groups.differences import Difference, Holes
+from review_lsp.core.groups.explaining import explain
+from review_lsp.core.groups.model import Group, Grouping, Piece, Place, group_id
+from review_lsp.core.groups.moves import find_moves
+from review_lsp.core.groups.planning import Sides, sound_moves
+from review_lsp.core.groups.repeats import Found, find_repeats, parsing, with_kept
+from review_lsp.core.groups.routes import Followers, move_groups
+from review_lsp.core.groups.texts import File
+
+FORMAT_ID = group_id("format")
+
+
+def find_groups(changes: Sequence[FileChange], cache: Cache | None = None, wanted: Collection[str] = ()) -> Grouping:
+    """The groups in these changes. With the same changes and cache, a second call is one look-up.
+
+    `wanted` are ids from an earlier listing. They are found even if fewer than three of their places are left.
+    """
+    store: Cache = {} if cache is None else cache
+    state = [
+        (ascii((c.path, c.old_path)), c.old and c.old.key, c.new and c.new.key, c.conflicted, [h.id for h in c.hunks])
+        for c in changes
+    ]
+    grouping = cached(store, ("groups", state), Grouping, lambda: _find(changes, store, ()))
+    missing = [id for id in wanted if not grouping.find(id)]
+    return _find(changes, store, missing) if missing else grouping
+
+
+def _find(changes: Sequence[FileChange], cache: Cache, wanted: Collection[str]) -> Grouping:
+    files = {change.path: File(change) for change in changes}
+    movers = [files[path] for path in sorted(may_hold_moves(changes))]
+    moves = _moves([file for file in movers if file.language and file.is_readable], files, cache)
+    groups = list(move_groups(files, moves))
+    paths = set(files) if wanted else may_hold_edits(changes, has_moves=bool(groups))
+    found = list(_differences(files, paths, moves, cache))
+
+    edits = [each for each in found if each.difference.kind == "edit"]
+    grouped: set[Found] = set()
+    for at, group in enumerate(groups):
+        followers = Followers(group, files)
+        sites = [(each,) for each in edits if each.difference.imports and each not in grouped and each in followers]
+        imports = [each for (each,) in parsing(sites, files, cache)]
+        groups[at] = replace(group, places=group.places + tuple(each.place for each in imports))
+        grouped.update(imports)
+    repeats = list(find_repeats([each for each in edits if each not in grouped], files, cache, wanted))
+    for group, members in sorted(repeats, key=lambda repeat: (-len(repeat[0].places), repeat[0].id)):
+        groups.append(with_kept(group, ((change.path, text_of(change.new)) for change in changes)))
+        grouped.update(members)
+    if layout := [each for each in found if each.difference.kind == "layout"]:
+        groups.append(Group(FORMAT_ID, "format", tuple(each.place for each in layout)))
+
+    rest = [each for each in found if each.difference.kind != "layout" and each not in grouped]
+    groups = [_with_differences(group, rest) if group.kind == "move" else group for group in groups]
+    return Grouping(tuple(groups), explain(files, groups, rest))
+
+
+def _moves(movers: list[File], files: Mapping[str, File], cache: Cache) -> list[Place]:
+    def compute() -> list[Place]:
+        return sound_moves(Sides(files, forward=True), find_moves(movers, cache))
+
+    return cached(cache, ("moves", [(ascii(f.path), f.old.key, f.new.key) for f in movers]), list[Place], compute)
+
+
+def _differences(files: Mapping[str, File], paths: set[str], moves: Sequence[Place], cache: Cache) -> Iterator[Found]:
+    """Between the two sides of each file, and between the two ends of each move."""
+    moved: dict[tuple[str, str], list[Piece]] = defaultdict(list)
+    left, came = defaultdict(list), defaultdict(list)
+    for place in moves:
+        assert place.move
+        moved[place.source, place.path].append(place.move.extent)
+        left[place.source].append(place.move.extent[:2])
+        came[place.path].append(place.move.extent[2:])
+    whole = {(path, path) for path in {*paths, *left, *came} if text_hunks(files[path].change)}
+    for source, path in sorted(whole | moved.keys()):
+        old, new, extents = files[source].old, files[path].new, moved[source, path]
+        holes = Holes(tuple(left[path]), tuple(came[path])) if source == path else None
+        if not files[path].is_readable or not (extents or (old.version and new.version) or holes != Holes()):
+            continue
+        inputs = ("differences", old.key, new.key, extents, holes)
+        for difference in cached(cache, inputs, list[Difference], partial(compare, old, new, extents, holes)):
+            is_usable = old.version and new.version
+            yield Found(source, path, difference if is_usable else replace(difference, kind="other"))
+        if source not in left and source not in came:
+            old.forget()
+            new.forget()
+
+
+def _with_differences(group: Group, rest: Sequence[Found]) -> Group:
+    places = list(group.places)
+    rest = [each for each in rest if (each.source, each.path) == (places[0].source, places[0].path)]
+    for at, place in enumerate(places):
+        if move := place.move:
+            inside = [each.difference for each in rest if _is_inside(each.difference.pieces[0], move.extent)]
+            differs = tuple(sorted({Edit(difference.old, difference.new) for difference in inside}))
+            places[at] = replace(place, move=replace(move, differs=differs))
+    return replace(group, places=tuple(places))
+
+
+def _is_inside(piece: Piece, extent: Piece) -> bool:
+    in_old = extent.old_start <= piece.old_start and piece.old_end <= extent.old_end
+    return in_old and extent.new_start <= piece.new_start and piece.new_end <= extent.new_end

@@ -1,0 +1,102 @@
+"""Gathering the same edit from all its places, and finding where it was not made."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from review_lsp.core.groups.cache import Cache, cached
+from review_lsp.core.groups.candidates import LEAST
+from review_lsp.core.groups.comparing import applied, keeps_parsing, passing
+from review_lsp.core.groups.differences import Difference
+from review_lsp.core.groups.model import Group, Line, Place, group_id
+from review_lsp.core.groups.texts import File
+
+
+class Found(NamedTuple):
+    """A difference between the baseline of `source` and the current text of `path`."""
+
+    source: str
+    path: str
+    difference: Difference
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source, self.difference.old, self.path, self.difference.new, self.difference.pieces)
+
+
+def find_repeats(
+    edits: Iterable[Found], files: Mapping[str, File], cache: Cache, wanted: Collection[str]
+) -> Iterator[tuple[Group, list[Found]]]:
+    same: dict[str, list[Found]] = defaultdict(list)
+    for found in edits:
+        same[found.difference.key].append(found)
+    # Edits that are only ever made together, such as the parts of a path, read as one.
+    together: dict[object, list[str]] = defaultdict(list)
+    for key, founds in same.items():
+        if len(founds) >= LEAST or group_id("repeat", key) in wanted:
+            statements = tuple((found.path, found.difference.statement) for found in founds)
+            together[key if founds[0].difference.statement < 0 else statements].append(key)
+    for keys in together.values():
+        ids = sorted(group_id("repeat", key) for key in keys)
+        sites = list(zip(*(same[key] for key in keys), strict=True))
+        sites = parsing(sites, files, cache)
+        if len(sites) >= LEAST or (sites and set(ids) & set(wanted)):
+            pairs = tuple((found.difference.before, found.difference.after) for found in sites[0])
+            group = Group(ids[0], "repeat", tuple(map(_place, sites)), pairs, aliases=tuple(ids[1:]))
+            yield group, [found for site in sites for found in site]
+
+
+def _place(site: Sequence[Found]) -> Place:
+    places = [found.place for found in site]
+    old, new = sorted(place.old for place in places), sorted(place.new for place in places)
+    pieces = tuple(sorted(piece for place in places for piece in place.pieces))
+    return replace(places[0], old=old[0]._replace(end=old[-1].end), new=new[0]._replace(end=new[-1].end), pieces=pieces)
+
+
+def parsing(sites: Sequence[tuple[Found, ...]], files: Mapping[str, File], cache: Cache) -> list[tuple[Found, ...]]:
+    """The sites where the edit can be made by itself, without breaking the syntax."""
+    by_files = defaultdict(list)
+    for site in sites:
+        by_files[site[0].source, site[0].path].append(site)
+    good = []
+    for (source, path), own in by_files.items():
+        differences = [[found.difference for found in site] for site in own]
+        if all(difference.is_rename for site in differences for difference in site):
+            good += own
+        else:
+            good += [own[at] for at in _parsing(files[source], files[path], differences, cache)]
+    return good
+
+
+def _parsing(source: File, target: File, sites: list[list[Difference]], cache: Cache) -> list[int]:
+    def check(some: list[int]) -> bool:
+        return keeps_parsing(source.old, applied(source.old, target.new, [d for at in some for d in sites[at]]))
+
+    inputs = ("parsing", source.old.key, target.new.key, [[d.pieces for d in site] for site in sites])
+    return cached(cache, inputs, list[int], lambda: sorted(passing(range(len(sites)), check)))
+
+
+def with_kept(group: Group, texts: Iterable[tuple[str, bytes]]) -> Group:
+    """The group, with the lines of these current texts added that still have its old form."""
+    if not group.old_form:
+        return group
+    form, after = group.old_form.encode(), group.edits[0][1].encode()
+    # The new form may contain the old one.
+    pattern = re.compile(b"(%b)|%b" % (_whole(after), _whole(form)) if form in after else b"(?!)()|" + _whole(form))
+    kept = dict.fromkeys(group.kept)
+    for path, data in texts:
+        line = done = 0
+        for match in pattern.finditer(data) if form in data else ():
+            if match[1] is None:
+                line, done = line + data.count(b"\n", done, match.start()), match.start()
+                kept[Line(path, line)] = None
+    return replace(group, kept=tuple(kept))
+
+
+def _whole(text: bytes) -> bytes:
+    start = rb"\b" if re.match(rb"\w", text) else b""
+    end = rb"\b" if re.match(rb"\w", text[-1:]) else b""
+    return start + re.escape(text) + end

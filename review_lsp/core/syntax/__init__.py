@@ -1,0 +1,1 @@
+"""Source code as its parser sees it. The parser is loaded on first use."""
