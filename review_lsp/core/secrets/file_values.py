@@ -17,10 +17,10 @@ _NAME = r"""
     (?! (?=.*[a-z]) (?=.*[A-Z]) [A-Za-z0-9+/]+ = \r?$ )  # the same: c2VjcmV0cyE=
     (?: [A-Za-z_][\w.-]*+ | (?: //[\w.:/-]+ | @[\w.-]+ ) : [\w-]++ )  # DB_HOST, or npm's //host/:_authToken
 """
-_ASSIGNMENT = rf"[ \t]* (?: (?:export|set|readonly|declare\ -x) [ \t]+ )? {_NAME} (?: [ \t]*= | :(?=\s) ) [ \t]*"
+_ASSIGNMENT = rf"[ \t]*+ (?: (?:export|set|readonly|declare\ -x) [ \t]+ )? {_NAME} (?: [ \t]*= | :(?=\s) ) [ \t]*"
 # Of a comment, only a setting's name is shown: # OLD_PASSWORD=…
-_COMMENT = r"(?P<comment> [ \t]* [#;]+ [ \t]* (?: (?:export\ )? [A-Z][A-Z0-9]*_[A-Z0-9_]+ = )? ) [^\n]*"
-_SECTION = r"(?P<section> [ \t]* \[ [\w.\ -]+ \] ) (?=[ \t]*\r?$)"
+_COMMENT = r"(?P<comment> [ \t]*+ [#;]+ [ \t]*+ (?: (?:export\ )? [A-Z][A-Z0-9]*_[A-Z0-9_]+ = )? ) [^\n]*"
+_SECTION = r"(?P<section> [ \t]*+ \[ [\w.\ -]+ \] ) (?=[ \t]*\r?$)"
 _OTHER_LINE = r"[^\n]+"
 
 _PATTERNS: dict[Format, str] = {
@@ -30,24 +30,24 @@ _PATTERNS: dict[Format, str] = {
     )""",
     "shell": rf"""^(?:
           {_COMMENT}
-        | (?P<command> [ \t]* (?: use | layout | dotenv\w* | source\w* | watch_file | PATH_add | strict_env | fi )
-                       (?: \ [\w./\ -]* )? \r?$ )   # direnv's own commands
+        | (?P<command> [ \t]*+ (?: use | layout | dotenv\w* | source\w* | watch_file | PATH_add | strict_env | fi )
+                       (?: \ [\w./\ -]*+ )? \r?$ )   # direnv's own commands
         | (?P<name>{_ASSIGNMENT})?
-          (?: <<-?\ ?["']?(?P<end>\w+) (?s:.*?) (?: ^\s*(?P=end)\r?$ | \Z )  # a here-document
+          (?: <<-?\ ?["']?(?P<end>\w+) (?s:.*?) (?: ^[ \t]*+(?P=end)\r?$ | \Z )  # a here-document
             | {_QUOTED} | \( [^)]*+ | \\\r?\n | [ \t]\#[^\n]* | [^\n]
           )*+
     )""",
     "ini": rf"""^(?:
           (?P<name> (?P<indent>[ \t]*+) {_ASSIGNMENT} ) [^\n]*
-          (?: \n (?:[ \t\r]*\n)* (?P=indent) [ \t] [^\n]* )*   # lines that are indented further continue the value
+          (?: \n (?:[ \t\r]*+\n)*+ (?P=indent) [ \t] [^\n]* )*   # lines that are indented further continue the value
         | {_COMMENT} | {_SECTION} | {_OTHER_LINE}
     )""",
     "yaml": rf"""^(?:
-          (?P<name> (?P<indent>[ \t]*+) (?P<dash>-\ )? {_NAME} :(?=\s|\Z) [ \t]* )
+          (?P<name> (?P<indent>[ \t]*+) (?P<dash>-\ )? {_NAME} :(?=\s|\Z) [ \t]*+ )
           (?: (?=\S) (?:{_QUOTED})?+ [^\n]*
-              (?: \n (?:[ \t\r]*\n)* (?P=indent) (?(dash)\ \ ) [ \t] [^\n]* )*  # a block, or a folded value
+              (?: \n (?:[ \t\r]*+\n)*+ (?P=indent) (?(dash)\ \ ) [ \t] [^\n]* )*  # a block, or a folded value
           )?
-        | {_COMMENT} | [ \t]* (?:-\ )? {_QUOTED} [^\n]* | {_OTHER_LINE}
+        | {_COMMENT} | [ \t]*+ (?:-\ )? {_QUOTED} [^\n]* | {_OTHER_LINE}
     )""",
     "json": r"""
           (?P<name> "[\w./:@$-]*+" \s*+ : | [\s{}\[\],]++ )
