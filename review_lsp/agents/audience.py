@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from review_lsp.core.language import _
+
 
 class Progress(Struct, frozen=True):
     """`text` and `thought` are pieces of a stream; `tool` and `notice` are whole lines."""
@@ -30,6 +32,12 @@ class PermissionRequest(Struct, frozen=True):
 
     def choice(self, kind: str) -> str | None:
         return next((choice.id for choice in self.choices if choice.kind == kind), None)
+
+    @property
+    def question(self) -> list[str]:
+        """A heading, then details. They are not masked: the person must see exactly what they allow."""
+        details = [detail for detail in (self.command, *self.paths) if detail not in self.title]
+        return [_("{agent} asks: {title}").format(agent=self.agent, title=self.title), *details]
 
 
 class Audience(Struct, frozen=True):

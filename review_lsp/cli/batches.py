@@ -5,16 +5,19 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from review_lsp.cli.options import current_actor, current_review, json_option
+from review_lsp.cli.declared import DeclaredGroup, adapt
+from review_lsp.cli.options import current_review, json_option
 from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
 from review_lsp.cli.turns import Console
+from review_lsp.commands import batches
+from review_lsp.commands.batches import Delivery
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, padded
-from review_lsp.review.batches import pulling, timeline, undoing
+from review_lsp.review.batches import pulling, timeline
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.batches.timeline import BatchView, Receipt
 from review_lsp.review.views import FileView
@@ -24,50 +27,21 @@ INCOMPLETE = 3
 batch_argument = click.argument("key", metavar="[ID]", required=False)
 
 
-@click.command()
-@click.option("--agent", metavar="NAME", help="claude, codex, gemini, opencode, or one from your configuration.")
-@click.option("--print", "paste", is_flag=True, help="Print the prompt for pasting; give the reply to `batch report`.")
-@click.option("-m", "--message", "note", default="", metavar="NOTE", help="A note to go with the comments.")
-@click.option("--model", help="The agent's model.")
-@click.option("--effort", help="The agent's thinking level.")
-@click.option("--new", "fresh", is_flag=True, help="Begin a new conversation.")
-@click.option("--all-worktrees", is_flag=True, help="Send each worktree's queue to an agent of its own.")
-@json_option
-def submit(
-    agent: str | None,
-    paste: bool,
-    note: str,
-    model: str | None,
-    effort: str | None,
-    fresh: bool,
-    all_worktrees: bool,
-    as_json: bool,
-) -> None:
-    """Send the queued comments and rejections to an agent. Ctrl-C cancels its turn."""
-    from review_lsp.review.batches import submitting
-
-    order = submitting.Order(note, agent, model, effort, fresh)
-    if paste and (all_worktrees or order != submitting.Order(note)):
-        raise click.UsageError(_("--print goes with no option but -m and --json."))
-    review, console = current_review(), Console()
-    try:
-        if paste:
-            prompt, receipt = submitting.print_prompt(review, current_actor(), note, console.audience())
-            print_json({"prompt": prompt, "batch": receipt.batch}) if as_json else click.echo(plain(prompt), nl=False)
-            for line in (receipt.message, *receipt.notes):
-                warn(line)
-        elif all_worktrees:
-            results = submitting.submit_everywhere(
-                review, current_actor(), order, lambda root: console.audience(f"[{one_line(os.path.basename(root))}] ")
-            )
-            console.flush()
-            _conclude_all(results, as_json)
+def _show_delivery(delivery: Delivery, as_json: bool) -> None:
+    receipt = delivery.receipts.get("")
+    if not isinstance(receipt, Receipt):
+        _conclude_all(delivery.receipts, as_json)
+    elif delivery.text is None:
+        _conclude(receipt, as_json)
+    else:
+        if as_json:
+            print_json({"prompt": delivery.text, "batch": receipt.batch})
         else:
-            receipt = submitting.submit(review, current_actor(), order, console.audience())
-            console.flush()
-            _conclude(receipt, as_json)
-    finally:
-        console.flush()
+            click.echo(plain(delivery.text), nl=False)
+        warn("\n".join([receipt.message, *receipt.notes]))
+
+
+submit = adapt(batches.submit, _show_delivery)
 
 
 def _conclude(receipt: Receipt, as_json: bool) -> None:
@@ -77,7 +51,7 @@ def _conclude(receipt: Receipt, as_json: bool) -> None:
         sys.exit(INCOMPLETE)
 
 
-def _conclude_all(results: dict[str, Receipt | ReviewError], as_json: bool) -> None:
+def _conclude_all(results: Mapping[str, Receipt | ReviewError], as_json: bool) -> None:
     receipts = {root: result for root, result in results.items() if isinstance(result, Receipt)}
     errors = {root: str(result) for root, result in results.items() if root not in receipts}
     if as_json:
@@ -91,7 +65,7 @@ def _conclude_all(results: dict[str, Receipt | ReviewError], as_json: bool) -> N
         sys.exit(INCOMPLETE)
 
 
-@click.group()
+@click.group(cls=DeclaredGroup)
 def batch() -> None:
     """Follow batches; as an agent, take one and report on it."""
 
@@ -185,25 +159,10 @@ def settle() -> None:
     """Look for batches of unknown fate in their agent's history. Nothing is sent."""
     from review_lsp.review.batches import submitting
 
-    receipts = submitting.settle(current_review(), Console().audience())
+    receipts = submitting.settle(current_review(), Console().audience(""))
     for receipt in receipts:
         say(receipt.message, *receipt.notes)
     if not receipts:
         say(_("The fate of every batch is known."))
     if any(receipt.batch.state == "unknown" for receipt in receipts):
         sys.exit(INCOMPLETE)
-
-
-@batch.command()
-@batch_argument
-def release(key: str | None) -> None:
-    """Queue again the comments of a batch that is out."""
-    say(undoing.release(current_review(), current_actor(), key).message)
-
-
-@batch.command()
-@batch_argument
-def undo(key: str | None) -> None:
-    """Take back all that a turn wrote. `review-lsp undo` brings it back."""
-    outcome = undoing.undo_turn(current_review(), current_actor(), key)
-    say(outcome.message, *outcome.notes)

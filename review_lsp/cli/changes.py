@@ -17,7 +17,7 @@ from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
 from review_lsp.review.listing.changes import list_changes, require_known
-from review_lsp.review.listing.seen import remember_shown
+from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.opening import set_scope
 from review_lsp.review.views import diff_view, file_views
@@ -43,9 +43,6 @@ def diff(
         return
     require_known(review, chosen)
     changes = list_changes(review, chosen, everything=everything)
-    remember_shown(
-        review, current_actor(), changes, chosen
-    )  # first: a pager may hold the output for long, or close early
     if as_json:
         print_json(diff_view(review, changes, chosen, reveal=reveal))
     else:
@@ -59,6 +56,7 @@ def diff(
         scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
         click.echo("\n".join([one_line(heading), *diff_lines(review, changes, threads, findings, chosen, reveal)]))
+    mark_seen(review, current_actor(), changes)  # only now: a reader that closed the pipe has not seen it all
 
 
 @click.command()
@@ -92,7 +90,7 @@ def status(
     summary = structs.replace(
         summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
     )
-    remember_shown(review, current_actor(), changes, chosen, names_only=not as_json)
+    mark_listed(review, current_actor(), changes)
     if as_json:
         print_json(structs.asdict(summary) | {"files": file_views(listed, reveal=reveal)})
     else:

@@ -2,17 +2,16 @@
 
 import click
 
-from review_lsp.cli.options import current_actor, current_review, json_option, reveal_option, scope_option
+from review_lsp.cli.declared import DeclaredGroup
+from review_lsp.cli.options import current_review, json_option, reveal_option, scope_option
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.language import _, ngettext
-from review_lsp.review.remarks import findings, triage
+from review_lsp.review.remarks import findings
 from review_lsp.review.views import finding_view
 
-id_argument = click.argument("key", metavar="ID")
 
-
-@click.group()
+@click.group(cls=DeclaredGroup)
 def finding() -> None:
     """Act on what rules, models and other tools found."""
 
@@ -43,38 +42,3 @@ def list_command(dismissed: bool, outdated: bool, reveal: bool, scope: str | Non
                     count,
                 ).format(count=count)
             )
-
-
-@finding.command()
-@id_argument
-@click.argument("text", required=False)
-@scope_option
-def promote(key: str, text: str | None, scope: str | None) -> None:
-    """Turn a finding into a comment, in its own words or in yours. Prints the comment's id."""
-    review = current_review(scope)
-    say(triage.promote(review, current_actor(), findings.find_finding(review, key), text))
-
-
-@finding.command()
-@id_argument
-@scope_option
-def dismiss(key: str, scope: str | None) -> None:
-    """Hide a finding until the text that it matched changes."""
-    review = current_review(scope)
-    triage.dismiss(review, current_actor(), findings.find_finding(review, key))
-
-
-@finding.command()
-@id_argument
-@scope_option
-def restore(key: str, scope: str | None) -> None:
-    """Bring a dismissed finding back."""
-    triage.restore(current_review(scope), key)
-
-
-@finding.command()
-@id_argument
-@scope_option
-def fix(key: str, scope: str | None) -> None:
-    """Apply a finding's suggested fix. `undo` takes it back."""
-    say(triage.apply_fix(current_review(scope), current_actor(), key).message)

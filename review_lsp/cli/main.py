@@ -15,60 +15,61 @@ from review_lsp.core.language import _, use_language
 
 USAGE, REFUSED = 2, 3
 
-# A command's module is imported only when it runs. The function has the command's name, or that and `_command`.
-COMMANDS = {
-    "server": "lsp.command",
-    "status": "changes",
-    "diff": "changes",
-    "scope": "changes",
-    "reviews": "changes",
-    "accept": "verdicts",
-    "reject": "verdicts",
-    "approve": "verdicts",
-    "undo": "verdicts",
-    "redo": "verdicts",
-    "log": "verdicts",
-    "comment": "comments",
-    "submit": "batches",
-    "batch": "batches",
-    "mcp": "mcp.command",
-    "setup": "setup",
-    "finding": "findings",
-    "check": "checks",
-    "explain": "checks",
-    "runs": "runs",
-    "criteria": "criteria",
-    "init": "criteria",
-    "import": "imports",
-    "verify": "verification",
-    "web": "web.command",
-    "demo": "demo",
-    "export": "landing",
-    "merge": "landing",
-    "preview": "landing",
-    "doctor": "upkeep",
-    "purge": "upkeep",
-    "completion": "upkeep",
+# The commands that the terminal presents in its own way, by module. The function has the command's name, or that and
+# `_command`. All others come from their declarations. A module is imported only when its command runs.
+MODULES = {
+    "cli.changes": ("status", "diff", "scope", "reviews"),
+    "cli.log": ("log",),
+    "cli.comments": ("comment",),
+    "cli.findings": ("finding",),
+    "cli.batches": ("submit", "batch"),
+    "cli.checks": ("check", "explain"),
+    "cli.runs": ("runs",),
+    "cli.criteria": ("criteria", "init"),
+    "cli.imports": ("import",),
+    "cli.verification": ("verify",),
+    "cli.setup": ("setup",),
+    "cli.demo": ("demo",),
+    "cli.upkeep": ("doctor", "purge", "completion"),
+    "lsp.command": ("server",),
+    "mcp.command": ("mcp",),
+    "web.command": ("web",),
 }
-# These end within moments; all others need the garbage collector.
-BRIEF = {"changes", "verdicts", "comments", "findings"}
+# These end within moments, as the declared ones do. All others need the garbage collector.
+BRIEF = ("cli.changes", "cli.log", "cli.comments", "cli.findings")
+SECTIONS = {
+    "Every day": ("status", "diff", "accept", "reject", "comment", "submit", "approve", "undo", "redo", "web"),
+    "Findings": ("finding", "check", "explain", "verify", "import", "runs", "criteria", "init"),
+    "The review": ("scope", "batch", "log", "reviews", "export", "preview", "merge"),
+    "Set-up": ("setup", "demo", "doctor", "completion", "purge", "server", "mcp"),
+}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [name for names in _sections().values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        name = COMMANDS[cmd_name]  # with a dot, it lies in another front end's package
-        module = import_module(f"review_lsp.{name}" if "." in name else f"review_lsp.cli.{name}")
-        if COMMANDS[cmd_name] not in BRIEF:
+        home = next((module for module, names in MODULES.items() if cmd_name in names), None)
+        if home is None:
+            from review_lsp.cli.declared import find_declared
+
+            return find_declared(cmd_name)
+        module = import_module(f"review_lsp.{home}")
+        if home not in BRIEF:
             gc.freeze()
             gc.enable()
         command: click.Command = getattr(module, f"{cmd_name}_command", None) or getattr(module, cmd_name)
-        command.short_help = command.get_short_help_str(limit=200)  # wrapped in the list, rather than cut
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in _sections().items():
+            commands = {name: command for name in names if (command := self.get_command(ctx, name))}
+            if commands:
+                with formatter.section(title):
+                    formatter.write_dl(
+                        [(name.ljust(10), each.get_short_help_str(200)) for name, each in commands.items()]
+                    )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -82,6 +83,13 @@ class Commands(click.Group):
             _fail(ctx, ReviewError(_("Stopped."), hint=_("`review-lsp status` shows where the review stands.")))
         except ReviewError as error:
             _fail(ctx, error)
+
+
+def _sections() -> dict[str, tuple[str, ...]]:
+    from review_lsp.cli.declared import declared_names
+
+    placed = {name for names in SECTIONS.values() for name in names}
+    return SECTIONS | {"More": tuple(name for name in declared_names() if name not in placed)}
 
 
 def _fail(ctx: click.Context, error: ReviewError) -> None:

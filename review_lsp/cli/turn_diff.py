@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import click
-from msgspec import structs
 
 from review_lsp.cli.options import current_actor
 from review_lsp.cli.rendering import diff_lines
@@ -11,7 +10,7 @@ from review_lsp.cli.terminal import print_json
 from review_lsp.core.language import ngettext
 from review_lsp.review.batches.evidence import last_turn
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.seen import remember_shown
+from review_lsp.review.listing.seen import mark_hunks_seen
 from review_lsp.review.state.review import Review
 from review_lsp.review.views import diff_view
 
@@ -25,7 +24,5 @@ def print_last_turn(review: Review, paths: Sequence[str], as_json: bool, reveal:
         heading = ngettext("The last turn changed {count} file.", "The last turn changed {count} files.", count)
         lines = diff_lines(review, changes, [], [], paths, reveal)
         click.echo("\n".join([heading.format(count=count), *lines]))
-    # So that an `approve` after this takes no more than it showed.
     ids = {hunk.id for change in changes for hunk in change.hunks}
-    seen = [structs.replace(c, hunks=tuple(h for h in c.hunks if h.id in ids)) for c in list_changes(review, paths)]
-    remember_shown(review, current_actor(), seen, paths)
+    mark_hunks_seen(review, current_actor(), list_changes(review, paths), ids)

@@ -1,6 +1,6 @@
 """Errors that a person can act on. Each front end translates them in one place."""
 
-from review_lsp.core.language import sentences
+from review_lsp.core.language import _, sentences
 
 
 class ReviewError(Exception):
@@ -17,6 +17,11 @@ class ReviewError(Exception):
 
 class BadInput(ReviewError):
     """The request itself is malformed."""
+
+
+class CannotAsk(ReviewError):
+    def __init__(self) -> None:
+        super().__init__(_("This editor cannot ask you to choose or confirm."), hint=_("Do it in a terminal instead."))
 
 
 class NotARepository(ReviewError):

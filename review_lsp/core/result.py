@@ -11,4 +11,8 @@ class Result(Struct, frozen=True):
     id: str | None = None  # of the comment, batch or run that it made
     text: str | None = None
     format: str | None = None  # of `text`, as a file's extension
-    uri: str | None = None  # another worktree, which the person may want to open
+    worktree: str | None = None  # the root of another one, which the person may want to open
+
+
+class Created(Result, frozen=True):
+    """A result that scripts want the `id` of."""

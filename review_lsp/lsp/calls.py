@@ -1,14 +1,15 @@
 """Commands and requests are declared once, as functions whose keyword parameters are their argument's fields."""
 
 import inspect
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from review_lsp.commands.context import Context, Job
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.lsp.pictures import Picture
@@ -22,27 +23,26 @@ T = TypeVar("T")
 Needs = Literal["anywhere", "uri"]
 
 
-class RequestContext:
-    """What the argument's `uri` names."""
+class RequestContext(Context):
+    """The worktree and the path that an argument's `uri` names."""
 
     def __init__(self, worktree: Worktree, path: str) -> None:
+        super().__init__(worktree.actor, path)
         self.worktree = worktree
         self.client = worktree.client
-        self.path = path
-        self.actor = worktree.actor
+        self.notes: list[str] = []  # about how the argument was read
 
-    @cached_property
-    def review(self) -> Review:
+    def load_review(self) -> Review:
         return self.worktree.review()
 
-    @property
-    def paths(self) -> list[str]:
-        return [self.path] if self.path else []
+    def choose(self, question: str, options: Sequence[str]) -> int | None:
+        return self.client.choose(question, options)
 
-    @property
-    def is_folder(self) -> bool:
-        full = self.review.repository.absolute(self.path)
-        return not self.path or (os.path.isdir(full) and not os.path.islink(full))
+    def job(self, name: str, title: str) -> AbstractContextManager[Job]:
+        return self.worktree.jobs.run(name, title)
+
+    def open_url(self, url: str) -> None:
+        self.client.show(url, url)
 
     def picture(self) -> Picture:
         if not self.path:

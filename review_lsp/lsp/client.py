@@ -9,18 +9,13 @@ from lsprotocol import types
 from lsprotocol.types import MessageType
 from pygls.exceptions import JsonRpcException
 
-from review_lsp.core.errors import ReviewError, Unanswered
+from review_lsp.core.errors import CannotAsk, Unanswered
 from review_lsp.core.language import _
 from review_lsp.lsp.pages import UNITS
 from review_lsp.lsp.protocol import Protocol
 from review_lsp.lsp.wire import Initialize, Plugin
 
 PATIENCE = 15  # seconds, for what needs no person
-
-
-class CannotAsk(ReviewError):
-    def __init__(self) -> None:
-        super().__init__(_("This editor cannot ask you to choose or confirm."), hint=_("Do it in a terminal instead."))
 
 
 class Client:

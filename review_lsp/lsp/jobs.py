@@ -1,80 +1,63 @@
 """Long work in a worktree: its progress, its live output, and stopping it."""
 
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
+from review_lsp.agents.audience import Audience, PermissionRequest, Progress
+from review_lsp.commands.context import Job
+from review_lsp.core.errors import CannotAsk
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.lanes import later
 from review_lsp.review.state.review import Review
 
 if TYPE_CHECKING:
     from review_lsp.review.remarks.verification import Verification
 
-_STALLED = 0.7  # seconds
 
-
-class Job:
+class EditorJob(Job):
     def __init__(self, client: Client, root: str, name: str) -> None:
+        super().__init__()
         self.name = name
         self.token = f"review-lsp-{os.urandom(4).hex()}"
-        self.cancel = threading.Event()
         self._client, self._root = client, root
         self._has_progress = False
-        self._unfinished = "text", ""
-        self._waiting = False  # for the unfinished line to stall
-        self._lock = threading.RLock()
 
     def begin(self, title: str) -> None:
         self._has_progress = self._client.create_progress(self.token)
         self._progress(kind="begin", title=title, cancellable=True)
-        self._send("start", title)
+        self.output("start", title)
         if not (self._has_progress or self._client.has_plugin):
             self._client.say(title + "…")
 
-    def in_worktree(self, root: str) -> "Job":
-        """Its part in another worktree, with a stream of its own."""
-        if os.path.realpath(root) == os.path.realpath(self._root):
-            return self
-        part = Job(self._client, root, self.name)
-        part.token, part.cancel, part._has_progress = self.token, self.cancel, self._has_progress
-        return part
+    def audience(self, root: str) -> Audience:
+        is_here = not root or os.path.realpath(root) == os.path.realpath(self._root)
+        root = self._root if is_here else root
 
-    def output(self, kind: str, text: str) -> None:
-        """Streams go out by whole lines, so that a secret is recognised."""
-        with self._lock:
-            earlier, rest = self._unfinished
-            if rest and earlier != kind:
-                self._send(earlier, rest + "\n")
-                rest = ""
-            if kind in ("text", "thought"):
-                lines, newline, rest = (rest + text).rpartition("\n")
-                text = lines + newline
-            self._unfinished = kind, rest
-            if rest and not self._waiting:
-                self._waiting = True
-                later(_STALLED, partial(self._flush, self._unfinished))
-            if text:
-                self._send(kind, text)
+        def show(progress: Progress) -> None:
+            self.output(progress.kind, progress.text, root)
+            if progress.kind == "notice" and not self._client.has_plugin:
+                self._client.warn(progress.text)
 
-    def _flush(self, then: tuple[str, str]) -> None:
-        """Show an unfinished line once the stream has stalled on it."""
-        with self._lock:
-            kind, rest = now = self._unfinished
-            self._waiting = bool(rest) and now is not then
-            if self._waiting:
-                later(_STALLED, partial(self._flush, now))
-            elif rest:
-                self._unfinished = kind, ""
-                self._send(kind, rest)
+        return Audience(show, partial(self._permit, root), self.cancel)
+
+    def _permit(self, root: str, request: PermissionRequest) -> str | None:
+        from review_lsp.agents.permissions import is_edit_inside
+
+        choices = sorted(request.choices, key=lambda each: each.kind != "allow_once")  # the first is the default button
+        question = spelled_out("\n".join(request.question))
+        try:
+            chosen = self._client.choose(question, [each.label for each in choices], self.cancel)
+        except CannotAsk:  # so nobody attends
+            return request.choice("allow_once") if is_edit_inside(Path(root), request) else None
+        return None if chosen is None else choices[chosen].id
 
     def report(self, message: str, percentage: int | None = None) -> None:
         self._progress(kind="report", message=message[:120], **{"percentage": percentage} if percentage else {})
@@ -83,9 +66,9 @@ class Job:
         self.output("end", message)
         self._progress(kind="end", message=message[:120])
 
-    def _send(self, kind: str, text: str) -> None:
+    def output(self, kind: str, text: str, root: str = "") -> None:
         text = spelled_out(mask(text.replace("\r\n", "\n")))
-        self._client.tell_plugin("output", {"root": self._root, "job": self.name, "kind": kind, "text": text})
+        self._client.tell_plugin("output", {"root": root or self._root, "job": self.name, "kind": kind, "text": text})
         if kind in ("text", "tool", "notice") and (line := text.strip().rpartition("\n")[2]):
             self.report(line)
             if not self._client.has_plugin:
@@ -99,13 +82,13 @@ class Job:
 class Jobs:
     def __init__(self, client: Client, root: str, changed: Callable[[], None]) -> None:
         self._client, self._root, self._changed = client, root, changed
-        self._running: list[Job] = []
+        self._running: list[EditorJob] = []
         self.verified: Verification | None = None  # in memory only: output may hold anything
         self._verified_stale = False
 
     @contextmanager
-    def run(self, name: str, title: str) -> Iterator[Job]:
-        job = Job(self._client, self._root, name)
+    def run(self, name: str, title: str) -> Iterator[EditorJob]:
+        job = EditorJob(self._client, self._root, name)
         self._running.append(job)
         self._changed()
         try:

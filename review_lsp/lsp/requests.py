@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec.structs import asdict
 
+from review_lsp.commands.reviewing import offered_scopes
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.language import _, catalogue, language
@@ -21,6 +22,7 @@ from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.journal import history
 from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import list_dismissed
 from review_lsp.review.session.live import News
@@ -67,10 +69,9 @@ def status(at: RequestContext) -> Json:
 
 @request()
 def files(at: RequestContext) -> Json:
-    """`{root, scope, files: [Entry]}`, fully accepted files included. `approve` covers no more than this listing, or
-    later views of its files."""
+    """`{root, scope, files: [Entry]}`, fully accepted files included."""
     seen = at.overview()
-    _saw(at, seen.changes, [])
+    mark_listed(seen.review, at.actor, seen.changes)
     return {"root": at.worktree.root, "scope": str(seen.review.scope), "files": shapes.entries(at.worktree, seen)}
 
 
@@ -99,21 +100,9 @@ def changes_at(at: RequestContext, *, since_batch: bool, seeing: bool = True) ->
 
         return last_turn(at.review, at.paths)
     changes = list_changes(at.review, at.paths) if at.path else at.overview().changes
-    if seeing and at.path:
-        for change in changes:
-            at.worktree.shown(at.review).see_file(change)
-    elif seeing:
-        _saw(at, changes, [])
+    if seeing:
+        mark_seen(at.review, at.actor, changes)
     return changes
-
-
-def _saw(at: RequestContext, changes: list[FileChange], paths: list[str]) -> None:
-    """An open file that is behind the disk counts as it is shown, not as it is listed."""
-    shown = at.worktree.shown(at.review)
-    behind = [path for path, document in list(at.worktree.documents.items()) if document.snapshot.outrun]
-    kept = {path: shown.files[path] for path in behind if path in shown.files}
-    shown.see_listing(changes, at.review.narrowed(paths))
-    shown.files.update(kept)
 
 
 @request("uri")
@@ -249,17 +238,7 @@ def agents(at: RequestContext) -> Json:
 @request()
 def scopes(at: RequestContext) -> dict[str, list[dict[str, Any]]]:
     """`{scopes: [{scope, description, current}]}`; any other may be typed."""
-    head, now = at.review.head, str(at.review.scope)
-    offered = {
-        "auto": _("All the work on this branch, committed or not"),
-        "working": _("What is not committed yet"),
-        "staged": _("What is staged"),
-    }
-    if head.commit:
-        offered["commit:HEAD"] = _("The last commit")
-    for branch in sorted(head.branches - {head.branch}, key=lambda name: (name != head.trunk, name))[:10]:
-        offered[f"branch:{branch}"] = _("All since this branch left {branch}").format(branch=branch)
-    offered.setdefault(now, "")
+    now, offered = str(at.review.scope), offered_scopes(at.review)
     return {"scopes": [{"scope": name, "description": text, "current": name == now} for name, text in offered.items()]}
 
 

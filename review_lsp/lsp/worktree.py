@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -11,7 +10,6 @@ from typing import Any
 from msgspec import Raw
 
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences, use_language
@@ -26,6 +24,7 @@ from review_lsp.lsp.pictures import Facts
 from review_lsp.lsp.protocol import explained
 from review_lsp.lsp.surveyor import Surveyor
 from review_lsp.lsp.uris import join_uri, uri_of
+from review_lsp.review.listing.seen import mark_seen
 from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import drafts
 from review_lsp.review.session.live import Live, News
@@ -50,13 +49,11 @@ class Worktree:
         self.surveyor = Surveyor(self)
         self.findings_seen: set[str] = set()
         self.encoded: dict[str, tuple[FileChange, Raw]] = {}
-        self.looked = 0  # when the person was last shown something new
         self._uri = uri_of(root)
         self._files = Files(Repository(os.path.realpath(root), "", ""))
         self._live: Live | None = None
         self._opening = threading.Lock()
         self._noting = threading.Lock()
-        self._shown: tuple[object, Shown] = None, Shown()
 
     def live(self) -> Live:
         with self._opening:
@@ -90,19 +87,8 @@ class Worktree:
     def facts(self, review: Review) -> Facts:
         return Facts(review_mode(review), count_queued(review), bool(self.jobs.running()))
 
-    def shown(self, review: Review) -> Shown:
-        """What the person has seen in this editor, of this branch in this scope."""
-        if self._shown[0] != (key := (review.id, review.scope, review.paths)):
-            self._shown = key, Shown()
-        return self._shown[1]
-
     def saw(self, review: Review, change: FileChange) -> None:
-        shown = self.shown(review)
-        before = shown.files.get(change.path)
-        # Editors ask again all the time, also for the menu that offers Approve.
-        if before is None or not {hunk.id for hunk in before.hunks}.issuperset(hunk.id for hunk in change.hunks):
-            self.looked = time.time_ns()
-        shown.see_file(change)
+        mark_seen(review, self.actor, [change])
 
     def open(self, path: str, uri: str, text: str, version: int | None) -> None:
         document = Document(self.client, uri, partial(self._read, path), text, version)

@@ -14,7 +14,6 @@ from review_lsp.mcp.answers import as_json
 from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.remarks import comments, findings
 from review_lsp.review.remarks.anchoring import side_text
-from review_lsp.review.state.actors import identify
 from review_lsp.review.state.review import Review
 from review_lsp.review.views import comment_view, diff_view
 
@@ -38,11 +37,6 @@ class ReviewTools:
         chosen = [review.repository.relative(path) for path in paths or ()]
         threads = [thread for thread in comments.list_comments(review) if within(thread.path or "", chosen)]
         return as_json({"comments": [comment_view(review, thread, masked=True) for thread in threads]})
-
-    def reply(self, comment: str, text: str) -> str:
-        """Add to a comment's thread, such as a question. Its status stays as it is."""
-        comments.reply(self._opened(), identify("mcp"), comment, text)
-        return "Replied."
 
     def read_diff(self, paths: list[str] | None = None, accepted_too: bool = False) -> str:
         """The hunks that the person has not accepted yet. Paths are files or folders, from the worktree's root."""

@@ -15,6 +15,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import ENGLISH, use_language
 from review_lsp.mcp.batches import BatchTools
 from review_lsp.mcp.checks import CheckTools
+from review_lsp.mcp.declared import declared_tools
 from review_lsp.mcp.reviewing import ReviewTools
 from review_lsp.review.opening import open_review
 
@@ -34,7 +35,7 @@ def serve(folder: str) -> None:
     batch, review, check = BatchTools(opened), ReviewTools(opened), CheckTools(opened)
     server: MCPServer[None] = MCPServer("review-lsp", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
     reading = [batch.read_batch, review.list_comments, review.read_diff, check.read_check]
-    writing = [batch.take_batch, batch.report_outcomes, review.reply, review.add_findings, check.start_check]
+    writing = [batch.take_batch, batch.report_outcomes, *declared_tools(opened), review.add_findings, check.start_check]
     tool: Any
     for tool in (*writing, *reading):
         hints = ToolAnnotations(

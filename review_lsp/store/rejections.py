@@ -41,8 +41,13 @@ def count_queued(store: Store, review: int) -> int:
     )
 
 
-def hunk_ids(store: Store, review: int) -> set[str]:
-    return {hunk for (hunk,) in store.rows(f"SELECT hunk FROM rejections WHERE review = ? AND {_IN_FORCE}", review)}
+def by_path(store: Store, review: int) -> dict[str, dict[str, int]]:
+    """Each file's rejected hunks: their ids, and the last entry that rejected each."""
+    found: dict[str, dict[str, int]] = {}
+    sql = f"SELECT path, hunk, entry FROM rejections WHERE review = ? AND {_IN_FORCE} ORDER BY entry"
+    for path, hunk, entry in store.rows(sql, review):
+        found.setdefault(path, {})[hunk] = entry
+    return found
 
 
 def inherit(store: Store, review: int, parent: int, before: float) -> None:

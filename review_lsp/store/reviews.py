@@ -5,7 +5,6 @@ import time
 import msgspec
 from msgspec import Struct
 
-from review_lsp.core.changes.shown import Shown
 from review_lsp.store.database import Store
 
 
@@ -78,35 +77,6 @@ def set_scope(store: Store, review: int, scope: str, paths: tuple[str, ...]) -> 
 
 def set_pin(store: Store, review: int, pin: Pin | None) -> None:
     store.rows("UPDATE reviews SET pin = ? WHERE id = ?", encode_pin(pin), review)
-
-
-def shown_scopes(store: Store, review: int, front_end: str) -> list[str]:
-    """The scopes that a front end has listed, the latest last."""
-    sql = "SELECT scope FROM shown WHERE review = ? AND front_end = ? ORDER BY rowid"
-    return [scope for (scope,) in store.rows(sql, review, front_end)]
-
-
-def inherit_shown(store: Store, review: int, parent: int) -> None:
-    """The listings that held changes: those came along to the new branch, and may be approved there."""
-    for front_end, scope in store.rows("SELECT front_end, scope FROM shown WHERE review = ? ORDER BY rowid", parent):
-        if (shown := load_shown(store, parent, front_end, scope)).files:
-            save_shown(store, review, front_end, scope, shown)
-
-
-def load_shown(store: Store, review: int, front_end: str, scope: str) -> Shown:
-    listing = store.value(
-        "SELECT listing FROM shown WHERE review = ? AND front_end = ? AND scope = ?", review, front_end, scope
-    )
-    return msgspec.msgpack.decode(listing, type=Shown) if listing else Shown()
-
-
-def save_shown(store: Store, review: int, front_end: str, scope: str, shown: Shown) -> None:
-    with store.transaction(durable=False):
-        store.rows(
-            "INSERT OR REPLACE INTO shown SELECT ?1, ?2, ?3, ?4 WHERE (?3, ?4) IS NOT"
-            " (SELECT scope, listing FROM shown WHERE review = ?1 AND front_end = ?2 ORDER BY rowid DESC LIMIT 1)",
-            *(review, front_end, scope, msgspec.msgpack.encode(shown)),
-        )
 
 
 def setting(store: Store, name: str) -> str | None:

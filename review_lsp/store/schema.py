@@ -4,6 +4,8 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
+from msgspec import msgpack
+
 VERSION = 2
 
 # A write to these tables changes nothing that a review shows, so it leaves `Store.generation()` as it is.
@@ -12,7 +14,6 @@ BOOKKEEPING = {
     "generation",
     "numberings",
     "seen",
-    "shown",
     "texts",
     "unsaved",
 }
@@ -39,7 +40,21 @@ def migrate(connection: sqlite3.Connection) -> None:
             return
         for following in range(version + 1, VERSION + 1):
             _run(connection, f"migrations/{following}.sql")
+            if following == 2:
+                _split_listings(connection)
         _finish(connection)
+
+
+def _split_listings(connection: sqlite3.Connection) -> None:
+    """Version 1 kept each listing as one MessagePack value, which SQL cannot take apart. The latest counts."""
+    for review, data in connection.execute("SELECT review, listing FROM shown ORDER BY rowid").fetchall():
+        listing = msgpack.decode(data)
+        how = "listed" if listing["names_only"] else "seen"
+        connection.executemany(
+            "INSERT OR REPLACE INTO seen VALUES (?, ?, ?, '', '', 0, ?)",
+            [(review, how, path, msgpack.encode(file)) for path, file in listing["files"].items()],
+        )
+    connection.execute("DROP TABLE shown")
 
 
 def _finish(connection: sqlite3.Connection) -> None:

@@ -78,12 +78,15 @@ CREATE TABLE numberings (
     UNIQUE (review, path, key)
 );
 
-CREATE TABLE shown (
+CREATE TABLE seen (
     review INTEGER NOT NULL REFERENCES reviews,
-    front_end TEXT NOT NULL,
-    scope TEXT NOT NULL,
-    listing BLOB NOT NULL,
-    PRIMARY KEY (review, front_end, scope)
+    how TEXT NOT NULL,  -- seen, or only listed
+    path TEXT NOT NULL,
+    text TEXT NOT NULL,
+    baseline TEXT NOT NULL,
+    rejection INTEGER NOT NULL,
+    file BLOB NOT NULL,
+    PRIMARY KEY (review, how, path)
 );
 
 CREATE TABLE rejections (

@@ -17,7 +17,7 @@ from review_lsp.core.result import Result
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.web import batches, changes, remarks, runs
-from review_lsp.web.actions import ACTIONS
+from review_lsp.web.actions import ACTIONS, see
 from review_lsp.web.guard import guarded
 from review_lsp.web.rendering import language_for
 from review_lsp.web.requests import PageRequest
@@ -71,6 +71,9 @@ def create_app(site: Site) -> ASGIApp:
     routes = [
         *(route(address, page, "GET", "POST") for address, page in PAGES.items()),
         *(route(f"/do/{verb}", _acting(action), "POST") for verb, action in ACTIONS.items()),
+        route(
+            "/do/see", lambda request: _said(see(request), 200), "POST"
+        ),  # no change that other pages need to hear of
         Route("/events", events),
         Mount("/static", StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static"))),
     ]

@@ -1,24 +1,26 @@
 """Sending the queue, and the pages of what was sent."""
 
+from functools import partial
+
 from msgspec import Struct
 from starlette.responses import RedirectResponse, Response
 
-from review_lsp.agents.audience import Audience
+from review_lsp.commands.context import Job
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.result import Result
-from review_lsp.review.batches import pulling, queue, submitting, timeline, undoing
+from review_lsp.review.batches import queue, timeline
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.status import list_rejections
-from review_lsp.web.actions import Named, action
+from review_lsp.web.actions import Subject, action, run_command
 from review_lsp.web.requests import PageRequest
-from review_lsp.web.turns import Results, Turn
+from review_lsp.web.turns import Turn
 
 
 class Submission(Struct):
-    text: str = ""
-    agent: str = ""
-    everywhere: bool = False
+    note: str = ""
+    print: bool = False
+    all_worktrees: bool = False
 
 
 class Answer(Struct):
@@ -45,7 +47,7 @@ def batch_page(request: PageRequest) -> Response:
 
 
 def submit_dialog(request: PageRequest) -> Response:
-    everywhere = request.asked(Submission).everywhere
+    everywhere = request.asked(Submission).all_worktrees
     return request.render("dialogs/submit.html", queued=queue.preview(request.review), everywhere=everywhere)
 
 
@@ -55,46 +57,20 @@ def turns_part(request: PageRequest) -> Response:
 
 @action
 def submit(request: PageRequest) -> Result:
-    asked, review = request.asked(Submission), request.review.reopened()
-    order = submitting.Order(asked.text, asked.agent or None)
+    """A request cannot wait for a turn, so the command runs beside it."""
+    asked = request.asked(Submission)
+    if asked.print:
+        job = Job()
+        job.cancel.set()  # so that it does not wait for another turn to end
+        return run_command("submit", request, job)
     request.actor.require_person()
-    queued = queue.preview(review)
-    if not (asked.everywhere or queued.comments or queued.rejections or asked.text.strip()):
+    queued = queue.preview(request.review)
+    if not (asked.all_worktrees or queued.comments or queued.rejections or asked.note.strip()):
         raise NothingQueued
-
-    def send(turn: Turn) -> Results:
-        if asked.everywhere:
-            return submitting.submit_everywhere(review, request.actor, order, turn.audience)
-        return {"": submitting.submit(review, request.actor, order, turn.audience(""))}
-
-    turn = Turn(send, request.site.events.announce)
-    request.site.turns = {key: one for key, one in request.site.turns.items() if one.results is None} | {turn.id: turn}
+    turn = Turn(partial(run_command, "submit", request), request.site.events.announce)
+    running = {key: one for key, one in request.site.turns.items() if one.results is None}
+    request.site.turns = running | {turn.id: turn}
     return Result("")
-
-
-@action
-def print_prompt(request: PageRequest) -> Result:
-    audience = Audience()
-    audience.cancel.set()  # a request cannot wait for another turn to end
-    receipt = submitting.print_prompt(request.review, request.actor, request.asked(Submission).text, audience).receipt
-    return Result(receipt.message, receipt.notes)
-
-
-@action
-def report(request: PageRequest) -> Result:
-    named = request.asked(Named)
-    receipt = pulling.report_reply(request.review, named.text, named.id)
-    return Result(receipt.message, receipt.notes)
-
-
-@action
-def release(request: PageRequest) -> Result:
-    return undoing.release(request.review, request.actor, request.asked(Named).id)
-
-
-@action
-def undo_turn(request: PageRequest) -> Result:
-    return undoing.undo_turn(request.review, request.actor, request.asked(Named).id)
 
 
 @action
@@ -107,8 +83,11 @@ def answer(request: PageRequest) -> Result:
 @action
 def close_turn(request: PageRequest) -> Result:
     """Cancel it or, once it has ended, put it away."""
-    turn = _turn(request, request.asked(Named).id)
-    turn.cancel() if turn.results is None else request.site.turns.pop(turn.id, None)
+    turn = _turn(request, request.asked(Subject).id)
+    if turn.results is None:
+        turn.stop()
+    else:
+        request.site.turns.pop(turn.id, None)
     return Result("")
 
 

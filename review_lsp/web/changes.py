@@ -17,7 +17,9 @@ from review_lsp.core.text import Span, count_lines
 from review_lsp.review.batches.queue import current_turn
 from review_lsp.review.landing.preview import preview_url
 from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.session.overview import Overview
+from review_lsp.review.verdicts.accepting import plan_approval
 from review_lsp.web.layout import Layout, Remark
 from review_lsp.web.requests import PageRequest
 
@@ -31,10 +33,6 @@ class View(Struct):
     unfold: bool = False
     reveal: bool = False
     opened: list[tuple[int, int]] = []
-
-
-class Seen(Struct):
-    sights: list[str] = []
 
 
 class FileEntry(NamedTuple):
@@ -107,7 +105,8 @@ def _file(request: PageRequest, view: View) -> dict[str, Any]:
         "layout": layout,
         "folded": folded,
         "revealed": view.reveal,
-        "sight": request.site.sights.keep(change),
+        "drawn": request.site.drawn.keep(change),
+        "unseen": [hunk.id for hunk in unseen_hunks(review, [change])[change.path] if not hunk.accepted],
     }
 
 
@@ -128,11 +127,7 @@ def bar(request: PageRequest) -> Response:
 
 
 def approve_dialog(request: PageRequest) -> Response:
-    sights, changes = request.site.sights, request.overview.changes
-    shown = sights.shown(request.asked(Seen).sights)
-    seen = sum(len(shown.hunks(change)) for change in changes)
-    unseen = sum(len(change.hunks) for change in changes) - seen
-    return request.render("dialogs/approve.html", seen=seen, unseen=unseen, rest=sights.keep(*changes))
+    return request.render("dialogs/approve.html", plan=plan_approval(request.review, request.overview.changes))
 
 
 def settings_dialog(request: PageRequest) -> Response:

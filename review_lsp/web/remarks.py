@@ -10,7 +10,7 @@ from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import find_finding, list_dismissed
 from review_lsp.review.remarks.triage import comment_text
 from review_lsp.review.views import file_view
-from review_lsp.web.actions import Named
+from review_lsp.web.actions import Subject
 from review_lsp.web.requests import PageRequest
 
 MOST_FINDINGS = 100  # on one page, worst first
@@ -40,13 +40,13 @@ def findings_page(request: PageRequest) -> Response:
 
 def evidence_part(request: PageRequest) -> Response:
     """Fetched when it is opened, because each takes a diff of the whole turn."""
-    changes = evidence.for_comment(request.review, request.asked(Named).id)
+    changes = evidence.for_comment(request.review, request.asked(Subject).id)
     return request.render("parts/evidence.html", files=[file_view(change) for change in changes])
 
 
 def text_to_edit(request: PageRequest) -> Response:
     """A comment as it was written: saving what the page shows, masked, would destroy some of it."""
-    named = request.asked(Named)
+    named = request.asked(Subject)
     if named.path:
         return PlainTextResponse(comment_text(find_finding(request.review, named.id, named.path)))
     return PlainTextResponse(find_comment(request.review, named.id).text)

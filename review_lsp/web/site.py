@@ -5,9 +5,9 @@ import os
 from review_lsp.core.language import first_known
 from review_lsp.review.session.live import Live
 from review_lsp.review.state.review import Review
+from review_lsp.web.drawn import DrawnFiles
 from review_lsp.web.events import Events
 from review_lsp.web.guard import Access
-from review_lsp.web.sights import Sights
 from review_lsp.web.turns import Turn
 
 
@@ -17,7 +17,7 @@ class Site:
         self.name = os.path.basename(review.repository.root)
         self.language = first_known([review.user_config.language or ""])
         self.events = Events()
-        self.sights = Sights()
+        self.drawn = DrawnFiles()
         self.turns: dict[str, Turn] = {}
         self.live = self._follow(review)
 
@@ -30,7 +30,7 @@ class Site:
         self.events.close()
         self.live.close()
         for turn in self.turns.values():
-            turn.cancel()
+            turn.stop()
         for turn in self.turns.values():
             turn.wait()
 

@@ -3,37 +3,40 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import copy_context
 from queue import SimpleQueue
 
 from review_lsp.agents.audience import Audience, PermissionRequest, Progress
+from review_lsp.commands.batches import Delivery
+from review_lsp.commands.context import Job
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.result import Result
 from review_lsp.review.batches.timeline import Receipt
 
 MOST_PASSAGES = 200  # of each worktree's output
 LONGEST_PASSAGE = 20_000
 
-Results = dict[str, Receipt | ReviewError]  # by worktree
+Results = Mapping[str, Receipt | ReviewError]  # by worktree
 
 
-class Turn:
+class Turn(Job):
     """It goes on when the page is closed, and a question waits until one is opened again."""
 
-    def __init__(self, send: Callable[["Turn"], Results], changed: Callable[[], None]) -> None:
+    def __init__(self, send: Callable[[Job], Result], changed: Callable[[], None]) -> None:
+        super().__init__()
         self.id = os.urandom(6).hex()
         self.output: dict[str, deque[Progress]] = {}
         self.questions: dict[str, tuple[PermissionRequest, SimpleQueue[str | None]]] = {}
         self.results: Results | None = None
         self._changed = changed
-        self._cancel = threading.Event()
         self._thread = threading.Thread(target=copy_context().run, args=[self._run, send])
         self._thread.start()
 
     def audience(self, root: str) -> Audience:
         output = self.output.setdefault(root, deque(maxlen=MOST_PASSAGES))
-        return Audience(lambda progress: self._hear(output, progress), self._ask, self._cancel)
+        return Audience(lambda progress: self._hear(output, progress), self._ask, self.cancel)
 
     def answer(self, question: str, choice: str | None) -> None:
         if (asked := self.questions.pop(question, None)) is None:
@@ -41,29 +44,31 @@ class Turn:
         request, answers = asked
         answers.put(choice if any(offered.id == choice for offered in request.choices) else None)
 
-    def cancel(self) -> None:
-        self._cancel.set()
+    def stop(self) -> None:
+        self.cancel.set()
         self._refuse_all()
 
     def wait(self) -> None:
         self._thread.join()
 
-    def _run(self, send: Callable[["Turn"], Results]) -> None:
+    def _run(self, send: Callable[[Job], Result]) -> None:
         results: Results = {"": ReviewError(_("The turn broke off."), hint=_("The timeline shows what became of it."))}
         try:
-            results = send(self)
+            delivery = send(self)
+            assert isinstance(delivery, Delivery)
+            results = delivery.receipts
         except ReviewError as error:
             results = {"": error}
         finally:
             self.results = results
-            self.cancel()
+            self.stop()
             self._changed()
 
     def _hear(self, output: deque[Progress], progress: Progress) -> None:
         if progress.kind == "thought":
             return
         if progress.kind == "text" and output and output[-1].kind == "text":
-            # Joined, so that a secret which arrives in pieces is recognised.
+            # One passage, not one for each line.
             output[-1] = Progress("text", (output[-1].text + progress.text)[-LONGEST_PASSAGE:])
         else:
             output.append(progress)
@@ -72,7 +77,7 @@ class Turn:
     def _ask(self, request: PermissionRequest) -> str | None:
         answers: SimpleQueue[str | None] = SimpleQueue()
         self.questions[os.urandom(6).hex()] = request, answers
-        if self._cancel.is_set():
+        if self.cancel.is_set():
             self._refuse_all()
         self._changed()
         return answers.get()

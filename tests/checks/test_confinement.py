@@ -16,7 +16,7 @@ def test_a_reviewer_works_in_a_masked_copy_without_ignored_files_hooks_or_links(
     repo = ai.repo
     files = {".gitignore": "local.txt\n", "keys.py": f"key = '{TOKEN}'\n", ".claude/rules/a.md": "Rule."}
     repo.commit(files | dict.fromkeys([".claude/settings.json", "web/.gemini/settings.json", "opencode.json"], "{}"))
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.write("local.txt", "private")
     repo.write("cart.py", f"other = '{TOKEN}'\n")
     (repo.root / "link").symlink_to(repo.root / "local.txt")
@@ -84,7 +84,7 @@ def test_no_value_of_a_secret_file_reaches_a_reviewer_even_after_a_rename(ai):
     repo, settings = ai.repo, "".join(f"SETTING_{n}=plain-value-{n}\n" for n in range(9))
     repo.commit({".env": settings, "deploy/.pgpass": "db:5432:shop:app:plain-value\n"})
     repo.run("diff")
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.git("mv", ".env", "notes.txt")
     repo.write("notes.txt", settings + "EXTRA=plain-value-too\n")
     repo.write("prod.env", "MODE=plain-value\n")

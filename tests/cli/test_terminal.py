@@ -5,7 +5,6 @@ import re
 import pytest
 
 from review_lsp import __version__
-from review_lsp.cli.main import COMMANDS
 from tests.repo import numbered
 
 
@@ -100,6 +99,6 @@ def test_the_preview_opens_in_the_browser(repo):
 
 def test_version_help_and_completion(repo):
     assert repo.run("--version") == f"review-lsp {__version__}\n"
-    assert all(f"  {name} " in repo.run("--help") for name in list(COMMANDS)[:1] + list(COMMANDS)[-1:])
+    assert repo.run("--help").index("Every day:\n  status ") < repo.run("--help").index("  undo ")
     script = 'eval "$(review-lsp completion bash)"; COMP_WORDS=(review-lsp comment res); COMP_CWORD=2'
     assert repo.sh(script + '; _review_lsp_completion review-lsp; echo "$COMPREPLY"') == "resolve\n"

@@ -94,14 +94,12 @@ async def test_a_buffer_that_is_behind_the_disk_hides_nothing(editor, repo):
     assert repo.added() == ["late"]
 
 
-async def test_approve_leaves_out_a_file_that_was_written_after_the_last_look(editor, repo):
-    repo.write("b.py", "early\n")
+async def test_approve_leaves_out_a_file_that_was_only_listed(editor, repo):
+    repo.write("b.py", "unopened\n")
     await editor.lenses("a.py")
-    repo.sh("sleep 0.05; echo late > c.py")  # file times are coarse
-    await editor.actions("a.py", 3)  # the menu that offers Approve is no new look
-    notes = (await editor.do("approve"))["notes"]
-    assert repo.added() == ["late"]
-    assert "1 file that you had not opened" in notes[-1]
+    await editor.ask("files")
+    assert (await editor.do("approve"))["notes"] == ["1 hunk that you have not seen stays unreviewed."]
+    assert repo.added() == ["unopened"]
 
 
 async def test_only_another_writer_under_unsaved_edits_is_warned_of(editor, repo):
@@ -191,7 +189,7 @@ async def test_merge_asks_only_once_it_could_go_ahead(changed, start):
     changed.sh("git checkout -qb work; git commit -qam Work")
     editor = await start()
     assert "2 unreviewed hunks" in await refusal(editor.do("merge"))
-    await editor.do("approve")
+    await editor.do("approve", unseen=True)
     assert await editor.do("merge") is None
     assert editor.questions == ["Merge work into main? Nothing is pushed."]
     editor.answer = "Merge"

@@ -52,7 +52,7 @@ def test_comments_on_lines_removed_lines_files_and_the_review(repo):
 def test_comments_follow_a_rename_even_once_it_is_approved_and_committed(repo):
     repo.comment("cart.py")
     repo.comment("cart.py:3")
-    repo.sh("git mv cart.py basket.py; git commit -qm Rename; review-lsp approve")
+    repo.sh("git mv cart.py basket.py; git commit -qm Rename; review-lsp approve --unseen")
     assert [place[:2] for place in places(repo)] == [("basket.py", None), ("basket.py", 3)]
 
 

@@ -18,14 +18,14 @@ def test_approval_covers_what_was_shown_in_another_scope_or_before_branching(rep
     repo.write("seen", "seen\n")
     person("diff", "--scope", looked)
     repo.sh(f"{script}; echo late >late")
-    person("approve")
+    person("approve", "--unseen")
     assert person.lines() == ["+late"]
 
 
 def test_a_listing_counts_even_if_the_pager_is_closed(repo, person):
     repo.write("long", numbered(20_000))
     repo.sh("review-lsp diff | head -1; echo late >late")
-    person("approve")
+    person("approve", "--unseen")
     assert person.lines() == ["+late"]
 
 
@@ -34,14 +34,14 @@ def test_a_reset_that_drops_approved_work_is_a_revert(repo, person, reset, shown
     person("status")
     repo.commit({"g": "guard\n"})
     person.lines()
-    person("approve")
+    person("approve", "--unseen")
     person.lines()
     repo.git("reset", "-q", reset, "HEAD~")
     assert person.lines() == shown
-    person("approve")
+    person("approve", "--unseen")
     repo.commit({"h": "next\n"})
     assert person.lines() == ["+next"]
-    person("approve")
+    person("approve", "--unseen")
     assert (person.lines(), json.loads(person("diff", "--json"))["base"]) == ([], repo.git("rev-parse", "@").strip())
 
 
@@ -98,7 +98,7 @@ def test_in_a_fork_the_projects_later_commits_do_not_show(repo, person, branch):
 def test_a_branchs_name_used_again_starts_a_new_review_unless_it_is_the_same_work(repo, person, start, comments):
     repo.git("checkout", "-qb", "work")
     repo.commit({"g": "old\n"})
-    person("approve")
+    person("approve", "--unseen")
     person("comment", "add", "g:1", "Old")
     repo.sh(f"git branch kept; git checkout -q main; git branch -qD work; git checkout -qb work {start}")
     assert (person.lines(), person.comments()) == ([], comments)
@@ -114,12 +114,12 @@ def test_approved_commits_stay_accepted_through_a_rebase_without_an_upstream(rep
     person("status")
     repo.commit({"f": numbered(30, l3="ours")})
     person.lines()
-    person("approve")
+    person("approve", "--unseen")
     person.lines()
     repo.at("../colleague").commit({"f": numbered(30, l20="theirs")})
     repo.sh(f"{script}; git pull -q --rebase ../colleague main")
     assert person.lines() == shown
-    person("approve")
+    person("approve", "--unseen")
     assert (person.lines(), json.loads(person("diff", "--json"))["base"]) == ([], repo.git("rev-parse", "@").strip())
 
 
@@ -136,7 +136,7 @@ def test_approved_commits_stay_accepted_through_a_rebase_without_an_upstream(rep
 )
 def test_accepted_work_that_left_with_a_branch_is_no_revert_but_any_other_loss_is(repo, person, script, shown):
     repo.sh("sed -i 's/line 3$/ours/' f; echo new >g")
-    person("approve")
+    person("approve", "--unseen")
     repo.sh(script)
     assert person.lines() == shown
     repo.sh("git checkout -qf next")
@@ -234,7 +234,7 @@ def test_an_id_never_decides_two_files(repo, person):
     for script in ("mv f g", "cp g f"):
         repo.sh(script)
         person.hunks()
-        person("approve")
+        person("approve", "--unseen")
     repo.sh("sed -i 's/line 3$/same/' f g")
     key = person.hunks()[0]["id"]
     assert "Two files" in person("reject", key, code=3)

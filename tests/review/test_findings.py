@@ -91,7 +91,7 @@ def test_a_dismissal_does_not_cover_the_same_text_elsewhere(repo):
 
 def test_a_dismissal_of_removed_code_ends_when_more_is_removed(repo):
     repo.commit({"a.py": "x\ndef pay(): ...\ndef ship(): ...\n"})
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.write("a.py", "x\ndef ship(): ...\n")
     triage.dismiss(opened(repo), PERSON, listed(repo)[0])
     assert listed(repo) == []

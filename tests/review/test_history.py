@@ -97,7 +97,7 @@ def test_approving_moves_the_base_and_undo_moves_it_back(repo):
     repo.commit({"new": "a\nb\n"})
     repo.write("new", "a\nb\nc\n")
     repo.run("diff")
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     assert (repo.json("diff")["base"], repo.hunks()) == (repo.git("rev-parse", "HEAD").strip(), [])
     repo.run("undo")
     assert (repo.json("diff")["base"], repo.added()) == (start, ["a", "b", "c"])
@@ -108,7 +108,7 @@ def test_approving_does_not_pass_a_commit_that_holds_rejected_text(repo):
     repo.run("status")
     repo.commit({"f": numbered(30, l3="bad", l27="good")})
     repo.run("reject", repo.hunks()[0]["id"])
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     assert repo.hunks() == []
     assert "would still ship" in repo.run("status")
 
@@ -122,8 +122,8 @@ def test_commits_before_the_first_review_of_an_empty_repository_stay_in_it(repo)
 
 def test_accepted_text_that_the_trunk_later_reverts_does_not_haunt(repo, upstream):
     repo.write("f", numbered(30, l3="ours"))
-    repo.run("approve")
-    repo.sh("git commit -qam Work; git push -q; review-lsp approve; review-lsp status")
+    repo.run("approve", "--unseen")
+    repo.sh("git commit -qam Work; git push -q; review-lsp approve --unseen; review-lsp status")
     upstream.sh("git pull -q; git revert --no-edit HEAD; git push -q")
     repo.git("pull", "-q")
     assert repo.hunks() == []
@@ -132,7 +132,7 @@ def test_accepted_text_that_the_trunk_later_reverts_does_not_haunt(repo, upstrea
 def test_a_conflict_with_the_new_base_is_unreviewed_again(repo, upstream):
     repo.git("checkout", "-qb", "work")
     repo.commit({"f": numbered(30, l3="accepted", l15="ours")})
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     colleague_pushes(upstream)
     repo.sh("git pull -q --rebase -X theirs origin main")
     assert [(hunk["removed"], hunk["added"]) for hunk in repo.hunks()] == [(["theirs"], ["ours"])]
@@ -183,7 +183,7 @@ def test_work_stays_in_review_on_a_trunk_that_is_first_seen_after_the_merge(repo
     repo.commit({"f": numbered(9)})
     repo.git("checkout", "-qb", "work")
     repo.commit({"f": numbered(9, l3="work")})
-    repo.run("approve" if approved else "status")
+    repo.sh("review-lsp approve --unseen" if approved else "review-lsp status")
     repo.sh("git checkout -q main; git merge -q work; git branch -qd work")
     assert repo.added() == ([] if approved else ["work"])
 
@@ -197,7 +197,7 @@ def test_what_was_accepted_and_then_committed_on_a_branch_stays_accepted_on_the_
         repo.run("status")
     repo.git("checkout", "-qb", "work")
     repo.write("f", numbered(9, l3="work"))
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.commit({"f": numbered(9, l3="work", **late)})
     repo.sh(f"git checkout -q main; {merge}")
     assert repo.added() == (["work", "late"] if late else [])
@@ -213,7 +213,7 @@ def test_a_colleagues_branch_brings_none_of_the_trunks_commits_into_review(repo)
     repo.git("clone", "-q", ".", "../clone")
     clone = repo.at("../clone")
     clone.git("checkout", "-q", "theirs")
-    clone.run("approve")
+    clone.run("approve", "--unseen")
     repo.git("merge", "-q", "--no-edit", "theirs")
     clone.sh("git checkout -q main; git pull -q")
     assert clone.added() == []

@@ -13,7 +13,7 @@ def test_a_rejection_never_drops_a_staged_file_that_is_in_its_way(repo, person):
     for scope in ("auto", "staged"):
         assert "in its way" in person("reject", "d/a", "--scope", scope, code=3)
         assert repo.git("show", ":d") == "only-staged\n"
-    person("reject", ".")
+    person("reject", ".", "--unseen")
     assert repo.git("status", "--porcelain") == ""
     person("undo")
     assert (repo.git("show", ":d"), repo.read("d")) == ("only-staged\n", "later\n")

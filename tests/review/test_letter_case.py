@@ -46,7 +46,7 @@ def test_a_change_of_case_is_a_rename_that_can_be_rejected_and_undone(repo, move
     repo.write(path, numbered(30, l5="five"))
     assert [(file["old_path"], file["path"]) for file in repo.files().values()] == [("Src/Cart.py", path)]
     assert repo.added(path) == ["five"]
-    repo.run("reject", ".")
+    repo.run("reject", ".", "--unseen")
     assert on_disk(repo) == {"Src/Cart.py": numbered(30)}
     assert not repo.git("status", "--porcelain")
     repo.run("undo")

@@ -31,7 +31,7 @@ def test_merge_says_all_that_remains(repo, work):
 def test_a_reviewed_branch_lands_and_is_not_reviewed_twice(repo, work, diverged):
     if diverged:
         repo.commit({"f": numbered(30, l27="trunk")})
-    work.run("approve")
+    work.run("approve", "--unseen")
     assert "Merged work into main" in work.run("merge")
     assert repo.read("f") == numbered(30, l3="work", **{"l27": "trunk"} if diverged else {})
     assert (repo.git("status", "--porcelain"), repo.added()) == ("", ["trunk"] * diverged)
@@ -41,7 +41,7 @@ def test_a_base_that_is_checked_out_nowhere_just_moves(repo):
     repo.commit({"f": "a\n"})
     repo.sh(
         "review-lsp status; git checkout -qb work; echo b >f; git commit -qam Work; "
-        "review-lsp approve; review-lsp merge"
+        "review-lsp approve --unseen; review-lsp merge"
     )
     assert tip(repo) == repo.git("rev-parse", "HEAD")
     repo.git("checkout", "-q", "main")
@@ -53,7 +53,7 @@ def test_a_base_that_is_checked_out_nowhere_just_moves(repo):
     [("sed -i 3d f; git commit -qam Clash", "would conflict in f"), ("echo x >>f", "uncommitted work on main")],
 )
 def test_a_conflict_or_a_dirty_base_leaves_everything_as_it_was(repo, work, script, words):
-    work.run("approve")
+    work.run("approve", "--unseen")
     repo.sh(script)
     before = tip(repo), repo.git("status", "--porcelain"), repo.read("f")
     assert words in work.refused("merge")
@@ -62,7 +62,7 @@ def test_a_conflict_or_a_dirty_base_leaves_everything_as_it_was(repo, work, scri
 
 def test_an_ignored_file_in_the_way_is_named(repo, work):
     work.commit({"built": "theirs\n"})
-    work.run("approve")
+    work.run("approve", "--unseen")
     repo.write(".git/info/exclude", "built\n")
     repo.write("built", "mine\n")
     assert "merge: built" in work.refused("merge")

@@ -84,7 +84,7 @@ def test_a_forks_pull_request_is_reviewed_without_touching_the_checkout(repo, fo
 
 def test_after_a_force_push_only_what_is_new_shows(repo, fork):
     worktree = enter(repo)
-    worktree.run("approve")
+    worktree.run("approve", "--unseen")
     fork.git("reset", "-q", "--hard", "origin/main")
     push(fork, {"f": numbered(30, l3="theirs", l27="newer")})
     assert worktree.added("--scope", "pr:7") == ["newer"]

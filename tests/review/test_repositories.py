@@ -33,7 +33,7 @@ def round_trip(repo, change, kinds):
     for _ in hunks:
         repo.run("undo")
     assert snapshot(repo) == changed
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     assert repo.hunks() == []
 
 
@@ -127,7 +127,7 @@ def test_submodules_and_nested_repositories_are_shown_and_reviewed_from_inside(r
     }
     assert "repository of its own" in repo.refused("reject", "lib")
     assert repo.at("lib").added() == ["edited"]
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.write("lib/f", "edited again\n")
     assert list(repo.files()) == ["lib"]
 
@@ -146,7 +146,7 @@ def test_nothing_is_read_or_written_through_a_link(repo, tmp_path):
     assert "private" not in repo.run("diff")
     assert "in its way" in repo.refused("reject", repo.files()["d/f"]["hunks"][0]["id"])
     assert "outside the worktree" in repo.refused("comment", "add", "d/f:1", "x", code=2)
-    repo.run("reject", ".")
+    repo.run("reject", ".", "--unseen")
     assert (repo.read("d/f"), Path(outside, "f").read_text()) == ("ours\n", "private\n")
 
 
@@ -161,7 +161,7 @@ def test_a_change_cannot_mark_itself_generated(repo):
 def test_a_file_that_is_ignored_later_is_not_shown_as_deleted(repo):
     repo.commit()
     repo.write("notes", "x\n")
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.write(".gitignore", "notes\n")
     assert list(repo.files()) == [".gitignore"]
 
@@ -173,7 +173,7 @@ def test_a_flood_of_untracked_files_is_one_entry_that_cannot_be_approved(repo):
         "src/deps": "folder",
         "src/f": "text",
     }
-    assert "10002 untracked files" in repo.run("approve")
+    assert "10002 untracked files" in repo.run("approve", "--unseen")
     assert list(repo.files()) == ["src/deps"]
 
 

@@ -36,7 +36,7 @@ def test_scope_and_filter_are_remembered(repo):
     repo.write("docs/page", "changed\n")
     repo.run("scope", "working", "docs")
     assert (repo.added(), repo.run("scope")) == (["changed"], "working (docs)\n")
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.run("scope", "working")
     assert repo.added() == ["staged", "edited"]
 
@@ -57,17 +57,17 @@ def test_read_only_scopes_take_comments_but_no_rejection(repo, scope):
 
 
 def test_accepted_text_carries_between_scopes(repo):
-    repo.run("approve", "--scope", "staged")
+    repo.run("approve", "--unseen", "--scope", "staged")
     assert repo.added() == ["committed", "edited"]
-    repo.run("approve", "--scope", "commit:HEAD")
+    repo.run("approve", "--unseen", "--scope", "commit:HEAD")
     assert repo.added() == ["edited"]
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     assert repo.added("--scope", "working") == []
 
 
 def test_text_accepted_in_a_scope_that_shows_other_code_does_not_carry(repo):
     repo.sh("git stash -q; git checkout -q main")
-    repo.run("approve", "--scope", "commit:work")
+    repo.run("approve", "--unseen", "--scope", "commit:work")
     assert repo.hunks() == []
 
 

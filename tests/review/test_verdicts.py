@@ -184,7 +184,7 @@ def test_a_locked_index_refuses_a_staged_rejection_whole(repo):
 def test_rejecting_everything_cleans_the_index_too_and_undo_restores_it(repo, change):
     repo.sh(change)
     before = repo.git("ls-files", "--stage"), repo.git("status", "--porcelain"), repo.git("diff")
-    repo.run("reject", ".")
+    repo.run("reject", ".", "--unseen")
     assert repo.git("status", "--porcelain") == ""
     repo.run("undo")
     assert (repo.git("ls-files", "--stage"), repo.git("status", "--porcelain"), repo.git("diff")) == before

@@ -46,8 +46,11 @@ class Served:
         said = json.loads(self._text(self.request(self.link(f"/do/{verb}"), json.dumps(body)), code))
         return " ".join([said["message"], *said["notes"]])
 
-    def sight(self, path):
-        return re.search(r'data-sight="(\w*)"', self.get("/part/file", path=path))[1]
+    def drawn(self, path):
+        return re.search(r'data-drawn="(\w*)"', self.get("/part/file", path=path))[1]
+
+    def see(self, path):
+        self.do("see", drawn=self.drawn(path))
 
     def stop(self):
         """As Ctrl-C does. Returns its standard error."""

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import time
@@ -6,7 +7,8 @@ import pytest
 
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import FILE, Version
-from review_lsp.web import rendering, sights
+from review_lsp.core.errors import StaleHunk
+from review_lsp.web import drawn, rendering
 from tests.repo import numbered
 
 SECRET = "ghp_" + "aB3dE5fG7h" * 4
@@ -108,54 +110,64 @@ def test_markup_secrets_and_direction_marks_reach_no_page(repo, serve):
         assert not re.search(f"<img|<i>branch|\u202e|{SECRET[4:]}", page)
 
 
-def test_accepting_a_file_covers_what_was_shown_of_it(served, repo):
-    sight = served.sight("a.txt")
+def test_accepting_a_file_covers_what_was_seen_of_it(served, repo):
+    served.see("a.txt")
     repo.write("a.txt", numbered(30, l3="first", l12="later", l20="second"))
-    assert "1 hunk that you have not seen" in served.do("accept", path="a.txt", sight=sight)
+    served.drawn("a.txt")  # a repaint is no look
+    assert "1 hunk that you have not seen" in served.do("accept_file", path="a.txt")
     assert repo.added("a.txt") == ["later"]
 
 
-@pytest.mark.parametrize("verb", ["accept", "reject"])
-def test_a_file_that_was_not_shown_gets_no_verdict(served, repo, verb):
-    for sight in ("", "unknown", served.sight("a.txt")):
-        assert "changed after you looked" in served.do(verb, 409, path="b.txt", sight=sight)
+def test_what_was_seen_on_the_page_counts_in_the_terminal(served, repo):
+    served.see("a.txt")
+    repo.run("approve")
+    assert repo.added() == ["changed"]
+
+
+def test_a_rejected_hunk_that_is_written_again_is_unseen(served, repo):
+    before, key = repo.read("b.txt"), repo.json("status", "b.txt")["files"][0]["hunks"][0]["id"]
+    served.see("b.txt")
+    served.do("reject", path="b.txt", hunk=key)
+    repo.write("b.txt", before)
+    assert f'data-unseen="{key}"' in served.get("/part/file", path="b.txt")
+    served.do("approve")
     assert repo.added("b.txt") == ["changed"]
 
 
 def test_approving_covers_only_the_files_that_were_opened(served, repo):
-    served.do("approve", sights=[])
-    assert len(repo.hunks()) == 3
-    served.do("approve", sights=[served.sight("a.txt")], text="Good.")
+    assert "3 hunks that you have not seen" in served.do("approve")
+    served.see("a.txt")
+    served.do("approve", note="Good.")
     assert repo.added() == ["changed"]
     assert [comment["text"] for comment in repo.comments()] == ["Good."]
-    assert repo.json("log")["entries"][0]["front_end"] == "web"
+    assert "web" in [entry["front_end"] for entry in repo.json("log")["entries"] if entry["verb"] == "approve"]
 
 
 def test_approving_the_rest_stops_at_what_the_dialog_counted(served, repo):
-    rest = re.search(r'name="rest" value="(\w+)"', served.get("/part/approve"))[1]
+    rest = re.search(r"checkbox. data-with='(.*?)'", served.get("/part/approve"))[1]
     repo.write("c.txt", "later\n")
-    served.do("approve", sights=[], rest=rest)
+    served.do("approve", **json.loads(rest))
     assert repo.added() == ["later"]
 
 
 def test_a_very_long_change_is_unseen_until_it_is_unfolded(repo, serve):
     repo.write("long.txt", numbered(6000))
     served = serve()
-    assert served.sight("long.txt") == ""
+    assert served.drawn("long.txt") == ""
     assert "line 6000" in served.get("/part/file", path="long.txt", unfold=True)
 
 
 def test_a_comment_lands_on_the_line_that_was_shown(served, repo):
-    sight = served.sight("a.txt")
+    drawn = served.drawn("a.txt")
     repo.write("a.txt", "new\nlines\n" + repo.read("a.txt"))
-    served.do("comment", path="a.txt", sight=sight, line=20, text="This one.")
+    served.do("comment", path="a.txt", drawn=drawn, line=20, text="This one.")
     assert [(comment["line"], comment["excerpt"]) for comment in repo.comments()] == [(22, ["second"])]
 
 
 def test_everything_shows_what_undoes_accepted_text(repo, serve):
     repo.commit({"a.txt": numbered(30)})
     repo.write("a.txt", numbered(30, l3="kept", l10="approved", l20="also approved"))
-    repo.run("approve")
+    repo.run("approve", "--unseen")
     repo.write("a.txt", numbered(30, l3="kept", l20="edited again"))
     page = serve().get("/part/file", path="a.txt", everything=True)
     assert re.findall(r'id="hunk-(\w+)" class="hunk open"', page) == [hunk["id"] for hunk in repo.hunks()]
@@ -176,7 +188,9 @@ def test_every_kind_of_change_can_be_shown_and_accepted(repo, serve):
     for path, file in files.items():
         page = served.get("/", path=path)
         assert re.findall(r'id="hunk-(\w+)"', page) == [hunk["id"] for hunk in file["hunks"]]
-    served.do("approve", sights=[served.sight(path) for path in files])
+    for path in files:
+        served.see(path)
+    served.do("approve")
     assert not repo.hunks()
 
 
@@ -197,8 +211,8 @@ def test_bad_requests_are_explained(served, repo):
     assert "empty" in served.do("comment", 400, text=" ")
     assert "no line 99" in served.do("comment", 409, path="a.txt", line=99, text="x")
     assert "outside" in served.do("comment", 400, path="../env/bin/review-lsp", text="x")
-    assert "Reload" in served.do("comment", 409, path="a.txt", sight="forgotten", line=1, text="x")
-    assert "HTTP" in served.do("preview", 400, text="javascript:alert(1)")
+    assert "Reload" in served.do("comment", 409, path="a.txt", drawn="forgotten", line=1, text="x")
+    assert "HTTP" in served.do("preview", 400, url="javascript:alert(1)")
     assert "no run" in served.get("/runs/r1", 409)
     assert served.request(served.link("/do/comment"), b"\xff{").status == 400
     assert not repo.comments()
@@ -206,26 +220,28 @@ def test_bad_requests_are_explained(served, repo):
 
 def test_an_error_is_never_a_clean_review(served, repo):
     repo.git("branch", "other")
-    served.do("scope", text="branch:other")
+    served.do("scope", scope="branch:other")
     repo.git("branch", "-D", "other")
     page = served.get("/", 409)
     assert "other" in page and "Nothing left" not in page
     assert "branch:other" in served.get("/part/settings")
-    served.do("scope", text="auto")
+    served.do("scope", scope="auto")
     assert "3 unreviewed hunks" in served.get("/")
 
 
 def test_a_page_that_an_agent_started_decides_nothing(served, repo, serve):
     driven = serve(REVIEW_LSP_AGENT="1")
-    assert "Only the person" in driven.do("approve", 409, sights=[driven.sight("a.txt")])
-    assert "Only the person" in driven.do("submit", 409, text="Go")
+    assert "Only the person" in driven.do("approve", 409)
+    assert "Only the person" in driven.do("submit", 409, note="Go")
 
 
-def test_the_longest_unused_sights_are_forgotten(monkeypatch):
-    monkeypatch.setattr(sights, "MOST_BYTES", 25_000)
-    kept = sights.Sights()
+def test_the_files_that_were_drawn_longest_ago_are_forgotten(monkeypatch):
+    monkeypatch.setattr(drawn, "MOST_BYTES", 25_000)
+    kept = drawn.DrawnFiles()
     keys = [kept.keep(FileChange(path, path, None, Version(FILE, b"x" * 10_000), ())) for path in "abac"]
-    assert set(kept.shown(keys).files) == {"a", "c"}
+    assert [kept.find(key).path for key in keys[2:]] == ["a", "c"]
+    with pytest.raises(StaleHunk):
+        kept.find(keys[1])
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from review_lsp.agents import discovery
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.failures import Cancelled, gist
+from review_lsp.agents.output import MaskedOutput
 from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import Batch, Route
@@ -57,7 +58,12 @@ def submit(review: Review, actor: Actor, order: Order, audience: Audience) -> Re
         # After the claim, so that what this gives back to the queue does not leave again unseen.
         for settled_one in settle(review, audience):
             audience.notice(sentences(settled_one.message, *settled_one.notes))
-        asyncio.run(driving.drive(review, key, agent, audience, fresh=order.fresh))
+        output = MaskedOutput(audience.progress)
+        try:
+            masked = structs.replace(audience, progress=output.write)
+            asyncio.run(driving.drive(review, key, agent, masked, fresh=order.fresh))
+        finally:
+            output.end_line()
     return receipt(states.find(review, key))
 
 

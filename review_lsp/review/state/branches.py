@@ -7,7 +7,7 @@ from review_lsp.git import history
 from review_lsp.git.history import Head, ReflogEntry
 from review_lsp.git.repository import Repository
 from review_lsp.review.state.auto_base import inherited_pin
-from review_lsp.store import baselines, comments, findings, rejections, reviews
+from review_lsp.store import baselines, comments, findings, rejections, reviews, seen
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Pin, ReviewRecord
 
@@ -54,7 +54,7 @@ def _first_sight(repository: Repository, store: Store, head: Head) -> ReviewReco
         record.pin = pin
         reviews.set_pin(store, record.id, pin)
         if parent:
-            reviews.inherit_shown(store, record.id, parent.id)
+            seen.inherit(store, record.id, parent.id)
             baselines.inherit(store, record.id, parent.id, before)
             comments.inherit(store, record.id, parent.id, before)
             rejections.inherit(store, record.id, parent.id, before)

@@ -1,10 +1,11 @@
 """Accept and approve: moving hunks into the baseline. Neither touches a file or git's index."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec import Struct
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_accept
-from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, spoken
@@ -13,11 +14,20 @@ from review_lsp.core.result import Result
 from review_lsp.core.text import is_utf8, split_lines
 from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.remarks.comments import require_text
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.advancing import move_base, store_accepted
-from review_lsp.review.verdicts.selection import Picked, Selection, changed_since_shown, describe, pick, unseen_note
-from review_lsp.store import comments, rejections
+from review_lsp.review.verdicts.selection import (
+    Picked,
+    Selection,
+    coverage,
+    describe,
+    nothing_seen,
+    pick,
+    unseen_note,
+)
+from review_lsp.store import comments
 
 Decided = list[tuple[FileChange, list[Hunk]]]
 
@@ -27,11 +37,11 @@ def accept(review: Review, actor: Actor, selection: Selection) -> Result:
     with exclusively(review):
         picked = pick(review, selection)
         for one in picked:
-            if any(hunk.kind in ("folder", "conflict") for hunk in (one.change.hunks if one.whole else one.named)):
+            if any(hunk.kind in ("folder", "conflict") for hunk in (one.change.hunks if one.covered else one.named)):
                 raise undecidable(one.change)
-        decided, unseen = _as_seen(review, picked, selection.shown or Shown())
+        decided, unseen = _as_seen(picked)
         if not decided:
-            raise changed_since_shown()
+            raise nothing_seen(unseen)
         summary = in_each_language(lambda: _("Accepted {what}.").format(what=describe(decided)))
         entry = _accept(review, actor, "accept", summary, decided)
         if review.sides.base.held:  # others are building on our commits: someone who never approves would lag for ever
@@ -39,17 +49,32 @@ def accept(review: Review, actor: Actor, selection: Selection) -> Result:
     return Result(spoken(summary), unseen_note(unseen))
 
 
-def approve(review: Review, actor: Actor, shown: Shown, note: str = "") -> Result:
-    """Accept all that was shown: the next review holds only what came after."""
+class ApprovalPlan(Struct, frozen=True):
+    """The ids of the hunks that `approve` would take, and of those that it would leave."""
+
+    seen: list[str]
+    unseen: list[str]
+
+
+def plan_approval(review: Review, changes: Sequence[FileChange]) -> ApprovalPlan:
+    changes = [change for change in changes if _is_decidable(change)]
+    unseen = {hunk.id: None for hunks in unseen_hunks(review, changes).values() for hunk in hunks}
+    seen = [hunk.id for change in changes for hunk in change.hunks if hunk.id not in unseen]
+    return ApprovalPlan(seen, list(unseen))
+
+
+def approve(
+    review: Review, actor: Actor, note: str = "", *, unseen: bool = False, confirmed: Collection[str] | None = None
+) -> Result:
+    """Accept all that the person has seen, so that the review holds only what came after."""
     actor.require_person()
     note = note.strip() and require_text(note)
     with exclusively(review):
-        changes = list_changes(review, shown.last)
-        blocked = [change for change in changes if change.hunks[0].kind in ("folder", "conflict")]
-        picked = [
-            Picked(change, [], whole=True) for change in changes if change.hunks[0].kind not in ("folder", "conflict")
-        ]
-        decided, unseen = _as_seen(review, picked, shown)
+        changes = list_changes(review)
+        blocked = [change for change in changes if not _is_decidable(change)]
+        changes = [change for change in changes if _is_decidable(change)]
+        covered = coverage(review, Selection(unseen=unseen, confirmed=confirmed), changes)
+        decided, left = _as_seen([Picked(change, [], covered[change.path]) for change in changes])
         summary = in_each_language(
             lambda: _("Approved {what}.").format(what=describe(decided)) if decided else _("Nothing new to approve.")
         )
@@ -58,7 +83,7 @@ def approve(review: Review, actor: Actor, shown: Shown, note: str = "") -> Resul
         entry = _accept(review, actor, "approve", summary, decided) if decided else None
         if review.scope.kind == "auto":
             move_base(review, actor, entry)
-    notes = (*unseen_note(unseen), *(str(undecidable(change)) for change in blocked))
+    notes = (*unseen_note(left), *(str(undecidable(change)) for change in blocked))
     return Result(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
 
 
@@ -75,18 +100,21 @@ def undecidable(change: FileChange) -> ReviewError:
     )
 
 
-def _as_seen(review: Review, picked: Sequence[Picked], shown: Shown) -> tuple[Decided, int]:
-    """The hunks to accept, and how many stay unreviewed because they came later."""
-    rejected = rejections.hunk_ids(review.store, review.id) if any(one.whole for one in picked) else set()
+def _is_decidable(change: FileChange) -> bool:
+    return change.hunks[0].kind not in ("folder", "conflict")
+
+
+def _as_seen(picked: Sequence[Picked]) -> tuple[Decided, int]:
+    """The hunks to accept, and how many stay unreviewed because the person has not seen them."""
     decided, unseen = [], 0
-    for change, named, whole in picked:
-        hunks = named
-        if whole:
-            unseen += len({*change.hunks} - {*shown.hunks(change), *named})
-            if named:
-                hunks = list({*shown.hunks(change), *named})
+    for change, hunks, covered in picked:
+        if covered:
+            unchanged = covered.unchanged(change)
+            unseen += len(set(change.hunks).difference(unchanged, hunks))
+            if hunks:
+                hunks = list({*unchanged, *hunks})
             else:
-                change, hunks = shown.as_seen(change, rejected)
+                change, hunks = covered.as_seen(change)
         if hunks:
             decided.append((change, hunks))
     return decided, unseen

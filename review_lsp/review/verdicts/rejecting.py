@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_reject
-from review_lsp.core.changes.shown import Shown
 from review_lsp.core.changes.unstage import Staged, plan_unstage
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
@@ -19,7 +18,14 @@ from review_lsp.review.journal.writes import Write
 from review_lsp.review.remarks.comments import Commented, list_comments, require_text
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.accepting import Decided, undecidable
-from review_lsp.review.verdicts.selection import Selection, changed_since_shown, describe, pick, unseen_note
+from review_lsp.review.verdicts.selection import (
+    Selection,
+    changed_since_shown,
+    describe,
+    nothing_seen,
+    pick,
+    unseen_note,
+)
 from review_lsp.store import rejections, texts
 
 
@@ -56,10 +62,10 @@ def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, .
     picked = pick(review, selection)
     threads = Commented(list_comments(review) if selection.paths else ())
     decided, unseen, commented = [], 0, 0
-    for change, named, whole in picked:
+    for change, named, covered in picked:
         hunks = set(named)
-        if whole:
-            seen = (selection.shown or Shown()).hunks(change)
+        if covered:
+            seen = covered.unchanged(change)
             hunks.update(hunk for hunk in seen if not threads.are_on(change, hunk))
             unseen += len(set(change.hunks).difference(seen, named))
             commented += len(set(seen) - hunks)
@@ -70,7 +76,7 @@ def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, .
         "Skipped {count} hunk that has a comment.", "Skipped {count} hunks that have comments.", commented
     ).format(count=commented)
     if not decided:
-        raise ReviewError(skipped, hint=_("Reject a commented hunk by itself.")) if commented else changed_since_shown()
+        raise ReviewError(skipped, hint=_("Reject a commented hunk by itself.")) if commented else nothing_seen(unseen)
     return decided, (*unseen_note(unseen), *[skipped] * bool(commented))
 
 

@@ -1,46 +1,66 @@
 """From what the person pointed at to the hunks that it means now."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, NewType
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.shown import Shown
+from review_lsp.core.changes.seen import SeenFile
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.paths import parents, within
 from review_lsp.review.listing.changes import file_change, list_changes, require_known
+from review_lsp.review.listing.seen import last_seen
 from review_lsp.review.state.review import Review
+from review_lsp.store import seen
 
 FEW = 5
 
 
 class Selection(NamedTuple):
     ids: Sequence[str] = ()  # single hunks
-    paths: Sequence[str] = ()  # whole files and folders
-    shown: Shown | None = None  # what the person has seen of them
+    paths: Sequence[str] = ()  # whole files and folders, as far as the person has seen them
     file: str | None = None  # where the ids are, if that is known: it saves listing the tree
+    unseen: bool = False  # the paths cover what was not seen too
+    confirmed: Collection[str] | None = None  # the paths cover exactly these hunks, which a lens or a question named
+
+
+WholeFile = NewType("WholeFile", Selection)  # of the file or folder that a command was given on
 
 
 class Picked(NamedTuple):
     change: FileChange
     named: list[Hunk]  # by id
-    whole: bool  # the file was named
+    covered: SeenFile | None  # what a verdict on the whole file covers, if one was asked for
+
+
+def coverage(review: Review, selection: Selection, changes: Sequence[FileChange]) -> dict[str, SeenFile]:
+    """For each of these files, what a verdict on all of it covers."""
+    if selection.confirmed is not None:
+        ids = set(selection.confirmed)
+        return {
+            change.path: SeenFile(hunks=tuple(hunk for hunk in change.hunks if hunk.id in ids)) for change in changes
+        }
+    if selection.unseen:
+        return {change.path: SeenFile(hunks=change.hunks) for change in changes}
+    return last_seen(review, changes, named=selection.paths)
 
 
 def pick(review: Review, selection: Selection) -> list[Picked]:
-    changes = [] if selection.paths else [file_change(review, path) for path in _likely_files(selection)]
+    changes = [] if selection.paths else [file_change(review, path) for path in _likely_files(review, selection)]
     if selection.paths or not set(selection.ids) <= {hunk.id for change in changes for hunk in change.hunks}:
         changes = list_changes(review, () if selection.ids else selection.paths)
         if selection.ids and review.paths:  # an id may come from a listing of other paths than the remembered ones
             changes = list_changes(review, [""])
     ids, paths = set(selection.ids), set(selection.paths)
+    whole = [change for change in changes if paths and (within(change.path, paths) or within(change.old_path, paths))]
+    covered = coverage(review, selection, whole) if whole else {}
     picked = []
     for change in changes:
         named = [hunk for hunk in change.hunks if hunk.id in ids]
-        whole = bool(paths) and (within(change.path, paths) or within(change.old_path, paths))
-        if named or whole:
-            picked.append(Picked(change, named, whole))
+        if named or change.path in covered:
+            picked.append(Picked(change, named, covered.get(change.path)))
+
     found = Counter(hunk.id for one in picked for hunk in one.named)
     if missing := ids - found.keys():
         raise StaleHunk(
@@ -64,13 +84,13 @@ def pick(review: Review, selection: Selection) -> list[Picked]:
     return picked
 
 
-def _likely_files(selection: Selection) -> list[str]:
+def _likely_files(review: Review, selection: Selection) -> list[str]:
     """Where the ids were shown. For a few files, looking there is quicker than listing the tree."""
     if selection.file:
         return [selection.file]
-    ids, shown = set(selection.ids), selection.shown or Shown()
-    files = [path for path, file in shown.files.items() if any(hunk.id in ids for hunk in file.hunks)]
-    return files if len(files) <= FEW else []
+    if len(selection.ids) > FEW:
+        return []
+    return seen.paths_with(review.store, review.id, selection.ids)
 
 
 def describe(decided: Sequence[tuple[FileChange, Sequence[Hunk]]]) -> str:
@@ -94,3 +114,12 @@ def unseen_note(count: int) -> tuple[str, ...]:
 
 def changed_since_shown() -> StaleHunk:
     return StaleHunk(_("All of that changed after you looked."), hint=_("Look at the changes again."))
+
+
+def nothing_seen(count: int) -> StaleHunk:
+    message = ngettext(
+        "{count} hunk there is unseen, or changed after you looked.",
+        "{count} hunks there are unseen, or changed after you looked.",
+        count,
+    )
+    return StaleHunk(message.format(count=count), hint=_("Look at the changes first, or ask for the unseen ones too."))

@@ -3,8 +3,7 @@
 import { beyond, comment, hunkAtCursor, moveAcross, moveByLine, point, pointAtHunk, showCursor } from "./cursor.js";
 import { all, morph, on, one, parse, remembered } from "./dom.js";
 import { isWritingOnLines, placeDrafts } from "./drafts.js";
-import { see, sightOf } from "./seen.js";
-import { ask, follow, link, report } from "./server.js";
+import { ask, follow, link, report, see } from "./server.js";
 
 const pane = one("#file");
 const narrow = matchMedia("(width < 60rem)");
@@ -15,36 +14,38 @@ const pathOf = (entry) => new URLSearchParams(entry.search).get("path");
 let file = { path: decodeURIComponent(shown().path), opened: [], unfold: false, reveal: false };
 let latest = 0; // only the newest request may draw
 let pending = Promise.resolve(); // what the person last asked for
-let drawn = "";
+let lastHtml = "";
 
 /** Fetch the open file again. `asked`: the person wants to look at it, so all of it counts as seen. */
 async function draw({ asked = false, own = asked } = {}) {
   const number = ++latest;
   const html = await ask(link("/part/file"), { ...file, ...view, split: view.split && !narrow.matches });
-  if (number !== latest || (html === drawn && !asked)) return;
+  if (number !== latest || (html === lastHtml && !asked)) return;
   const next = parse(html);
-  const { path, sight } = one("#shown", next).dataset;
+  const { path, drawn } = one("#shown", next).dataset;
   if (path !== shown().path) {
     pane.replaceChildren(next);
     pane.scrollTop = 0;
-  } else if (own || sight === shown().sight || !isWritingOnLines()) {
+  } else if (own || drawn === shown().drawn || !isWritingOnLines()) {
     const hunk = hunkAtCursor();
-    if (sight !== shown().sight && !hunk) point(null);
+    if (drawn !== shown().drawn && !hunk) point(null);
     morph(pane, next);
   } else {
     return; // the lines stay still under a comment that is being written
   }
-  drawn = html;
-  settle(asked);
+  lastHtml = html;
+  await settle(asked);
 }
 
-function settle(asked) {
-  const fresh = see(shown(), asked);
+/** Unless the person `asked` for the file, the hunks that are new to them are marked, and stay unseen. */
+async function settle(asked) {
+  const fresh = asked ? [] : shown().unseen.split(" ").filter(Boolean);
   for (const hunk of all(".hunk", pane)) hunk.classList.toggle("fresh", fresh.includes(hunk.id.slice("hunk-".length)));
   if (one("#fresh")) one("#fresh").hidden = !fresh.length;
   for (const button of all("[data-view]")) button.ariaPressed = view[button.dataset.view] === Boolean(button.value);
   showCursor();
   placeDrafts();
+  if (asked && shown().drawn) await see(shown().drawn);
 }
 
 function request(options, then) {
@@ -119,7 +120,7 @@ function setView(name, value) {
 // After a verdict, on to what is next: a later hunk, an earlier one, another file.
 document.addEventListener("acted", ({ detail: { verb, hunk } }) => {
   if (verb === "approve" || verb === "scope") return open("");
-  if (verb !== "accept" && verb !== "reject") return request({ own: true });
+  if (!/^(accept|reject)/.test(verb)) return request({ own: true });
   const before = all(".hunk.open", pane).map(({ id }) => id);
   const later = before.slice(before.indexOf(`hunk-${hunk}`) + 1);
   const byKey = hunkAtCursor()?.id === `hunk-${hunk}`;
@@ -173,7 +174,9 @@ follow(async () => {
 if (file.path) history.replaceState(null, "", link("/", { path: file.path }) + location.hash);
 markEntry()?.scrollIntoView({ block: "nearest" });
 pane.focus({ preventScroll: true });
-settle(!sightOf(shown().path)); // reloading confirms nothing
+// Reloading confirms nothing, and nor does a tab that was opened in the background.
+const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+pending = settle(!reloaded && !document.hidden).catch((error) => report(request, error));
 
 const decide = (verb) => hunkAtCursor() && one(`header [data-do=${verb}]`, hunkAtCursor())?.click();
 
@@ -193,7 +196,7 @@ export const keys = {
   c: comment,
   a: () => decide("accept"),
   x: () => decide("reject"),
-  A: () => one("#shown > header [data-do=accept]")?.click(),
+  A: () => one("#shown > header [data-do=accept_file]")?.click(),
   s: () => setView("split", !view.split),
   e: () => setView("everything", !view.everything),
   "/": () => {

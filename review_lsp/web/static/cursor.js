@@ -72,7 +72,7 @@ export function pointAtHunk(hunk) {
 export function comment() {
   const file = one("#shown").dataset;
   if (!(head?.isConnected && head.dataset.line)) return one("#shown > header [data-write]")?.click();
-  const body = { path: decodeURIComponent(file.path), sight: file.sight, ...selection() };
+  const body = { path: decodeURIComponent(file.path), drawn: file.drawn, ...selection() };
   compose({ verb: "comment", body, version: file[body.side] });
 }
 

@@ -99,7 +99,7 @@ on("submit", ".composer", async (form, event) => {
   const { verb, body } = drafts[form.dataset.key];
   if (form.inert) return;
   form.inert = true;
-  const saved = await act(verb, { ...body, text: form.text.value });
+  const saved = await act(verb, { ...body, [verb === "reject" ? "reason" : "text"]: form.text.value });
   form.inert = false;
   if (saved) close(form);
   else form.text.focus();

@@ -1,8 +1,7 @@
 // What every page does: buttons, dialogs and live updates.
 
-import { on, one, parse } from "./dom.js";
+import { all, on, one, parse } from "./dom.js";
 import "./drafts.js";
-import { sightOf, sights } from "./seen.js";
 import { act, askOrSay, link, listen, refreshAll, toast } from "./server.js";
 
 const given = (element) => JSON.parse(element.dataset.with ?? "{}");
@@ -20,22 +19,22 @@ async function perform(verb, body) {
 }
 
 on("click", "button[data-do]", (button, event) => {
-  const sight = sightOf(one("#shown")?.dataset.path);
-  if (event.detail < 2) perform(button.dataset.do, { sight, ...given(button) });
+  if (event.detail < 2) perform(button.dataset.do, given(button));
 });
 
 on("submit", "form[data-do]", async (form, event) => {
   event.preventDefault();
-  const { instead, then } = event.submitter?.dataset ?? {};
-  const body = { sights: sights(), ...given(form), ...Object.fromEntries(new FormData(form)) };
-  if (!(await perform(instead ?? form.dataset.do, body))) return;
+  const then = event.submitter?.dataset.then;
+  const chosen = [form, ...all(":checked", form), event.submitter ?? form];
+  const body = Object.assign({}, ...chosen.map(given), Object.fromEntries(new FormData(form)));
+  if (!(await perform(form.dataset.do, body))) return;
   notes.delete(form.dataset.do);
   form.closest("dialog").close();
   if (then) location.assign(then);
 });
 
 on("click", "[data-dialog]", async (button) => {
-  const html = await askOrSay(link(button.dataset.dialog), { sights: sights(), ...given(button) });
+  const html = await askOrSay(link(button.dataset.dialog), given(button));
   if (html === null) return;
   one("#dialog").replaceChildren(parse(html));
   const note = one("#dialog textarea");

@@ -8,8 +8,18 @@ const troubles = new Map();
 
 export const link = (address, query) => `${address}?${new URLSearchParams({ token, ...query })}`;
 
+let seeing = Promise.resolve();
+
+/** Tell the server that the person has a file before them. Later requests wait for that, since verdicts rest on it. */
+export function see(drawn) {
+  const told = ask(link("/do/see"), { drawn });
+  seeing = told.catch(() => {});
+  return told;
+}
+
 /** The server's answer as text. A refusal is thrown, with its sentence and next step. */
 export async function ask(url, body) {
+  await seeing;
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
   const response = await fetch(url, options).catch(() => null);
   if (!response || response.status === 403) throw new Error(document.body.dataset.offline);

@@ -1,0 +1,96 @@
+"""Sending the queue to an agent, and taking that back. The use cases import slowly, so only on use."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated
+
+from review_lsp.commands.context import Context
+from review_lsp.commands.declaration import Argument, Option, command
+from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.result import Result
+
+if TYPE_CHECKING:
+    from review_lsp.review.batches.timeline import Receipt
+
+BatchId = Annotated[str | None, Argument("[ID]")]
+Agent = Annotated[
+    str | None, Option("--agent", "claude, codex, gemini, opencode, or one from your configuration.", "NAME")
+]
+
+
+class Delivery(Result, frozen=True, kw_only=True):
+    receipts: "Mapping[str, Receipt | ReviewError]"  # by root; under "" if only this worktree was meant
+
+
+@command("submit", waits=True)
+def submit(
+    context: Context,
+    *,
+    agent: Agent = None,
+    print: Annotated[
+        bool, Option("--print", "Print the prompt for pasting; give the reply to `batch report`.")
+    ] = False,
+    note: Annotated[str, Option("-m --message", "A note to go with the comments.", "NOTE")] = "",
+    model: Annotated[str | None, Option("--model", "The agent's model.")] = None,
+    effort: Annotated[str | None, Option("--effort", "The agent's thinking level.")] = None,
+    fresh: Annotated[bool, Option("--new", "Begin a new conversation.")] = False,
+    all_worktrees: Annotated[
+        bool, Option("--all-worktrees", "Send each worktree's queue to an agent of its own.")
+    ] = False,
+) -> Delivery:
+    """Send the queued comments and rejections to an agent, and wait for its turn to end."""
+    from review_lsp.review.batches import submitting
+
+    review, actor = context.review, context.actor
+    order = submitting.Order(note, agent or None, model or None, effort or None, fresh)
+    if print and context.typed and (all_worktrees or order != submitting.Order(note)):
+        raise BadInput(_("--print goes with no option but -m and --json."), hint=_("Leave the others out."))
+    with context.job("submit", _("The agent is working on your comments")) as job:
+        if print:
+            prompt, receipt = submitting.print_prompt(review, actor, note, job.audience(""))
+            result = Delivery(receipt.message, receipt.notes, receipt.batch.id, prompt, "md", receipts={"": receipt})
+        elif all_worktrees:
+            result = _of_worktrees(submitting.submit_everywhere(review, actor, order, job.audience))
+        else:
+            result = _of_batch(submitting.submit(review, actor, order, job.audience("")))
+        job.end(result.message)
+    return result
+
+
+@command()
+def report(context: Context, *, text: str, id: str | None = None) -> Delivery:
+    """Read the outcomes in an agent's pasted reply."""
+    from review_lsp.review.batches.pulling import report_reply
+
+    return _of_batch(report_reply(context.review, text, id))
+
+
+@command("batch release")
+def release(context: Context, *, id: BatchId = None) -> Result:
+    """Return the comments of a batch that is out to the queue."""
+    from review_lsp.review.batches import undoing
+
+    return undoing.release(context.review, context.actor, id)
+
+
+@command("batch undo")
+def undo_turn(context: Context, *, id: BatchId = None) -> Result:
+    """Take back all that an agent's turn changed. `undo` brings it back."""
+    from review_lsp.review.batches import undoing
+
+    return undoing.undo_turn(context.review, context.actor, id)
+
+
+def _of_batch(receipt: "Receipt") -> Delivery:
+    return Delivery(receipt.message, receipt.notes, receipt.batch.id, receipts={"": receipt})
+
+
+def _of_worktrees(receipts: "Mapping[str, Receipt | ReviewError]") -> Delivery:
+    lines, notes = [], []
+    for root, receipt in receipts.items():
+        if isinstance(receipt, ReviewError):
+            lines.append(f"{root}: {receipt}")
+        else:
+            lines.append(f"{root}: {receipt.message}")
+            notes += [f"{root}: {note}" for note in receipt.notes]
+    return Delivery("\n".join(lines), notes, receipts=receipts)

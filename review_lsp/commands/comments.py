@@ -1,0 +1,71 @@
+"""Writing and settling comments."""
+
+from typing import Annotated, NewType
+
+from review_lsp.commands.context import Context
+from review_lsp.commands.declaration import Argument, command
+from review_lsp.core.language import _, ngettext
+from review_lsp.core.result import Created, Result
+from review_lsp.review.remarks import comments
+from review_lsp.review.remarks.comments import Target
+
+CommentId = NewType("CommentId", str)
+Id = Annotated[CommentId, Argument("ID")]
+Ids = Annotated[str | tuple[str, ...], Argument("ID...")]
+Text = Annotated[str, Argument("TEXT")]
+
+
+@command("comment add", scoped=True)
+def comment(context: Context, *, target: Target, text: Text) -> Created:
+    """Comment on lines, on a file or on the whole review. Gives the comment's id."""
+    key = comments.add_comment(context.review, context.actor, target, text)
+    return Created(_("Your comment is queued."), id=key)
+
+
+@command("comment reply", for_agents=True)
+def reply(context: Context, *, id: Id, text: Text) -> Result:
+    """Add to a comment's thread. The person's reply queues it again; an agent's leaves its status as it is."""
+    comments.reply(context.review, context.actor, id, text)
+    return Result(_("Replied.") if context.actor.is_agent else _("Your reply is queued."), id=id)
+
+
+@command("comment edit")
+def edit(context: Context, *, id: Id, text: Text) -> Result:
+    """Replace a comment's text, which queues it again."""
+    comments.edit(context.review, context.actor, id, text)
+    return Result(_("Saved the comment."), id=id)
+
+
+@command("comment move", scoped=True, needs_path=True)
+def move(context: Context, *, id: Id, target: Target) -> Result:
+    """Put a comment on other lines."""
+    comments.move(context.review, context.actor, id, target)
+    return Result(_("Moved the comment."), id=id)
+
+
+@command("comment resolve")
+def resolve(context: Context, *, id: Ids) -> Result:
+    """Close threads."""
+    keys = _several(id)
+    comments.resolve(context.review, context.actor, keys)
+    message = ngettext("Resolved {count} comment.", "Resolved {count} comments.", len(keys))
+    return Result(message.format(count=len(keys)), id=keys[0] if keys else None)
+
+
+@command("comment reopen")
+def reopen(context: Context, *, id: Ids) -> Result:
+    """Queue addressed or resolved threads again."""
+    keys = _several(id)
+    comments.reopen(context.review, context.actor, keys)
+    message = ngettext("Reopened {count} comment.", "Reopened {count} comments.", len(keys))
+    return Result(message.format(count=len(keys)), id=keys[0] if keys else None)
+
+
+@command("comment delete")
+def delete(context: Context, *, id: Ids) -> Result:
+    """Delete threads. `undo` brings them back."""
+    return comments.delete(context.review, context.actor, _several(id))
+
+
+def _several(ids: str | tuple[str, ...]) -> tuple[str, ...]:
+    return (ids,) if isinstance(ids, str) else ids

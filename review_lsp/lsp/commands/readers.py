@@ -1,0 +1,65 @@
+"""How an editor points at code."""
+
+from review_lsp.commands.binding import Readers
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.remarks.findings import Side
+from review_lsp.lsp.calls import RequestContext
+from review_lsp.lsp.pages import Page
+from review_lsp.lsp.wire import Range
+from review_lsp.review.remarks.anchoring import side_text
+from review_lsp.review.remarks.comments import Target
+from review_lsp.review.verdicts.selection import Selection, WholeFile
+
+
+def read_selection(context: RequestContext, *, id: str = "", range: Range | None = None) -> Selection:
+    """`id` names a hunk, and `range` the hunks in it."""
+    if id:
+        return Selection([id], file=context.file)
+    if range is None:
+        raise BadInput(_("No hunk is named."), hint=_("Give `id`, or `uri` and `range`."))
+    picture = context.picture()
+    if not (hunks := picture.hunks_at(picture.page.span(range))):
+        raise ReviewError(_("There is no unreviewed hunk here."), hint=_("Go to the next hunk."))
+    return Selection([hunk.id for hunk in hunks], file=context.path)
+
+
+def read_whole_file(context: RequestContext, *, shown: str | None = None, unseen: bool = False) -> Selection:
+    """`shown` comes from a lens or a FileState, and limits it to the hunks that were there then. With `unseen`, it
+    covers what was not seen too."""
+    return Selection(paths=[context.path], confirmed=None if shown is None else shown.split(), unseen=unseen)
+
+
+def read_target(
+    context: RequestContext, *, range: Range | None = None, side: Side = "new", hunk: str = "", seen: str | None = None
+) -> Target:
+    """Without `range` it is on the file or, for a folder or no `uri`, on the review. With `side: "old"`, `range` counts
+    in the baseline. `seen` is the whole text that it counts in, if the document may have changed since. `hunk` stands
+    for that hunk's lines."""
+    path = context.path
+    if hunk and seen is None:
+        return _lines_of_hunk(context, hunk)
+    if range is None:
+        return Target(context.file, None, side)
+    if side == "old" or seen is not None:
+        data = side_text(context.review, path, side) if seen is None else seen.encode(errors="replace")
+        return Target(path, Page.of_file(data or b"", context.client.encoding).span(range), side, data)
+    picture = context.picture()
+    data = picture.data if picture.version is not None else side_text(context.review, path, side)
+    return Target(path, picture.page.span(range), side, data)
+
+
+def _lines_of_hunk(context: RequestContext, key: str) -> Target:
+    change = context.picture().change
+    hunk = next((hunk for hunk in change.hunks if hunk.id == key), None)
+    if hunk is None:
+        context.notes.append(_("The hunk has changed, so the comment is on the whole file."))
+    if hunk is None or hunk.kind != "text":
+        return Target(context.path)
+    if not hunk.added:
+        return Target(context.path, hunk.old, "old", text_of(change.old))
+    return Target(context.path, hunk.new, "new", text_of(change.new))
+
+
+READERS: Readers = {Selection: read_selection, WholeFile: read_whole_file, Target: read_target}
