@@ -187,6 +187,12 @@ class Review(RuleBasedStateMachine):
         old, new = self.baseline[path], self.current[path]
         if verb == "accept":
             self.record(Action(baselines={path: (old, copy_slot(new, old, slot))}))
+            if scope != "auto":
+                # It counts in `auto` only while the code stays as it is, which the model does not follow further.
+                self.the_hunks_are_the_unaccepted_changes()
+                self.undo()
+                self.the_hunks_are_the_unaccepted_changes()
+                self.decide_hunk(verb, choice, "auto")
         else:
             self.record(Action(files={path: (new, copy_slot(old, new, slot))}))
 

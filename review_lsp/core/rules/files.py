@@ -3,19 +3,7 @@
 import re
 from functools import lru_cache
 
-_LANGUAGES = {
-    "python": "py pyi pyw",
-    "js": "js jsx mjs cjs ts tsx mts cts vue svelte",
-    "go": "go",
-    "rust": "rs",
-    "java": "java kt kts groovy gradle scala",
-    "c": "c h cc cpp cxx hpp cs swift php dart",
-    "sql": "sql psql pgsql ddl",
-    "ruby": "rb rake",
-    "shell": "sh bash zsh dockerfile makefile mk",
-    "config": "yml yaml toml cfg ini conf tf env properties npmrc",
-}
-_LANGUAGE_OF = {ending: language for language, endings in _LANGUAGES.items() for ending in endings.split()}
+from review_lsp.core.lexing import LANGUAGES, language_of
 
 _PARTS = {
     "test": r"/(?:tests?|__tests__|specs?|testdata|e2e|fixtures)/|/(?:test_[^/]*|conftest|tests?)\.\w+$"
@@ -32,15 +20,14 @@ _PARTS = {
 }
 # The languages in which programs are written, as opposed to configured.
 _SOURCE = {"python", "js", "go", "rust", "java", "c", "sql", "ruby", "shell"}
-KINDS = frozenset({*_LANGUAGES, *_PARTS, "source", "any"})
+KINDS = frozenset({*LANGUAGES, *_PARTS, "source", "any"})
 
 
 @lru_cache(maxsize=4096)
 def kinds_of(path: str) -> tuple[str, frozenset[str]]:
     """The file's language, if known, and all of its kinds."""
     kinds = {"any", *(part for part, pattern in _PARTS.items() if re.search(pattern, "/" + path))}
-    ending = path.rpartition("/")[2].rpartition(".")[2].lower()
-    language = "" if "minified" in kinds else _LANGUAGE_OF.get(ending, "")
+    language = "" if "minified" in kinds else language_of(path)
     if language:
         kinds |= {language, "source"} if language in _SOURCE else {language}
     return language, frozenset(kinds)

@@ -1,41 +1,19 @@
-"""Just enough of each language to tell code from comments and strings."""
+"""Finding out whether a position in a file is in code, in a comment or in a string."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 
+from review_lsp.core.lexing import COMMENT_OPENERS, DELIMITERS, literal_pattern
 from review_lsp.core.rules.memo import remembered
 from review_lsp.core.rules.rule import TokenKind
 
-_BLOCK = 256  # lines; a keystroke has one block read again
-
-# Each opener, and what follows it up to its end. An opener that another begins with comes second.
-_QUOTES = {'"': r'(?:[^"\\\n]++|\\.)*+["\n]', "'": r"(?:[^'\\\n]++|\\.)*+['\n]"}
-_TRIPLE = {'"""': r'(?:[^"\\]++|\\.|"(?!""))*+"""', "'''": r"(?:[^'\\]++|\\.|'(?!''))*+'''"}
-_SLASHES = {"//": r"[^\n]*+\n", "/*": r".*?\*/"}
-_HASH = {"#": r"[^\n]*+\n"}
-_SYNTAX = {
-    "python": _TRIPLE | _QUOTES | _HASH,
-    "js": _QUOTES | _SLASHES | {"`": r"(?:[^`\\]++|\\.)*+`"},
-    "go": _QUOTES | _SLASHES | {"`": r"[^`]*+`"},
-    "rust": _SLASHES | {'##"': r'.*?"##', '#"': r'.*?"#', '"': r'(?:[^"\\]++|\\.)*+"'},
-    "java": _TRIPLE | _QUOTES | _SLASHES,
-    "c": _QUOTES | _SLASHES,
-    "sql": {"--": r"[^\n]*+\n", "/*": _SLASHES["/*"], "'": r"[^']*+'"},
-    "ruby": _QUOTES | _HASH,
-    "shell": _QUOTES | _HASH,
-    "config": _QUOTES | _HASH,
-}
-# Code that holds a quote and opens nothing: a regular expression, a character, a raw string.
-_LITERALS = {
-    "js": r"(?:(?<=[(,=:\[!])|(?<=[,=:n&|?] ))/(?![/*])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,80}+\]){1,200}+/",
-    "rust": r"""'(?:\\.|")'|(?<=\Wr)"[^"\n]{0,200}+\"""",
-}
-_COMMENTS = {b"#", b"//", b"/*", b"--"}
+_BLOCK = 256  # lines whose result is cached together, so that a keystroke causes only one block to be read again
+_COMMENTS = {opener.encode() for opener in COMMENT_OPENERS}
 
 
 class Reader:
-    """Reads a file from its top, to say in which place each of a rising series of positions lies."""
+    """Reads a file once from the top. Ask about positions in increasing order."""
 
     def __init__(self, language: str, lines: Sequence[bytes]) -> None:
         self._language = language
@@ -68,12 +46,8 @@ def _left_open(language: str, opener: bytes, text: bytes) -> bytes:
 
 @cache
 def _grammar(language: str) -> re.Pattern[bytes]:
-    syntax = _SYNTAX[language]
-    openers = "|".join(map(re.escape, syntax))
-    signs = re.escape("".join({opener[0] for opener in syntax} | {"'"}))
-    closed = [
-        (f"(?!{re.escape(opener * 3)})" if opener * 3 in syntax else "") + re.escape(opener) + rest
-        for opener, rest in syntax.items()
-    ]
-    parts = [f"[^{signs}]++", _LITERALS.get(language, "(?!)"), *closed, f"(?!{openers})."]
+    """Matches all the code, closed comments and closed strings of a text, then the opener of one that is not closed."""
+    openers = "|".join(map(re.escape, DELIMITERS[language]))
+    first_characters = re.escape("".join({opener[0] for opener in DELIMITERS[language]} | {"'"}))
+    parts = [f"[^{first_characters}]++", literal_pattern(language), f"(?!{openers})."]
     return re.compile(f"(?:{'|'.join(parts)})*+(?P<open>{openers})?".encode(), re.DOTALL)
