@@ -1,9 +1,11 @@
 """Git's blobs, in the form that they have in the working tree."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import cycle
+from threading import Lock
 from typing import NamedTuple
 
 from review_lsp.core.changes.versions import FILE, SUBMODULE, Version, text_of
@@ -84,6 +86,32 @@ def check_out(
             blob = Version(entry.mode, blob.data.replace(b"\n", b"\r\n"), oid=entry.oid)
         versions[path] = blob
     return versions
+
+
+class LazyCheckout:
+    """Reads blobs when they are asked for. The more requests there have been, the further it reads ahead."""
+
+    def __init__(
+        self, repository: Repository, entries: Mapping[str, TreeEntry], attributes: Mapping[str, Attributes]
+    ) -> None:
+        self._repository = repository
+        self._entries = entries
+        self._attributes = attributes
+        self._unread = sorted(entries)
+        self._ready: dict[str, Version] = {}
+        self._requests = 0
+        self._lock = Lock()
+
+    def read(self, path: str) -> bytes:
+        with self._lock:
+            if path not in self._ready:
+                start = bisect_right(self._unread, path)
+                ahead = self._unread[start : start + 4 * self._requests]
+                wanted = {name: self._entries[name] for name in (path, *ahead)}
+                self._ready |= check_out(self._repository, wanted, self._attributes)
+                self._unread = [name for name in self._unread if name not in wanted]
+            self._requests += 1
+            return self._ready.pop(path).data
 
 
 def checked_out_bytes(repository: Repository, path: str, oid: str) -> bytes:

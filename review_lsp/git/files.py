@@ -10,12 +10,14 @@ from contextlib import suppress
 from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LINK, SUBMODULE, Version
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
+from review_lsp.core.lru import LruCache
 from review_lsp.core.paths import parents
 from review_lsp.core.text import digest
 from review_lsp.git.repository import Process, Repository
 from review_lsp.git.spellings import Spellings
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
+_MEMORY_LIMIT = 64 * 2**20  # bytes
 _TICK_NS = 2 * 10**7  # file times lag behind the clock
 _SETTLED_NS = 2 * 10**9  # file times are coarse: a newer file can change again without its times showing it
 
@@ -25,7 +27,7 @@ class Files:
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._known: dict[str, tuple[tuple[int, ...], Version]] = {}
+        self._known = LruCache[str, tuple[tuple[int, ...], Version]](_MEMORY_LIMIT)
         self._spellings = Spellings(repository)
 
     def read_all(self, paths: Collection[str]) -> dict[str, Version | None]:
@@ -59,7 +61,7 @@ class Files:
                 small = status.st_size <= DETAIL_LIMIT
                 version = Version.of(mode, file.readall()) if small else Version.read(mode, status.st_size, file.read)
         except (FileNotFoundError, NotADirectoryError):
-            self._known.pop(path, None)
+            self._known.discard(path)
             return None
         except OSError as error:
             raise ReviewError(
@@ -68,12 +70,13 @@ class Files:
             ) from None
         if known and known[1] == version:
             version = known[1]
-        self._known[path] = (mark if time.time_ns() - status.st_ctime_ns > _SETTLED_NS else (), version)
+        settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+        self._known.put(path, (mark if settled else (), version), version.size)
         return version
 
     def forget(self, paths: Iterable[str] | None = None) -> None:
-        for path in list(self._known) if paths is None else paths:
-            self._known.pop(path, None)
+        for path in dict(self._known.items()) if paths is None else paths:
+            self._known.discard(path)
 
     def written_at(self, path: str) -> int:
         """In nanoseconds. For a file that is gone: when the nearest folder above it last changed."""

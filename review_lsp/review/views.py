@@ -7,9 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import identity
 from review_lsp.core.language import _
 from review_lsp.core.remarks.comments import Reply
 from review_lsp.core.secrets import is_secret_file, mask
+from review_lsp.core.secrets.masks import mask_for
 from review_lsp.core.text import Span
 from review_lsp.review.listing.masking import hunk_lines, paths_to_mask
 from review_lsp.review.state.review import Review
@@ -129,10 +131,26 @@ def file_view(change: FileChange, *, reveal: bool = False) -> FileView:
     return file_views([change], reveal=reveal)[0]
 
 
+def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: bool = False) -> list[FileView]:
+    """Like `file_views`, and quicker for a whole listing."""
+    if reveal:
+        return file_views(changes, reveal=True)  # revealed secrets stay out of the cache
+    masking = mask_for(b"")  # differs when the key of the fingerprints does
+    inputs = {
+        number: (change.names, change.status, identity(change.old), identity(change.new), change.hunks, masking)
+        for number, change in enumerate(changes)
+    }
+
+    def compute(numbers: list[int]) -> dict[int, FileView]:
+        return dict(zip(numbers, file_views([changes[number] for number in numbers]), strict=True))
+
+    return list(review.cache.get_batch("file views", inputs, FileView, compute).values())
+
+
 def diff_view(
     review: Review, changes: Sequence[FileChange], paths: Sequence[str] = (), *, reveal: bool = False
 ) -> DiffView:
-    files = file_views(changes, reveal=reveal)
+    files = cached_file_views(review, changes, reveal=reveal)
     return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, files)
 
 

@@ -48,25 +48,31 @@ class Cache:
         self, kind: str, inputs: Mapping[Name, object], shape: type[Result], compute: Callable[[Name], Result]
     ) -> dict[Name, Result]:
         """Like `get` for each name, with at most one read and one write of the disk."""
+        return self.get_batch(kind, inputs, shape, lambda missing: {name: compute(name) for name in missing})
+
+    def get_batch(
+        self,
+        kind: str,
+        inputs: Mapping[Name, object],
+        shape: type[Result],
+        compute: Callable[[list[Name]], Mapping[Name, Result]],
+    ) -> dict[Name, Result]:
+        """Like `get_many`, where computing all the missing results together is quicker."""
         encode = msgpack.Encoder(order="deterministic").encode
         prefix = encode((_code_version(), kind))
         keys = {name: sha256(prefix + encode(each)).digest() for name, each in inputs.items()}
         known = {key: data for key in keys.values() if (data := _memory.get(key))}
         from_disk = self._read([key for key in keys.values() if key not in known])
         known |= from_disk
-        decode = msgpack.Decoder(shape).decode
-        results, computed = {}, {}
-        for name, key in keys.items():
-            if key in known:
-                results[name] = decode(known[key])
-            else:
-                results[name] = compute(name)
-                computed[key] = msgpack.encode(results[name])
-        for key, data in (from_disk | computed).items():
+        missing = [name for name, key in keys.items() if key not in known]
+        computed = compute(missing) if missing else {}
+        encoded = {keys[name]: msgpack.encode(computed[name]) for name in missing}
+        for key, data in (from_disk | encoded).items():
             _memory.put(key, data, len(data))
-        if computed and self._writes_to_disk:
-            self._write(computed)
-        return results
+        if encoded and self._writes_to_disk:
+            self._write(encoded)
+        decode = msgpack.Decoder(shape).decode
+        return {name: decode(known[key]) if key in known else computed[name] for name, key in keys.items()}
 
     def clear(self) -> None:
         """Delete the cache's file."""

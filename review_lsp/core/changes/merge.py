@@ -121,7 +121,7 @@ def strays(held: Version | None, base: Version | None, *others: Version | None) 
 
 def with_line_ends_of(version: Version, model: Version) -> Version:
     """`version` with the line ends that `model` has, for files in which git ignores them."""
-    if not (version.is_text and model.is_text) or b"\n" not in model.data:
+    if not (version.is_text and model.is_text and (version.has_cr or model.has_cr)) or b"\n" not in model.data:
         return version
     plain = version.data.replace(b"\r\n", b"\n")
     crlf, ends = model.data.count(b"\r\n"), model.data.count(b"\n")

@@ -4,6 +4,7 @@ import hashlib
 import zlib
 from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 from review_lsp.core.text import digest, is_binary
 
@@ -17,13 +18,25 @@ KEEP_LIMIT = 500 * 2**20  # a larger file cannot be kept in the store, so it get
 _WORTH_PACKING = 2000
 
 
+class Summary(NamedTuple):
+    """What a listing needs to know of a content, so that it need not read the bytes."""
+
+    digest: str
+    size: int  # in memory
+    is_large: bool
+    is_binary: bool
+    has_cr: bool
+
+
 class Version:
     """A mode and bytes, as in the working tree. A link's bytes are its target, a submodule's its commit."""
 
     def __init__(self, mode: int, data: bytes, *, oid: str = "", large: str = "") -> None:
         self.mode = mode
-        vars(self)["data"] = data
+        self._data: bytes | None = data  # None while the bytes are packed, or not yet loaded
         self._packed = b""
+        self._load: Callable[[], bytes] | None = None
+        self.size = len(data)
         self.oid = oid  # git's name for it, when it came from there
         self.large = large  # past DETAIL_LIMIT: the digest, which stands in for `data`
 
@@ -41,20 +54,42 @@ class Version:
     def of(cls, mode: int, data: bytes, oid: str = "") -> "Version":
         return cls(mode, data, oid=oid) if len(data) <= DETAIL_LIMIT else cls(mode, b"", oid=oid, large=digest(data))
 
-    @cached_property
+    @classmethod
+    def lazy(cls, mode: int, summary: Summary, load: Callable[[], bytes], oid: str) -> "Version":
+        """A version that calls `load` only if its bytes are needed. Comparing versions does not need them."""
+        version = cls(mode, b"", oid=oid, large=summary.digest if summary.is_large else "")
+        if not summary.is_large:
+            version._data, version._load, version.size = None, load, summary.size
+            version.digest, version._is_binary, version.has_cr = summary.digest, summary.is_binary, summary.has_cr
+        return version
+
+    @property
     def data(self) -> bytes:
-        return zlib.decompress(self._packed)
+        if (data := self._data) is None:
+            data = self._data = self._load() if self._load and not self._packed else zlib.decompress(self._packed)
+        return data
 
     def peek(self) -> bytes:
         """The bytes, leaving them packed if they are."""
         return zlib.decompress(self._packed) if self._packed else self.data
 
     def pack(self) -> None:
-        """Hold the bytes compressed until they are next read. Comparing versions does not read them."""
-        if len(data := vars(self).get("data", b"")) > _WORTH_PACKING:
-            self._binary, self.digest = is_binary(data), self.digest
+        """Hold the bytes compressed until they are next read."""
+        if (data := self._data) and len(data) > _WORTH_PACKING:
+            self.summary()  # computed now, while the bytes are at hand
             self._packed = self._packed or zlib.compress(data, 1)
-            vars(self).pop("data", None)
+            self._data = None
+
+    def summary(self) -> Summary:
+        return Summary(self.digest, self.size, bool(self.large), self._is_binary, self.has_cr)
+
+    @cached_property
+    def has_cr(self) -> bool:
+        return b"\r" in self.data
+
+    @cached_property
+    def _is_binary(self) -> bool:
+        return is_binary(self.data)
 
     @cached_property
     def digest(self) -> str:
@@ -71,10 +106,10 @@ class Version:
 
     @property
     def is_text(self) -> bool:
-        return self.is_file and not self.large and not (self._binary if self._packed else is_binary(self.data))
+        return self.is_file and not self.large and not self._is_binary
 
     def same_content(self, other: "Version") -> bool:
-        if self._packed or other._packed:
+        if self._data is None or other._data is None:
             return self.digest == other.digest
         return self.large == other.large and self.data == other.data
 

@@ -4,10 +4,7 @@ Every pattern starts with a literal, and runs only on text that holds it, so ord
 A secret never includes a line end.
 """
 
-from review_lsp.core.secrets.assignments import find_assigned
-from review_lsp.core.secrets.private_keys import find_keys
 from review_lsp.core.secrets.secret import Secret
-from review_lsp.core.secrets.tokens import find_tokens
 
 
 def find(data: bytes, *, program: bool = False, whole: bool = False) -> list[Secret]:
@@ -15,6 +12,11 @@ def find(data: bytes, *, program: bool = False, whole: bool = False) -> list[Sec
 
     In a `program`, a value outside strings and comments is code. In a `whole` file, every key has its header.
     """
+    # Imported here, because a listing that comes from the cache needs no patterns.
+    from review_lsp.core.secrets.assignments import find_assigned
+    from review_lsp.core.secrets.private_keys import find_keys
+    from review_lsp.core.secrets.tokens import find_tokens
+
     found = [*find_tokens(data), *find_keys(data, whole), *find_assigned(data, program)]
     secrets: list[Secret] = []
     for secret in sorted(found, key=lambda each: each.start):

@@ -59,7 +59,7 @@ class Review:
     def sides(self) -> Sides:
         """Resolved on first use, so that a scope which no longer resolves can still be changed."""
         compared = resolve(self.scope, self.repository, self.store, self.record, self.head)
-        return Sides(self.repository, compared, self.files, self.editor)
+        return Sides(self.repository, compared, self.files, self.editor, self.cache)
 
     @cached_property
     def baselines(self) -> Baselines:

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from threading import Lock
 
 from review_lsp.core.changes.merge import with_line_ends_of
-from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Version
+from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Summary, Version
+from review_lsp.core.lru import LruCache
 from review_lsp.core.paths import within
 from review_lsp.git import blobs, history, trees, watch
 from review_lsp.git.blobs import Attributes
@@ -15,16 +17,27 @@ from review_lsp.git.trees import INDEX, WORKTREE, Difference, TreeEntry, TreeSta
 from review_lsp.review.state.auto_base import Base
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.scopes import Compared
+from review_lsp.store.cache import Cache
+
+_BLOBS_LIMIT = 64 * 2**20  # bytes
 
 
 class Sides:
     """Git is asked once about each path, so these hold until git's state changes. The disk is always read afresh."""
 
-    def __init__(self, repository: Repository, compared: Compared, files: Files, editor: Editor | None) -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        compared: Compared,
+        files: Files,
+        editor: Editor | None,
+        cache: Cache | None = None,
+    ) -> None:
         self.repository = repository
         self.settings = repository.settings
         self.base, self.new = compared
         self.files = files
+        self._cache = cache
         self.editor = editor if self.new == WORKTREE else None
         self.untracked: set[str] = set()
         self.conflicted: set[str] = set()
@@ -32,7 +45,7 @@ class Sides:
         self.left_out: set[str] = set()  # by a sparse checkout
         self._surveyed: set[str] = set()
         self._entries: dict[str, dict[str, TreeEntry | None]] = {}
-        self._versions: dict[tuple[str, TreeEntry], Version] = {}
+        self._versions = LruCache[tuple[str, TreeEntry], Version](_BLOBS_LIMIT)
         self._differences: dict[str, dict[str, Difference]] = {}
         self._staged: dict[str, tuple[object, dict[str, Difference]]] = {}
         self._attributes: dict[str, Attributes] = {}
@@ -46,7 +59,9 @@ class Sides:
         if commit not in self._earlier:
             if not history.find_commit(self.repository, commit):
                 return self
-            self._earlier[commit] = Sides(self.repository, Compared(Base(commit), self.new), self.files, self.editor)
+            self._earlier[commit] = Sides(
+                self.repository, Compared(Base(commit), self.new), self.files, self.editor, self._cache
+            )
         return self._earlier[commit]
 
     def candidates(self, paths: Sequence[str] = ()) -> set[str]:
@@ -159,13 +174,37 @@ class Sides:
         return self.check_out(self.entries(tree, paths))
 
     def check_out(self, entries: Mapping[str, TreeEntry | None]) -> dict[str, Version | None]:
-        if missing := {path: entry for path, entry in entries.items() if entry and (path, entry) not in self._versions}:
-            read = blobs.check_out(self.repository, missing, self.attributes(missing))
-            self._versions.update({(path, missing[path]): version for path, version in read.items()})
-        return {path: entry and self._versions[path, entry] for path, entry in entries.items()}
+        found = {path: entry and self._versions.get((path, entry)) for path, entry in entries.items()}
+        if missing := {path: entry for path, entry in entries.items() if entry and not found[path]}:
+            for path, version in self._read(missing).items():
+                found[path] = version
+                self._versions.put((path, missing[path]), version, version.size)
+        return found
+
+    def _read(self, entries: Mapping[str, TreeEntry]) -> dict[str, Version]:
+        """Blobs that were read before, by any process, are not read again until their bytes are needed."""
+        attributes = self.attributes(entries)
+        if self._cache is None:
+            return blobs.check_out(self.repository, entries, attributes)
+        # A submodule has no blob, and what a filter writes depends on programs that no key could name.
+        uncached = {path: e for path, e in entries.items() if e.mode == SUBMODULE or attributes[path].filtered}
+        read = blobs.check_out(self.repository, uncached, attributes)
+
+        def summarise(paths: list[str]) -> dict[str, Summary]:
+            read.update(blobs.check_out(self.repository, {path: entries[path] for path in paths}, attributes))
+            return {path: read[path].summary() for path in paths}
+
+        inputs = {path: (entry, attributes[path]) for path, entry in entries.items() if path not in uncached}
+        summaries = self._cache.get_batch("blobs", inputs, Summary, summarise)
+        unread = {path: entry for path, entry in entries.items() if path not in read}
+        checkout = blobs.LazyCheckout(self.repository, unread, attributes)
+        for path, (mode, oid) in unread.items():
+            read[path] = Version.lazy(mode, summaries[path], partial(checkout.read, path), oid)
+        return read
 
     def attributes(self, paths: Collection[str]) -> Mapping[str, Attributes]:
-        self._attributes.update(blobs.read_attributes(self.repository, [p for p in paths if p not in self._attributes]))
+        if missing := [path for path in paths if path not in self._attributes]:
+            self._attributes.update(blobs.read_attributes(self.repository, missing))
         return self._attributes
 
     def conformed(
@@ -174,7 +213,7 @@ class Sides:
         """`version` with the line ends of `model`, if git ignores them in this file."""
         if not (version and model and (marks := self.attributes([path])[path]).normalised):
             return version
-        committed_with_crlf = base and not marks.crlf and b"\r\n" in base.data  # git leaves those alone
+        committed_with_crlf = base and base.has_cr and not marks.crlf and b"\r\n" in base.data  # git leaves those alone
         return version if committed_with_crlf else with_line_ends_of(version, model)
 
     def inherit(self, earlier: "Sides") -> None:
@@ -182,6 +221,6 @@ class Sides:
         if earlier.settings == self.settings and earlier.base.commit == self.base.commit:
             before = dict(earlier._attributes)
             now = self.attributes(before)
-            self._versions.update(
-                {key: v for key, v in list(earlier._versions.items()) if now.get(key[0]) == before.get(key[0])}
-            )
+            for (path, entry), version in earlier._versions.items():
+                if now.get(path) == before.get(path):
+                    self._versions.put((path, entry), version, version.size)
