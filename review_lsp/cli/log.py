@@ -6,7 +6,7 @@ import time
 import click
 from msgspec import structs
 
-from review_lsp.cli.options import current_review, json_option, worktree_path
+from review_lsp.cli.options import current_actor, current_review, json_option, worktree_path
 from review_lsp.cli.terminal import one_line, print_json
 from review_lsp.core.language import N_, _
 from review_lsp.review.journal import history
@@ -31,6 +31,7 @@ def log(entry: int | None, path: str | None, after: bool, count: int, as_json: b
     """List the journal, or print the bytes that PATH held before ENTRY."""
     review = current_review()
     if entry:
+        current_actor().require_person()  # the bytes are not masked
         sys.stdout.buffer.write(history.saved_bytes(review, entry, path and worktree_path(review, path), after=after))
     elif as_json:
         print_json({"entries": [structs.asdict(one) | {"paths": paths} for one, paths in history.log(review, count)]})

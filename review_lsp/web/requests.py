@@ -30,7 +30,7 @@ T = TypeVar("T")
 class PageRequest:
     def __init__(self, site: Site, request: Request, body: bytes, language: str) -> None:
         self.site = site
-        self.actor = identify("web")
+        self.actor = identify("web", in_browser="sec-fetch-site" in request.headers)
         self.http = request
         self.query = request.query_params
         self._body = body

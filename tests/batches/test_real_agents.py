@@ -1,10 +1,13 @@
 """The real agents, against a scripted model."""
 
+import shlex
+
 import psutil
 import pytest
 
 from tests.agents.fake_agent import all_gone, until
 from tests.agents.real_agents import RealAgent
+from tests.repo import COMMAND
 
 ALL = ["claude", "codex", "gemini", "opencode"]
 QUICK_TO_FAIL = ["claude", "codex"]  # the others retry a rate limit for minutes
@@ -83,3 +86,16 @@ async def test_after_setup_the_agent_pulls_a_batch_over_mcp(work, real):
     assert [(c["status"], c["code_changed"], c["replies"][0]["text"]) for c in work.comments()] == [
         ("addressed", True, "Over MCP.")
     ]
+
+
+@pytest.mark.parametrize("name", ALL)
+async def test_an_agent_that_we_did_not_start_is_known_by_its_own_marks(work, real):
+    from review_lsp.agents.conversation import Audience, converse
+
+    key, hunks = work.comment("a.py:5"), work.hunks()
+    own = f"env -u REVIEW_LSP_AGENT {shlex.join(COMMAND)}"
+    real.script({"shell": f"{own} approve; {own} comment resolve {key}"}, {"say": "Done."})
+    async with converse(real.agent(), work.root, Audience(permit=lambda ask: ask.choice("allow_once"))) as person:
+        await person.say("Approve it.")
+    assert real.requests[-1].count("Only the person") == 2
+    assert (work.hunks(), work.comments()[0]["status"]) == (hunks, "queued")
