@@ -40,7 +40,8 @@ def passages(text: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def code_lines(text: str, path: str) -> list[Markup]:
-    text = mask(text).removesuffix("\n")
+    """`text` is masked already, by whoever had its whole file."""
+    text = text.removesuffix("\n")
     colours = colour(path, text)
     return [paint(line, colours[at] if at < len(colours) else ()) for at, line in enumerate(text.split("\n"))]
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from review_lsp.core.secrets import is_secret_file, mask_about, masked_lines, masked_part
+from review_lsp.core.secrets import is_secret_file, mask, masked_lines, masked_part, values_of
 from review_lsp.core.text import BOM
 
 MASKS = re.compile(r"\*{8}\[[0-9a-f]{8}\]")
@@ -95,7 +95,7 @@ def test_a_line_inside_a_value_is_hidden_with_or_without_its_file():
 
 
 def test_a_sentence_about_the_file_does_not_quote_it():
-    said = mask_about("Why is swordfish in DEBUG=1?", [".env"], b'DEBUG=1\nWORD="swordfish" # old\n')
+    said = mask("Why is swordfish in DEBUG=1?", values_of([".env"], b'DEBUG=1\nWORD="swordfish" # old\n'))
     assert MASKS.sub("…", said) == "Why is … in DEBUG=1?"
 
 

@@ -65,6 +65,24 @@ def test_fingerprints_differ_by_text_and_by_machine_but_not_by_process(changed, 
     assert first["added"][0] not in changed.run("diff", env={"XDG_DATA_HOME": str(tmp_path / "elsewhere")})
 
 
+def test_a_findings_id_is_no_plain_hash_of_its_secret(repo, tmp_path):
+    repo.commit({"b.py": ""})
+    repo.write("a.py", 'password = "hunter2"\n')
+    repo.sh("cp -r . ../twin; cp -r . ../stranger")
+    here = repo.json("finding", "list")["findings"][0]["id"]
+    assert here in repo.at("../twin").run("finding", "list")
+    elsewhere = repo.at("../stranger").run("finding", "list", env={"XDG_DATA_HOME": str(tmp_path / "other")})
+    assert "Secret in the code" in elsewhere and here not in elsewhere
+
+
+def test_a_value_of_an_ignored_file_is_masked_wherever_it_is_quoted(repo):
+    repo.commit({".gitignore": ".env\n", "a.py": "a\n"})
+    repo.write(".env", "MODE=production\nPIN=blue7&green\n")
+    repo.comment("a.py:1", "It prints blue7&green in production.")
+    for text in (repo.run("export"), repo.run("submit", "--print")):
+        assert re.search(r"It prints \*{8}\[\w{8}\] in production", text)
+
+
 def test_the_person_can_reveal_and_an_agent_cannot(changed):
     changed.comment(".env:1")
     assert "+MODE=plain-new" in changed.run("diff", "--reveal")

@@ -93,7 +93,7 @@ def test_the_status_and_the_end_of_the_output_are_shown_and_not_stored(repo):
     repo.write("key.log", TOKEN)
     result = verified(repo, ["sh", "-c", r"seq 200000; printf '\033[31m' >&2; cat key.log >&2; exit 7"])
     assert (result["status"], result["truncated"], result["stale"]) == (7, True, False)
-    assert result["output"].endswith("200000\nghp_********")
+    assert result["output"].rpartition("[")[0].endswith("200000\nghp_********")
     assert len(result["output"]) == OUTPUT_LIMIT
     assert not any(b"199999" in file.read_bytes() for file in Path(repo.root, ".git").rglob("*") if file.is_file())
 

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -29,10 +29,10 @@ def _escaped(word: str) -> str:
     return "$'" + word.encode("unicode_escape").decode().replace("'", "\\'") + "'"
 
 
-def last_output(data: bytes) -> tuple[str, bool]:
-    """The end of a command's output as plain text without secrets, and whether there was more."""
+def last_output(data: bytes, values: Collection[bytes] = ()) -> tuple[str, bool]:
+    """The end of a command's output as plain text without secrets or `values`, and whether there was more."""
     text = re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", data.decode(errors="replace"))
     text = re.sub(r"[\0-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", re.sub(r"\r\n?", "\n", text))
     # Mask before cutting: half a secret would not be recognised.
-    masked = mask(text).encode()
+    masked = mask(text, values).encode()
     return masked[-OUTPUT_LIMIT:].decode(errors="ignore"), len(masked) > OUTPUT_LIMIT

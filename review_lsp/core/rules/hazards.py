@@ -3,7 +3,7 @@
 from review_lsp.core.language import N_
 from review_lsp.core.rules.rule import ANYWHERE, QUERY, Pattern, Rule
 
-# core/secrets.py does the matching, so that what is reported is also what is masked.
+# core/secrets does the matching, so that what is reported is also what is masked.
 SECRET_PATTERNS = {
     "token": Pattern("", "", "", ANYWHERE, "critical"),
     "key": Pattern("", "", "", ANYWHERE),

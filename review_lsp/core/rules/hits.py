@@ -36,6 +36,7 @@ class Patterns:
 
     def __init__(self, kinds: frozenset[str], additions: bool) -> None:
         self.additions = additions  # whether they include the rules that speak only of added code
+        self.program = "source" in kinds and kinds.isdisjoint(("shell", "sql"))  # every literal has quotes
         self.aside = not kinds.isdisjoint(("test", "example", "prose"))
         self._by_word: dict[bytes, list[tuple[Rule, Pattern]]] = {}
         self._by_sign: list[tuple[bytes, Rule, Pattern]] = []
@@ -103,7 +104,8 @@ def _matches(patterns: Patterns, window: bytes, begin: int, stop: int) -> Iterat
         for found in regex.finditer(window) if r"\n" in pattern.regex else regex.finditer(window, begin, stop):
             name = found["name"] if regex.groupindex else b""
             yield rule, pattern, found.start(), found.end(), name.decode(errors="replace")
-    for kind, run in groupby(secrets.find(window) if patterns.additions else (), lambda secret: secret.kind):
+    found_secrets = secrets.find(window, program=patterns.program) if patterns.additions else []
+    for kind, run in groupby(found_secrets, lambda secret: secret.kind):
         spans = [(secret.start, secret.end) for secret in run]
         if kind in SECRET_PATTERNS:
             for start, end in [(spans[0][0], spans[-1][1])] if kind == "key" else spans:

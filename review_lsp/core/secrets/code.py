@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from review_lsp.core.secrets.detection import find
 from review_lsp.core.secrets.file_values import value_spans
-from review_lsp.core.secrets.masks import hide
+from review_lsp.core.secrets.masks import hide, mask_for
 from review_lsp.core.secrets.secret import compiled
 from review_lsp.core.secrets.secret_files import Format, format_of
 from review_lsp.core.text import BOM, Span, count_lines
@@ -59,6 +59,11 @@ def suspects(parts: Sequence[bytes]) -> set[bytes]:
     spans = ((bisect_right(ends, one.start), bisect_right(ends, one.end)) for one in find(b"\n".join(parts)))
     holders = {part for first, last in spans for part in parts[first : last + 1]}
     return holders.union(filter(compiled(_LONE_VALUE).match, parts))
+
+
+def unguessable(data: bytes, paths: Sequence[str]) -> bytes:
+    """What to hash for an id that leaves the machine. A plain hash of a secret would let a reader test guesses."""
+    return mask_for(data) if format_of(*paths) or find(data) else data
 
 
 @lru_cache(maxsize=4)  # a file's hunks share its two sides

@@ -1,12 +1,22 @@
 """A review's code as it may be shown or sent. Masking needs the whole file and its names, and these find them."""
 
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.versions import Version, text_of
-from review_lsp.core.secrets import is_secret_file, mask_about, masked_part, plain_lines, suspects
+from review_lsp.core.changes.versions import DETAIL_LIMIT, Version, text_of
+from review_lsp.core.secrets import (
+    distinctive_values_of,
+    is_secret_file,
+    mask,
+    masked_part,
+    plain_lines,
+    suspects,
+    values_of,
+)
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.state.review import Review
 from review_lsp.store import journal, texts
@@ -49,9 +59,22 @@ def renamed_secret_files(review: Review) -> dict[str, str]:
     return {change.path: change.old_path for change in changes if change.old_path != change.path}
 
 
+def local_values(review: Review) -> set[bytes]:
+    """The distinctive values of the secret files in the worktree's root. Most are ignored, but commands print them."""
+    values: set[bytes] = set()
+    for name in filter(is_secret_file, os.listdir(review.repository.root)):
+        path = review.repository.absolute(name)
+        if os.path.isfile(path):  # not a folder or a pipe
+            with suppress(OSError), open(path, "rb") as file:
+                values |= distinctive_values_of(name, file.read(DETAIL_LIMIT))
+    return values
+
+
 def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[RejectedCode]:
     """The files that these hunks were part of are in the journal."""
-    renamed = renamed_secret_files(review) if rejections else {}
+    if not rejections:
+        return
+    renamed, known = renamed_secret_files(review), local_values(review)
     writes = {entry: journal.writes(review.store, entry) for entry in {each.entry for each in rejections}}
     by_path = {(entry, write.path): write for entry, made in writes.items() for write in made}
     renames = {(each.entry, each.path) for each in rejections if each.kind == "rename"}
@@ -67,5 +90,5 @@ def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[R
         yield RejectedCode(
             masked_part(rejection.removed, names, after),
             masked_part(rejection.added, names, before),
-            mask_about(rejection.reason, names, before, after),
+            mask(rejection.reason, known | values_of(names, before, after)),
         )

@@ -17,10 +17,11 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.comments import Anchor, Comment
 from review_lsp.core.remarks.findings import Side
-from review_lsp.core.secrets import is_secret_file, mask_about, masked_lines, plain_lines, suspects
+from review_lsp.core.secrets import is_secret_file, mask, masked_lines, plain_lines, suspects, values_of
 from review_lsp.core.text import Span, count_lines, digest, split_lines
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
+from review_lsp.review.listing.masking import local_values
 from review_lsp.review.state.review import Review
 from review_lsp.store import texts
 
@@ -139,14 +140,12 @@ def excerpt(review: Review, anchor: Anchor, *, reveal: bool = False) -> list[str
 
 def masked_words(review: Review, comment: Comment) -> Comment:
     """With no secret in its text or its replies. On a secret file, that includes the file's values, old and new."""
-    names, versions = comment.anchor.names if comment.anchor else (), []
-    if comment.anchor and is_secret_file(*names):
-        versions = [
-            texts.recent(review.store, comment.anchor.origin),
-            side_text(review, comment.anchor.path, "new") or b"",
-        ]
-    replies = tuple(structs.replace(one, text=mask_about(one.text, names, *versions)) for one in comment.replies)
-    return structs.replace(comment, text=mask_about(comment.text, names, *versions), replies=replies)
+    values = local_values(review)
+    if (anchor := comment.anchor) and is_secret_file(*anchor.names):
+        seen, now = texts.recent(review.store, anchor.origin), side_text(review, anchor.path, "new")
+        values |= values_of(anchor.names, seen, now or b"")
+    replies = tuple(structs.replace(reply, text=mask(reply.text, values)) for reply in comment.replies)
+    return structs.replace(comment, text=mask(comment.text, values), replies=replies)
 
 
 def place_anchors(

@@ -19,10 +19,11 @@ from review_lsp.core.language import _, language
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
 from review_lsp.core.rules import scan, worded
-from review_lsp.core.secrets import is_secret_file, mask_about
+from review_lsp.core.secrets import is_secret_file, mask, unguessable, values_of
 from review_lsp.core.settings.config import RulesConfig
 from review_lsp.core.text import BOM, Span, digest, split_lines
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
@@ -122,6 +123,7 @@ def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, byt
     if not (edits := generated or change.edits):
         return []
     lines = {"old": _baseline_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
+    values = values_of(change.names, text_of(change.old), text_of(change.new))
     found, twins = [], Counter[tuple[str, bytes]]()
     for match in scan("" if generated else change.path, lines["old"], lines["new"], edits):
         rule, text = match.claim.rule, b"".join(lines[match.side][slice(*match.span)])
@@ -129,9 +131,9 @@ def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, byt
             globs.matches(change.path, rules.ignore.get(key, ())) for key in (rule, "*")
         ):
             twins[rule, text] += 1
-            key = finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", text)
+            key = finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", unguessable(text, change.names))
             shown_at = follow(edits, match.span) if match.side == "old" else match.span
-            claim = _without_values(match.claim, change.names, text_of(change.old), text_of(change.new))
+            claim = _without_values(match.claim, change.names, values)
             found.append((Finding(key, claim, change.path, match.span, match.side, shown_at), text))
     return found
 
@@ -216,9 +218,12 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
         furthest = {match.side: match.span for match in sorted(matches, key=lambda match: match.span.end)}
         first = {side: anchor_at(review, path, span, side, sides[side]) for side, span in furthest.items()}
         anchors = [structs.replace(first[match.side], span=match.span) for match in matches]
+        names = [name for anchor in first.values() for name in anchor.names]
+        values = local_values(review) | values_of(names, old, new)
+        origins = {side: digest(unguessable(sides[side], names)).encode() for side in first}
         for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
-            claim, (at, span) = _without_values(match.claim, anchor.names, old, new), placed.placement.location
-            key = finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", anchor.origin.encode())
+            claim, (at, span) = _without_values(match.claim, anchor.names, values), placed.placement.location
+            key = finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", origins[match.side])
             finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state, origin=path)
             if twin := _twin(claim, known[_spot(finding)]):
                 finding = twin if twin.dismissed else structs.replace(finding, id=twin.id)
@@ -228,14 +233,14 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
     return recorded
 
 
-def _without_values(claim: Claim, names: Sequence[str], *versions: bytes) -> Claim:
-    """A claim about a secret file must not quote it. A fix always would."""
-    if not is_secret_file(*names):
+def _without_values(claim: Claim, names: Sequence[str], values: Collection[bytes]) -> Claim:
+    """A claim must not quote a secret file. A fix for one always would."""
+    if is_secret_file(*names):
+        claim = structs.replace(claim, fix=None, reach=None, names=mask(claim.names, values))
+    if not values:
         return claim
-    title, detail, listed, *command = (
-        mask_about(text, names, *versions) for text in (claim.title, claim.detail, claim.names, *claim.command)
-    )
-    return Claim(claim.source, claim.rule, claim.severity, title, detail, command=tuple(command), names=listed)
+    title, detail, *command = (mask(text, values) for text in (claim.title, claim.detail, *claim.command))
+    return structs.replace(claim, title=title, detail=detail, command=tuple(command))
 
 
 def _twin(claim: Claim, known: Sequence[Finding]) -> Finding | None:

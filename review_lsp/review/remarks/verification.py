@@ -17,6 +17,7 @@ from review_lsp.core.remarks.comments import CHECK
 from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.secrets import mask
 from review_lsp.git.trees import WORKTREE
+from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.comments import Target, add_comment
 from review_lsp.review.remarks.findings import Finding, list_findings, list_outdated
 from review_lsp.review.state.auto_base import Base
@@ -138,7 +139,7 @@ def run(
         )
     tree = _tree_state(review, review.head.commit or review.sides.base.commit, None)
     ran = run_command(command, root, suggestion.seconds, 2 * OUTPUT_LIMIT, cancel or Event())
-    output, truncated = last_output(ran.output)
+    output, truncated = last_output(ran.output, local_values(review))
     truncated = truncated or len(ran.output) == 2 * OUTPUT_LIMIT
     return Verification(suggestion, ran.ending, ran.status, output, truncated, ran.seconds, tree)
 
