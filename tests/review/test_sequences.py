@@ -16,7 +16,6 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from tests.machines import run_machine
 from tests.repo import Repo
 
-APPROVE_TAKES_ALL_IF_NOTHING_WAS_SEEN = True
 UNDOABLE_COMMENT_VERBS = {"delete"}
 
 COMMITTED, UNTRACKED = ["a.txt", "src/b.txt"], ["src/new.txt"]
@@ -94,12 +93,12 @@ class Review(RuleBasedStateMachine):
         super().__init__()
         self.repo, self.person = repo, person
         self.baseline = {path: original(path) for path in COMMITTED} | dict.fromkeys(UNTRACKED)
-        self.current = {}
+        self.base, self.current = dict(self.baseline), {}
         for path, file in self.baseline.items():
             self.write(path, file)
         repo.commit()
-        self.seen = None  # the baselines and the files at the last look
-        self.undone_since_look = False
+        self.seen = {}  # each file as it was last shown
+        self.shown, self.rejected = set(), set()  # hunks, since the last look or undo
         self.places, self.statuses = {}, {}  # of the comments, by id
         self.done, self.undone = [], []
         self.serial = count()
@@ -173,15 +172,16 @@ class Review(RuleBasedStateMachine):
     @rule()
     def look(self):
         self.person("diff")
-        self.seen = dict(self.baseline), dict(self.current)
-        self.undone_since_look = False
+        self.seen |= {path: self.current[path] for path, _slot in self.waiting()}
+        self.shown, self.rejected = {self.hunk_at(path, slot) for path, slot in self.waiting()}, set()
 
     @precondition(waiting)
     @rule(verb=st.sampled_from(["accept", "reject"]), choice=choices, scope=scopes)
     def decide_hunk(self, verb, choice, scope):
         path, slot = self.choose(choice)
         listed = self.listed if scope == "auto" else self.listing(scope)
-        if self.hunk_at(path, slot) not in listed:  # after a commit, `working` has another base
+        # After a commit, `working` has another base. And text accepted there does not carry over text accepted here.
+        if self.hunk_at(path, slot) not in listed or (verb == "accept" and self.baseline[path] != self.base[path]):
             scope, listed = "auto", self.listed
         self.person(verb, listed[self.hunk_at(path, slot)], "--scope", scope)
         old, new = self.baseline[path], self.current[path]
@@ -194,6 +194,7 @@ class Review(RuleBasedStateMachine):
                 self.the_hunks_are_the_unaccepted_changes()
                 self.decide_hunk(verb, choice, "auto")
         else:
+            self.rejected.add(self.hunk_at(path, slot))
             self.record(Action(files={path: (new, copy_slot(old, new, slot))}))
 
     @rule(verb=st.sampled_from(["accept", "reject"]), path=st.sampled_from(COMMITTED))
@@ -208,6 +209,7 @@ class Review(RuleBasedStateMachine):
             self.record(Action(baselines={path: (old, new)}))
         elif not (commented and None in (old, new)):  # rejecting a file skips the hunks that have comments
             self.person(verb, path)
+            self.rejected |= {self.hunk_at(path, slot) for slot in differences(old, new)}
             self.record(Action(files={path: (new, old)}))
 
     @precondition(waiting)
@@ -236,12 +238,11 @@ class Review(RuleBasedStateMachine):
     def after_approving(self, path, slot, baseline, listed):
         """The file's baseline, once `approve` has dealt with one hunk."""
         now = self.current[path]
-        if self.seen is None:
-            return copy_slot(now, baseline, slot) if APPROVE_TAKES_ALL_IF_NOTHING_WAS_SEEN else baseline
-        old, seen = (files[path] for files in self.seen)
-        shown = [hunk(path, each, old, seen) for each in differences(old, seen)]
-        if self.hunk_at(path, slot) in shown and not self.undone_since_look:
+        if path not in self.seen or self.hunk_at(path, slot) in self.rejected:
+            return baseline
+        if self.hunk_at(path, slot) in self.shown:
             return copy_slot(now, baseline, slot)
+        seen = self.seen[path]
         # The hunk is not as it was shown. It may stay, or the text that was seen may be accepted, but nothing else.
         if self.hunk_at(path, slot) in listed:
             return baseline
@@ -283,7 +284,7 @@ class Review(RuleBasedStateMachine):
         self.apply(opposite)
         source.pop()
         target.append(opposite)
-        self.undone_since_look = True
+        self.shown, self.rejected = set(), set()  # hunks may have new ids now
         return True
 
     @rule(path=paths, slot=slots)
