@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 
 from review_lsp.cli.declared import DeclaredGroup, adapt
-from review_lsp.cli.options import current_review, json_option
+from review_lsp.cli.options import current_review, json_option, reveal_option
 from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
 from review_lsp.cli.turns import Console
 from review_lsp.commands import batches
@@ -89,13 +89,14 @@ def _summary(view: BatchView) -> str:
 @batch.command()
 @batch_argument
 @click.option("--prompt", "only_prompt", is_flag=True, help="Print only the prompt.")
+@reveal_option
 @json_option
-def show(key: str | None, only_prompt: bool, as_json: bool) -> None:
+def show(key: str | None, only_prompt: bool, reveal: bool, as_json: bool) -> None:
     """A batch's outcomes beside what its turn really changed. By default, the newest."""
     if only_prompt:
         click.echo(plain(timeline.prompt_of(current_review(), key)), nl=False)
         return
-    shown = timeline.detail(current_review(), key)
+    shown = timeline.detail(current_review(), key, reveal=reveal)
     if as_json:
         print_json(shown)
         return

@@ -88,8 +88,18 @@ def test_the_person_can_reveal_and_an_agent_cannot(changed):
     assert "+MODE=plain-new" in changed.run("diff", "--reveal")
     assert changed.hunks("--reveal")[0]["removed"] == ["MODE=plain-old"]
     assert changed.comments("--reveal")[0]["excerpt"] == ["MODE=plain-new"]
-    for command in ("diff", "status", "comment list", "finding list"):
+    for command in ("diff", "status", "batch show", "comment list", "finding list"):
         assert "Only the person" in changed.refused(*command.split(), "--reveal", env={DRIVEN: "1"})
+
+
+def test_a_turns_evidence_is_masked_until_revealed(changed):
+    changed.comment(".env:1")
+    changed.run("submit", "--print")
+    changed.write(".env", AFTER.replace("plain-new", "plain-newest"))
+    changed.run("batch", "report", "-", stdin=f"COMMENT OUTCOMES\n- {changed.comments()[0]['id']} | COMPLETED | Done")
+    shown = changed.run("batch", "show") + changed.run("diff", "--since-batch")
+    assert shown.count("+MODE=********[") == 2 and "plain" not in shown
+    assert "+MODE=plain-newest" in changed.run("batch", "show", "--reveal")
 
 
 def test_a_hunk_is_masked_by_what_surrounds_it(repo):

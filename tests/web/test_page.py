@@ -283,3 +283,14 @@ def test_a_whole_path_is_found_before_a_longer_one(changed, browse):
         page.fill("#filter", words)
         page.keyboard.press("Enter")
         expect(page.locator("h1")).to_have_text(path)
+
+
+def test_a_secret_is_revealed_and_hidden_again(repo, browse):
+    repo.commit({".env": "WORD=herring\n"})
+    repo.write(".env", "WORD=swordfish\n")
+    page = browse()
+    expect(page.locator("#diff")).to_contain_text("WORD=********[")
+    button(page, "Reveal secrets").click()
+    expect(page.locator("#diff .line.removed")).to_contain_text("WORD=herring")
+    button(page, "Hide secrets").click()
+    expect(page.locator("#diff")).not_to_contain_text("swordfish")

@@ -10,7 +10,7 @@ from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.review.batches import evidence, states
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import FileView, file_view
+from review_lsp.review.views import FileView, file_views
 from review_lsp.store import batches, journal
 
 # The values of `state`, `route` and `outcome`; show them through `_`.
@@ -98,15 +98,15 @@ def prompt_of(review: Review, key: str | None = None) -> str:
     return batches.prompt(review.store, batch.id)
 
 
-def detail(review: Review, key: str | None = None) -> BatchDetail:
+def detail(review: Review, key: str | None = None, *, reveal: bool = False) -> BatchDetail:
     batch = find_batch(review, key)
     changes = evidence.turn_changes(review, batch)
     return BatchDetail(
         batch_view(batch, _is_reverted(review, batch)),
         batches.prompt(review.store, batch.id),
         batches.reply(review.store, batch.id),
-        {key: [file_view(c) for c in evidence.at_item(changes, item)] for key, item in batch.items.items()},
-        [file_view(change) for change in evidence.unasked(changes, batch)],
+        {key: file_views(evidence.at_item(changes, item), reveal=reveal) for key, item in batch.items.items()},
+        file_views(evidence.unasked(changes, batch), reveal=reveal),
     )
 
 
