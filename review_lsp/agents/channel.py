@@ -17,6 +17,7 @@ from review_lsp.agents.discovery import Agent
 from review_lsp.agents.permissions import is_edit_inside, read_request
 from review_lsp.agents.process import AgentProcess
 from review_lsp.agents.transcript import Transcript
+from review_lsp.agents.transport import Transport
 from review_lsp.core.language import _
 
 START_LIMIT = 120  # seconds of silence, for any request but a prompt
@@ -34,7 +35,8 @@ class Channel:
         self._in_turn = False
         self._heard = time.monotonic()
         self._asking = asyncio.Lock()
-        self._connection = Connection(self._serve, process.stdin, process.stdout, observers=[self._observe])
+        self._transport = Transport(process)
+        self._connection = Connection(self._serve, self._transport, observers=[self._observe])
 
     async def aclose(self) -> None:
         await self._connection.close()
@@ -49,6 +51,8 @@ class Channel:
             raise failures.refusal(self._agent, error.code, f"{error} {error.data or ''}") from error
         except ConnectionError as error:
             await self._process.end()
+            if self._transport.fault:
+                raise failures.unreadable(self._agent, str(self._transport.fault)) from error
             raise failures.death(self._agent, self._process.last_words()) from error
         finally:
             answer.cancel()

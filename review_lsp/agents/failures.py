@@ -42,6 +42,11 @@ def is_limit_in_disguise(reply: str) -> bool:
     return len(reply) < 400 and bool(re.match(r"\s*(exceeded retry limit.*429|You.ve hit your usage limit)", reply))
 
 
+def unreadable(agent: Agent, cause: str) -> AgentLost:
+    message = _("The agent's reply could not be read: {cause}.").format(cause=cause)
+    return AgentLost(message, hint=_try_alone(agent))
+
+
 def death(agent: Agent, last_words: str) -> AgentLost:
     if not last_words:
         return AgentLost(_("{agent} stopped without a word.").format(agent=agent.name), hint=_try_alone(agent))

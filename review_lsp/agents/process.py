@@ -10,6 +10,8 @@ from pathlib import Path
 
 from review_lsp.core.settings.agent_config import DRIVEN
 
+LONGEST_MESSAGE = 2**30  # bytes; asyncio's own limit on a line is 64 KiB
+
 
 def kept(command: Sequence[str]) -> list[str]:
     """`command` under the supervisor, which ends all that it starts."""
@@ -60,6 +62,7 @@ async def running(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> 
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
+            limit=LONGEST_MESSAGE,
             start_new_session=True,  # Ctrl-C in the terminal reaches us alone, and becomes a cancellation
         )
     )

@@ -11,6 +11,7 @@ Turns are counted across processes, and the last one repeats. The steps of a tur
     {"outcomes": "COMPLETED"}         a line for each comment of the conversation's last batch
     {"ask": TOOL_CALL, "then": [STEP, ...]}                      the steps run if permission is given
     {"error": MESSAGE, "code": N}     {"stop": REASON}           {"die": LAST_WORDS}
+    {"print": LINE}                   as it is, between the messages
     {"wait": PATH}                    until the file exists or the turn is cancelled
     {"hang": true}                    deaf to everything         {"spawn": [PROGRAM, ...]}  in its own session
 
@@ -184,6 +185,8 @@ class Program:
         match step:
             case {"say": text}:
                 self.say(text)
+            case {"print": line}:
+                print(line, flush=True)
             case {"think": text}:
                 self.say(text, "agent_thought_chunk")
             case {"tool": title}:

@@ -126,6 +126,7 @@ async def test_silence_is_explained_then_ended(fake, talk):
         ({"error": "Authentication required", "code": -32000}, AgentFailed, "not logged in"),
         ({"error": "Too Many Requests"}, AgentFailed, "usage limit"),
         ({"die": "out of memory"}, AgentLost, "out of memory"),
+        ({"print": "[" * 5000 + "]" * 5000}, AgentLost, "nested more than 100 levels"),
     ],
 )
 async def test_failures_are_explained(fake, talk, step, kind, words):
