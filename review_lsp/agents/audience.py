@@ -1,4 +1,4 @@
-"""Whoever watches an agent work: what they are told, what they are asked, and how they stop it."""
+"""The link between a working agent and the person: progress, permission requests and cancellation."""
 
 import threading
 from collections.abc import Callable
@@ -43,7 +43,7 @@ class PermissionRequest(Struct, frozen=True):
 class Audience(Struct, frozen=True):
     progress: Callable[[Progress], None] = lambda progress: None
     # Runs on a thread of its own and may block. Gives a choice's id, or None to refuse.
-    # Without it nobody attends, and only edits inside the worktree are allowed.
+    # If it is None, nobody can be asked, and only edits inside the worktree are allowed.
     permit: Callable[[PermissionRequest], str | None] | None = None
     cancel: threading.Event = field(default_factory=threading.Event)
 

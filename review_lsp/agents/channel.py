@@ -1,4 +1,4 @@
-"""Requests to one agent process, and the waiting: for its answer, for the person, and not for ever."""
+"""Sends requests to one agent process and waits for the answers, with time limits and cancellation."""
 
 import asyncio
 import contextvars
@@ -23,7 +23,7 @@ from review_lsp.core.language import _
 START_LIMIT = 120  # seconds of silence, for any request but a prompt
 SILENCE_NOTICE = 30
 CANCEL_LIMIT = 5
-_TICK = 0.05
+_POLL_SECONDS = 0.05
 
 
 class Channel:
@@ -33,7 +33,7 @@ class Channel:
         self.transcript = Transcript()
         self._agent, self._root, self._process, self._audience = agent, root, process, audience
         self._in_turn = False
-        self._heard = time.monotonic()
+        self._last_message = time.monotonic()
         self._asking = asyncio.Lock()
         self._transport = Transport(process)
         self._connection = Connection(self._serve, self._transport, observers=[self._observe])
@@ -53,7 +53,7 @@ class Channel:
             await self._process.end()
             if self._transport.fault:
                 raise failures.unreadable(self._agent, str(self._transport.fault)) from error
-            raise failures.death(self._agent, self._process.last_words()) from error
+            raise failures.process_ended(self._agent, self._process.stderr_tail()) from error
         finally:
             answer.cancel()
         return result if isinstance(result, dict) else {}
@@ -61,18 +61,18 @@ class Channel:
     async def _wait(self, answer: "asyncio.Task[Any]", session: str | None) -> None:
         limit = self._agent.config.silence_limit
         limit = limit if self._in_turn else min(limit, START_LIMIT)
-        self._heard, explained = time.monotonic(), None
-        while not (await asyncio.wait([answer], timeout=_TICK))[0]:
+        self._last_message, reported = time.monotonic(), None
+        while not (await asyncio.wait([answer], timeout=_POLL_SECONDS))[0]:
             if self._audience.cancel.is_set():
                 await self._cancel(answer, session)
                 return
             if self._asking.locked():
-                self._heard = time.monotonic()
-            silent = time.monotonic() - self._heard
+                self._last_message = time.monotonic()
+            silent = time.monotonic() - self._last_message
             if silent > limit:
-                raise failures.silence(self._agent, silent)
-            if silent > min(SILENCE_NOTICE, limit / 2) and explained != self._heard:
-                explained = self._heard
+                raise failures.timed_out(self._agent, silent)
+            if silent > min(SILENCE_NOTICE, limit / 2) and reported != self._last_message:
+                reported = self._last_message
                 self._audience.notice(
                     _(
                         "{agent} has been silent for {seconds:.0f} seconds. It may be busy, or retrying after a "
@@ -83,10 +83,10 @@ class Channel:
     async def _cancel(self, answer: "asyncio.Task[Any]", session: str | None) -> None:
         if self._in_turn:
             # As a task, since an agent that no longer reads would block the sending too.
-            telling = asyncio.create_task(self._connection.send_notification("session/cancel", {"sessionId": session}))
+            sending = asyncio.create_task(self._connection.send_notification("session/cancel", {"sessionId": session}))
             await asyncio.wait([answer], timeout=CANCEL_LIMIT)
-            telling.cancel()
-            await asyncio.gather(telling, return_exceptions=True)
+            sending.cancel()
+            await asyncio.gather(sending, return_exceptions=True)
         if not answer.done():
             raise failures.Cancelled(
                 _("{agent} was stopped before it answered.").format(agent=self._agent.name),
@@ -94,9 +94,9 @@ class Channel:
             )
 
     def _observe(self, event: StreamEvent) -> None:
-        # Observers run in the stream's order, so every update is in before the answer that follows it.
+        # Observers run in the stream's order, so every update is recorded before the answer that follows it.
         if event.direction is StreamDirection.INCOMING:
-            self._heard = time.monotonic()
+            self._last_message = time.monotonic()
             match event.message:
                 case {"method": "session/update", "params": {"update": dict(update)}}:
                     if (progress := self.transcript.add(update)) and self._in_turn:
@@ -120,7 +120,9 @@ class Channel:
             if is_edit_inside(self._root, request):
                 return request.choice("allow_once")
             self._audience.notice(
-                _("Refused, since nobody is here to allow it: {title}").format(title=failures.gist(request.title))
+                _("Refused, because nobody can be asked for permission: {title}").format(
+                    title=failures.gist(request.title)
+                )
             )
             return None
         answer: Future[str | None] = Future()
@@ -132,8 +134,8 @@ class Channel:
             finally:
                 answer.set_result(choice)
 
-        # A daemon, so that a question which is never answered cannot hold up a cancelled turn.
+        # A daemon, so that a question which is never answered cannot block a cancelled turn.
         threading.Thread(target=contextvars.copy_context().run, args=(ask,), daemon=True).start()
         while not answer.done() and not self._audience.cancel.is_set():
-            await asyncio.sleep(_TICK)
+            await asyncio.sleep(_POLL_SECONDS)
         return answer.result() if answer.done() else None

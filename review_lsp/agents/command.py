@@ -1,4 +1,4 @@
-"""Running a command to its end, under the same supervisor as an agent, so that nothing it started outlives it."""
+"""Runs a command under the same supervisor as an agent, so that all its child processes end with it."""
 
 import os
 import selectors
@@ -10,23 +10,23 @@ from contextlib import suppress
 from threading import Event
 from typing import Literal, NamedTuple
 
-from review_lsp.agents.process import kept
+from review_lsp.agents.process import supervised
 
 Ending = Literal["exited", "timeout", "cancelled"]
 
 
-class Ran(NamedTuple):
+class CommandResult(NamedTuple):
     ending: Ending
     status: int | None  # only if it exited
     output: bytes  # the end of standard output and error, as they were interleaved
     seconds: float
 
 
-def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, cancel: Event) -> Ran:
+def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, cancel: Event) -> CommandResult:
     """Run it with no shell and no input. At most the last `keep` bytes of its output are ever held."""
     start, output = time.monotonic(), b""
     supervisor = subprocess.Popen(
-        kept(command),
+        supervised(command),
         cwd=folder,
         env={**os.environ, "PWD": folder},
         stdin=subprocess.DEVNULL,
@@ -38,7 +38,7 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
     with supervisor.stdout as pipe, selectors.DefaultSelector() as selector:
         selector.register(pipe, selectors.EVENT_READ)
         try:
-            # Not until the pipe ends: a process left in the background may hold it open.
+            # Wait for the process and not for the pipe, which a background process may keep open.
             while supervisor.poll() is None and not cancel.is_set() and time.monotonic() - start < seconds:
                 if selector.select(0.05):
                     output = (output + os.read(pipe.fileno(), keep))[-keep:]
@@ -49,14 +49,14 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
         while selector.select(0) and time.monotonic() < drained and (rest := os.read(pipe.fileno(), keep)):
             output = (output + rest)[-keep:]
     ending: Ending = "exited" if status is not None else "cancelled" if cancel.is_set() else "timeout"
-    return Ran(ending, status, output, time.monotonic() - start)
+    return CommandResult(ending, status, output, time.monotonic() - start)
 
 
 def _end(supervisor: "subprocess.Popen[bytes]") -> None:
     supervisor.terminate()
     with suppress(subprocess.TimeoutExpired):
         supervisor.wait(5)
-    # Outside Linux the supervisor loses sight of orphans, but they are still in its group.
+    # Outside Linux the supervisor cannot find orphaned processes, but they are still in its process group.
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(supervisor.pid, signal.SIGKILL)
     supervisor.wait()

@@ -1,6 +1,6 @@
-"""What keeps a reviewer from writing: each agent's own deny settings, and bubblewrap around them.
+"""Prevents a reviewing agent from writing, with the agent's own deny settings and with bubblewrap.
 
-An agent's "plan" or "read-only" mode is not enough: its shell, or the user's allow rules, get past it.
+An agent's "plan" or "read-only" mode is not enough: its shell, or the user's allow rules, can bypass it.
 """
 
 import json
@@ -21,7 +21,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.nesting import shallow
 
-# Criteria name tools as Claude does. Here: ACP's kind of tool, and Gemini's name.
+# Criteria use Claude's names for tools. This maps each to ACP's kind of tool and to Gemini's names.
 _TOOLS = {
     "Read": ("read", ("read_file", "read_many_files", "list_directory")),
     "Grep": ("search", ("grep_search",)),
@@ -49,7 +49,7 @@ def confine(agent: Agent, tools: Sequence[str], protected: Sequence[Path], scrat
     settings = _SETTINGS.get(agent.family or "")
     launch = settings(agent, (*READING, *tools), scratch) if settings else Launch()
     prefix: list[str] = []
-    # Inside a git hook these name the real repository and its index, and agents run git by themselves.
+    # Unset GIT_*: inside a git hook they point to the real repository and its index, and agents run git.
     if os.name == "posix" and (inherited := [name for name in os.environ if name.startswith("GIT_")]):
         prefix += ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))]
     if program := bubblewrap():
@@ -107,7 +107,7 @@ def _works(program: str) -> bool:
 
 
 def _obeys_settings(agent: Agent) -> bool:
-    """A name alone proves nothing: the user may call any program `claude`."""
+    """Checks the command too, because the user may give any program the name `claude`."""
     if agent.family not in ("claude", "gemini", "opencode") or _ignores_our_policy(agent):
         return False
     known = KNOWN[agent.family]
@@ -119,7 +119,7 @@ def _ignores_our_policy(agent: Agent) -> bool:
     """Gemini drops `--admin-policy` once the system has any policy file."""
     try:
         return agent.family == "gemini" and any(name.endswith(".toml") for name in os.listdir(GEMINI_POLICIES))
-    except OSError:  # then Gemini cannot list them either, and takes ours
+    except OSError:  # then Gemini cannot list them either, and uses our policy
         return False
 
 
@@ -151,7 +151,7 @@ def _opencode(agent: Agent, tools: Sequence[str], scratch: Path) -> Launch:
         config["agent"] = config.get("agent", {}) | {mode: {"mode": "primary", "permission": permission}}
     except (ValueError, TypeError, AttributeError):
         raise ReviewError(
-            _("{variable} does not hold a JSON object.").format(variable=variable), hint=_("Mend it or unset it.")
+            _("{variable} does not hold a JSON object.").format(variable=variable), hint=_("Fix it or unset it.")
         ) from None
     return Launch(mode=mode, env={variable: json.dumps(config), "OPENCODE_DISABLE_PROJECT_CONFIG": "1"})
 

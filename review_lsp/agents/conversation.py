@@ -14,7 +14,7 @@ from msgspec import Struct
 from review_lsp import __version__
 from review_lsp.agents.audience import Audience
 from review_lsp.agents.discovery import Agent
-from review_lsp.agents.failures import AgentFailed, AgentLost, gist, is_limit_in_disguise, refusal
+from review_lsp.agents.failures import AgentFailed, AgentLost, gist, is_usage_limit_message, refusal
 from review_lsp.agents.process import running
 from review_lsp.agents.settings import Setting, offered
 from review_lsp.agents.transcript import Transcript, tokens_of
@@ -32,7 +32,7 @@ _FALLBACKS = {
 
 
 class Launch(Struct, frozen=True):
-    """Additions to how an agent is started, with which it can be confined."""
+    """Extra arguments, environment and session options that confine an agent."""
 
     prefix: tuple[str, ...] = ()
     suffix: tuple[str, ...] = ()
@@ -44,7 +44,7 @@ class Launch(Struct, frozen=True):
 class Reply(Struct, frozen=True):
     text: str
     last: str  # its last message
-    stop_reason: str  # end_turn, cancelled, max_tokens, refusal...; end_turn proves nothing
+    stop_reason: str  # end_turn, cancelled, max_tokens, refusal...; end_turn does not mean success
 
 
 class Conversation:
@@ -58,7 +58,7 @@ class Conversation:
 
     @property
     def transcript(self) -> Transcript:
-        """All that was said, with the history of a resumed conversation and the start of a failed reply."""
+        """All messages, including the history of a resumed conversation and the start of a failed reply."""
         return self._channel.transcript
 
     @property
@@ -67,24 +67,24 @@ class Conversation:
         return Usage(self._tokens, self.transcript.cost, self.transcript.currency)
 
     async def say(self, text: str) -> Reply:
-        """One turn. Raises AgentFailed, or its kind AgentLost where the turn's fate is unknown."""
+        """Run one turn. Raises AgentFailed, or its subclass AgentLost if it is unknown how the turn ended."""
         start = len(self.transcript.messages)
         self.transcript.start_turn(text)
         response = await self._request("session/prompt", prompt=[{"type": "text", "text": text}])
         self._tokens += tokens_of(response)
         spoken = (each.text for each in reversed(self.transcript.messages[start:]) if each.role == "agent")
         last = next(filter(str.strip, spoken), "")
-        if is_limit_in_disguise(last):
+        if is_usage_limit_message(last):
             raise refusal(self.agent, 429, last)
         return Reply(self.transcript.said_since(start), last, str(response.get("stopReason")))
 
     async def open(self, root: Path, launch: Launch, resume: str | None) -> None:
         client = {"name": "review-lsp", "version": __version__}
-        hello = await self._channel.request(
+        initialized = await self._channel.request(
             "initialize", {"protocolVersion": 1, "clientCapabilities": {}, "clientInfo": client}
         )
         place = {"cwd": str(root), "mcpServers": [], **({"_meta": launch.meta} if launch.meta else {})}
-        session = await self._resume(resume, hello, place) if resume else None
+        session = await self._resume(resume, initialized, place) if resume else None
         if session is None:
             session = await self._channel.request("session/new", place)
             self.id = session["sessionId"]
@@ -100,8 +100,10 @@ class Conversation:
                 hint=_("Update it, or choose another agent."),
             )
 
-    async def _resume(self, session_id: str, hello: dict[str, Any], place: dict[str, Any]) -> dict[str, Any] | None:
-        if not (hello.get("agentCapabilities") or {}).get("loadSession"):
+    async def _resume(
+        self, session_id: str, initialized: dict[str, Any], place: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        if not (initialized.get("agentCapabilities") or {}).get("loadSession"):
             return None
         try:
             session = await self._channel.request("session/load", {**place, "sessionId": session_id})
@@ -142,7 +144,7 @@ async def converse(
     launch = launch or Launch()
     command = (*launch.prefix, *agent.config.command, *launch.suffix)
     async with running(command, root, agent.config.env | launch.env) as process:
-        # The library takes a second to import, in which the agent starts up.
+        # Imported here, so that the agent starts up during the second that the ACP library takes to import.
         from review_lsp.agents.channel import Channel
 
         async with aclosing(Channel(agent, root, process, audience)) as channel:

@@ -1,4 +1,4 @@
-"""Which agents can be driven here: the known ones on PATH, and the user's own."""
+"""Finds the installed agents: the known ones on PATH, and those in the user's configuration."""
 
 import os
 import shutil

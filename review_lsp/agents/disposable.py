@@ -26,9 +26,9 @@ _AGENT_SETTINGS = frozenset(
 
 @contextlib.contextmanager
 def disposable_copy(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
-    """The copy's parent folder goes with it, so other scratch files can be put there."""
+    """The copy's parent folder is removed with it, so other scratch files can be put there."""
     with tempfile.TemporaryDirectory(prefix="review-lsp-", ignore_cleanup_errors=True) as home:
-        # A process of its own, because we may be killed with no chance to clean up. Its input ends when we do.
+        # A separate process removes it, in case we are killed. It waits for its input to close, as it does when we end.
         remover = [sys.executable, "-I", "-S", "-c", _REMOVE, home]
         with subprocess.Popen(remover, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True):
             copy = Path(home).resolve() / "copy"
@@ -61,7 +61,7 @@ def write_copy(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
 
 
 def _masked(path: str, data: bytes) -> bytes:
-    """With the file's line ends, which a criterion may be about."""
+    """Mask secrets but keep the file's line ends, which a criterion may be about."""
     ends = (line[len(line.removesuffix(b"\r\n").removesuffix(b"\n")) :] for line in split_lines(data))
     return b"".join(line.encode() + end for line, end in zip(masked_lines(data, [path]), ends, strict=True))
 

@@ -17,7 +17,7 @@ class AgentFailed(ReviewError):
 
 
 class AgentLost(AgentFailed):
-    """The agent died or fell silent, so nobody knows what became of the request."""
+    """The agent exited or stopped responding, so the result of the request is unknown."""
 
 
 class Cancelled(AgentLost):
@@ -25,7 +25,7 @@ class Cancelled(AgentLost):
 
 
 def refusal(agent: Agent, code: int, said: str) -> AgentFailed:
-    """Agents agree on no error codes, so their words count too."""
+    """Agents use different error codes, so the message is examined too."""
     names = {"agent": agent.name, "said": gist(said)}
     if code in (429, _QUOTA_EXCEEDED) or _LIMIT.search(said):
         return AgentFailed(
@@ -34,30 +34,30 @@ def refusal(agent: Agent, code: int, said: str) -> AgentFailed:
         )
     if code in (401, _AUTH_REQUIRED) or _LOGIN.search(said):
         return AgentFailed(_("{agent} is not logged in ({said}).").format(**names), hint=_login_hint(agent))
-    return AgentFailed(_("{agent} failed ({said}).").format(**names), hint=_try_alone(agent))
+    return AgentFailed(_("{agent} failed ({said}).").format(**names), hint=_terminal_hint(agent))
 
 
-def is_limit_in_disguise(reply: str) -> bool:
-    """Codex ends such a turn as usual, with the error as its last message."""
+def is_usage_limit_message(reply: str) -> bool:
+    """At a usage limit, Codex ends the turn normally and gives the error as its last message."""
     return len(reply) < 400 and bool(re.match(r"\s*(exceeded retry limit.*429|You.ve hit your usage limit)", reply))
 
 
 def unreadable(agent: Agent, cause: str) -> AgentLost:
     message = _("The agent's reply could not be read: {cause}.").format(cause=cause)
-    return AgentLost(message, hint=_try_alone(agent))
+    return AgentLost(message, hint=_terminal_hint(agent))
 
 
-def death(agent: Agent, last_words: str) -> AgentLost:
-    if not last_words:
-        return AgentLost(_("{agent} stopped without a word.").format(agent=agent.name), hint=_try_alone(agent))
-    said = " ".join(last_words.splitlines()[-3:])
+def process_ended(agent: Agent, stderr: str) -> AgentLost:
+    if not stderr:
+        return AgentLost(_("{agent} stopped without any output.").format(agent=agent.name), hint=_terminal_hint(agent))
+    said = " ".join(stderr.splitlines()[-3:])
     return AgentLost(
         _("{agent} stopped ({said}).").format(agent=agent.name, said=gist(said)),
-        hint=_login_hint(agent) if _LOGIN.search(said) else _try_alone(agent),
+        hint=_login_hint(agent) if _LOGIN.search(said) else _terminal_hint(agent),
     )
 
 
-def silence(agent: Agent, seconds: float) -> AgentLost:
+def timed_out(agent: Agent, seconds: float) -> AgentLost:
     return AgentLost(
         _("{agent} said nothing for {seconds:.0f} seconds and was stopped.").format(agent=agent.name, seconds=seconds),
         hint=_("Check its login and network, or raise `silence_limit` under [agents.{agent}].").format(
@@ -67,7 +67,7 @@ def silence(agent: Agent, seconds: float) -> AgentLost:
 
 
 def gist(said: str) -> str:
-    """One short line of what an agent said, which may hold the key that was refused."""
+    """What an agent said, as one short line. It is masked, because it may hold the API key that was refused."""
     return "".join(filter(str.isprintable, " ".join(mask(said).split())))[:300]
 
 
@@ -77,5 +77,5 @@ def _login_hint(agent: Agent) -> str:
     return _("Log in by running the agent in a terminal.")
 
 
-def _try_alone(agent: Agent) -> str:
+def _terminal_hint(agent: Agent) -> str:
     return _("Run {agent} in a terminal to see whether it works there.").format(agent=agent.name)

@@ -18,8 +18,8 @@ class MaskedOutput:
         self._show = show
         self._lock = threading.RLock()
         self._kind: Literal["text", "thought"] = "text"
-        self._line = ""  # the unfinished one
-        self._shown = 0  # how many characters of it
+        self._line = ""  # the unfinished line
+        self._shown = 0  # how many of its characters were shown
         self._timer: threading.Timer | None = None
 
     def write(self, progress: Progress) -> None:

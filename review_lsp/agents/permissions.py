@@ -1,4 +1,4 @@
-"""What an agent asks leave to do, and the answer when nobody is there to give one."""
+"""Reads an agent's permission requests, and decides them when nobody can be asked."""
 
 import os
 import shlex
@@ -23,7 +23,7 @@ def read_request(agent: str, tool_call: dict[str, Any], options: list[dict[str, 
 
 
 def is_edit_inside(root: Path, request: PermissionRequest) -> bool:
-    """Whether all that is asked is to change files of this worktree."""
+    """Whether the request only changes files inside this worktree."""
     edits = request.kind in ("edit", "delete", "move") and not request.command
     return edits and bool(request.paths) and all(_inside(root, path) for path in request.paths)
 

@@ -1,4 +1,4 @@
-"""An agent's process, which never outlives its use."""
+"""Starts an agent's process, and always ends it afterwards."""
 
 import asyncio
 import contextlib
@@ -13,8 +13,8 @@ from review_lsp.core.settings.agent_config import DRIVEN
 LONGEST_MESSAGE = 2**30  # bytes; asyncio's own limit on a line is 64 KiB
 
 
-def kept(command: Sequence[str]) -> list[str]:
-    """`command` under the supervisor, which ends all that it starts."""
+def supervised(command: Sequence[str]) -> list[str]:
+    """`command` wrapped in the supervisor, which ends all the processes that it starts."""
     return [sys.executable, "-P", str(Path(__file__).with_name("supervisor.py")), str(os.getpid()), *command]
 
 
@@ -23,20 +23,20 @@ class AgentProcess:
         assert process.stdin and process.stdout and process.stderr
         self.stdin, self.stdout = process.stdin, process.stdout
         self._process = process
-        self._complaints = b""
+        self._stderr = b""
         # An unread pipe would block the agent.
         self._reading = asyncio.create_task(self._read(process.stderr))
 
     async def _read(self, stderr: asyncio.StreamReader) -> None:
         while chunk := await stderr.read(65536):
-            self._complaints = (self._complaints + chunk)[-4000:]
+            self._stderr = (self._stderr + chunk)[-4000:]
 
-    def last_words(self) -> str:
+    def stderr_tail(self) -> str:
         """The end of what it wrote to standard error."""
-        return self._complaints.decode(errors="replace").strip()
+        return self._stderr.decode(errors="replace").strip()
 
     async def end(self) -> None:
-        # A moment to leave by itself, in which it saves the conversation.
+        # Give it a moment to exit by itself, so that it can save the conversation.
         self.stdin.close()
         await asyncio.wait([self._reading], timeout=1)
         if not self._reading.done():
@@ -56,14 +56,14 @@ async def running(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> 
     pipe = asyncio.subprocess.PIPE
     process = AgentProcess(
         await asyncio.create_subprocess_exec(
-            *kept(command),
+            *supervised(command),
             cwd=cwd,
             env={**os.environ, "PWD": str(cwd), **env, DRIVEN: "1"},
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
             limit=LONGEST_MESSAGE,
-            start_new_session=True,  # Ctrl-C in the terminal reaches us alone, and becomes a cancellation
+            start_new_session=True,  # Ctrl-C in the terminal reaches only review-lsp, and becomes a cancellation
         )
     )
     try:

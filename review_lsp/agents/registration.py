@@ -1,4 +1,4 @@
-"""Entering our MCP server in an agent's own settings, and keeping the rest of them."""
+"""Adds our MCP server to an agent's settings file, and keeps the other settings."""
 
 import os
 import shutil
@@ -31,7 +31,7 @@ def settings_file(agent: str) -> Path:
 
 
 def register(agent: str, command: Sequence[str]) -> bool:
-    """Whether the settings had to change."""
+    """Add the server, and return whether the file had to change."""
     path = Path(os.path.realpath(settings_file(agent)))  # dotfiles are often links
     try:
         before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
@@ -41,7 +41,7 @@ def register(agent: str, command: Sequence[str]) -> bool:
     except (OSError, ValueError) as error:
         raise ReviewError(
             _("{path} was left as it is ({cause}).").format(path=path, cause=error),
-            hint=_("Mend that, then try again."),
+            hint=_("Fix the file and run the command again."),
         ) from None
     return after != before
 

@@ -1,4 +1,4 @@
-"""One question to a fresh, confined agent."""
+"""Sends one prompt to a new, confined agent and reads its reply."""
 
 import asyncio
 import tempfile
@@ -44,15 +44,15 @@ async def ask(
     seconds: float,
     cancel: threading.Event,
 ) -> Answer[T]:
-    """Put `prompt` to `agent` in `copy`. A reply that `read` finds Unreadable gets one retry.
+    """Send `prompt` to `agent`, working in `copy`. If `read` raises Unreadable, ask once more.
 
-    `key` is that of the JSON object which must end it, if any.
+    If `key` is given, the reply must end with a JSON object that has this key.
     """
     answer: Answer[T] = Answer()
     conversation = None
 
-    def hear(progress: Progress) -> None:
-        if progress.kind == "notice" and conversation is None:  # those of setting up: a model that is not on offer
+    def on_progress(progress: Progress) -> None:
+        if progress.kind == "notice" and conversation is None:  # during set-up, such as an unknown model
             answer.notices.append(progress.text)
 
     async def say(conversation: Conversation, text: str) -> str:
@@ -61,11 +61,11 @@ async def ask(
             raise cancelled()
         if reply.stop_reason != "end_turn":  # what came before the stop is a draft, however complete it looks
             raise Unreadable(f"it stopped early ({reply.stop_reason})")
-        if key and f'"{key}"' not in reply.last:  # likewise what came before a tool call
+        if key and f'"{key}"' not in reply.last:  # an answer before a tool call is a draft too
             raise Unreadable(f'its last message has no JSON object with a "{key}" list')
-        return reply.text.replace(f"{copy}/", "")  # the copy's place means nothing once it is gone
+        return reply.text.replace(f"{copy}/", "")  # paths in the copy are useless once it is removed
 
-    audience = Audience(hear, lambda request: permit(request, tools, copy), cancel)
+    audience = Audience(on_progress, lambda request: permit(request, tools, copy), cancel)
     try:
         with tempfile.TemporaryDirectory(dir=copy.parent, ignore_cleanup_errors=True) as scratch:
             launch = confine(agent, tools, [*protected, Path(scratch)], Path(scratch))

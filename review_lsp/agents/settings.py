@@ -1,4 +1,4 @@
-"""The modes, models and thinking levels that a session offers, in either of ACP's two dialects."""
+"""The modes, models and thinking levels that a session offers, in either of ACP's two formats."""
 
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ class Setting(NamedTuple):
     params: dict[str, str]
 
     def find(self, wanted: str) -> str | None:
-        """The id that a person means by an id, a name, or a model without its provider."""
+        """The id of the value that `wanted` names: by its id, its name, or as a model without its provider."""
         if wanted in self.values:
             return wanted
         meant = [

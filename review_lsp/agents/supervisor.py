@@ -1,6 +1,6 @@
-"""A program that runs an agent, and ends all that it started once the agent or review-lsp is gone.
+"""A program that runs an agent, and ends all its child processes when the agent or review-lsp exits.
 
-It is a process of its own because review-lsp may be killed with no chance to clean up.
+It is a separate process because review-lsp may be killed with no chance to clean up.
 Usage: supervisor.py PARENT_PID PROGRAM [ARGUMENT...]
 """
 
@@ -18,7 +18,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 def main(parent: int, command: list[str]) -> int:
     if sys.platform == "linux":
-        # Agents run their shells in sessions of their own. This way even the orphans of those stay ours.
+        # Agents run shells in separate sessions. As a subreaper, this process also inherits the orphans of those.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     stopped: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, frame: stopped.append(number))
@@ -27,7 +27,7 @@ def main(parent: int, command: list[str]) -> int:
     except OSError as error:
         print(error, file=sys.stderr)
         return 127
-    # The pipes must end when the agent's ends do.
+    # Close our copies of the pipes, so that they close when the agent closes its own.
     os.close(0)
     os.close(1)
     while agent.returncode is None and not stopped and os.getppid() == parent:
@@ -41,7 +41,7 @@ def main(parent: int, command: list[str]) -> int:
 
 
 def _end_descendants(number: int) -> bool:
-    """Whether any was there to be signalled."""
+    """Send the signal to all descendants, and return whether there were any."""
     signalled = []
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):

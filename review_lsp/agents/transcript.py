@@ -1,4 +1,4 @@
-"""What an agent has said and spent, gathered from its stream of updates."""
+"""An agent's messages, tool calls and cost, collected from its stream of updates."""
 
 from typing import Any, Literal
 
@@ -22,7 +22,7 @@ class Transcript:
         self.tool_calls: dict[str, dict[str, Any]] = {}
         self.cost: float | None = None  # the agent's running total
         self.currency = "USD"
-        self._open: object = None  # what the next piece must belong to, to continue the last message
+        self._open: object = None  # the role and id of the last message, if it can still be continued
 
     def add(self, update: dict[str, Any]) -> Progress | None:
         match update:
@@ -37,7 +37,7 @@ class Transcript:
                 if call not in self.tool_calls:
                     self._open = None
                 tool = self.merge_tool_call(update)
-                # Until its arguments have streamed in, a call has only a stand-in for a title.
+                # Until its arguments have streamed in, a call has only a placeholder title.
                 if tool.get("rawInput") != {} and tool.get("title") != tool.get("shown"):
                     tool["shown"] = tool["title"]
                     return Progress("tool", str(tool["title"]))

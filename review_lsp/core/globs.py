@@ -8,17 +8,20 @@ from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.core.nesting import NestedTooDeeply, shallow
 
-_MOST_EXPANSIONS = 1000
+_MAX_EXPANSIONS = 1000
 _ESCAPE_OR_SET = re.compile(r"\\.|\[[!^]?\]?[^\]]*\]")
 
 
 def matches(path: str, globs: Sequence[str]) -> bool:
-    """Whether some glob takes `path` and no `!` glob does. Exclusions alone take all the rest; no globs, nothing."""
+    """Whether some glob matches `path` and no `!` glob does.
+
+    If there are only `!` globs, every other path matches. If there are no globs, no path matches.
+    """
     return bool(globs) and _matcher(tuple(globs))(path)
 
 
 def validate(globs: Sequence[str]) -> None:
-    """Refuse a glob that could only match by accident: it would quietly leave files out."""
+    """Refuse a malformed glob, because it would silently leave files out."""
     for glob in globs:
         if cause := _fault(glob.removeprefix("!")):
             raise BadInput(
@@ -53,9 +56,9 @@ def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     from wcmatch import glob
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX | glob.EXTGLOB
-    taken = [_from_root(each) for each in globs if not each.startswith("!")] or ["**"]
+    included = [_from_root(each) for each in globs if not each.startswith("!")] or ["**"]
     excluded = [_from_root(each[1:]) for each in globs if each.startswith("!")]
-    return glob.compile(taken, flags=flags, exclude=excluded or None, limit=_MOST_EXPANSIONS).match
+    return glob.compile(included, flags=flags, exclude=excluded or None, limit=_MAX_EXPANSIONS).match
 
 
 def _from_root(pattern: str) -> str:

@@ -11,28 +11,28 @@ from unicodedata import east_asian_width
 
 LOCALES = os.path.join(os.path.dirname(os.path.dirname(__file__)), "locale")
 ENGLISH = "en"
-LANGUAGES = {"en": ENGLISH, "zh": "zh_CN"}  # a tag's first part, and the catalogue that serves all its regions
+LANGUAGES = {"en": ENGLISH, "zh": "zh_CN"}  # a tag's language part, and the catalogue for all its regions
 
 # Per context, because one web server answers browsers of different languages.
 _language: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 def first_known(tags: Iterable[str]) -> str | None:
-    """The language for the first of `tags` that we speak, however it is spelled: zh-cn, zh-Hans, zh_CN.UTF-8."""
+    """The first supported language among `tags`, in any spelling: zh-cn, zh-Hans, zh_CN.UTF-8."""
     found = (LANGUAGES.get(re.split(r"[-_.@]", tag.strip().lower())[0]) for tag in tags)
     return next(filter(None, found), None)
 
 
 @cache
-def _of_system() -> str:
-    """As GNU gettext chooses, but whether or not the system has the locale installed."""
+def _system_language() -> str:
+    """Chosen as GNU gettext does, except that the locale need not be installed."""
     locale = os.environ.get("LC_ALL") or os.environ.get("LC_MESSAGES") or os.environ.get("LANG", "")
-    liked = [] if locale in ("C", "POSIX") else os.environ.get("LANGUAGE", "").split(":")
-    return first_known([*liked, locale]) or ENGLISH
+    preferred = [] if locale in ("C", "POSIX") else os.environ.get("LANGUAGE", "").split(":")
+    return first_known([*preferred, locale]) or ENGLISH
 
 
 def use_language(tag: str | None) -> None:
-    """Speak `tag` from here on, or English if we cannot. None follows the system's locale."""
+    """Use the language `tag` from now on, or English if it is not supported. None means the system's language."""
     _language.set((first_known([tag]) or ENGLISH) if tag else None)
 
 
@@ -46,7 +46,7 @@ def speaking(name: str) -> Iterator[None]:
 
 
 def language() -> str:
-    return _language.get() or _of_system()
+    return _language.get() or _system_language()
 
 
 @cache
@@ -72,18 +72,22 @@ def listed(phrases: Iterable[str]) -> str:
 
 
 def sentences(*parts: str) -> str:
-    """Chinese puts no space between them."""
+    """Join sentences. English puts a space between them, and Chinese does not."""
     return reduce(lambda first, second: _("{first} {second}").format(first=first, second=second), parts)
 
 
 def padded(word: str, columns: int) -> str:
-    """A Chinese character takes two columns, which `str.ljust` does not know."""
+    """Like `str.ljust`, but a Chinese character counts as two columns."""
     return word.ljust(columns - sum(east_asian_width(letter) in "WF" for letter in word))
 
 
 def in_each_language(say: Callable[[], str]) -> dict[str, str]:
-    """For a sentence that is stored, since its reader may not share its writer's language. `spoken` picks one."""
-    return {name: speaking(name)(say)() for name in LANGUAGES.values()}
+    """All translations of a message that is stored, since its reader may use another language. `spoken` picks one."""
+    versions = {}
+    for name in LANGUAGES.values():
+        with speaking(name):
+            versions[name] = say()
+    return versions
 
 
 def spoken(versions: Mapping[str, str]) -> str:

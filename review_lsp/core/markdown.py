@@ -1,10 +1,10 @@
-"""Putting text into Markdown so that it stays text."""
+"""Quoting text in Markdown, so that it cannot be read as markup."""
 
 import re
 
 
 def fenced(text: str, language: str = "") -> str:
-    """In a fence that nothing inside can close."""
+    """A code block whose fence is longer than any run of backticks in `text`."""
     fence = _ticks(text, 3)
     return f"{fence}{language}\n{text}\n{fence}"
 

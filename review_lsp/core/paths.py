@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-# A name's bytes that are not UTF-8 become private characters, which JSON and SQLite can hold.
+# Bytes of a name that are not UTF-8 become private-use characters, which JSON and SQLite can store.
 _TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _FROM_PRIVATE = {private: surrogate for surrogate, private in _TO_PRIVATE.items()}
 

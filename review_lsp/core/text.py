@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 BOM = b"\xef\xbb\xbf"
 
-# Escape sequences could redraw the screen, and direction marks could reorder it, to hide a line from review.
+# These could hide a line from review: escape sequences can redraw the screen, and direction marks can reorder text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -30,7 +30,8 @@ def split_lines(data: bytes) -> list[bytes]:
 
 
 def count_lines(data: bytes) -> int:
-    return data.count(b"\n") + (bool(data) and not data.endswith(b"\n"))
+    line_ends = data.count(b"\n")
+    return line_ends + 1 if data and not data.endswith(b"\n") else line_ends
 
 
 def readable(line: bytes) -> str:

@@ -3,7 +3,7 @@
 import pytest
 
 from review_lsp.core.anchors import Location, Neighbour, place
-from review_lsp.core.anchors.arrivals import Gains
+from review_lsp.core.anchors.gained import GainedLines
 from review_lsp.core.text import Span
 
 TOTAL = """\
@@ -215,7 +215,7 @@ def test_moves_into_a_long_file():
 
 
 def test_only_a_little_of_a_long_file_is_searched():
-    gains = Gains(Neighbour.of("long", b"", b"".join(b"line %d\n}\n" % n for n in range(50_000))))
+    gains = GainedLines(Neighbour.of("long", b"", b"".join(b"line %d\n}\n" % n for n in range(50_000))))
     for sought in ([b"line7000", b"}"], [b"}"]):
         assert 0 < len(gains.around(sought)[1]) < 200
 

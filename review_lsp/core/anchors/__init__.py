@@ -1,4 +1,4 @@
-"""Where the code that a comment was written on is today. docs/anchors.md has the method."""
+"""Finds the current position of the code that a comment was written on. docs/anchors.md describes the method."""
 
 from review_lsp.core.anchors.model import Location, Neighbour, Placement
 from review_lsp.core.anchors.placing import place

@@ -11,18 +11,18 @@ from review_lsp.core.text import Span
 
 _TOKEN = re.compile(rb"([\w\x80-\xff]+)|([-+*/%<>=!&|^?:~@#]+|\S)")  # a word or a sign
 _PART = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[\x80-\xff]{1,6}")
-_TRAILING_REMARK = re.compile(rb"(?<=\S)[ \t]+(?://|#|/\*) [^\"\n]*$", re.MULTILINE)
-_MUTE_SIGNS = frozenset((b"", b")", b"]", b";"))
+_TRAILING_COMMENT = re.compile(rb"(?<=\S)[ \t]+(?://|#|/\*) [^\"\n]*$", re.MULTILINE)
+_IGNORED_SIGNS = frozenset((b"", b")", b"]", b";"))
 
-# A word that the file has once weighs about 1.
+# Weights. For comparison, a word that occurs once in the file weighs about 1.
 _SIGN = 0.25
 _SEQUENCE = 0.2  # a word together with the token before or after it
-_IN_REMARK = 0.25
-_UNKNOWN_RARITY = 0.4  # a word that the old text lacks is quite possibly an old word renamed
+_IN_COMMENT = 0.25
+_UNKNOWN_RARITY = 0.4  # low, because a word that the old text lacks may just be a new name for an old one
 
 
 class Terms(NamedTuple):
-    """What some code is made of, each with its weight."""
+    """The words and signs of some code, each with its weight."""
 
     weights: dict[bytes, float]  # signs, and the parts of words
     total: float
@@ -57,7 +57,7 @@ def _likeness(old: Terms, new: Terms) -> Likeness:
     mine, theirs = old.shared(new)
     mine, theirs = mine + in_order, theirs + in_order
     my_total, their_total = old.total + _SEQUENCE * len(old.sequences), new.total + _SEQUENCE * len(new.sequences)
-    # Code that only gained or only lost something is more alike than code that had as much replaced.
+    # Only adding or only removing words lowers the likeness less than replacing the same number does.
     share = 0.75 * (mine + theirs) / (my_total + their_total) + 0.25 * max(mine / my_total, theirs / their_total)
     if old.shape == new.shape:  # at most the names differ
         share += (1 - share) * min(0.05 * len(old.shape), 0.3)
@@ -88,15 +88,15 @@ class Vocabulary:
     def _read(self, code: bytes) -> Terms:
         weights: dict[bytes, float] = {}
         code = code.replace(b"'", b'"')
-        if remarks := _TRAILING_REMARK.findall(code):
-            code = _TRAILING_REMARK.sub(b"", code)
-            for word in words(b" ".join(remarks)):
-                weights.update((part, _IN_REMARK * weight) for part, weight in self._weigh(word).items())
+        if comments := _TRAILING_COMMENT.findall(code):
+            code = _TRAILING_COMMENT.sub(b"", code)
+            for word in words(b" ".join(comments)):
+                weights.update((part, _IN_COMMENT * weight) for part, weight in self._weigh(word).items())
         tokens = _TOKEN.findall(code)
         for word, sign in tokens:
             if word:
                 weights.update(self._words.get(word) or self._weigh(word))
-            elif sign not in _MUTE_SIGNS:
+            elif sign not in _IGNORED_SIGNS:
                 weights[sign] = _SIGN
         sequences = frozenset([(a or b, c or d) for (a, b), (c, d) in pairwise([(b"", b""), *tokens]) if a or c])
         return Terms(
@@ -112,11 +112,11 @@ class Vocabulary:
         return self._words[word]
 
 
-_vocabulary = lru_cache(maxsize=4)(Vocabulary)  # it lasts from one keystroke to the next
+_vocabulary = lru_cache(maxsize=4)(Vocabulary)  # reused between keystrokes
 
 
 class Comparison:
-    """Likeness between the lines of two texts, each seen as the start of its statement too."""
+    """Likeness between lines of two texts. A line that starts a wrapped statement is also compared as a whole."""
 
     def __init__(self, old: Lines, new: Lines) -> None:
         self.old, self.new, self.vocabulary = old, new, _vocabulary(old)
@@ -134,7 +134,7 @@ class Comparison:
             return Likeness(1, evidence)
         if old.is_closer(i) and new.is_closer(j) and old.is_bare_closer(i) != new.is_bare_closer(j):
             return Likeness(min(share, 0.3), evidence)
-        if old.is_remark(i) != new.is_remark(j):  # code that was commented out, but not prose about it
+        if old.is_comment(i) != new.is_comment(j):  # squared: commented-out code still matches, but prose does not
             return Likeness(0.9 * share * share, evidence)
         if share < 0.1:
             return alone

@@ -8,17 +8,17 @@ from review_lsp.core.text import BOM, Span
 
 _ONE_QUOTE = bytes.maketrans(b"'`", b'""')
 _WORDS_ONLY = bytes(c if c > 127 or c == ord("_") or chr(c).isalnum() else ord(" ") for c in range(256))
-_STRING_OR_REMARK = re.compile(rb'"(?:[^"\\]|\\.)*"|//.*|#.*')
-_REMARK = (b"//", b"/*", b"*", b"#", b"--", b"<!--")
+_STRING_OR_COMMENT = re.compile(rb'"(?:[^"\\]|\\.)*"|//.*|#.*')
+_COMMENT_STARTS = (b"//", b"/*", b"*", b"#", b"--", b"<!--")
 _UNFINISHED = (b"\\", b"=", b"&&", b"||", b"?", b"|", b"&", b"+", b".")
-_CARRIES_ON = (b".", b"&&", b"||", b"?", b":", b"|", b"+")
+_CONTINUATIONS = (b".", b"&&", b"||", b"?", b":", b"|", b"+")
 _LONGEST_STATEMENT = 24
 _FURTHEST_PARENT = 300
 LONGEST_LINE = 1000  # how much of a minified line is read
 
 
 def plain(data: bytes) -> bytes:
-    """Without a BOM, and with LF for CRLF. Everything else here takes such text."""
+    """Remove a BOM and turn CRLF into LF. The rest of this package expects such text."""
     data = data.removeprefix(BOM)
     return data.replace(b"\r\n", b"\n") if b"\r" in data else data
 
@@ -36,7 +36,7 @@ def keys(data: bytes) -> list[bytes]:
 
 
 class Lines:
-    """Everything is worked out on demand, as most questions concern a few lines of a long text."""
+    """Properties are computed on demand, because most queries concern a few lines of a long text."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -77,47 +77,50 @@ class Lines:
         depth = len(line) - len(line.lstrip())
         return depth + 3 * line.count(b"\t", 0, depth)
 
-    def is_remark(self, n: int) -> bool:
-        return self.keys[n].startswith(_REMARK)
+    def is_comment(self, n: int) -> bool:
+        return self.keys[n].startswith(_COMMENT_STARTS)
 
     def is_closer(self, n: int) -> bool:
         return self.keys[n].startswith((b"}", b")", b"]", b"</")) or self.keys[n] in (b"end", b"fi", b"done")
 
     def is_bare_closer(self, n: int) -> bool:
-        """Whether it does nothing else, unlike `} else {`."""
+        """Whether the line only closes a block, unlike `} else {`."""
         return len(self.keys[n]) < 5 and self.is_closer(n)
 
     def is_within(self, n: int, opener: int) -> bool:
         """Whether line `n` is deep enough to be part of the block that line `opener` opens."""
         if n >= len(self.keys):
             return False
-        return self.indent(n) + (self.is_closer(n) or self.keys[n] == b"{") > self.indent(opener)
+        if self.is_closer(n) or self.keys[n] == b"{":
+            return self.indent(n) >= self.indent(opener)
+        return self.indent(n) > self.indent(opener)
 
     def parent(self, n: int) -> int:
         """The line that opens the block which line `n` is in or closes, or -1."""
         if n not in self._parents:
-            depth = self.indent(n) + self.is_closer(n)
+            depth = self.indent(n) + 1 if self.is_closer(n) else self.indent(n)
             raw, deep = self.raw, b" " * depth  # most lines are ruled out without being measured
             above = range(n - 1, max(n - _FURTHEST_PARENT, -1), -1) if depth else ()
             shallow = (k for k in above if not raw[k].startswith(deep) and self.keys[k] and self.indent(k) < depth)
-            self._parents[n] = next((k for k in shallow if not self.is_remark(k)), -1)
+            self._parents[n] = next((k for k in shallow if not self.is_comment(k)), -1)
         return self._parents[n]
 
     def statement(self, n: int) -> Span:
         """Line `n` and the lines that it was wrapped onto."""
         if n not in self._ends:
-            self._ends[n] = n + 1 if self.is_remark(n) else self._statement_end(n)
+            self._ends[n] = n + 1 if self.is_comment(n) else self._statement_end(n)
         return Span(n, self._ends[n])
 
     def _statement_end(self, start: int) -> int:
         depth = 0
         for n in range(start, min(start + _LONGEST_STATEMENT, len(self.keys))):
-            code = _STRING_OR_REMARK.sub(b"s", self.keys[n][:LONGEST_LINE])
+            code = _STRING_OR_COMMENT.sub(b"s", self.keys[n][:LONGEST_LINE])
             if code.endswith((b"){", b"->{", b"=>{")):  # a block of statements, even if it is an argument
                 return n + 1
             depth += sum(map(code.count, b"([")) - sum(map(code.count, b")]"))
-            if n > start or code.endswith((b"={", b":{", b"({", b",{", b"return{")):
-                depth += code.count(b"{") - code.count(b"}") if depth or n == start else 0
-            if depth <= 0 and not code.endswith(_UNFINISHED) and not self.key(n + 1).startswith(_CARRIES_ON):
+            opens_literal = n == start and code.endswith((b"={", b":{", b"({", b",{", b"return{"))
+            if opens_literal or (n > start and depth):
+                depth += code.count(b"{") - code.count(b"}")
+            if depth <= 0 and not code.endswith(_UNFINISHED) and not self.key(n + 1).startswith(_CONTINUATIONS):
                 return n + 1
         return start + 1

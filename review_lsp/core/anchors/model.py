@@ -1,4 +1,4 @@
-"""What placement takes and gives."""
+"""The inputs and results of placing an anchor."""
 
 from typing import Literal, NamedTuple
 
@@ -14,7 +14,7 @@ class Location(NamedTuple):
 
 
 class Placement(msgspec.Struct, frozen=True):
-    """Where an anchor is today. Only `exact`, the same text apart from line ends, may lead to a write."""
+    """Where an anchor is now. Only `exact` (the same text, apart from line ends) allows a fix to be applied."""
 
     state: Literal["exact", "edited", "ambiguous", "outdated"]
     location: Location  # if ambiguous or outdated, the nearest sensible place; Span(0, 0) in a missing or empty file

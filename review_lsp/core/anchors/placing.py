@@ -1,4 +1,4 @@
-"""Place anchors: in their own file if their code is there, else in another, else nowhere."""
+"""Places anchors. Their code is looked for in its own file first, and then in other files."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -6,13 +6,14 @@ from functools import cached_property
 from review_lsp.core.anchors.alignment import Alignment
 from review_lsp.core.anchors.lines import plain
 from review_lsp.core.anchors.model import Location, Neighbour, Placement
-from review_lsp.core.anchors.moves import Departures
+from review_lsp.core.anchors.moves import MoveFinder
 from review_lsp.core.anchors.spans import Found, find, former_place
 from review_lsp.core.anchors.unchanged import common_ends
 from review_lsp.core.text import Span
 
-_MOST = 0.5  # of a span's text: with this much at home, other files are not searched
-_LEAST = 0.15  # and with less than this left anywhere, it is gone
+# Shares of a span's text.
+_ENOUGH_IN_FILE = 0.5  # if this much is still in its own file, other files are not searched
+_MIN_LEFT = 0.15  # if less than this is left anywhere, the anchor is outdated
 
 
 def place(
@@ -43,8 +44,8 @@ class _Search:
         return Alignment(self._origin, self._now)
 
     @cached_property
-    def _departures(self) -> Departures:
-        return Departures(self._path, self._home, self._neighbours())
+    def _move_finder(self) -> MoveFinder:
+        return MoveFinder(self._path, self._home, self._neighbours())
 
     def place(self, span: Span) -> Placement:
         size = len(self._home.old)
@@ -66,10 +67,10 @@ class _Search:
     def _place_lines(self, span: Span) -> Placement:
         found = find(self._home, span)
         places: list[tuple[str, Found]] = [(self._path, found)] if found else []
-        if not found or found.share < _MOST:
-            moves = self._departures.find(span)
+        if not found or found.share < _ENOUGH_IN_FILE:
+            moves = self._move_finder.find(span)
             places = [(m.path, m.found) for m in moves if not found or m.found.share > found.share] or places
-        places = [(path, found) for path, found in places if found.share >= _LEAST]
+        places = [(path, found) for path, found in places if found.share >= _MIN_LEFT]
         candidates = sorted(Location(path, span) for path, found in places for span in (found.span, *found.twins))
         if len(candidates) == 1:
             return Placement("exact" if places[0][1].exact else "edited", candidates[0])

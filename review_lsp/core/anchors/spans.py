@@ -1,4 +1,4 @@
-"""From the fate of single lines to the fate of a span, between two texts."""
+"""Finds a span of the old text in the new text, from the alignment of its lines."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ def find(alignment: Alignment, span: Span) -> Found | None:
     lines = old.filled(span)
     if not lines:
         return _find_blank(alignment, span)
-    pairs = _largest_piece(alignment, [(j, i) for i in lines if (j := alignment.image(i)) >= 0])
+    pairs = _largest_piece(alignment, [(j, i) for i in lines if (j := alignment.to_new(i)) >= 0])
     if not pairs:
         return None
     (start, first), (last_place, last) = pairs[0], pairs[-1]
@@ -43,10 +43,10 @@ def find(alignment: Alignment, span: Span) -> Found | None:
 
 def former_place(alignment: Alignment, span: Span) -> Span:
     """The line that stands where `span` was: just below the nearest surviving line above it."""
-    line = alignment.image(span.start)
+    line = alignment.to_new(span.start)
     if line < 0:
         was, now = alignment.gap(span.start)
-        above = (alignment.image(i) for i in range(span.start - 1, max(was.start, span.start - 50) - 1, -1))
+        above = (alignment.to_new(i) for i in range(span.start - 1, max(was.start, span.start - 50) - 1, -1))
         line = next((j + 1 for j in above if now.start <= j < now.end), now.start)
     if not alignment.new.key(line) and alignment.new.key(line + 1):
         line += 1
@@ -59,12 +59,12 @@ def _size(alignment: Alignment, pairs: list[tuple[int, int]]) -> int:
 
 
 def _largest_piece(alignment: Alignment, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """A span grows over new lines, but where its parts went separate ways it goes with the largest."""
+    """If other old code now lies between the parts of a span, keep the largest part. New lines do not split it."""
     pieces: list[list[tuple[int, int]]] = []
     for j, i in sorted(pairs):
         between = range(pieces[-1][-1][0] + 1, j) if pieces else ()
-        strangers = sum(bool(alignment.new.keys[n]) and alignment.source(n, i) >= 0 for n in between)
-        if not pieces or strangers > 3:
+        other_lines = sum(bool(alignment.new.keys[n]) and alignment.to_old(n, i) >= 0 for n in between)
+        if not pieces or other_lines > 3:
             pieces.append([])
         pieces[-1].append((j, i))
     return max(pieces, key=lambda piece: _size(alignment, piece), default=[])
@@ -75,7 +75,7 @@ def _wrapped_start(alignment: Alignment, i: int, j: int) -> int:
     text, new = alignment.old.keys[i], alignment.new
     if not text.startswith(new.keys[j][:3]):
         for n in range(j - 1, max(j - _LONGEST_WRAP, -1), -1):
-            if not new.keys[n] or alignment.source(n, i) >= 0:
+            if not new.keys[n] or alignment.to_old(n, i) >= 0:
                 break
             if len(new.keys[n]) > 2 and text.startswith(new.keys[n]):
                 return n
@@ -90,7 +90,7 @@ def _wrapped_end(alignment: Alignment, i: int, j: int) -> int:
         statement = new.statement(j)
         missing = vocabulary.line(old, i).without(vocabulary.line(new, j))
         for n in range(j + 1, max(statement.end, min(j + 2, len(new)))):
-            if alignment.source(n, i) not in (-1, i):
+            if alignment.to_old(n, i) not in (-1, i):
                 break
             terms = vocabulary.line(new, n)
             if (n < statement.end and old.statement(i).end == i + 1) or terms.inside(missing) > 0.6:
@@ -99,20 +99,20 @@ def _wrapped_end(alignment: Alignment, i: int, j: int) -> int:
 
 
 def _replacements(alignment: Alignment, i: int, j: int, direction: int, lost: int) -> int:
-    """How many new lines next to line `j` stand in for the `lost` lines at that edge of a span."""
+    """How many new lines next to line `j` replace the `lost` lines at that edge of a span."""
     count = 0
     while count < lost and alignment.new.key(n := j + direction * (count + 1)):
-        if alignment.source(n, alignment.old.step(i, direction)) >= 0:
+        if alignment.to_old(n, alignment.old.step(i, direction)) >= 0:
             break
         count += 1
     return count
 
 
 def _find_blank(alignment: Alignment, span: Span) -> Found | None:
-    """Blank lines have nothing of their own, so they go with the code above or below them."""
+    """Blank lines cannot be recognised, so they follow the code above or below them."""
     old, new = alignment.old, alignment.new
     for i in (span.start, old.step(span.start, -1), old.step(span.start, 1)):
-        j = -1 if i < 0 else len(new) if i == len(old) else alignment.image(i)
+        j = -1 if i < 0 else len(new) if i == len(old) else alignment.to_new(i)
         if j >= 0 or i < 0:
             moved = Span(span.start + j - i, span.end + j - i)
             if moved.start >= 0 and moved.end <= len(new) and not new.filled(moved):

@@ -1,4 +1,4 @@
-"""The lines that have plainly not changed, found at the speed of a diff."""
+"""Finds the lines that certainly have not changed, with one diff."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -9,8 +9,8 @@ from review_lsp.core.changes.diff import diff
 from review_lsp.core.text import Span, count_lines
 
 _LONGEST_TWIN = 1000  # lines
-_FIRM = 60  # characters that two texts do not share by chance
-_MOST_IN_DOUBT = 4000  # lines
+_RELIABLE_LENGTH = 60  # a run with this many characters is unlikely to match by chance
+_MAX_DOUBTFUL = 4000  # lines
 
 
 class Run(NamedTuple):
@@ -30,7 +30,7 @@ class Ends(NamedTuple):
     new: int
 
     def follow(self, span: Span) -> Span | None:
-        """Where `span` is now, if it is too far from the changes for a twin among them to be the original."""
+        """Where `span` is now. None if it is so close to the changes that it could be mistaken for a copy in them."""
         margin = min(self.old + self.new - 2 * (self.head + self.tail), _LONGEST_TWIN)
         if span.end <= self.head - margin:
             return span
@@ -63,28 +63,28 @@ def _longest(limit: int, agree: Callable[[int, int], bool]) -> int:
     return low
 
 
-def firm_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
-    """The diff's unchanged runs, in order, less those that it may have paired by chance or with a twin."""
+def reliable_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
+    """The diff's unchanged runs, in order, without those that may be paired by chance or with a copy."""
     runs = _diff_runs(old, new, ends)
     reach = min(len(old) + len(new) - 2 * sum(run.size for run in runs), _LONGEST_TWIN)
-    firm = [r for r in runs if r in (runs[0], runs[-1]) or r.size > 20 or is_firm(old[r.old : r.old + r.size])]
+    reliable = [r for r in runs if r in (runs[0], runs[-1]) or r.size > 20 or is_reliable(old[r.old : r.old + r.size])]
     changed = {b""}
-    for was, now in gaps(firm):
+    for was, now in gaps(reliable):
         changed.update(old[was.start : was.end], new[now.start : now.end])
 
     def doubtful(lines: range) -> int:
         return next((count for count, n in enumerate(lines[:reach]) if old[n] not in changed), len(lines[:reach]))
 
     trimmed = []
-    for index, run in enumerate(firm):
+    for index, run in enumerate(reliable):
         lines = range(run.old, run.old + run.size)
         top = doubtful(lines) if index else 0
-        bottom = doubtful(lines[top:][::-1]) if index < len(firm) - 1 else 0
-        if top + bottom < run.size or index in (0, len(firm) - 1):
+        bottom = doubtful(lines[top:][::-1]) if index < len(reliable) - 1 else 0
+        if top + bottom < run.size or index in (0, len(reliable) - 1):
             trimmed.append(Run(run.old + top, run.new + top, run.size - top - bottom))
-    # Where thousands of lines all look alike, nothing tells more than the diff does.
+    # If thousands of lines look alike, scoring cannot do better than the diff.
     doubted = sum(run.size for run in runs) - sum(run.size for run in trimmed)
-    return runs if doubted > _MOST_IN_DOUBT else trimmed
+    return runs if doubted > _MAX_DOUBTFUL else trimmed
 
 
 def _diff_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
@@ -97,8 +97,8 @@ def _diff_runs(old: list[bytes], new: list[bytes], ends: Ends) -> list[Run]:
     return [*runs, Run(i, j, len(old) - i)]
 
 
-def is_firm(lines: list[bytes]) -> bool:
-    return len(lines) - lines.count(b"") > 1 and sum(map(len, lines)) >= _FIRM
+def is_reliable(lines: list[bytes]) -> bool:
+    return len(lines) - lines.count(b"") > 1 and sum(map(len, lines)) >= _RELIABLE_LENGTH
 
 
 def gaps(runs: list[Run]) -> list[tuple[Span, Span]]:

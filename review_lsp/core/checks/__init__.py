@@ -1,1 +1,1 @@
-"""AI review without the agent: what to ask, and what to make of the answer."""
+"""The pure part of AI review: building the prompts and reading the replies."""

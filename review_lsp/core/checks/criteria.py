@@ -15,8 +15,8 @@ from review_lsp.core.secrets import mask
 
 GUIDELINES = "REVIEW_GUIDELINES.md"
 EXPECTED = "expected.md"
-HOMES = (".review-lsp", "deskcheck")  # each holds criteria/ and tests/; where a name is in both, the first wins
-MOST_BYTES = 200_000
+HOMES = (".review-lsp", "deskcheck")  # each holds criteria/ and tests/; if a name is in both, the first wins
+MAX_BYTES = 200_000
 
 _AGENT_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _TEXTS = ("description", "partition", "model", "effort", "severity")
@@ -41,7 +41,7 @@ class BrokenCriterion(ReviewError):
     def __init__(self, path: str, line: int, cause: str, *, hint: str | None = None) -> None:
         super().__init__(
             f"{path}:{line}: {cause}",
-            hint=hint or _("Mend the file and accept the change; `review-lsp init` writes an example."),
+            hint=hint or _("Fix the file and accept the change; `review-lsp init` writes an example."),
         )
 
 
@@ -87,9 +87,9 @@ def is_fixture_answer(path: str) -> bool:
 
 
 def prose(path: str, data: bytes) -> str:
-    """The text of a file that people write for a reviewer."""
-    if len(data) > MOST_BYTES:
-        cause = _("The file is larger than {limit} bytes.").format(limit=MOST_BYTES)
+    """Decode a criterion, the guidelines or a fixture's expected.md."""
+    if len(data) > MAX_BYTES:
+        cause = _("The file is larger than {limit} bytes.").format(limit=MAX_BYTES)
         raise BrokenCriterion(path, 1, cause, hint=_("Shorten or split it."))
     try:
         return re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
@@ -114,7 +114,7 @@ def parse(path: str, data: bytes) -> Criterion:
 
 
 def choose(criteria: Sequence[Criterion], names: Sequence[str]) -> list[Criterion]:
-    """Those that `names` mean: by whole name, by file name or by folder."""
+    """The criteria that `names` select. A name is a criterion's full name, its file name or its folder."""
     chosen: dict[str, Criterion] = {}
     for name in names:
         wanted = name.strip().lower().removesuffix(".md").strip("/")
@@ -133,7 +133,7 @@ def choose(criteria: Sequence[Criterion], names: Sequence[str]) -> list[Criterio
 
 
 def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
-    """Works on YAML's nodes rather than its values: they know their lines, and `no` or `1.10` stay text."""
+    """Read the front matter. It uses YAML's nodes, because they have line numbers and keep `no` or `1.10` as text."""
     import yaml
 
     def broken(node: yaml.Node, cause: str, hint: str | None = None) -> BrokenCriterion:
@@ -151,10 +151,11 @@ def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
         found = []
         for item in items:
             value = text(key, item)
-            # One line may hold several, but a comma within braces belongs to its glob.
+            # Commas separate values, but a comma within braces belongs to its glob.
             parts = [part.strip() for part in re.split(r",(?![^{]*\})", value) if part.strip()]
             try:
-                globs.validate(parts or [value] if key == "globs" else ())
+                if key == "globs":
+                    globs.validate(parts or [value])
             except BadInput as error:
                 raise broken(item, error.message, error.hint) from None
             found += parts
@@ -176,7 +177,7 @@ def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
 
     fields: dict[str, Any] = {}
     for key_node, node in root.value:
-        if not isinstance(key_node, yaml.ScalarNode):  # spelled out, a list of aliases could fill the memory
+        if not isinstance(key_node, yaml.ScalarNode):  # expanding a list of aliases could fill the memory
             raise broken(key_node, _("The front matter must be lines of key: value."))
         key = key_node.value.lower()
         key = "partition" if key == "mode" else key  # deskcheck's earlier name for it
@@ -186,7 +187,7 @@ def _fields(path: str, source: str, first_line: int) -> dict[str, Any]:
             fields[key] = text(key, node)
         elif key in _LISTS:
             fields[key] = texts(key, node)
-        elif meant := get_close_matches(key, _TEXTS + _LISTS, n=1, cutoff=0.8):  # other keys are other tools'
+        elif meant := get_close_matches(key, _TEXTS + _LISTS, n=1, cutoff=0.8):  # other keys may be for other tools
             hint = _("Did you mean {key}?").format(key=meant[0])
             raise broken(key_node, _("{key} is not a key of a criterion.").format(key=key), hint)
     return fields

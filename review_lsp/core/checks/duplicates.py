@@ -1,4 +1,4 @@
-"""When two findings say the same. In doubt they don't: a twin costs a glance, a swallowed finding a bug."""
+"""Detects duplicate findings. When in doubt both are kept, because a lost finding is worse than a repeated one."""
 
 import re
 
@@ -18,7 +18,7 @@ def same_claim(one: Match, other: Match) -> bool:
 
 
 def may_reword(one: Claim, other: Claim) -> bool:
-    """For claims on the very same lines: whether their titles share the stem of any word, or their details agree."""
+    """Whether two claims on the same lines may be one: their titles share a word stem, or their details are equal."""
     stems, others = ({word[:5] for word in _words(claim.title)} for claim in (one, other))
     return not stems.isdisjoint(others) or (bool(one.detail) and one.detail == other.detail)
 

@@ -1,4 +1,4 @@
-"""Scoring a criterion on a fixture. The judge only labels; the arithmetic is ours."""
+"""Scoring a criterion on a fixture. The judging model only labels the findings, and the scores are computed here."""
 
 import re
 from typing import Literal
@@ -41,7 +41,7 @@ class Judgement(Struct, frozen=True):
 
 
 def read_judgement(reply: str, findings: int) -> Judgement:
-    """Strict, unlike reading findings: a label that went missing would raise a score."""
+    """This is stricter than reading findings, because a missing label would raise a score."""
     tidy = _VERDICT.sub(lambda found: found[1] + found[2].lower().replace(" ", "_"), essence(reply, "expectations"))
     try:
         judgement = msgspec.json.decode(tidy, type=Judgement, strict=False)

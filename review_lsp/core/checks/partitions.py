@@ -31,7 +31,7 @@ def file_by_file(paths: Sequence[str]) -> list[Share]:
 
 
 def read_partition(reply: str, paths: Sequence[str]) -> list[Share]:
-    """The partitioner's tasks, which must cover every one of `paths`. Other files are not its to add."""
+    """Read the tasks that a model proposes. They must cover all of `paths`, and any other file is ignored."""
     known = set(paths)
     shares = []
     for entry in closing_object(reply, "tasks")["tasks"]:

@@ -35,7 +35,7 @@ class LeftOut(Struct, frozen=True):
 def sift(
     changes: Sequence[FileChange], risks: Mapping[str, Sequence[Match]] | None = None, *, generated: bool = False
 ) -> tuple[list[Subject], list[LeftOut]]:
-    """What to review of `changes`. Given `risks` by path, only the hunks that they touch."""
+    """Split `changes` into what to review and what to leave out. With `risks`, review only the hunks they touch."""
     subjects, left_out = [], []
     for change in changes:
         texts = [hunk for hunk in change.hunks if hunk.kind == "text" or (generated and hunk.kind == "generated")]

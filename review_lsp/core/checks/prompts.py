@@ -1,7 +1,7 @@
-"""Everything that is said to a model during a check.
+"""All the prompts of an AI review.
 
-A prompt holds nothing that changes from run to run, because it is part of the cache's key. The shapes of answers are
-not valid JSON on purpose: an agent that only echoes its prompt has not answered.
+A prompt holds nothing that changes from run to run, because it is part of the cache's key. The example answers are
+not valid JSON on purpose, so that an agent which only repeats its prompt does not seem to have answered.
 """
 
 import json

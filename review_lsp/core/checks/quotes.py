@@ -1,4 +1,4 @@
-"""Where a quote stands. Models miscount lines, but they copy well."""
+"""Finds a model's quote in the code. Models often get line numbers wrong, but they copy text accurately."""
 
 import re
 from bisect import bisect_right
@@ -24,7 +24,7 @@ class QuoteLocation(NamedTuple):
 
 
 def locate(subject: Subject, quote: str, line: int | None = None, side: str = "") -> QuoteLocation | None:
-    """The place of `quote` in the new text or in the removed lines. `line` and `side` only choose among twins."""
+    """Find `quote` in the new text or the removed lines. `line` and `side` only choose among several matches."""
 
     def rank(place: QuoteLocation) -> tuple[int, ...]:
         distance = 0 if line is None else max(place.span.start - line, line + 1 - place.span.end, 0)
@@ -51,7 +51,7 @@ def _changed(subject: Subject, place: QuoteLocation) -> bool:
 
 
 def _readings(quote: str) -> Iterator[str]:
-    """The quote as given, then without what models copy along with code."""
+    """The quote as given, and then without the fences, line numbers and diff signs that models copy with code."""
     yield quote
     quote = unfenced(quote).strip().strip("`")
     yield quote

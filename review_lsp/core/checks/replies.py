@@ -15,7 +15,7 @@ _DECODER = json.JSONDecoder(strict=False)  # models break lines inside strings
 
 
 class Unreadable(ReviewError):
-    """The reply does not answer the question. `cause` is for the model, so it stays English."""
+    """The reply does not answer the question. `cause` is sent to the model, so it is not translated."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(
@@ -40,10 +40,10 @@ def closing_object(reply: str, key: str) -> dict[str, Any]:
             raise Unreadable("its JSON is nested too deeply or holds an endless number") from None
         else:
             if key in value:
-                if found.get(key) and not value[key]:  # an afterthought must not erase the answer
+                if found.get(key) and not value[key]:  # a later empty list must not erase the answer
                     raise Unreadable(f'it gives "{key}" twice, and the second time empty')
                 found, end = value, position
-    # An example or a draft earlier in the reply must not stand in for an answer that was cut off.
+    # An example or a draft earlier in the reply must not be taken for an answer that was cut off.
     if re.search(rf'"{key}"\s*:', reply[end:]):
         raise Unreadable("its JSON is cut off or not valid")
     if not isinstance(found.get(key), list):
@@ -58,7 +58,7 @@ def read_prose(reply: str) -> str:
 
 
 def essence(reply: str, key: str | None) -> str:
-    """What is worth keeping of a readable reply: its closing object, or with no `key` its prose. Masked."""
+    """The part of a reply to store, with secrets masked: its closing object or, if `key` is None, its text."""
     if key is None:
         return read_prose(reply)
     encoded = json.dumps(closing_object(reply, key))
@@ -66,5 +66,5 @@ def essence(reply: str, key: str | None) -> str:
 
 
 def as_text(value: object) -> str:
-    """A field that should be text. JSON can spell half a surrogate pair, which nothing could store or print."""
+    """A field as text, or "" if it is not text. Lone surrogates are replaced: they cannot be stored or printed."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -1,4 +1,4 @@
-"""A reviewer's reply, checked against the code that it speaks of."""
+"""A reviewer's reply, checked against the code that it quotes."""
 
 import posixpath
 import re
@@ -81,7 +81,7 @@ def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: 
     if fix and (MASK.decode() in fix or not _replaceable(subject, place, code)):
         fix, advice = "", fix
     elif fix and (indent := _indent(code[0])) and not _indent(unfenced(quote)) and not _indent(fix):
-        # The model left the indentation out. Of several lines, nothing tells how deep the others belong.
+        # The model left out the indentation. It can be restored for one line, but not for several.
         fix, advice = ("", fix) if "\n" in fix.strip() else (indent + fix, advice)
     word = as_text(entry.get("severity")).strip().lower()
     severity = SEVERITY_WORDS.get(word) or _LOOSE_WORDS.get(word, "medium")
@@ -98,7 +98,7 @@ def _subject(path: str, subjects: Mapping[str, Subject], root: str) -> Subject |
 
 
 def _replaceable(subject: Subject, place: QuoteLocation, code: Sequence[str]) -> bool:
-    """A fix replaces whole lines. Written for part of one, or for a masked secret, it would destroy the rest."""
+    """A fix replaces whole lines, so one that was written for part of a line or for masked text would lose code."""
     real = [readable(line) for line in split_lines(subject.new)[slice(*place.span)]]
     return place.side == "new" and place.whole_lines and real == code
 
@@ -113,7 +113,7 @@ def _line(value: object) -> int | None:
 
 
 def _command(value: object) -> tuple[str, ...]:
-    # Free text is never run, so a string is no command.
+    # Only a list of arguments counts as a command, because no text is ever given to a shell.
     if isinstance(value, list) and all(isinstance(word, str) for word in value):
         return tuple(map(_prose, value))
     return ()

@@ -41,13 +41,13 @@ def subject_of(change: FileChange, hunks: Sequence[Hunk]) -> Subject:
     old, new = text_of(change.old), text_of(change.new)
     edits = [Edit(hunk.old, hunk.new) for hunk in hunks if hunk.kind == "text"]
     if any(hunk.kind == "generated" for hunk in hunks):
-        edits = diff(old, new, join=1)  # its one hunk spans all that lies between its changes too
+        edits = diff(old, new, join=1)  # its single hunk also covers the unchanged lines in between
     old_path = change.old_path if change.old_path != change.path else None
     return Subject(change.path, old, new, tuple(edits), change.status, old_path)
 
 
 def listing(subject: Subject, *, whole: bool = False) -> str:
-    """The edits amid their context, or amid the whole file where that fits. Each line has its own side's number."""
+    """The edits with their context, or with the whole file if it fits. Lines are numbered as on their own side."""
     old, new = subject.old_lines, subject.new_lines
     context = len(new) if whole and len(subject.new) <= MOST_CHARACTERS else _CONTEXT
     rows: list[str] = []
@@ -62,11 +62,13 @@ def listing(subject: Subject, *, whole: bool = False) -> str:
         rows += _rows("-", old, edit.old)
         rows += _rows("+", new, edit.new)
         rows += _rows(" ", new, Span(edit.new.end, shown))
-    return "\n".join(rows + ["..."] * (shown < len(new)))
+    if shown < len(new):
+        rows.append("...")
+    return "\n".join(rows)
 
 
 def portions(subjects: Sequence[Subject]) -> list[list[Subject]]:
-    """`subjects` in groups that fit a prompt each. Nearly always there is one."""
+    """Split `subjects` into groups that each fit in one prompt. Usually there is only one group."""
     groups: list[list[Subject]] = [[]]
     size = 0
     for piece in (piece for subject in subjects for piece in _pieces(subject)):
@@ -98,12 +100,12 @@ def _pieces(subject: Subject) -> list[Subject]:
 def _cut(subject: Subject, edit: Edit) -> Iterator[Edit]:
     old, new = edit
     while old.start < old.end or new.start < new.end:
-        old_end, new_end = _reach(subject.old_lines, old), _reach(subject.new_lines, new)
+        old_end, new_end = _end_of_piece(subject.old_lines, old), _end_of_piece(subject.new_lines, new)
         yield Edit(Span(old.start, old_end), Span(new.start, new_end))
         old, new = Span(old_end, old.end), Span(new_end, new.end)
 
 
-def _reach(lines: Sequence[str], span: Span) -> int:
+def _end_of_piece(lines: Sequence[str], span: Span) -> int:
     size = 0
     for number in range(*span):
         size += _size(lines, Span(number, number + 1))

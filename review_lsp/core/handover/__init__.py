@@ -1,1 +1,1 @@
-"""What goes to an agent, and what comes back."""
+"""Batches: the prompt that sends comments to an agent, and the outcomes in its reply."""

@@ -1,4 +1,4 @@
-"""What an agent claims about each comment, read from its reply as models really write it."""
+"""Reads each comment's outcome from an agent's reply, allowing for the many ways in which models format it."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -25,8 +25,8 @@ _LINE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# "NOT COMPLETED" or "FAILED (tests)" is no outcome, but it does contradict one.
-_HEDGE = re.compile(rf"{_SUBJECT} [\W_]*+ (?:\w+\s)? (?:{'|'.join(RESULTS)})\b", re.IGNORECASE | re.VERBOSE)
+# "NOT COMPLETED" or "FAILED (tests)" is not an outcome, but it cancels an outcome given for the same comment.
+_QUALIFIED = re.compile(rf"{_SUBJECT} [\W_]*+ (?:\w+\s)? (?:{'|'.join(RESULTS)})\b", re.IGNORECASE | re.VERBOSE)
 
 
 class Outcome(NamedTuple):
@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 def read_outcomes(
     reply: str, ids: Collection[str], *, prompt: str = "", need_heading: bool = True
 ) -> dict[str, Outcome]:
-    """The outcome of each of `ids` that has exactly one. A line that merely repeats `prompt` is none."""
+    """The outcome of each of `ids`, unless the reply contradicts itself. Lines copied from `prompt` are ignored."""
     lines = _own_words(_lines(reply))
     start = next((number for number, line in enumerate(lines) if _HEADING.search(line)), None)
     if start is None and need_heading:
@@ -50,8 +50,8 @@ def read_outcomes(
             detail = "\n".join([outcome.detail, *continuation]).strip()
             claims.setdefault(known[id], []).append(Outcome(outcome.result, detail))
     for line in lines[start or 0 :]:
-        if (hedge := _HEDGE.match(line)) and not _claim(line):
-            claims.pop(known.get(hedge["id"].casefold(), ""), None)
+        if (qualified := _QUALIFIED.match(line)) and not _claim(line):
+            claims.pop(known.get(qualified["id"].casefold(), ""), None)
     return {id: found[-1] for id, found in claims.items() if len({outcome.result for outcome in found}) == 1}
 
 
@@ -60,7 +60,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _own_words(lines: list[str]) -> list[str]:
-    """Without block quotes, and without fenced examples: those with the heading in them and prose after them."""
+    """Drop block quotes and examples. An example is a code block that holds the heading and has text after it."""
     lines = [line for line in lines if not line.lstrip().startswith(">")]
     last = max((number for number, line in enumerate(lines) if line.strip()), default=0)
     own: list[str] = []
@@ -82,7 +82,7 @@ def _claim(line: str) -> tuple[str, Outcome] | None:
         return None
     detail = (found["detail"] or "").strip().removesuffix("|").removesuffix("\u2502").strip()
     for mark in ("`", "**"):
-        if detail.count(mark) % 2:  # the other half opens the line, or its result
+        if detail.count(mark) % 2:  # the matching mark is at the start of the line, or before the result
             detail = detail.removesuffix(mark) if detail.endswith(mark) else detail.removeprefix(mark)
     return found["id"].casefold(), Outcome(cast(OutcomeKind, found["result"].lower()), detail.strip())
 

@@ -1,4 +1,4 @@
-"""The prompt that hands a batch to an agent. It is for a model, so it stays English."""
+"""The prompt that hands a batch to an agent. A model reads it, so it is not translated."""
 
 import json
 import re
@@ -39,8 +39,8 @@ End your reply with the heading COMMENT OUTCOMES, then one line for each of {ids
 - ID | COMPLETED | what you changed, or your answer
 
 In place of COMPLETED write STALE (it no longer applies), FAILED (you tried) or UNRESOLVED (you need a decision)."""
-_VOICES = {PERSON: "The person wrote:", CHECK: "The person passes on what a check reported:"}
-_REMARKS = {
+_INTRODUCTIONS = {PERSON: "The person wrote:", CHECK: "The person passes on what a check reported:"}
+_PLACEMENT_NOTES = {
     "outdated": "Outdated: the code has changed since. This is what the person saw.",
     "ambiguous": "The code now appears more than once, so the line is a guess. This is what the person saw.",
 }
@@ -53,7 +53,7 @@ class CommentEntry(Struct, frozen=True):
     lines: tuple[int, int] | None = None  # first and last, from 1; none for a comment on a whole file
     old_side: bool = False
     anchor: str = "exact"
-    excerpt: Sequence[str] = ()  # masked, as all code here: only the caller knows its file
+    excerpt: Sequence[str] = ()  # already masked, like all code here, since masking needs the whole file
     thread: Sequence[tuple[str, str]] = ()  # author and text
     author: str = PERSON
 
@@ -81,7 +81,7 @@ def title(batch: str) -> str:
 
 
 def label(claim: Claim) -> str:
-    """What a comment starts with if it is a finding that nobody has looked at."""
+    """The prefix of a comment that was made from a finding which nobody has looked at."""
     return f"[{claim.severity}, {claim.source}: {claim.rule}]"
 
 
@@ -99,7 +99,7 @@ def compose(
     template: str = TEMPLATE,
     limit: int = SIZE_LIMIT,
 ) -> Prompt:
-    """As many entries as fit `limit`, each of them whole. Rejections go first, lest the agent repeat them."""
+    """A prompt with as many whole entries as fit in `limit`. Rejections have priority, so that none is made again."""
     template = _complete(template)
     frame = _fill(template, batch, note, ["-"], ["-"], [""])
     room = limit - len(frame)
@@ -117,10 +117,10 @@ def compose(
             room -= size
             sections[number] = section
     sent = {number: entry for number in sections if isinstance(entry := entries[number], CommentEntry)}
-    told = {number: entry for number in sections if isinstance(entry := entries[number], RejectionEntry)}
+    sent_rejections = {number: entry for number in sections if isinstance(entry := entries[number], RejectionEntry)}
     ids = [comment.id for comment in sent.values()]
-    text = _fill(template, batch, note, [sections[n] for n in sent], [sections[n] for n in told], ids)
-    return Prompt(text, list(sent.values()), list(told.values()), len(entries) - len(sections))
+    text = _fill(template, batch, note, [sections[n] for n in sent], [sections[n] for n in sent_rejections], ids)
+    return Prompt(text, list(sent.values()), list(sent_rejections.values()), len(entries) - len(sections))
 
 
 def reminder(ids: Sequence[str]) -> str:
@@ -131,7 +131,7 @@ def reminder(ids: Sequence[str]) -> str:
 
 
 def _complete(template: str) -> str:
-    """With the fields that it leaves out added at its end, so that no template can lose a comment."""
+    """Append the fields that the template leaves out, so that no template can lose a comment."""
     used = [name.lower() for name, _gap in _FIELD.findall(template)]
     for name in used:
         if name not in _FIELDS or used.count(name) > 1:
@@ -158,12 +158,12 @@ def _fill(template: str, batch: str, note: str, comments: list[str], rejections:
 def _comment(comment: CommentEntry) -> str:
     place = _place(comment.path, comment.lines) if comment.path else "the whole review"
     parts = [f"## Comment {comment.id} on {place}" + (" (on removed lines)" if comment.old_side else "")]
-    if comment.anchor in _REMARKS:
-        parts.append(_REMARKS[comment.anchor])
+    if comment.anchor in _PLACEMENT_NOTES:
+        parts.append(_PLACEMENT_NOTES[comment.anchor])
     if comment.excerpt:
         parts.append(_code(_abridged(comment.excerpt)))
     for author, text in [(comment.author, comment.text), *comment.thread]:
-        parts += [_VOICES.get(author, "The agent wrote:"), _quoted(text)]
+        parts += [_INTRODUCTIONS.get(author, "The agent wrote:"), _quoted(text)]
     return "\n".join(parts)
 
 
@@ -197,5 +197,5 @@ def _code(lines: Sequence[str], language: str = "") -> str:
 
 
 def _quoted(text: str) -> str:
-    """With no secret in it, and nothing that would act on a terminal."""
+    """A code block with secrets masked and control characters escaped."""
     return fenced(spelled_out(mask(text.replace("\r\n", "\n"))))

@@ -1,4 +1,4 @@
-"""What an agent has spent."""
+"""The tokens and money that an agent has used."""
 
 from msgspec import Struct
 

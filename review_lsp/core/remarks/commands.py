@@ -1,4 +1,4 @@
-"""Commands that may verify a change: a program and its arguments, never a line for a shell."""
+"""Commands that may verify a change: a program and its arguments, never a command line for a shell."""
 
 import re
 import shlex
@@ -21,7 +21,7 @@ class CommandConfig(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def spelled(command: Sequence[str]) -> str:
-    """The command on one line, as a shell would take it, with nothing in it left invisible."""
+    """The command on one line, quoted as for a shell, with invisible characters escaped."""
     return " ".join(shlex.quote(word) if word.isprintable() else _escaped(word) for word in command)
 
 

@@ -14,7 +14,7 @@ SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
 
 
 class Reach(Struct, frozen=True):
-    """The lines that a fix replaces, where they are more than its finding's: it may add an import, say."""
+    """The lines that a fix replaces, if they go beyond the finding's lines, for example to add an import."""
 
     above: int  # how many lines before the finding they start
     text: str
@@ -28,9 +28,9 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     severity: Severity
     title: str
     detail: str = ""
-    fix: str | None = None  # replaces the finding's lines, whole, or else those of `reach`
+    fix: str | None = None  # replaces the whole lines of the finding, or those of `reach` if it is set
     command: tuple[str, ...] = ()  # a program and its arguments that would verify the claim
-    names: str = ""  # those in a rule's detail, so that it can be worded again in another language
+    names: str = ""  # the names in a rule's detail, kept so that the detail can be translated later
     reach: Reach | None = None
 
 

@@ -133,7 +133,7 @@ class _Invocation(_Part, frozen=True):
 
 class _Run(_Part, frozen=True):
     tool: _Tool
-    results: tuple[_Result, ...] | None = None  # None: the tool did not get as far as looking
+    results: tuple[_Result, ...] | None = None  # None: the tool failed before it analysed anything
     artifacts: tuple[_Artifact, ...] = ()
     invocations: tuple[_Invocation, ...] = ()
     original_uri_base_ids: dict[str, _Address] = {}
@@ -159,7 +159,7 @@ class SarifResult(NamedTuple):
 class Report(NamedTuple):
     results: list[SarifResult]
     tools: list[str]
-    failed_tools: list[str]  # their silence says nothing
+    failed_tools: list[str]  # for these, a missing result does not mean that the code is fine
 
 
 def read(name: str, data: bytes) -> Report:
@@ -197,7 +197,7 @@ def _line_of(text: str, path: str) -> int:
     gap = re.compile(r"[\s,:]*")
 
     def after(position: int) -> int:
-        return gap.match(text, position).end()  # type: ignore[union-attr]  # it matches nothing too
+        return gap.match(text, position).end()  # type: ignore[union-attr]  # it always matches
 
     position = after(0)
     for key, index in re.findall(r"\.(\w+)|\[(\d+)\]", path.partition("[...]")[0]):
@@ -226,7 +226,7 @@ def _results(run: _Run) -> Iterator[SarifResult]:
         for location in result.locations or (_Location(),):
             place = location.physical_location
             path = _path(run, place.artifact_location)
-            # Half of a fix that spans files would break the code.
+            # A fix for several files is not offered, because applying it to one of them would break the code.
             changes = result.fixes[0].artifact_changes if result.fixes else ()
             whole = len(changes) == 1 and _path(run, changes[0].artifact_location) == path
             replacements = changes[0].replacements if whole else ()
@@ -262,15 +262,16 @@ def _path(run: _Run, address: _Address) -> str | None:
         return None
     if parts.scheme == "file" and parts.netloc in ("", "localhost"):
         return re.sub(r"^/(?=[A-Za-z]:/)", "", unquote(parts.path, errors="surrogateescape"))
-    return unquote(uri, errors="surrogateescape") if uri and len(parts.scheme) < 2 else None  # `C:` is no scheme
+    return unquote(uri, errors="surrogateescape") if uri and len(parts.scheme) < 2 else None  # `C:` is a drive
 
 
 def lines_of(region: Region, lines: Sequence[bytes]) -> Span | None:
     """The lines that a region covers, or None if the file has no such place. No position means the whole file."""
     if region.start_line:
-        end = max(region.end_line - (region.end_column == 1), region.start_line)
-        # The place after the last line end belongs to the last line.
-        start = region.start_line - 1 - (region.start_line == len(lines) + 1 and region.start_column <= 1)
+        last_line = region.end_line - 1 if region.end_column == 1 else region.end_line
+        start, end = region.start_line - 1, max(last_line, region.start_line)
+        if start == len(lines) and region.start_column <= 1:
+            start -= 1  # the position after the last line end belongs to the last line
         return Span(start, min(end, len(lines))) if 0 <= start < len(lines) else None
     if region.char_offset < 0 and region.byte_offset < 0:
         return Span(0, len(lines))
@@ -293,7 +294,8 @@ def _bytes_in(data: bytes, count: int, column_kind: str) -> int:
     text = data.removeprefix(BOM).decode(errors="surrogateescape")[:count]
     if column_kind == "utf16CodeUnits":
         text = text.encode("utf-16-le", "surrogatepass")[: 2 * count].decode("utf-16-le", "ignore")
-    return len(BOM) * data.startswith(BOM) + len(text.encode(errors="surrogateescape"))
+    size = len(text.encode(errors="surrogateescape"))
+    return size + len(BOM) if data.startswith(BOM) else size
 
 
 def match_of(result: SarifResult, span: Span, lines: Sequence[bytes]) -> Match:

@@ -1,4 +1,4 @@
-"""The lines that other files gained: code that left its own file can only be among them."""
+"""The lines that were added to other files. Code that moved out of its file can only be among these."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from review_lsp.core.anchors.model import Neighbour
 from review_lsp.core.changes.diff import diff
 
 _SHORT = 1000  # lines: a file that is not much longer than the code sought is searched whole
-_MARGIN = 60  # lines
-_COPIES = 8
+_MARGIN = 60  # lines that are searched on each side of a match
+_COPIES = 8  # a line that occurs more often than this is a poor hint
 _FEW = 16  # files
 
 
-class Gains:
-    """A file with the lines that it had before blanked, but for the odd brace in the midst of new ones."""
+class GainedLines:
+    """A file with its old lines blanked out. Short old lines between added ones, such as a brace, are kept."""
 
     def __init__(self, neighbour: Neighbour) -> None:
         before, now = plain(neighbour.before), plain(neighbour.now)
@@ -31,13 +31,13 @@ class Gains:
         self.count = len(self._keys) - self._keys.count(b"")
 
     def around(self, sought: Sequence[bytes]) -> tuple[bytes, Sequence[int]]:
-        """The part that may hold the lines `sought`, and the number of each of its lines. It grows with them alone."""
+        """The part that may hold the lines `sought`, with its line numbers. Its size is bounded by their count."""
         if len(self._keys) <= 3 * len(sought) + _SHORT:
             return self._whole, range(len(self._keys))
         places = [self._places[key] for key in set(sought) if key in self._places]
-        telling = [lines for lines in places if len(lines) <= _COPIES] or [lines[:_COPIES] for lines in places]
+        distinctive = [lines for lines in places if len(lines) <= _COPIES] or [lines[:_COPIES] for lines in places]
         numbers: list[int] = []
-        for line in sorted(line for lines in telling for line in lines):
+        for line in sorted(line for lines in distinctive for line in lines):
             numbers += range(
                 max(line - _MARGIN, numbers[-1] + 1 if numbers else 0), min(line + _MARGIN, len(self._keys))
             )
@@ -56,14 +56,14 @@ class Gains:
         return places
 
 
-class Arrivals:
+class GainIndex:
     """Which files gained each line."""
 
-    def __init__(self, neighbours: Sequence[Neighbour], earlier: "Arrivals | None" = None) -> None:
-        """What `earlier` knows of files that are still the same is not worked out again."""
+    def __init__(self, neighbours: Sequence[Neighbour], earlier: "GainIndex | None" = None) -> None:
+        """Results from `earlier` are reused for the files that have not changed."""
         self.neighbours = neighbours
         self.holders: dict[bytes, list[int]] = defaultdict(list)
-        self._gains: dict[int, Gains] = {}
+        self._gains: dict[int, GainedLines] = {}
         self._gained: dict[str, tuple[Neighbour, tuple[bytes, ...]]] = {}
         for number, neighbour in enumerate(neighbours):
             known = earlier._gained.get(neighbour.path) if earlier else None
@@ -74,19 +74,20 @@ class Arrivals:
             for key in known[1]:
                 self.holders[key].append(number)
 
-    def gains(self, number: int) -> Gains:
+    def gains(self, number: int) -> GainedLines:
         if number not in self._gains:
-            self._gains[number] = Gains(self.neighbours[number])
+            self._gains[number] = GainedLines(self.neighbours[number])
         return self._gains[number]
 
 
-_latest = [Arrivals(()), Arrivals(())]  # of few files and of many, so that a keystroke does not evict the whole tree's
+# One index for few files and one for many, so that a keystroke does not evict the index of the whole tree.
+_latest = {False: GainIndex(()), True: GainIndex(())}
 
 
-def arrivals(neighbours: Sequence[Neighbour]) -> Arrivals:
-    """One index serves for as long as the neighbours are the same."""
+def gain_index(neighbours: Sequence[Neighbour]) -> GainIndex:
+    """The index is reused for as long as the neighbours stay the same."""
     many = len(neighbours) > _FEW
     index = _latest[many]
     if index.neighbours is not neighbours and index.neighbours != neighbours:
-        index = _latest[many] = Arrivals(neighbours, index)
+        index = _latest[many] = GainIndex(neighbours, index)
     return index
