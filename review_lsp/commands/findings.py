@@ -29,7 +29,7 @@ def dismiss(context: Context, *, id: Id) -> Result:
 @command("finding restore", scoped=True)
 def restore(context: Context, *, id: Id) -> Result:
     """Bring a dismissed finding back."""
-    triage.restore(context.review, id)
+    triage.restore(context.review, context.actor, id)
     return Result(_("The finding is open again."), id=id)
 
 

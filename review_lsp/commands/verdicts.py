@@ -10,6 +10,8 @@ from review_lsp.review.verdicts import accepting, rejecting
 from review_lsp.review.verdicts.selection import Selection, WholeFile
 
 Reason = Annotated[str, Option("-m --message", "Tell the agent why.", "WHY")]
+DryRun = Annotated[bool, Option("--dry-run", "Only say which action is next.")]
+Entry = Annotated[int | None, Option("--entry", "Refuse unless this journal entry is next.", "ENTRY")]
 
 
 @command("accept", scoped=True)
@@ -55,12 +57,18 @@ def undo(
     skip: Annotated[
         bool, Option("--skip", "Leave the last action as it is, so that the next undo reaches the one before.")
     ] = False,
+    dry_run: DryRun = False,
+    entry: Entry = None,
 ) -> Result:
     """Take back your last action."""
-    return history.undo(context.review, context.actor, skip=skip)
+    if dry_run:
+        return history.preview_undo(context.review)
+    return history.undo(context.review, context.actor, skip=skip, expected=entry)
 
 
 @command("redo")
-def redo(context: Context) -> Result:
+def redo(context: Context, *, dry_run: DryRun = False, entry: Entry = None) -> Result:
     """Do again what the last undo took back."""
-    return history.redo(context.review, context.actor)
+    if dry_run:
+        return history.preview_redo(context.review)
+    return history.redo(context.review, context.actor, expected=entry)

@@ -12,6 +12,8 @@ class Result(Struct, frozen=True):
     text: str | None = None
     format: str | None = None  # of `text`, as a file's extension
     worktree: str | None = None  # the root of another one, which the person may want to open
+    path: str | None = None  # where to take the person
+    line: int | None = None  # from 1
 
 
 class Created(Result, frozen=True):

@@ -93,15 +93,21 @@ class Files:
     def size_of(self, path: str) -> int:
         return os.path.getsize(self.repository.absolute(path))
 
-    def is_private(self, path: str) -> bool:
-        full = self.repository.absolute(path)
-        return os.path.isfile(full) and not os.lstat(full).st_mode & 0o077
+    def permissions(self, path: str) -> int | None:
+        """The permission bits of a regular file."""
+        try:
+            status = os.lstat(self.repository.absolute(path))
+        except OSError:
+            return None
+        return stat.S_IMODE(status.st_mode) if stat.S_ISREG(status.st_mode) else None
 
     def read_whole(self, path: str) -> bytes:
         with open(self.repository.absolute(path), "rb") as file:
             return file.read()
 
-    def write(self, path: str, expected: Version | None, wanted: Version | None, *, private: bool = False) -> None:
+    def write(
+        self, path: str, expected: Version | None, wanted: Version | None, *, permissions: int | None = None
+    ) -> None:
         """Replace `expected` by `wanted`, which holds all its bytes, in one step. A new file may be `private`."""
         full = self.repository.absolute(path)
         scratch = os.path.join(os.path.dirname(full), SCRATCH)
@@ -110,7 +116,7 @@ class Files:
             if wanted:
                 os.makedirs(os.path.dirname(full), exist_ok=True)
                 self.tidy(path)
-                _create(scratch, wanted, os.lstat(full) if expected and expected.is_file else None, private)
+                _create(scratch, wanted, os.lstat(full) if expected and expected.is_file else None, permissions)
             # As late as possible: nothing locks an agent out of the file.
             if self.read(path) != expected:
                 raise StaleHunk(_("{path} changed just now.").format(path=path), hint=_("Look at it again."))
@@ -178,24 +184,25 @@ def in_the_way(path: str, other: str) -> ReviewError:
     )
 
 
-def _create(full: str, version: Version, like: os.stat_result | None, private: bool) -> None:
+def _create(full: str, version: Version, like: os.stat_result | None, permissions: int | None) -> None:
     if version.mode == LINK:
         os.symlink(os.fsdecode(version.data), full)
         return
     executable = version.mode == EXECUTABLE
-    permissions = (
-        stat.S_IMODE(like.st_mode) if like else (0o777 if executable else 0o666) & (0o700 if private else 0o777)
-    )
-    if bool(permissions & 0o100) != executable:
+    if like and (permissions is None or bool(like.st_mode & 0o100) == executable):
+        permissions = stat.S_IMODE(like.st_mode)
+    if permissions is not None and bool(permissions & 0o100) != executable:
         permissions = permissions | (permissions & 0o444) >> 2 if executable else permissions & ~0o111
-    with open(full, "xb", opener=lambda name, flags: os.open(name, flags, permissions)) as file:
+    default = 0o777 if executable else 0o666
+    with open(full, "xb", opener=lambda name, flags: os.open(name, flags, permissions or default)) as file:
         file.write(version.data)
         file.flush()
         os.fsync(file.fileno())
     if like:
         with suppress(PermissionError, AttributeError):
             os.chown(full, like.st_uid, like.st_gid)
-        os.chmod(full, permissions)  # past the umask
+    if permissions is not None:
+        os.chmod(full, permissions)  # the umask may have removed some
 
 
 def _nested_repository(full: str) -> Version | None:

@@ -68,6 +68,7 @@ class CommentView(Struct):
     excerpt: list[str]  # the lines as the author saw them
     candidates: list[PlaceView]
     created: float
+    author_name: str
 
 
 class FindingView(Struct):
@@ -175,6 +176,7 @@ def comment_view(review: Review, thread: "Thread", *, masked: bool = False, reve
         excerpt(review, comment.anchor, reveal=reveal) if comment.anchor else [],
         [PlaceView(path, *line_numbers(span)) for path, span in thread.candidates],
         comment.created,
+        comment.author_name,
     )
 
 

@@ -36,13 +36,20 @@ def still_open(store: Store, worktree: str) -> list[Batch]:
 
 
 def last_sent(store: Store, review: int, *, comment: str | None = None, agent: str | None = None) -> Batch | None:
-    """The newest that had a turn: at all, with that comment, or in a conversation with that agent."""
+    """The newest batch that had a turn. `comment` and `agent` narrow the search."""
     condition = """review = ?1 AND json_extract(record, '$.commit') != ''
         AND (state != 'released' OR json_extract(record, '$.files') > 0)
         AND (?2 IS NULL OR EXISTS (SELECT 1 FROM json_each(record, '$.items') WHERE key = ?2))
         AND (?3 IS NULL OR json_extract(record, '$.agent') = ?3 AND json_extract(record, '$.conversation') != '')
         ORDER BY rowid DESC LIMIT 1"""
     return next(iter(_select(store, condition, review, comment, agent)), None)
+
+
+def with_comment(store: Store, comment: str) -> list[Batch]:
+    """The batches of any review that claimed this comment, newest first."""
+    return _select(
+        store, "EXISTS (SELECT 1 FROM json_each(record, '$.items') WHERE key = ?) ORDER BY rowid DESC", comment
+    )
 
 
 def _select(store: Store, clause: str, *values: object) -> list[Batch]:
@@ -68,7 +75,8 @@ def reply(store: Store, key: str) -> str:
 
 def set_tree(store: Store, key: str, tree: Tree) -> None:
     store.many(
-        "INSERT OR REPLACE INTO batch_files VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO batch_files (batch, path, before_mode, before, after_mode, after) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+        " ON CONFLICT DO UPDATE SET before_mode = ?3, before = ?4, after_mode = ?5, after = ?6",
         [(key, path, *(old or (None, None)), *(new or (None, None))) for path, (old, new) in tree.items()],
     )
 
@@ -76,6 +84,16 @@ def set_tree(store: Store, key: str, tree: Tree) -> None:
 def tree(store: Store, key: str) -> Tree:
     rows = store.rows("SELECT path, before_mode, before, after_mode, after FROM batch_files WHERE batch = ?", key)
     return {row[0]: (kept(*row[1:3]), kept(*row[3:5])) for row in rows}
+
+
+def set_permissions(store: Store, key: str, permissions: Mapping[str, int | None]) -> None:
+    sql = "UPDATE batch_files SET permissions = ? WHERE batch = ? AND path = ?"
+    store.many(sql, [(bits, key, path) for path, bits in permissions.items()])
+
+
+def permissions(store: Store, key: str) -> dict[str, int | None]:
+    """Those that the files in the tree had before the turn."""
+    return dict(store.rows("SELECT path, permissions FROM batch_files WHERE batch = ?", key))
 
 
 def claim_rejections(store: Store, key: str, ids: Sequence[int]) -> None:

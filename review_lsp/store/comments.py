@@ -7,34 +7,43 @@ from typing import Any
 
 from review_lsp.core.remarks.comments import Anchor, Comment, Reply, Status
 from review_lsp.core.text import Span
+from review_lsp.store import authors, events
 from review_lsp.store.baselines import json_list
 from review_lsp.store.database import Store
+from review_lsp.store.events import AUTOMATIC, Cause, Row, Values
 
 ANCHOR = "path, origin, start, end, side, base, anchored, former"
-_OF_REVIEW = (
-    "FROM comments c JOIN review_comments ON comment = c.id"
-    " WHERE review = ? AND NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = deleted)"
-)
+_NOT_DELETED = "NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = deleted)"
+_OF_REVIEW = f"FROM comments c JOIN review_comments ON comment = c.id WHERE review = ? AND {_NOT_DELETED}"
 
 
-def add(store: Store, review: int, anchor: Anchor | None, author: str, text: str) -> str:
+def row(key: str) -> Row:
+    return Row("comments", {"id": key})
+
+
+def unused_ids(store: Store, count: int) -> list[str]:
+    """Short ids for new comments. Add them in the same transaction."""
+    keys: list[str] = []
+    while len(keys) < count:
+        drawn = {"c" + os.urandom(3).hex() for _missing in range(count - len(keys))}.difference(keys)
+        keys += [key for key in drawn if not store.value("SELECT 1 FROM comments WHERE id = ?", key)]
+    return keys
+
+
+def add(store: Store, cause: Cause, review: int, key: str, anchor: Anchor | None, author: int, text: str) -> None:
+    values = {"uid": events.new_uid(), "created": time.time(), "author": author, "text": text, "status": "queued"}
     with store.transaction():
-        while store.value("SELECT 1 FROM comments WHERE id = ?", key := "c" + os.urandom(3).hex()):
-            pass
-        store.rows(
-            f"INSERT INTO comments (id, created, {ANCHOR}, author, text, status)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')",
-            *(key, time.time(), *anchor_columns(anchor), author, text),
-        )
+        events.insert(store, cause, row(key), values | anchor_values(anchor))
         store.rows("INSERT INTO review_comments VALUES (?, ?)", review, key)
-    return key
 
 
-def anchor_columns(anchor: Anchor | None) -> tuple[object, ...]:
+def anchor_values(anchor: Anchor | None) -> Values:
     if anchor is None:
-        return None, None, None, None, "new", "", 0, ""
-    span = anchor.span or (None, None)
-    return anchor.path, anchor.origin, *span, anchor.side, anchor.base, anchor.time, anchor.former
+        values: tuple[object, ...] = None, None, None, None, "new", "", 0, ""
+    else:
+        start, end = anchor.span or (None, None)
+        values = anchor.path, anchor.origin, start, end, anchor.side, anchor.base, anchor.time, anchor.former
+    return dict(zip(ANCHOR.split(", "), values, strict=True))
 
 
 def anchor_of(columns: Sequence[Any]) -> Anchor:
@@ -60,69 +69,100 @@ def count(store: Store, review: int) -> dict[Status, int]:
 
 
 def _select(store: Store, condition: str, *values: object) -> list[Comment]:
-    threads: dict[str, list[Reply]] = {}
-    sql = (
-        "SELECT comment, author, text, created FROM replies"
-        f" WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition}) ORDER BY id"
-    )
-    for key, *reply in store.rows(sql, *values):
-        threads.setdefault(key, []).append(Reply(*reply))
     columns = f"c.id, created, author, text, status, revision, code_changed, {ANCHOR}"
+    rows = store.rows(f"SELECT {columns} {_OF_REVIEW}{condition} ORDER BY c.rowid", *values)
+    if not rows:
+        return []
+    replies = store.rows(
+        "SELECT comment, author, text, created FROM replies"
+        f" WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition}) AND {_NOT_DELETED} ORDER BY id",
+        *values,
+    )
+    known = authors.every(store)  # last, so that it has the authors of all the rows above
+    threads: dict[str, list[Reply]] = {}
+    for key, author, text, created in replies:
+        threads.setdefault(key, []).append(Reply(known[author].label, text, created, known[author].name))
     return [
         Comment(
             key,
             created,
             None if anchor[0] is None else anchor_of(anchor),
-            author,
+            known[author].label,
             text,
             status,
             revision,
             None if changed is None else bool(changed),
             tuple(threads.get(key, ())),
+            known[author].name,
         )
-        for key, created, author, text, status, revision, changed, *anchor in store.rows(
-            f"SELECT {columns} {_OF_REVIEW}{condition} ORDER BY c.rowid", *values
-        )
+        for key, created, author, text, status, revision, changed, *anchor in rows
     ]
 
 
-def requeue(store: Store, key: str) -> None:
-    """The person has more to say. The new revision keeps a batch that is out from completing it."""
-    store.rows("UPDATE comments SET status = 'queued', revision = revision + 1, code_changed = NULL WHERE id = ?", key)
+def requeue(store: Store, cause: Cause, comment: Comment) -> None:
+    """Queue a comment again, as a new revision. A batch that holds an earlier revision can no longer complete it."""
+    _set_status(store, cause, comment.id, "queued", comment.revision + 1, None)
 
 
-def set_text(store: Store, key: str, author: str, text: str) -> None:
-    store.rows("UPDATE comments SET author = ?, text = ? WHERE id = ?", author, text, key)
-
-
-def set_status(store: Store, key: str, status: Status) -> None:
-    store.rows("UPDATE comments SET status = ? WHERE id = ?", status, key)
+def resolve(store: Store, cause: Cause, comment: Comment) -> None:
+    _set_status(store, cause, comment.id, "resolved", comment.revision, comment.code_changed)
 
 
 def advance(
-    store: Store, key: str, revision: int, was: Status, status: Status, code_changed: bool | None = None
+    store: Store,
+    key: str,
+    revision: int,
+    was: Status,
+    status: Status,
+    code_changed: bool | None = None,
+    cause: Cause = AUTOMATIC,
 ) -> None:
-    """A batch's doing, which gives way to whatever the person has done with the comment meanwhile."""
-    sql = "UPDATE comments SET status = ?, code_changed = ? WHERE id = ? AND revision = ? AND status = ?"
-    store.rows(sql, status, code_changed, key, revision, was)
+    """Change the status on behalf of a batch, unless the person has changed the comment in the meantime."""
+    with store.transaction():
+        if store.value("SELECT 1 FROM comments WHERE id = ? AND revision = ? AND status = ?", key, revision, was):
+            _set_status(store, cause, key, status, revision, code_changed)
 
 
-def set_anchor(store: Store, key: str, anchor: Anchor | None) -> None:
-    sql = f"UPDATE comments SET ({ANCHOR}) = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?"
-    store.rows(sql, *anchor_columns(anchor), key)
+def _set_status(store: Store, cause: Cause, key: str, status: Status, revision: int, code_changed: bool | None) -> None:
+    events.update(store, cause, row(key), {"status": status, "revision": revision, "code_changed": code_changed})
 
 
-def add_reply(store: Store, key: str, author: str, text: str) -> int:
-    sql = "INSERT INTO replies (comment, created, author, text) VALUES (?, ?, ?, ?) RETURNING id"
-    return int(store.value(sql, key, time.time(), author, text))
+def set_text(store: Store, cause: Cause, key: str, text: str) -> None:
+    """Whoever edits a comment becomes its author."""
+    events.update(store, cause, row(key), {"author": cause.author, "text": text})
 
 
-def set_reply_text(store: Store, key: str, reply: int, text: str) -> None:
-    store.rows("UPDATE replies SET text = ? WHERE id = ? AND comment = ?", text, reply, key)
+def set_anchor(store: Store, cause: Cause, key: str, anchor: Anchor | None) -> None:
+    events.update(store, cause, row(key), anchor_values(anchor))
 
 
-def mark_deleted(store: Store, keys: Sequence[str], entry: int) -> None:
-    store.many("UPDATE comments SET deleted = ? WHERE id = ?", [(entry, key) for key in keys])
+def mark_deleted(store: Store, cause: Cause, key: str) -> None:
+    events.update(store, cause, row(key), {"deleted": cause.entry})
+
+
+def add_reply(store: Store, cause: Cause, key: str, text: str) -> int:
+    values = {"uid": events.new_uid(), "comment": key, "created": time.time(), "author": cause.author, "text": text}
+    with store.transaction():
+        number = int(store.value("SELECT coalesce(max(id), 0) + 1 FROM replies"))
+        events.insert(store, cause, Row("replies", {"id": number}), values)
+    return number
+
+
+def has_reply(store: Store, key: str, number: int) -> bool:
+    return bool(store.value(f"SELECT 1 FROM replies WHERE id = ? AND comment = ? AND {_NOT_DELETED}", number, key))
+
+
+def set_reply_text(store: Store, cause: Cause, key: str, number: int, text: str) -> None:
+    if has_reply(store, key, number):
+        events.update(store, cause, Row("replies", {"id": number}), {"text": text})
+
+
+def is_answered_after(store: Store, key: str, entry: int) -> bool:
+    """Whether the thread has a reply that was written after that journal entry."""
+    sql = f"""SELECT 1 FROM events JOIN replies ON replies.id = json_extract(events.key, '$.id')
+        WHERE events.comment = ?1 AND subject = 'replies' AND before = 'null' AND {_NOT_DELETED}
+        AND events.id > (SELECT max(id) FROM events WHERE entry = ?2)"""
+    return bool(store.value(sql, key, entry))
 
 
 def inherit(store: Store, review: int, parent: int, before: float) -> None:

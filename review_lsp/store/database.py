@@ -15,7 +15,7 @@ from review_lsp.store import schema
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-PATIENCE = 60  # seconds to wait for another process
+LOCK_TIMEOUT = 60  # seconds to wait for another process
 
 
 def state_folder(common_dir: str) -> str:
@@ -55,13 +55,22 @@ class Store:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
+    def named_row(self, sql: str, *values: object) -> dict[str, Any] | None:
+        """The first row, by column name."""
+        try:
+            cursor = self._connection.execute(sql, values)
+            rows = cursor.fetchall()
+        except sqlite3.Error as error:
+            raise self._explained(error) from error
+        return {column[0]: value for column, value in zip(cursor.description, rows[0], strict=True)} if rows else None
+
     def many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.transaction():
             self._connection.executemany(sql, rows)
 
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[None]:
-        """All or nothing; keep it short. What can be derived again need not be `durable`, and skips the disk's wait."""
+        """All or nothing; keep it short. Unless it is `durable`, it does not wait for the disk."""
         connection = self._connection
         if connection.in_transaction:
             yield
@@ -75,7 +84,7 @@ class Store:
             raise self._explained(error) from error
 
     def is_replaced(self) -> bool:
-        """As after a fresh clone. Open connections would go on writing to the deleted file."""
+        """Whether the file was deleted or replaced, as by a fresh clone. Open connections would not notice."""
         try:
             return os.stat(self.file).st_ino != self._inode
         except OSError:
@@ -93,7 +102,7 @@ class Store:
         """A lock between processes, which the system releases when its holder dies."""
         from filelock import FileLock
 
-        return FileLock(os.path.join(self.folder, "locks", name), timeout=PATIENCE, thread_local=False)
+        return FileLock(os.path.join(self.folder, "locks", name), timeout=LOCK_TIMEOUT, thread_local=False)
 
     def is_locked(self, name: str) -> bool:
         try:
@@ -110,7 +119,7 @@ class Store:
             raise ReviewError(message, hint=_("Look at the changes again."))
         if connection is None:
             try:
-                connection = sqlite3.connect(self.file, timeout=PATIENCE, isolation_level=None)
+                connection = sqlite3.connect(self.file, timeout=LOCK_TIMEOUT, isolation_level=None)
                 connection.execute("PRAGMA foreign_keys = ON")
             except sqlite3.Error as error:
                 raise self._explained(error) from error
@@ -118,12 +127,12 @@ class Store:
         return connection
 
     def _create(self) -> None:
-        """Built aside and moved in whole, so that a store without a schema is always a damaged one."""
+        """Build the file under another name and then rename it, so that nobody sees a half-made store."""
         draft = self.file + ".new"
         try:
             os.makedirs(self.folder, mode=0o700, exist_ok=True)
             # SQLite's own lock serves here: loading filelock would add a fifth to a small review's first listing.
-            with closing(sqlite3.connect(os.path.join(self.folder, "creation"), timeout=PATIENCE)) as turn:
+            with closing(sqlite3.connect(os.path.join(self.folder, "creation"), timeout=LOCK_TIMEOUT)) as turn:
                 turn.execute("BEGIN EXCLUSIVE")
                 if os.path.exists(self.file):
                     return
@@ -135,7 +144,7 @@ class Store:
 
     def _migrate(self) -> None:
         try:
-            with closing(sqlite3.connect(self.file, timeout=PATIENCE, isolation_level=None)) as connection:
+            with closing(sqlite3.connect(self.file, timeout=LOCK_TIMEOUT, isolation_level=None)) as connection:
                 schema.migrate(connection)
         except sqlite3.Error as error:
             raise self._explained(error) from error

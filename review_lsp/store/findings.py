@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import Claim
+from review_lsp.store import events
 from review_lsp.store.baselines import json_list
-from review_lsp.store.comments import ANCHOR, anchor_columns, anchor_of
+from review_lsp.store.comments import ANCHOR, anchor_of, anchor_values
 from review_lsp.store.database import Store
+from review_lsp.store.events import AUTOMATIC, Cause, Row
 
 _decode_claim = msgspec.json.Decoder(Claim).decode
 
@@ -21,13 +23,9 @@ class StoredFinding(Struct, frozen=True):
     dismissed: bool = False
 
 
-def put(store: Store, review: int, finding: StoredFinding) -> None:
-    store.rows(
-        f"INSERT OR REPLACE INTO findings (id, review, claim, {ANCHOR}, dismissed)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(finding.id, review, msgspec.json.encode(finding.claim).decode(), *anchor_columns(finding.anchor)),
-        finding.dismissed,
-    )
+def put(store: Store, review: int, finding: StoredFinding, cause: Cause = AUTOMATIC) -> None:
+    values = {"claim": msgspec.json.encode(finding.claim).decode(), "dismissed": finding.dismissed, "fixed": None}
+    events.put(store, cause, _row(review, finding.id), values | anchor_values(finding.anchor))
 
 
 def load(
@@ -46,18 +44,22 @@ def load(
     ]
 
 
-def set_dismissed(store: Store, review: int, key: str, dismissed: bool) -> None:
-    store.rows("UPDATE findings SET dismissed = ? WHERE review = ? AND id = ?", dismissed, review, key)
+def set_dismissed(store: Store, review: int, key: str, dismissed: bool, cause: Cause) -> None:
+    events.update(store, cause, _row(review, key), {"dismissed": dismissed})
 
 
-def delete(store: Store, review: int, keys: Collection[str]) -> None:
-    store.rows(
-        "DELETE FROM findings WHERE review = ? AND id IN (SELECT value FROM json_each(?))", review, json_list(keys)
-    )
+def delete(store: Store, review: int, keys: Collection[str], cause: Cause = AUTOMATIC) -> None:
+    with store.transaction():
+        for key in keys:
+            events.delete(store, cause, _row(review, key))
 
 
-def mark_fixed(store: Store, review: int, key: str, entry: int) -> None:
-    store.rows("UPDATE findings SET fixed = ? WHERE review = ? AND id = ?", entry, review, key)
+def mark_fixed(store: Store, review: int, key: str, cause: Cause) -> None:
+    events.update(store, cause, _row(review, key), {"fixed": cause.entry})
+
+
+def _row(review: int, key: str) -> Row:
+    return Row("findings", {"review": review, "id": key})
 
 
 def inherit(store: Store, review: int, parent: int) -> None:

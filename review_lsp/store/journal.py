@@ -30,6 +30,16 @@ class StoredWrite(NamedTuple):
     path: str
     before: StoredVersion | None
     after: StoredVersion | None
+    before_permissions: int | None = None
+    after_permissions: int | None = None  # None: as they were, or the default for a new file
+
+    def reversed(self) -> "StoredWrite":
+        return StoredWrite(self.place, self.path, self.after, self.before, None, self.before_permissions)
+
+
+class Position(NamedTuple):
+    path: str
+    line: int  # from zero
 
 
 def add(
@@ -37,20 +47,27 @@ def add(
     review: int,
     verb: str,
     front_end: str,
+    author: int | None,
     summary: Mapping[str, str],
     writes: Iterable[StoredWrite],
     *,
     target: int | None = None,
     pin: Pin | None = None,
+    position: Position | None = None,
 ) -> int:
+    path, line = position or (None, None)
     entry: int = store.value(
-        "INSERT INTO journal (review, time, verb, front_end, summary, state, target, pin)"
-        " VALUES (?, ?, ?, ?, ?, 'pending', ?, ?) RETURNING id",
-        *(review, time.time(), verb, front_end, json.encode(summary).decode(), target, encode_pin(pin)),
+        "INSERT INTO journal (review, time, verb, front_end, author, summary, state, target, pin, at_path, at_line)"
+        " VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?, ?, ?) RETURNING id",
+        *(review, time.time(), verb, front_end, author, json.encode(summary).decode()),
+        *(target, encode_pin(pin), path, line),
     )
     store.many(
-        "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [(entry, place, path, *(old or (None, None)), *(new or (None, None))) for place, path, old, new in writes],
+        "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (entry, place, path, *(old or (None, None)), *(new or (None, None)), *permissions)
+            for place, path, old, new, *permissions in writes
+        ],
     )
     return entry
 
@@ -60,10 +77,19 @@ def set_state(store: Store, entry: int, state: State) -> None:
 
 
 def writes(store: Store, entry: int) -> list[StoredWrite]:
-    rows = store.rows(
-        "SELECT place, path, before_mode, before, after_mode, after FROM writes WHERE entry = ? ORDER BY rowid", entry
-    )
-    return [StoredWrite(row[0], row[1], kept(*row[2:4]), kept(*row[4:6])) for row in rows]
+    columns = "place, path, before_mode, before, after_mode, after, before_permissions, after_permissions"
+    rows = store.rows(f"SELECT {columns} FROM writes WHERE entry = ? ORDER BY rowid", entry)
+    return [StoredWrite(row[0], row[1], kept(*row[2:4]), kept(*row[4:6]), *row[6:]) for row in rows]
+
+
+def position(store: Store, entry: int) -> Position | None:
+    rows = store.rows("SELECT at_path, at_line FROM journal WHERE id = ? AND at_path NOT NULL", entry)
+    return Position(*rows[0]) if rows else None
+
+
+def author(store: Store, entry: int) -> int | None:
+    key: int | None = store.value("SELECT author FROM journal WHERE id = ?", entry)
+    return key
 
 
 def summary(store: Store, entry: int) -> dict[str, str]:
@@ -101,8 +127,16 @@ def to_redo(store: Store, review: int) -> JournalEntry | None:
     )
 
 
-def last_redo(store: Store, entry: int) -> JournalEntry | None:
-    return _first(store, "target = ? AND verb = 'redo' AND state = 'done'", entry)
+def last_step(store: Store, entry: int) -> JournalEntry:
+    """The latest undo or redo of an entry, or else the entry itself. Its changes are the ones to reverse next."""
+    step = _first(store, "target = ? AND state = 'done'", entry) or find(store, entry)
+    assert step
+    return step
+
+
+def last_on_comment(store: Store, comment: str) -> int:
+    """The id of the last entry that changed this thread, or 0."""
+    return int(store.value("SELECT coalesce(max(entry), 0) FROM events WHERE comment = ?", comment))
 
 
 def _first(store: Store, condition: str, *values: object) -> JournalEntry | None:

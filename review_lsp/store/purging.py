@@ -7,8 +7,10 @@ from review_lsp.store.database import Store
 
 _OLD = "SELECT id FROM journal WHERE time < ?1 AND state != 'pending'"
 _CLOSED = f"status = 'resolved' OR deleted IN ({_OLD} AND state IN ('done', 'skipped'))"
+_ON_CLOSED = f"SELECT entry FROM events WHERE comment IN (SELECT id FROM comments WHERE {_CLOSED})"
 _OVER = f"state NOT IN {OPEN}"
 _TOLD = f"batch NOT NULL AND batch NOT IN (SELECT id FROM batches WHERE NOT {_OVER})"
+_WITHDRAWN = "entry NOT IN in_force OR retyped OR accepted IN in_force"
 # A baseline is its path's newest row; older rows serve only to undo, and to carry text to other scopes.
 _SUPERSEDED = (
     f"entry IN ({_OLD}) AND id NOT IN (SELECT max(id) FROM accepted"
@@ -30,10 +32,13 @@ def purgeable(store: Store, before: float) -> Purgeable:
 
 def purge(store: Store, before: float) -> None:
     with store.transaction():
+        # An action on a comment that is gone cannot be undone or redone.
+        store.rows(f"UPDATE journal SET state = 'skipped' WHERE state = 'done' AND id IN ({_ON_CLOSED})", before)
         store.rows(f"DELETE FROM comments WHERE {_CLOSED}", before)
+        store.rows("DELETE FROM events WHERE comment IS NULL AND time < ?", before)
         store.rows(f"DELETE FROM accepted WHERE {_SUPERSEDED}", before)
         store.rows(f"DELETE FROM writes WHERE entry IN ({_OLD})", before)
-        store.rows(f"DELETE FROM rejections WHERE entry IN ({_OLD}) AND ({_TOLD} OR entry NOT IN in_force)", before)
+        store.rows(f"DELETE FROM rejections WHERE entry IN ({_OLD}) AND ({_TOLD} OR {_WITHDRAWN})", before)
         store.rows(f"DELETE FROM batches WHERE {_OVER} AND json_extract(record, '$.created') < ?", before)
         store.rows(
             "DELETE FROM numberings WHERE rowid NOT IN (SELECT max(rowid) FROM numberings GROUP BY review, path)"

@@ -20,6 +20,15 @@ CREATE TABLE reviews (
     UNIQUE (worktree, branch)
 );
 
+CREATE TABLE authors (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,  -- person, agent or check
+    name TEXT NOT NULL,
+    email TEXT NOT NULL,
+    local INTEGER NOT NULL,  -- wrote in this clone
+    UNIQUE (kind, name, email, local)
+);
+
 CREATE TABLE journal (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     review INTEGER NOT NULL REFERENCES reviews,
@@ -29,7 +38,10 @@ CREATE TABLE journal (
     summary TEXT NOT NULL,  -- JSON: the sentence, by language
     state TEXT NOT NULL,  -- pending, done, undone, skipped (done, and passed over by undo), failed, interrupted
     target INTEGER,  -- what an undo or redo acted on
-    pin TEXT  -- an approval's: the pin that undoing it brings back
+    pin TEXT,  -- an approval's: the pin that undoing it brings back
+    author INTEGER REFERENCES authors,
+    at_path TEXT,  -- where it was done, if its writes and events don't tell
+    at_line INTEGER
 );
 CREATE INDEX journal_by_review ON journal (review, state);
 CREATE INDEX journal_pending ON journal (state) WHERE state = 'pending';
@@ -45,11 +57,11 @@ CREATE TABLE writes (
     before_mode INTEGER,
     before TEXT REFERENCES texts,
     after_mode INTEGER,
-    after TEXT REFERENCES texts
+    after TEXT REFERENCES texts,
+    before_permissions INTEGER,  -- all of the file's permission bits; git's mode has only one
+    after_permissions INTEGER  -- NULL: as they were, or the default for a new file
 );
 CREATE INDEX writes_by_entry ON writes (entry);
-
-CREATE TABLE private_files (path TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- The newest row in force for a scope and path gives its baseline.
 CREATE TABLE accepted (
@@ -100,13 +112,15 @@ CREATE TABLE rejections (
     removed BLOB NOT NULL,
     added BLOB NOT NULL,
     reason TEXT NOT NULL,
-    batch TEXT  -- NULL while it is queued
+    batch TEXT,  -- NULL while it is queued
+    retyped INTEGER NOT NULL DEFAULT 0,  -- the person put the text back in their editor
+    accepted INTEGER REFERENCES journal  -- the entry that accepted the text after all
 );
 CREATE INDEX rejections_by_review ON rejections (review, batch);
 CREATE INDEX rejections_by_entry ON rejections (entry);
 
 CREATE TABLE comments (
-    id TEXT PRIMARY KEY,
+    id TEXT PRIMARY KEY,  -- short, and unique only in this clone
     created REAL NOT NULL,
     path TEXT,  -- NULL: on the whole review
     origin TEXT REFERENCES texts,
@@ -116,13 +130,15 @@ CREATE TABLE comments (
     base TEXT NOT NULL,
     anchored INTEGER NOT NULL,
     former TEXT NOT NULL,
-    author TEXT NOT NULL,
     text TEXT NOT NULL,
     status TEXT NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0,  -- counts the person's edits, replies and reopenings
     code_changed INTEGER,
-    deleted INTEGER REFERENCES journal
+    deleted INTEGER REFERENCES journal,
+    author INTEGER REFERENCES authors,
+    uid TEXT  -- unique among all clones
 );
+CREATE UNIQUE INDEX comments_by_uid ON comments (uid);
 
 -- A new branch shares the open comments of the one it was made from.
 CREATE TABLE review_comments (
@@ -137,9 +153,12 @@ CREATE TABLE replies (
     id INTEGER PRIMARY KEY,
     comment TEXT NOT NULL REFERENCES comments ON DELETE CASCADE,
     created REAL NOT NULL,
-    author TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    deleted INTEGER REFERENCES journal,
+    author INTEGER REFERENCES authors,
+    uid TEXT
 );
+CREATE UNIQUE INDEX replies_by_uid ON replies (uid);
 CREATE INDEX replies_by_comment ON replies (comment);
 
 CREATE TABLE findings (
@@ -158,6 +177,24 @@ CREATE TABLE findings (
     fixed INTEGER REFERENCES journal,
     PRIMARY KEY (review, id)
 );
+
+-- Each change to a comment, a reply or a finding.
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    time REAL NOT NULL,
+    author INTEGER REFERENCES authors,  -- NULL: review-lsp itself
+    entry INTEGER REFERENCES journal,  -- NULL: not part of an action that the person can undo
+    comment TEXT REFERENCES comments ON DELETE CASCADE,  -- NULL: about a finding
+    subject TEXT NOT NULL,  -- the table: comments, replies or findings
+    key TEXT NOT NULL,  -- JSON: the row's primary key
+    before TEXT NOT NULL,  -- JSON: values by column, or null for a new row
+    after TEXT NOT NULL,  -- likewise, or null for a removed row
+    before_text TEXT REFERENCES texts,  -- the anchors' texts that those values name
+    after_text TEXT REFERENCES texts
+);
+CREATE INDEX events_by_entry ON events (entry) WHERE entry IS NOT NULL;
+CREATE INDEX events_by_comment ON events (comment) WHERE comment IS NOT NULL;
 
 CREATE TABLE unsaved (editor TEXT NOT NULL, worktree TEXT NOT NULL, path TEXT NOT NULL, PRIMARY KEY (editor, worktree, path));
 
@@ -207,5 +244,6 @@ CREATE TABLE batch_files (
     before TEXT REFERENCES texts,
     after_mode INTEGER,
     after TEXT REFERENCES texts,
+    permissions INTEGER,  -- before the turn
     PRIMARY KEY (batch, path)
 ) WITHOUT ROWID;

@@ -145,9 +145,10 @@ def test_purge_asks_and_keeps_what_reviews_need(repo):
     repo.run("reject", "secret")
     assert "Nothing was removed" in repo.refused("purge", stdin="n\n")
     repo.run("purge", stdin="y\n")
-    assert repo.run("log", "2", "secret") == "rejected bytes\n"
+    (entry,) = [str(entry["id"]) for entry in repo.json("log")["entries"] if entry["verb"] == "reject"]
+    assert repo.run("log", entry, "secret") == "rejected bytes\n"
     repo.run("purge", "--days", "0", "--yes")
-    assert "no such bytes" in repo.refused("log", "2", "secret")
+    assert "no such bytes" in repo.refused("log", entry, "secret")
     assert "nothing to undo" in repo.refused("undo")
     assert [(comment["text"], comment["excerpt"]) for comment in repo.comments("--all")] == [("open", ["five"])]
     assert list(repo.files()) == ["g"]

@@ -84,6 +84,21 @@ def _carry_lines(before: bytes, after: bytes, onto: bytes) -> tuple[bytes, bool]
     return splice(onto, replacements), clean
 
 
+def shares_edits(before: bytes, after: bytes, edits: Sequence[Edit], other: bytes) -> list[bool]:
+    """For each of the `edits` from `before` to `after`: whether `other` makes it too, alone or within a larger one."""
+    after_lines, other_lines = split_lines(after), split_lines(other)
+    theirs = diff(before, other)
+    found = []
+    for old, new in edits:
+        at = bisect_left(theirs, old.end, key=lambda edit: edit.old.end)
+        if at == len(theirs) or theirs[at].old.start > old.start:
+            found.append(False)
+            continue
+        added, their_added = b"".join(after_lines[slice(*new)]), b"".join(other_lines[slice(*theirs[at].new)])
+        found.append(b"\n" + added in b"\n" + their_added)
+    return found
+
+
 def adopt(before: Version | None, after: Version | None, onto: Version | None, now: Version | None) -> Version | None:
     """Like `carry`, but only those parts of the change that `now` has too."""
     carried = carry(before, after, onto).version

@@ -49,5 +49,9 @@ class Batch(Struct, omit_defaults=True):
     reverted_by: int = 0  # the journal entry that took its turn back, which may have been undone since
 
     @property
+    def is_open(self) -> bool:
+        return self.state in OPEN
+
+    @property
     def unanswered(self) -> list[str]:
         return [key for key, item in self.items.items() if item.outcome is None]

@@ -9,8 +9,9 @@ from review_lsp.core.text import Span
 
 Status = Literal["queued", "sent", "addressed", "resolved"]
 
-# Authors. Any other is an agent's name.
-PERSON, CHECK = "you", "check"  # the second: a finding's or a command's words, which the person only passed on
+# How authors are shown. Any other label is a name.
+PERSON = "you"
+CHECK = "check"  # a finding's or a command's words, which the person only passed on
 TEXT_LIMIT = 100_000  # characters
 
 
@@ -30,19 +31,36 @@ class Anchor(Struct, frozen=True):
         return self.path, self.former or self.path
 
 
+class Author(Struct, frozen=True):
+    kind: Literal["person", "agent", "check"]
+    name: str = ""  # a person's is git's user.name
+    email: str = ""
+    local: bool = True  # wrote in this clone; so the person stays "you" when their name changes
+
+    @property
+    def label(self) -> str:
+        if self.kind == "check":
+            return CHECK
+        if self.kind == "person" and self.local:
+            return PERSON
+        return self.kind if self.name in ("", PERSON, CHECK) else self.name
+
+
 class Reply(Struct, frozen=True):
-    author: str
+    author: str  # the label
     text: str
     created: float
+    author_name: str
 
 
 class Comment(Struct, frozen=True):
     id: str
     created: float
     anchor: Anchor | None  # None: the whole review
-    author: str
+    author: str  # the label
     text: str
     status: Status
     revision: int
     code_changed: bool | None
     replies: tuple[Reply, ...]
+    author_name: str

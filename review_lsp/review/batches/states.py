@@ -19,11 +19,13 @@ from review_lsp.core.handover.batches import OPEN, Batch, Item, Route, State
 from review_lsp.core.handover.outcomes import Outcome
 from review_lsp.core.handover.prompt import SIZE_LIMIT
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.remarks.comments import Author
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import evidence, prompting, trees
 from review_lsp.review.state.review import Review
-from review_lsp.store import batches, comments, rejections
+from review_lsp.store import authors, batches, comments, rejections
 from review_lsp.store.database import Store
+from review_lsp.store.events import Cause
 
 DETAIL_LIMIT = 4000  # characters of an outcome's detail
 
@@ -230,7 +232,8 @@ def _apply(review: Review, batch: Batch, comment: str, outcome: Outcome) -> None
     else:
         detail = ": ".join(filter(None, [outcome.result.upper(), detail]))
     if detail and comments.find(review.store, batch.review, comment):
-        comments.add_reply(review.store, comment, batch.agent if batch.route == "driven" else "agent", detail)
+        author = authors.put(review.store, Author("agent", batch.agent if batch.route == "driven" else "agent"))
+        comments.add_reply(review.store, Cause(author), comment, detail)
 
 
 def _require(batch: Batch, state: State) -> Batch:

@@ -9,7 +9,7 @@ from review_lsp.core.language import _
 from review_lsp.core.markdown import fenced
 from review_lsp.core.remarks.comments import CHECK, TEXT_LIMIT
 from review_lsp.review.checks.runs import Run, rank
-from review_lsp.review.remarks.comments import Target, add_comment, list_comments, reopen
+from review_lsp.review.remarks.comments import Target, add_comment, add_comments, list_comments, reopen
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.remarks.triage import comment_text
 from review_lsp.review.state.review import Review
@@ -25,11 +25,11 @@ def queue_findings(review: Review, actor: Actor, findings: Sequence[Finding]) ->
     """
     actor.require_person()
     known = {(each.path, each.side, each.span, each.comment.text): each.comment.id for each in list_comments(review)}
-    keys = []
-    for finding in sorted(findings, key=rank):
-        target, text = finding.target, _as_comment(finding)
-        key = known.get((finding.path, finding.side, target.span, text.strip()))
-        keys.append(key or add_comment(review, actor, target, text, CHECK))
+    drafts = [(finding.target, _as_comment(finding)) for finding in sorted(findings, key=rank)]
+    found = [known.get((target.path, target.side, target.span, text.strip())) for target, text in drafts]
+    missing = [draft for draft, key in zip(drafts, found, strict=True) if key is None]
+    added = iter(add_comments(review, actor, missing, CHECK))
+    keys = [key or next(added) for key in found]
     reopen(review, actor, keys)
     return keys
 

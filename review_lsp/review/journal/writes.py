@@ -10,7 +10,7 @@ from review_lsp.core.text import digest
 from review_lsp.git import blobs, index, trees
 from review_lsp.git.trees import INDEX, TreeEntry
 from review_lsp.review.state.review import Review
-from review_lsp.store import editors, private_files, texts
+from review_lsp.store import editors, texts
 from review_lsp.store.journal import Destination, StoredWrite
 from review_lsp.store.texts import StoredVersion
 
@@ -20,6 +20,7 @@ class Write(NamedTuple):
     path: str
     before: Version | None  # in the index: the blob as git stores it
     after: Version | None
+    permissions: int | None = None  # for a file that is created, or whose executable bit changes
 
 
 def keep(review: Review, path: str, version: Version | None, *, raw: bool = False) -> StoredVersion | None:
@@ -54,13 +55,18 @@ def _large_bytes(review: Review, path: str, version: Version, raw: bool) -> byte
 
 
 def keep_writes(review: Review, writes: Sequence[Write]) -> list[StoredWrite]:
-    deleted = (write.path for write in writes if write.place == "file" and write.after is None)
-    private_files.add(review.store, filter(review.files.is_private, deleted))
-    # All that exists first: a renamed file's bytes are still at its old path.
+    # Keep all the old versions first: a renamed file's bytes are still at its old path.
     before = [keep(review, w.path, w.before, raw=w.place == "index") for w in writes]
     return [
-        StoredWrite(w.place, w.path, kept, keep(review, w.path, w.after, raw=w.place == "index"))
-        for w, kept in zip(writes, before, strict=True)
+        StoredWrite(
+            write.place,
+            write.path,
+            kept,
+            keep(review, write.path, write.after, raw=write.place == "index"),
+            review.files.permissions(write.path) if write.place == "file" else None,
+            write.permissions,
+        )
+        for write, kept in zip(writes, before, strict=True)
     ]
 
 
@@ -107,7 +113,7 @@ def apply(review: Review, writes: Sequence[StoredWrite]) -> None:
         if review.editor and before and write.after and _in_buffer(review, write):
             review.editor.apply(kept.path, before.data, write.after.data)
         else:
-            review.files.write(kept.path, before, write.after, private=private_files.has(review.store, kept.path))
+            review.files.write(kept.path, before, write.after, permissions=kept.after_permissions)
     review.files_changed([write.path for write in writes])
 
 

@@ -10,15 +10,16 @@ from review_lsp.core.actors import Actor
 from review_lsp.core.anchors import Location
 from review_lsp.core.changes.hunks import NOWHERE, FileChange, Hunk
 from review_lsp.core.errors import BadInput, ReviewError
-from review_lsp.core.language import _, in_each_language, spoken
-from review_lsp.core.remarks.comments import PERSON, TEXT_LIMIT, Anchor, Comment
+from review_lsp.core.language import _
+from review_lsp.core.remarks.comments import CHECK, TEXT_LIMIT, Anchor, Author, Comment
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
 from review_lsp.core.text import Span
-from review_lsp.review.journal.entries import commit, exclusively
+from review_lsp.review.journal.entries import acting
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.state.review import Review
-from review_lsp.store import comments, reviews
+from review_lsp.store import authors, comments, reviews
+from review_lsp.store.events import Cause
 
 
 class Target(NamedTuple):
@@ -55,7 +56,7 @@ class Commented:
                 self._lines[thread.path, thread.side].update(range(*thread.span))
 
     def are_on(self, change: FileChange, hunk: Hunk) -> bool:
-        """A side without lines is touched by a comment on the line above or below."""
+        """Whether a comment is on the hunk. Where a side has no lines, the lines above and below count."""
         if hunk.old == hunk.new == NOWHERE:
             return False
         # A comment on removed lines stays at the path that it was written on.
@@ -87,7 +88,7 @@ def comments_written_on(
     *,
     nearby: Collection[str] | None = None,
 ) -> list[Thread]:
-    """Without placing all the others. A comment may since have moved to another file than it was written on."""
+    """The comments that were written on these files, wherever they are today. Quicker than `list_comments`."""
     return place_comments(review, comments.load(review.store, review.id, paths=paths), shown, nearby=nearby)
 
 
@@ -134,22 +135,39 @@ def require_text(text: str) -> str:
 def add_comments(
     review: Review, actor: Actor, drafts: Sequence[tuple[Target, str]], author: str | None = None
 ) -> list[str]:
-    """All of them or none. Returns their ids."""
-    seen, author = _seen(review, [target for target, _text in drafts]), author or _caller(actor)
-    review.sides.entries(review.sides.base.commit, {target.path for target in seen if target.path})  # in one go
-    with review.store.transaction():
-        return [
-            comments.add(review.store, review.id, _anchor(review, target), author, require_text(text))
-            for target, (_target, text) in zip(seen, drafts, strict=True)
-        ]
+    """Add all of them or none, and return their ids. The `author` CHECK marks words that the actor only passes on."""
+    if not drafts:
+        return []
+    written = prepare(review, drafts)
+    with acting(review, actor) as action:
+        keys = comments.unused_ids(review.store, len(drafts))
+        cause = action.begin("comment", lambda: _describe_added(keys))
+        for key, (target, text) in zip(keys, written, strict=True):
+            store_comment(review, cause, key, target, text, by_check=author == CHECK)
+    return keys
 
 
 def add_comment(review: Review, actor: Actor, target: Target, text: str, author: str | None = None) -> str:
     return add_comments(review, actor, [(target, text)], author)[0]
 
 
-def _caller(actor: Actor) -> str:
-    return "agent" if actor.is_agent else PERSON
+def prepare(review: Review, drafts: Sequence[tuple[Target, str]]) -> list[tuple[Target, str]]:
+    """Check the texts and read the files for `store_comment`, so that its transaction is short."""
+    seen = _seen(review, [target for target, _text in drafts])
+    review.sides.entries(review.sides.base.commit, {target.path for target in seen if target.path})  # in one go
+    return [(target, require_text(text)) for target, (_target, text) in zip(seen, drafts, strict=True)]
+
+
+def store_comment(review: Review, cause: Cause, key: str, target: Target, text: str, *, by_check: bool) -> None:
+    author = authors.put(review.store, Author("check", CHECK)) if by_check else cause.author
+    assert author
+    comments.add(review.store, cause, review.id, key, _anchor(review, target), author, text)
+
+
+def _describe_added(keys: Sequence[str]) -> str:
+    if len(keys) == 1:
+        return _("Added comment {id}.").format(id=keys[0])
+    return _("Added {count} comments.").format(count=len(keys))
 
 
 def _seen(review: Review, targets: Sequence[Target]) -> list[Target]:
@@ -171,59 +189,80 @@ def _anchor(review: Review, target: Target) -> Anchor | None:
     return None if target.path is None else anchor_at(review, target.path, target.span, target.side, target.seen)
 
 
-def reply(review: Review, actor: Actor, key: str, text: str, *, author: str | None = None) -> int:
+def reply(review: Review, actor: Actor, key: str, text: str) -> int:
     """A person's reply puts the thread back in the queue. Returns the reply's number, for `edit_reply`."""
-    author = author or _caller(actor)
-    with review.store.transaction():
-        key = find_comment(review, key).id
-        if author == PERSON:
-            comments.requeue(review.store, key)
-        return comments.add_reply(review.store, key, author, require_text(text))
+    with acting(review, actor) as action:
+        comment = find_comment(review, key)
+        cause = action.begin("reply", lambda: _("Replied to comment {id}.").format(id=comment.id))
+        if not actor.is_agent:
+            comments.requeue(review.store, cause, comment)
+        return comments.add_reply(review.store, cause, comment.id, require_text(text))
 
 
-def edit_reply(review: Review, actor: Actor, key: str, number: int, text: str) -> None:
+def edit_reply(review: Review, actor: Actor, key: str, number: int, text: str, *, continues: int = 0) -> None:
     actor.require_person()
-    with review.store.transaction():
-        key = find_comment(review, key).id
-        comments.set_reply_text(review.store, key, number, require_text(text))
-        comments.requeue(review.store, key)
+    with acting(review, actor, continues=continues) as action:
+        comment = find_comment(review, key)
+        cause = action.begin("edit", lambda: _("Edited a reply to comment {id}.").format(id=comment.id))
+        comments.set_reply_text(review.store, cause, comment.id, number, require_text(text))
+        comments.requeue(review.store, cause, comment)
 
 
-def edit(review: Review, actor: Actor, key: str, text: str) -> None:
+def edit(review: Review, actor: Actor, key: str, text: str, *, continues: int = 0) -> None:
+    """`continues` is the journal entry of an earlier save of the same draft."""
     actor.require_person()
-    with review.store.transaction():
+    with acting(review, actor, continues=continues) as action:
         comment = find_comment(review, key)
         if (text := require_text(text)) != comment.text:
-            comments.set_text(review.store, comment.id, PERSON, text)
-            comments.requeue(review.store, comment.id)
+            cause = action.begin("edit", lambda: _("Edited comment {id}.").format(id=comment.id))
+            comments.set_text(review.store, cause, comment.id, text)
+            comments.requeue(review.store, cause, comment)
 
 
 def move(review: Review, actor: Actor, key: str, target: Target) -> None:
     actor.require_person()
     (target,) = _seen(review, [target])
-    with review.store.transaction():
-        comments.set_anchor(review.store, find_comment(review, key).id, _anchor(review, target))
+    with acting(review, actor) as action:
+        key = find_comment(review, key).id
+        cause = action.begin("move", lambda: _("Moved comment {id}.").format(id=key))
+        comments.set_anchor(review.store, cause, key, _anchor(review, target))
 
 
 def resolve(review: Review, actor: Actor, keys: Sequence[str]) -> None:
     actor.require_person()
-    with review.store.transaction():
-        for key in keys:
-            comments.set_status(review.store, find_comment(review, key).id, "resolved")
+    with acting(review, actor) as action:
+        if found := [comment for comment in _find_all(review, keys) if comment.status != "resolved"]:
+            cause = action.begin("resolve", lambda: _("Resolved comment {ids}.").format(ids=_ids(found)))
+            for comment in found:
+                comments.resolve(review.store, cause, comment)
 
 
 def reopen(review: Review, actor: Actor, keys: Sequence[str]) -> None:
     actor.require_person()
-    with review.store.transaction():
-        for comment in [find_comment(review, key) for key in keys]:
-            if comment.status in ("addressed", "resolved"):
-                comments.requeue(review.store, comment.id)
+    with acting(review, actor) as action:
+        if found := [comment for comment in _find_all(review, keys) if comment.status in ("addressed", "resolved")]:
+            cause = action.begin("reopen", lambda: _("Reopened comment {ids}.").format(ids=_ids(found)))
+            for comment in found:
+                comments.requeue(review.store, cause, comment)
 
 
 def delete(review: Review, actor: Actor, keys: Sequence[str]) -> Result:
     actor.require_person()
-    with exclusively(review):
-        ids = [find_comment(review, key).id for key in keys]
-        summary = in_each_language(lambda: _("Deleted comment {ids}.").format(ids=", ".join(ids)))
-        commit(review, actor, "delete", summary, record=lambda entry: comments.mark_deleted(review.store, ids, entry))
-    return Result(spoken(summary))
+    with acting(review, actor) as action:
+        found = _find_all(review, keys)
+
+        def describe() -> str:
+            return _("Deleted comment {ids}.").format(ids=_ids(found))
+
+        cause = action.begin("delete", describe)
+        for comment in found:
+            comments.mark_deleted(review.store, cause, comment.id)
+    return Result(describe())
+
+
+def _find_all(review: Review, keys: Sequence[str]) -> list[Comment]:
+    return list(dict.fromkeys(find_comment(review, key) for key in keys))
+
+
+def _ids(found: Sequence[Comment]) -> str:
+    return ", ".join(comment.id for comment in found)

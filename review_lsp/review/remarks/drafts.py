@@ -16,6 +16,8 @@ from review_lsp.core.language import _
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
+from review_lsp.store import journal
+from review_lsp.store.comments import find, has_reply
 
 _NAME = re.compile(r"comment-[0-9a-f]{8}\.md")
 _GUIDE = re.compile(r"<!-- review-lsp:.*?-->", re.DOTALL)
@@ -27,10 +29,11 @@ class Draft(Struct):
 
     worktree: str
     kind: Literal["comment", "reply"]
-    target: Target | None = None  # until the comment exists
+    target: Target | None = None  # for a new comment
     comment: str = ""
     reply: int = 0
     text: str = ""  # as last stored
+    entry: int = 0  # the journal entry of the last save; further saves join it, so that one undo takes back all
 
 
 def is_draft(file: str) -> bool:
@@ -38,7 +41,7 @@ def is_draft(file: str) -> bool:
 
 
 def list_drafts(review: Review) -> list[str]:
-    """Those that may have been saved since they were last taken."""
+    """The drafts whose file may be newer than their comment."""
     found = []
     for file in Path(review.store.folder).glob("comment-*.md"):
         with suppress(OSError):
@@ -72,14 +75,20 @@ def take(review: Review, actor: Actor, file: str, saved: str | None = None) -> s
         text = _GUIDE.sub("", saved).replace("\r\n", "\n").strip("\n").rstrip()
         if draft.worktree != review.repository.name or not text or text == draft.text:
             return None
-        if draft.target:
-            draft.comment, draft.target = comments.add_comment(review, actor, draft.target, text), None
-        elif draft.kind == "comment":
-            comments.edit(review, actor, draft.comment, text)
-        elif draft.reply:
-            comments.edit_reply(review, actor, draft.comment, draft.reply, text)
-        else:
-            draft.reply = comments.reply(review, actor, draft.comment, text)
+        _store(review, actor, draft, text)
         draft.text = text
         record.write_bytes(msgspec.msgpack.encode(draft))
     return draft.comment
+
+
+def _store(review: Review, actor: Actor, draft: Draft, text: str) -> None:
+    """If the person undid an earlier save and then wrote on, the comment or reply is added again."""
+    if draft.target and not find(review.store, review.id, draft.comment):
+        draft.comment = comments.add_comment(review, actor, draft.target, text)
+    elif draft.kind == "comment":
+        comments.edit(review, actor, draft.comment, text, continues=draft.entry)
+    elif has_reply(review.store, draft.comment, draft.reply):
+        comments.edit_reply(review, actor, draft.comment, draft.reply, text, continues=draft.entry)
+    else:
+        draft.reply = comments.reply(review, actor, draft.comment, text)
+    draft.entry = journal.last_on_comment(review.store, draft.comment)

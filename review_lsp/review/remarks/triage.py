@@ -4,48 +4,56 @@ from review_lsp.core.actors import Actor
 from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import ENGLISH, _, in_each_language, speaking, spoken
-from review_lsp.core.remarks.comments import CHECK
 from review_lsp.core.remarks.fixes import lines_to_fix, with_fix
 from review_lsp.core.result import Result
 from review_lsp.core.rules import worded
 from review_lsp.core.secrets import mask
 from review_lsp.git.trees import WORKTREE
-from review_lsp.review.journal.entries import commit, exclusively
+from review_lsp.review.journal.entries import acting, cause_of, commit, exclusively
 from review_lsp.review.journal.writes import Write, present
 from review_lsp.review.remarks.anchoring import anchor_at, side_text
-from review_lsp.review.remarks.comments import add_comment
-from review_lsp.review.remarks.findings import Finding, find_finding, finding_id, forget, list_dismissed
+from review_lsp.review.remarks.comments import prepare, store_comment
+from review_lsp.review.remarks.findings import Finding, find_finding, finding_id, list_dismissed
 from review_lsp.review.state.review import Review
-from review_lsp.store import findings
+from review_lsp.store import comments, findings
+from review_lsp.store.events import Cause
 from review_lsp.store.findings import StoredFinding
 
 
 def dismiss(review: Review, actor: Actor, finding: Finding) -> None:
     actor.require_person()
-    if finding.claim.source != "rule":
-        findings.set_dismissed(review.store, review.id, finding.id, True)
-        return
     seen = side_text(review, finding.path, finding.side)
-    with review.store.transaction():
-        anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
-        # Identical lines hand their ids on as they come and go, and each needs its own dismissal.
-        taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
-        key = finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
-        findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True))
+    with acting(review, actor) as action:
+        cause = action.begin("dismiss", lambda: _("Dismissed finding {id}.").format(id=finding.id))
+        _store_dismissal(review, cause, finding, seen)
 
 
-def restore(review: Review, key: str) -> None:
+def _store_dismissal(review: Review, cause: Cause, finding: Finding, seen: bytes | None) -> None:
+    if finding.claim.source != "rule":
+        findings.set_dismissed(review.store, review.id, finding.id, True, cause)
+        return
+    anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
+    # Findings on identical lines swap ids when such a line is added or removed, and each needs its own dismissal.
+    taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
+    key = finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
+    findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True), cause)
+
+
+def restore(review: Review, actor: Actor, key: str) -> None:
     """Take a dismissal back."""
+    actor.require_person()
     finding = next((each for each in list_dismissed(review) if each.id == key), None)
     if finding is None:
         raise ReviewError(
             _("No dismissed finding has the id {id}.").format(id=key),
             hint=_("`review-lsp finding list --dismissed` shows the ids."),
         )
-    if finding.claim.source == "rule":
-        forget(review, [finding])  # the rule finds it again
-    else:
-        findings.set_dismissed(review.store, review.id, key, False)
+    with acting(review, actor) as action:
+        cause = action.begin("restore", lambda: _("Restored finding {id}.").format(id=key))
+        if finding.claim.source == "rule":
+            findings.delete(review.store, review.id, [key], cause)  # the rule finds it again
+        else:
+            findings.set_dismissed(review.store, review.id, key, False, cause)
 
 
 def comment_text(finding: Finding) -> str:
@@ -59,10 +67,14 @@ def promote(review: Review, actor: Actor, finding: Finding, text: str | None = N
     """Turn a finding into a queued comment. Returns the comment's id."""
     actor.require_person()
     own = comment_text(finding)
-    key = add_comment(
-        review, actor, finding.target, text or own, CHECK if (text or own).split() == own.split() else None
-    )
-    dismiss(review, actor, finding)
+    ((target, text),) = prepare(review, [(finding.target, text or own)])
+    with acting(review, actor) as action:
+        (key,) = comments.unused_ids(review.store, 1)
+        cause = action.begin(
+            "promote", lambda: _("Turned finding {finding} into comment {id}.").format(finding=finding.id, id=key)
+        )
+        store_comment(review, cause, key, target, text, by_check=text.split() == own.split())
+        _store_dismissal(review, cause, finding, side_text(review, finding.path, finding.side))
     return key
 
 
@@ -87,7 +99,7 @@ def apply_fix(review: Review, actor: Actor, key: str, file: str | None = None) -
 
         def close(entry: int) -> None:
             if finding.claim.source != "rule":
-                findings.mark_fixed(review.store, review.id, key, entry)
+                findings.mark_fixed(review.store, review.id, key, cause_of(review, entry))
 
         commit(review, actor, "fix", summary, [Write("file", path, now, fixed)], close)
     return Result(spoken(summary))

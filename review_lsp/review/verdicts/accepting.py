@@ -9,13 +9,12 @@ from review_lsp.core.changes.hunks import FileChange, Hunk, plan_accept
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, spoken
-from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.result import Result
 from review_lsp.core.text import is_utf8, split_lines
 from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.seen import unseen_hunks
-from review_lsp.review.remarks.comments import require_text
+from review_lsp.review.remarks.comments import Target, add_comment, require_text
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.advancing import move_base, store_accepted
 from review_lsp.review.verdicts.selection import (
@@ -27,7 +26,8 @@ from review_lsp.review.verdicts.selection import (
     pick,
     unseen_note,
 )
-from review_lsp.store import comments
+from review_lsp.review.verdicts.withdrawing import withdraw_accepted
+from review_lsp.store.journal import Position
 
 Decided = list[tuple[FileChange, list[Hunk]]]
 
@@ -79,12 +79,17 @@ def approve(
             lambda: _("Approved {what}.").format(what=describe(decided)) if decided else _("Nothing new to approve.")
         )
         if note:
-            comments.add(review.store, review.id, None, PERSON, note)
+            add_comment(review, actor, Target(), note)
         entry = _accept(review, actor, "approve", summary, decided) if decided else None
         if review.scope.kind == "auto":
             move_base(review, actor, entry)
     notes = (*unseen_note(left), *(str(undecidable(change)) for change in blocked))
     return Result(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
+
+
+def first_position(decided: Decided) -> Position:
+    change, hunks = decided[0]
+    return Position(change.path, min(hunk.new.start for hunk in hunks))
 
 
 def undecidable(change: FileChange) -> ReviewError:
@@ -142,8 +147,10 @@ def _accept(review: Review, actor: Actor, verb: str, summary: Mapping[str, str],
     def record(entry: int) -> None:
         store_accepted(review, entry, bases, versions, sources)
         review.baselines.set_numberings(moved)
+        withdraw_accepted(review, entry, versions)
 
-    return commit(review, actor, verb, summary, record=record, pin=review.record.pin if moves_base else None)
+    pin = review.record.pin if moves_base else None
+    return commit(review, actor, verb, summary, record=record, pin=pin, position=first_position(decided))
 
 
 def _require_known_bytes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> None:

@@ -17,7 +17,7 @@ from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.journal.writes import Write
 from review_lsp.review.remarks.comments import Commented, list_comments, require_text
 from review_lsp.review.state.review import Review
-from review_lsp.review.verdicts.accepting import Decided, undecidable
+from review_lsp.review.verdicts.accepting import Decided, first_position, undecidable
 from review_lsp.review.verdicts.selection import (
     Selection,
     changed_since_shown,
@@ -26,6 +26,7 @@ from review_lsp.review.verdicts.selection import (
     pick,
     unseen_note,
 )
+from review_lsp.review.verdicts.withdrawing import held_by
 from review_lsp.store import rejections, texts
 
 
@@ -45,17 +46,33 @@ def reject(review: Review, actor: Actor, selection: Selection, reason: str = "")
             planned += [write for change, hunks in decided for write in _file_writes(review, change, hunks)]
         summary = in_each_language(lambda: _("Rejected {what}.").format(what=describe(decided)))
         rejected = [(change.path, hunk) for change, hunks in decided for hunk in hunks]
-        commit(
+        entry = commit(
             review,
             actor,
             "reject",
             summary,
             planned,
             lambda entry: rejections.add(review.store, entry, review.id, rejected, reason),
+            position=first_position(decided),
         )
         with suppress(ReviewError):  # they hold no text, so a locked index may keep them
             index.drop_intents(review.repository, head, [w.path for w in planned if w.place == "file" and not w.after])
-    return Result(spoken(summary), notes)
+    return Result(spoken(summary), (*notes, *_committed_note(review, entry, decided)))
+
+
+def _committed_note(review: Review, entry: int, decided: Decided) -> list[str]:
+    if not review.head.commit or review.sides.new != WORKTREE:
+        return []
+    if review.head.commit == review.sides.base.commit and not review.sides.base.held:
+        return []
+    paths = [change.path for change, _hunks in decided]
+    committed = review.sides.versions(review.head.commit, paths)
+    for change, _hunks in decided:
+        committed[change.path] = review.sides.conformed(change.path, committed[change.path], change.new, change.old)
+    made = [one for one in rejections.unsent(review.store, review.id, paths) if one.entry == entry]
+    held = sorted({rejection.path for rejection in held_by(review, made, committed)})
+    note = _("The last commit still holds what you rejected in {paths}. Commit again before you push.")
+    return [note.format(paths=", ".join(held))] if held else []
 
 
 def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, ...]]:
@@ -77,7 +94,8 @@ def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, .
     ).format(count=commented)
     if not decided:
         raise ReviewError(skipped, hint=_("Reject a commented hunk by itself.")) if commented else nothing_seen(unseen)
-    return decided, (*unseen_note(unseen), *[skipped] * bool(commented))
+    notes = unseen_note(unseen)
+    return decided, (*notes, skipped) if commented else notes
 
 
 def _require_rejectable(change: FileChange, hunks: set[Hunk]) -> None:
@@ -103,7 +121,11 @@ def _file_writes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> l
     if now and change.new and restored and restored.mode == change.new.mode:
         restored = restored.with_mode(now.mode)
     wanted = _placed(change, hunks, restored)
-    return [Write("file", path, now if path == change.path else None, version) for path, version in wanted.items()]
+    permissions = review.files.permissions(change.path)  # a renamed file takes them along
+    return [
+        Write("file", path, now if path == change.path else None, version, permissions)
+        for path, version in wanted.items()
+    ]
 
 
 def _placed(change: FileChange, hunks: Sequence[Hunk], restored: Version | None) -> dict[str, Version | None]:

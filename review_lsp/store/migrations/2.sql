@@ -13,3 +13,70 @@ CREATE TABLE seen (
     file BLOB NOT NULL,
     PRIMARY KEY (review, how, path)
 );
+
+CREATE TABLE authors (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    email TEXT NOT NULL,
+    local INTEGER NOT NULL,
+    UNIQUE (kind, name, email, local)
+);
+-- The person had no name but "you". They get their name with their next write.
+INSERT INTO authors VALUES (1, 'person', '', '', 1);
+INSERT INTO authors (kind, name, email, local)
+    SELECT iif(author = 'check', 'check', 'agent'), author, '', 1
+    FROM (SELECT author FROM comments UNION SELECT author FROM replies) WHERE author != 'you';
+
+ALTER TABLE comments RENAME COLUMN author TO signed;
+ALTER TABLE comments ADD COLUMN author INTEGER REFERENCES authors;
+ALTER TABLE comments ADD COLUMN uid TEXT;
+UPDATE comments SET
+    author = (SELECT id FROM authors WHERE name = iif(signed = 'you', '', signed)),
+    uid = lower(hex(randomblob(16)));
+ALTER TABLE comments DROP COLUMN signed;
+CREATE UNIQUE INDEX comments_by_uid ON comments (uid);
+
+ALTER TABLE replies RENAME COLUMN author TO signed;
+ALTER TABLE replies ADD COLUMN deleted INTEGER REFERENCES journal;
+ALTER TABLE replies ADD COLUMN author INTEGER REFERENCES authors;
+ALTER TABLE replies ADD COLUMN uid TEXT;
+UPDATE replies SET
+    author = (SELECT id FROM authors WHERE name = iif(signed = 'you', '', signed)),
+    uid = lower(hex(randomblob(16)));
+ALTER TABLE replies DROP COLUMN signed;
+CREATE UNIQUE INDEX replies_by_uid ON replies (uid);
+
+ALTER TABLE journal ADD COLUMN author INTEGER REFERENCES authors;
+ALTER TABLE journal ADD COLUMN at_path TEXT;
+ALTER TABLE journal ADD COLUMN at_line INTEGER;
+UPDATE journal SET author = 1;
+
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    time REAL NOT NULL,
+    author INTEGER REFERENCES authors,
+    entry INTEGER REFERENCES journal,
+    comment TEXT REFERENCES comments ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    key TEXT NOT NULL,
+    before TEXT NOT NULL,
+    after TEXT NOT NULL,
+    before_text TEXT REFERENCES texts,
+    after_text TEXT REFERENCES texts
+);
+CREATE INDEX events_by_entry ON events (entry) WHERE entry IS NOT NULL;
+CREATE INDEX events_by_comment ON events (comment) WHERE comment IS NOT NULL;
+
+ALTER TABLE writes ADD COLUMN before_permissions INTEGER;
+ALTER TABLE writes ADD COLUMN after_permissions INTEGER;
+-- 0700 for a file that was executable (0100), otherwise 0600.
+UPDATE writes SET before_permissions = iif(before_mode & 64, 448, 384)
+    WHERE place = 'file' AND after IS NULL AND path IN private_files;
+DROP TABLE private_files;
+
+ALTER TABLE rejections ADD COLUMN retyped INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE rejections ADD COLUMN accepted INTEGER REFERENCES journal;
+
+ALTER TABLE batch_files ADD COLUMN permissions INTEGER;
