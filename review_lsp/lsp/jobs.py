@@ -16,6 +16,7 @@ from review_lsp.core.errors import CannotAsk
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.lsp.client import Client
+from review_lsp.lsp.messages import Output, OutputKind, Verified
 from review_lsp.review.state.review import Review
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class EditorJob(Job):
 
     def begin(self, title: str) -> None:
         self._has_progress = self._client.create_progress(self.token)
-        self._progress(kind="begin", title=title, cancellable=True)
+        self._progress(types.WorkDoneProgressBegin(title, cancellable=True))
         self.output("start", title)
         if not (self._has_progress or self._client.has_plugin):
             self._client.say(title + "…")
@@ -60,23 +61,23 @@ class EditorJob(Job):
         return None if chosen is None else choices[chosen].id
 
     def report(self, message: str, percentage: int | None = None) -> None:
-        self._progress(kind="report", message=message[:120], **{"percentage": percentage} if percentage else {})
+        self._progress(types.WorkDoneProgressReport(message=message[:120], percentage=percentage or None))
 
     def end(self, message: str) -> None:
         self.output("end", message)
-        self._progress(kind="end", message=message[:120])
+        self._progress(types.WorkDoneProgressEnd(message=message[:120]))
 
-    def output(self, kind: str, text: str, root: str = "") -> None:
+    def output(self, kind: OutputKind, text: str, root: str = "") -> None:
         text = spelled_out(mask(text.replace("\r\n", "\n")))
-        self._client.tell_plugin("output", {"root": root or self._root, "job": self.name, "kind": kind, "text": text})
+        self._client.tell_plugin("output", Output(root or self._root, self.name, kind, text))
         if kind in ("text", "tool", "notice") and (line := text.strip().rpartition("\n")[2]):
             self.report(line)
             if not self._client.has_plugin:
                 self._client.log(text.rstrip())
 
-    def _progress(self, **value: object) -> None:
+    def _progress(self, value: object) -> None:
         if self._has_progress:
-            self._client.tell(types.PROGRESS, {"token": self.token, "value": value})
+            self._client.progress(self.token, value)
 
 
 class Jobs:
@@ -127,7 +128,7 @@ class Jobs:
         self._verified_stale = is_stale(review, self.verified)
         return self._verified_stale
 
-    def verification(self) -> dict[str, object] | None:
+    def verification(self) -> Verified | None:
         if (result := self.verified) is None:
             return None
-        return {"title": result.claim.title, "passed": result.passed, "stale": self._verified_stale}
+        return Verified(result.claim.title, result.passed, self._verified_stale)

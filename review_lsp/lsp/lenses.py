@@ -1,81 +1,73 @@
 """Code lenses."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 
-from msgspec import Struct
+from lsprotocol.types import CodeLens, Command, Position, Range
 
 from review_lsp.core.language import _, ngettext
-from review_lsp.lsp.pictures import Picture
-from review_lsp.lsp.wire import Plugin, Position, Range
+from review_lsp.lsp.document_views import DocumentView
 from review_lsp.review.listing.wording import describe_hunk, describe_scope
 
 
-class Offer(Struct, gc=False):
-    """LSP's Command."""
-
-    title: str
-    command: str
-    arguments: tuple[Mapping[str, object]]
-
-
-class Lens(Struct, gc=False):
-    range: Range
-    command: Offer
-
-
-def offer(title: str, verb: str, **argument: object) -> Offer:
-    return Offer(title, f"review-lsp.{verb}", (argument,))
+def offer(title: str, verb: str, **argument: object) -> Command:
+    return Command(title, f"review-lsp.{verb}", None, [argument])
 
 
 def submit_title(queued: int) -> str:
     return _("Submit ({count})").format(count=queued) if queued else _("Submit")
 
 
-def lenses(picture: Picture, plugin: Plugin) -> list[Lens]:
-    if not picture.facts.mode:
+def lenses(view: DocumentView) -> list[CodeLens]:
+    file, uri = view.file, view.uri
+    if not file.mode:
         return []
-    rows = defaultdict(list, {0: _of_file(picture)})
-    uri, page, change = picture.uri, picture.page, picture.change
-    accept, reject, comment = _("Accept"), _("Reject"), _("Comment")
-    rejectable = can_reject(picture)
-    for hunk in picture.hunks:
-        marked, key = page.range(picture.span_of(hunk)), hunk.id
-        row, named = rows[marked.start.line], ({"uri": uri, "id": key},)
-        row.append(Offer(describe_hunk(change, hunk), "review-lsp.diff", ({"uri": uri, "hunk": key},)))
+    rows = defaultdict(list, {0: _of_file(view)})
+    accept, reject, comment, can_reject = _("Accept"), _("Reject"), _("Comment"), file.can_reject
+    for hunk in file.hunks:
+        marked = view.range_of(hunk)
+        row = rows[marked.start.line]
+        row.append(offer(describe_hunk(file.change, hunk), "diff", uri=uri, hunk=hunk.id))
         if hunk.kind != "conflict":
-            row.append(Offer(accept, "review-lsp.accept", named))
-        if rejectable:
-            row.append(Offer(reject, "review-lsp.reject", named))
-        row.append(Offer(comment, "review-lsp.comment", ({"uri": uri, "range": marked, "hunk": key},)))
-    for thread in picture.threads:
-        if thread.comment.status == "addressed" and not plugin.threads:
-            line, key = page.line(picture.span_of(thread).start), thread.comment.id
+            row.append(offer(accept, "accept", uri=uri, id=hunk.id))
+        if can_reject:
+            row.append(offer(reject, "reject", uri=uri, id=hunk.id))
+        row.append(offer(comment, "comment", uri=uri, range=marked, hunk=hunk.id))
+    for thread in file.threads:
+        if thread.comment.status == "addressed" and not view.client.plugin.threads:
             verbs = ((_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen"))
-            rows[line] += [offer(title, verb, uri=uri, id=key) for title, verb in verbs]
+            line, _last = view.rows_of(thread)
+            rows[line] += [offer(title, verb, uri=uri, id=thread.comment.id) for title, verb in verbs]
     # Each in a column of its own: Neovim sorts a line's lenses by column, and not stably.
     return [
-        Lens(Range(at := Position(line, column), at), command)
+        CodeLens(Range(at := Position(line, column), at), command)
         for line, row in rows.items()
         for column, command in enumerate(row)
     ]
 
 
-def can_reject(picture: Picture) -> bool:
-    return picture.review.scope.can_reject and not picture.change.conflicted
+def lens_inputs(view: DocumentView) -> object:
+    """All that the lenses depend on, besides the document's text."""
+    file = view.file
+    threads = [(thread.comment.status, thread.shown_at) for thread in file.threads]
+    return file.hunks, file.mode, file.queued, threads, file.review.scope, file.review.paths
 
 
-def file_verdicts(picture: Picture) -> list[Offer]:
-    verbs = [(_("Accept file"), "acceptFile"), *[(_("Reject file"), "rejectFile")] * can_reject(picture)]
-    return [offer(title, verb, uri=picture.uri, shown=picture.shown) for title, verb in verbs if picture.hunks]
+def file_verdicts(view: DocumentView) -> list[Command]:
+    if not view.file.hunks:
+        return []
+    verdicts = [offer(_("Accept file"), "acceptFile", uri=view.uri, shown=view.file.shown)]
+    if view.file.can_reject:
+        verdicts.append(offer(_("Reject file"), "rejectFile", uri=view.uri, shown=view.file.shown))
+    return verdicts
 
 
-def _of_file(picture: Picture) -> list[Offer]:
-    submit = offer(submit_title(picture.facts.queued), "submit", uri=picture.uri)
-    if not (left := len(picture.hunks)):
-        return [submit] if picture.facts.queued and (picture.threads or picture.accepted) else []
-    total = left + picture.accepted
+def _of_file(view: DocumentView) -> list[Command]:
+    file = view.file
+    submit = offer(submit_title(file.queued), "submit", uri=view.uri)
+    if not file.hunks:
+        return [submit] if file.queued and (file.threads or file.accepted) else []
+    total = len(file.hunks) + file.accepted
     progress = ngettext("{done} of {total} hunk reviewed", "{done} of {total} hunks reviewed", total)
-    scope = describe_scope(str(picture.review.scope), picture.review.paths)
-    title = f"{progress.format(done=total - left, total=total)} · {scope}"
-    return [offer(title, "next", uri=picture.uri), *file_verdicts(picture), submit]
+    scope = describe_scope(str(file.review.scope), file.review.paths)
+    title = f"{progress.format(done=file.accepted, total=total)} · {scope}"
+    return [offer(title, "next", uri=view.uri), *file_verdicts(view), submit]

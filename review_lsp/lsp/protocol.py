@@ -1,107 +1,110 @@
-"""pygls's JSON-RPC, made safe for threads.
+"""Where this server departs from pygls's defaults: every request is answered, and large replies are quick."""
 
-Messages are read and written with msgspec. lsprotocol's converter adds 50 ms to the start and 4 ms to 400 lenses, and
-leaves a malformed request unanswered.
-"""
-
-import logging
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
-from itertools import count
-from typing import Any, BinaryIO, TypeVar
+from typing import Any
 
 import msgspec
-from lsprotocol.types import CancelParams, ErrorCodes, LSPErrorCodes, ResponseError, ResponseErrorMessage
+from cattrs import Converter, transform_error
+from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcException
-from pygls.protocol import JsonRPCNotification, JsonRPCProtocol, JsonRPCRequestMessage, JsonRPCResponseMessage
+from pygls.io_ import StdoutWriter
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCRequestMessage,
+    JsonRPCResponseMessage,
+    LanguageServerProtocol,
+    lsp_method,
+)
 
-from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
+from review_lsp.lsp.errors import malformed, refusal
 
-T = TypeVar("T")
+_REFUSE = "$/review-lsp/refuse"
 
-
-def parse(value: object, shape: type[T]) -> T:
-    try:
-        return msgspec.convert(value, shape)
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise BadInput(
-            _("The argument is malformed: {cause}.").format(cause=str(error).replace("$.", "")),
-            hint=_("docs/protocol.md lists the arguments."),
-        ) from None
-
-
-def explained(error: BaseException) -> ReviewError:
-    """Any failure as a sentence and a next step."""
-    if isinstance(error, ReviewError):
-        return error
-    if isinstance(error, OSError):
-        return ReviewError(f"{error}.", hint=_("Mend that, then try again."))
-    logging.error("Unexpected failure", exc_info=error)
-    return ReviewError(
-        _("review-lsp failed unexpectedly ({cause}).").format(cause=repr(error)),
-        hint=_("The server's log has the details; please report them."),
-    )
+# pygls's own handlers keep a second copy of each document, with lines split wrongly, and answer nothing after
+# `shutdown`. Without them, the server's features are called directly.
+_WITHOUT_BUILTIN = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+    types.SHUTDOWN,
+    types.EXIT,
+)
 
 
-class Protocol(JsonRPCProtocol):
-    """A route's handler gets its parameters as plain JSON, and may answer with a Future."""
+class GuardedProtocol(LanguageServerProtocol):
+    receive: Callable[[Any], object]  # gets each message, on the thread that read it
 
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self._sending = threading.Lock()
-        self._numbers = count()
-        self.stream: BinaryIO | None = None
-
-    def route(self, method: str, handler: Callable[[Any], object]) -> None:
-        self.fm.add_builtin_feature(method, handler)
-
-    def tell(self, method: str, params: object) -> None:
-        self._send_data({"jsonrpc": "2.0", "method": method, "params": params})
-
-    def ask(self, method: str, params: object = None) -> "Future[Any]":
-        key, answer = f"server-{next(self._numbers)}", Future[Any]()
-        self._request_futures[key] = answer
-        self._send_data({"jsonrpc": "2.0", "id": key, "method": method, **({"params": params} if params else {})})
-        return answer
-
-    def abandon(self) -> None:
-        """The editor has gone, so nothing that was asked will be answered."""
-        for answer in list(self._request_futures.values()):
-            answer.cancel()
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        for method in _WITHOUT_BUILTIN:
+            del self.fm.builtin_features[method]
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        if "jsonrpc" not in data:
-            return data
-        key, method, params = data.get("id"), data.get("method"), data.get("params")
-        if method == "$/cancelRequest":  # pygls wants its parameters typed
-            params = CancelParams(data["params"]["id"])
-        if method and key is None:
-            return JsonRPCNotification(method, "2.0", params)
-        if method:
-            return JsonRPCRequestMessage(data["id"], method, "2.0", params)
-        if error := data.get("error"):
-            return ResponseErrorMessage(key, ResponseError(error["code"], error.get("message", "")))
-        return JsonRPCResponseMessage(data["id"], "2.0", data.get("result"))
+        """pygls drops a malformed message, so that whoever waits for it waits for ever."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException as error:
+            if "id" not in data:
+                raise
+            failure = refusal(malformed("; ".join(transform_error(error.__cause__ or error))))
+            if "method" in data:
+                return JsonRPCRequestMessage(data["id"], _REFUSE, self.VERSION, failure)
+            return types.ResponseErrorMessage(data["id"], failure.to_response_error())
 
-    def _send_handler_result(self, future: "Future[Any]", *, msg_id: int | str) -> None:
-        self._request_futures.pop(msg_id, None)
-        if isinstance(error := future.exception(), JsonRpcException):
-            self._send_response(msg_id, error=error.to_response_error())
-        elif error:
-            code = ErrorCodes.InvalidParams if isinstance(error, BadInput) else LSPErrorCodes.RequestFailed
-            self._send_response(msg_id, error=ResponseError(code, str(explained(error))))
-        elif isinstance(result := future.result(), Future):
-            result.add_done_callback(partial(self._send_handler_result, msg_id=msg_id))
-        else:
-            self._send_data({"jsonrpc": "2.0", "id": msg_id, "result": result})
+    def handle_message(self, message: Any) -> None:
+        self.receive(message)
 
-    def _send_data(self, data: Any) -> None:
-        body = msgspec.json.encode(data)
-        assert self.stream
-        with self._sending, suppress(OSError):  # the editor has gone, which the reading loop notices
-            self.stream.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-            self.stream.flush()
+    def dispatch(self, message: Any, failure: JsonRpcException | None = None) -> None:
+        """Call the message's handler or, given a `failure`, answer a request with that."""
+        if failure is None:
+            super().handle_message(message)
+        elif hasattr(message, "id"):
+            super().handle_message(JsonRPCRequestMessage(message.id, _REFUSE, self.VERSION, failure))
+
+    @lsp_method(_REFUSE)
+    def refuse(self, failure: JsonRpcException) -> None:
+        raise failure
+
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> Any:  # type: ignore[override]
+        """A command gets its arguments as plain JSON. pygls would coerce them, and keep every result."""
+        if params.command not in self.fm.commands:
+            problem = _("There is no command {name}.").format(name=params.command)
+            raise refusal(BadInput(problem, hint=_("docs/protocol.md lists the commands.")))
+        return await self.fm.commands[params.command](params.arguments or ())
+
+
+class QuietWriter(StdoutWriter):
+    def write(self, data: bytes) -> None:
+        with suppress(OSError):  # the editor has gone, which the reader notices
+            super().write(data)
+
+
+def create_converter() -> Converter:
+    converter = converters.get_converter()
+    # Our own methods take plain JSON, and give msgspec's Structs.
+    for message in (JsonRPCRequestMessage, JsonRPCNotification):
+        converter.register_structure_hook(message, lambda data, kind: kind(**{"params": None, **data}))
+    converter.register_structure_hook(JsonRPCResponseMessage, lambda data, kind: kind(**{"result": None, **data}))
+    for ours in (JsonRPCResponseMessage, JsonRPCNotification, types.ExecuteCommandResponse):
+        converter.register_unstructure_hook(ours, msgspec.to_builtins)
+    converter.register_unstructure_hook(types.CodeLensResponse, _unstructure_lenses)
+    return converter
+
+
+def _unstructure_lenses(response: Any) -> dict[str, object]:
+    """Hundreds are sent after each keystroke, and the general converter takes several times as long."""
+    lenses = []
+    for lens in response.result:
+        start, command = lens.range.start, lens.command
+        position = {"line": start.line, "character": start.character}
+        lenses.append(
+            {
+                "range": {"start": position, "end": position},
+                "command": {"title": command.title, "command": command.command, "arguments": command.arguments},
+            }
+        )
+    return {"jsonrpc": response.jsonrpc, "id": response.id, "result": lenses}

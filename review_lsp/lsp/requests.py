@@ -6,112 +6,118 @@ from typing import Any, Literal, TypeVar
 
 from msgspec.structs import asdict
 
+from review_lsp.commands.binding import Binding
+from review_lsp.commands.declaration import command
 from review_lsp.commands.reviewing import offered_scopes
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.language import _, catalogue, language
 from review_lsp.core.text import BOM
-from review_lsp.lsp import shapes
-from review_lsp.lsp.calls import Call, Needs, RequestContext
-from review_lsp.lsp.lanes import aside
-from review_lsp.lsp.pictures import TOP
-from review_lsp.lsp.protocol import explained
-from review_lsp.lsp.remarks import as_diff
-from review_lsp.lsp.shapes import Json
+from review_lsp.lsp import messages, shapes
+from review_lsp.lsp.context import RequestContext, read_argument
+from review_lsp.lsp.errors import explained, parse
+from review_lsp.lsp.executors import READS
 from review_lsp.lsp.uris import uri_of
+from review_lsp.lsp.wording import as_diff
 from review_lsp.lsp.workspace import Workspace
+from review_lsp.review.batches.timeline import describe_outcomes, timeline
 from review_lsp.review.journal import history
 from review_lsp.review.listing.changes import file_change, list_changes
 from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import list_dismissed
-from review_lsp.review.session.live import News
-from review_lsp.review.status import list_rejections
-from review_lsp.review.views import diff_view, finding_view
+from review_lsp.review.session.file_snapshots import TOP
+from review_lsp.review.session.session import ChangeEvent
+from review_lsp.review.status import count_queued, list_rejections
+from review_lsp.review.views import DiffView, diff_view, finding_view
 
 Kind = Literal["hunk", "comment", "finding"]
-Handler = TypeVar("Handler", bound=Callable[..., object])
+Handler = TypeVar("Handler", bound=Callable[..., Any])
 
-REQUESTS: dict[str, Call[object]] = {}
+REQUESTS: dict[str, Binding] = {}
 _NULL_OUTSIDE = ("status", "file")
 
 
-def request(needs: Needs = "anywhere") -> Callable[[Handler], Handler]:
+def request(*, needs_path: bool = False) -> Callable[[Handler], Handler]:
+    """As for a command, the keyword parameters are its fields, and the docstring is its entry in docs/protocol.md."""
+
     def declare(function: Handler) -> Handler:
-        REQUESTS[function.__name__.rstrip("_")] = Call(function, needs)
+        declared = command(needs_path=needs_path)(function)
+        REQUESTS[declared.verb] = Binding(declared, {})
         return function
 
     return declare
 
 
-def answer(name: str, workspace: Workspace, argument: object) -> object:
-    uri, fields = REQUESTS[name].read(argument)
+async def answer(workspace: Workspace, name: str, argument: object) -> object:
+    binding = REQUESTS[name]
+    uri, fields = read_argument(argument, needs_path=binding.command.needs_path)
+    values = asdict(parse(fields, binding.shape))
     if name in _NULL_OUTSIDE and not workspace.find(uri):
         return None
-    at = RequestContext(*workspace.require(uri))
-    return aside(lambda: REQUESTS[name].function(at, **fields))
+    return await READS.run(binding.run, RequestContext(*workspace.require(uri)), values)
 
 
-def messages(workspace: Workspace, argument: object) -> Json:
-    """It needs no repository."""
+def translations() -> messages.Translations:
+    """The answer to `review-lsp/messages`, which needs no repository."""
     translated = getattr(catalogue(language()), "_catalog", {})
-    return {"messages": {key: text for key, text in translated.items() if key and isinstance(key, str)}}
+    return messages.Translations({key: text for key, text in translated.items() if key and isinstance(key, str)})
 
 
 @request()
-def status(at: RequestContext) -> Json:
-    """Status; null outside a repository."""
+def status(context: RequestContext) -> messages.Status | None:
+    """Null outside a repository."""
     try:
-        return shapes.status_shape(at.worktree, at.overview())
+        return shapes.status(context.worktree, context.snapshot)
     except Exception as error:
-        return shapes.status_shape(at.worktree, str(explained(error)))
+        return shapes.failed_status(context.worktree, str(explained(error)))
 
 
 @request()
-def files(at: RequestContext) -> Json:
-    """`{root, scope, files: [Entry]}`, fully accepted files included."""
-    seen = at.overview()
-    mark_listed(seen.review, at.actor, seen.changes)
-    return {"root": at.worktree.root, "scope": str(seen.review.scope), "files": shapes.entries(at.worktree, seen)}
+def files(context: RequestContext) -> messages.FileList:
+    """Fully accepted files are included."""
+    snapshot, worktree = context.snapshot, context.worktree
+    mark_listed(snapshot.review, context.actor, snapshot.changes)
+    entries = [messages.Entry(**asdict(each), uri=worktree.uri(each.path)) for each in snapshot.files if each.status]
+    return messages.FileList(worktree.root, str(snapshot.review.scope), entries)
 
 
-@request("uri")
-def file(at: RequestContext) -> Json:
-    """FileState, also of a deleted or unopened file; null outside a repository."""
-    at.picture()
-    return at.worktree.painter.look(at.path, lambda picture: shapes.file_shape(at.worktree, picture)).result()
+@request(needs_path=True)
+def file(context: RequestContext) -> messages.FileState | None:
+    """Also of a deleted or unopened file. Null outside a repository."""
+    context.worktree.mark_seen(context.document.file)
+    return shapes.file_state(context.worktree, context.document)
 
 
 @request()
-def diff(at: RequestContext, *, all: bool = False, since_batch: bool = False, reveal: bool = False) -> object:
+def diff(context: RequestContext, *, all: bool = False, since_batch: bool = False, reveal: bool = False) -> DiffView:
     """As `review-lsp diff --json`, for the file or folder. `reveal` shows secrets instead of masks."""
     if reveal:
-        at.actor.require_person()
-    changes = list_changes(at.review, at.paths, everything=True) if all else changes_at(at, since_batch=since_batch)
-    if reveal:
-        return diff_view(at.review, changes, at.paths, reveal=True)
-    view = asdict(diff_view(at.review, [], at.paths))
-    return view | {"files": shapes.encoded_files(at.worktree.encoded, changes)}
+        context.actor.require_person()
+    if all:
+        changes = list_changes(context.review, context.paths, everything=True)
+    else:
+        changes = changes_at(context, since_batch=since_batch)
+    return diff_view(context.review, changes, context.paths, reveal=reveal)
 
 
-def changes_at(at: RequestContext, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:
+def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:
     if since_batch:
         from review_lsp.review.batches.evidence import last_turn
 
-        return last_turn(at.review, at.paths)
-    changes = list_changes(at.review, at.paths) if at.path else at.overview().changes
+        return last_turn(context.review, context.paths)
+    changes = list_changes(context.review, context.paths) if context.path else context.snapshot.changes
     if seeing:
-        mark_seen(at.review, at.actor, changes)
+        mark_seen(context.review, context.actor, changes)
     return changes
 
 
-@request("uri")
-def text(at: RequestContext, *, side: Literal["baseline", "base", "current"] = "baseline") -> Json:
-    """`{text, exists}` of the `baseline` (default), `base` or `current` side. Unless `on_disk`, `current` is the
-    index's or a commit's."""
-    path = at.path if side == "current" else file_change(at.review, at.path).old_path
-    version = getattr(at.review.baselines.pairs([path])[path], side)
-    return {"text": _decoded(version), "exists": version is not None}
+@request(needs_path=True)
+def text(context: RequestContext, *, side: Literal["baseline", "base", "current"] = "baseline") -> messages.SideText:
+    """The `baseline` (default), `base` or `current` side. Unless `on_disk`, `current` is the index's or a commit's."""
+    path = context.path if side == "current" else file_change(context.review, context.path).old_path
+    version = getattr(context.review.baselines.pairs([path])[path], side)
+    return messages.SideText(_decoded(version), exists=version is not None)
 
 
 def _decoded(version: Version | None) -> str:
@@ -120,159 +126,150 @@ def _decoded(version: Version | None) -> str:
 
 @request()
 def next_(
-    at: RequestContext,
+    context: RequestContext,
     *,
     line: int = 0,
     kind: Kind = "hunk",
     backward: bool = False,
     inclusive: bool = False,
     drawn: bool = True,
-) -> Json | None:
-    """`{uri, path, line, id, exists, index, count}` of the next `hunk` (default), `comment` or `finding`, across files
-    and wrapping round; null if there is none. If `exists` is false, show the baseline. With `inclusive`, one that
-    starts on `line` counts. With `drawn: false`, lines count in the scope's new side, not in the open document."""
-    seen = at.overview()
+) -> messages.Stop | None:
+    """The next `hunk` (default), `comment` or `finding`, across files and wrapping round; null if there is none. If
+    `exists` is false, show the baseline. With `inclusive`, one that starts on `line` counts. With `drawn: false`, lines
+    count in the scope's new side, not in the open document."""
+    snapshot, here = context.snapshot, context.path
     stops = {
-        "hunk": [(change.path, hunk.new.start + 1, hunk.id) for change in seen.changes for hunk in change.hunks],
-        "comment": [(t.path, (t.shown_at or TOP).start + 1, t.comment.id) for t in seen.threads if t.path],
-        "finding": [(finding.path, finding.shown_at.start + 1, finding.id) for finding in seen.findings],
+        "hunk": [(change.path, hunk.new.start + 1, hunk.id) for change in snapshot.changes for hunk in change.hunks],
+        "comment": [(t.path, (t.shown_at or TOP).start + 1, t.comment.id) for t in snapshot.threads if t.path],
+        "finding": [(finding.path, finding.shown_at.start + 1, finding.id) for finding in snapshot.findings],
     }[kind]
-    if drawn and at.path in at.worktree.documents:  # where they are drawn, so that the cursor can pass them
-        picture = at.picture()
-        spans = {
-            "hunk": [(hunk.id, picture.span_of(hunk)) for hunk in picture.change.hunks],
-            "comment": [(thread.comment.id, picture.span_of(thread)) for thread in picture.threads],
-            "finding": [(finding.id, picture.span_of(finding)) for finding in picture.findings],
+    if drawn and here in context.worktree.documents.states:  # where they are drawn, so that the cursor can pass them
+        view = context.document
+        rows = {
+            "hunk": [(hunk.id, view.rows_of(hunk)) for hunk in view.file.change.hunks],
+            "comment": [(thread.comment.id, view.rows_of(thread)) for thread in view.file.threads],
+            "finding": [(finding.id, view.rows_of(finding)) for finding in view.file.findings],
         }[kind]
-        stops = [stop for stop in stops if stop[0] != at.path]
-        stops += [(at.path, picture.page.line(span.start) + 1, key) for key, span in spans]
+        stops = [stop for stop in stops if stop[0] != here] + [(here, top + 1, key) for key, (top, _bottom) in rows]
     if not stops:
         return None
     stops.sort()
     search = bisect_left if backward != inclusive else bisect_right
-    index = (search(stops, (at.path, line), key=lambda stop: stop[:2]) - backward) % len(stops)
+    after = search(stops, (here, line), key=lambda stop: stop[:2])
+    index = (after - 1 if backward else after) % len(stops)
     path, line, key = stops[index]
-    place = {"uri": at.worktree.uri(path), "path": path, "line": line, "exists": shapes.exists(at.review, path)}
-    return place | {"id": key, "index": index + 1, "count": len(stops)}
+    exists = shapes.exists(context.review, path)
+    return messages.Stop(context.worktree.uri(path), path, line, key, exists, index + 1, len(stops))
 
 
 @request()
-def comments(at: RequestContext, *, resolved: bool = False) -> Json:
-    """`{comments: [Comment]}` of the worktree."""
-    threads = list_comments(at.review, resolved=True) if resolved else at.overview().threads
-    return {"comments": [shapes.comment_shape(at.worktree, at.review, thread) for thread in threads]}
+def comments(context: RequestContext, *, resolved: bool = False) -> messages.CommentList:
+    """Those of the whole worktree."""
+    threads = list_comments(context.review, resolved=True) if resolved else context.snapshot.threads
+    return messages.CommentList([shapes.comment(context.worktree, context.review, thread) for thread in threads])
 
 
 @request()
-def findings(at: RequestContext, *, dismissed: bool = False) -> Json:
-    """`{findings: [Finding]}` of the worktree, worst first: the open ones, or the `dismissed`."""
-    found = list_dismissed(at.review) if dismissed else at.overview().findings
-    if not dismissed and (keys := {finding.id for finding in found}) - at.worktree.findings_seen:
-        at.worktree.findings_seen = keys
-        at.worktree.surveyor.wake(News())
-    return {"findings": [shapes.finding_shape(at.worktree, finding) for finding in found]}
+def findings(context: RequestContext, *, dismissed: bool = False) -> messages.FindingList:
+    """Those of the whole worktree, worst first: the open ones, or the `dismissed`."""
+    worktree, found = context.worktree, list_dismissed(context.review) if dismissed else context.snapshot.findings
+    if not dismissed and (keys := {finding.id for finding in found}) - worktree.listed_findings:
+        worktree.listed_findings = keys
+        worktree.announce(ChangeEvent())  # the status counts the new ones
+    return messages.FindingList([shapes.finding(worktree, finding) for finding in found])
 
 
 @request()
-def queue(at: RequestContext) -> Json:
-    """`{comments: [Comment], rejections: [{uri, path, line, reason}], unsaved: [uri], prompt}`; claims nothing."""
+def queue(context: RequestContext) -> messages.Queue:
+    """What a submit would send. `unsaved` are URIs."""
     from review_lsp.review.batches.prompting import rehearse
     from review_lsp.review.batches.queue import unsaved
 
-    uri = at.worktree.uri
-    return {
-        "comments": [each for each in comments(at)["comments"] if each["status"] == "queued"],
-        "rejections": [
-            {"uri": uri(each.path), "path": each.path, "line": each.line + 1, "reason": each.reason}
-            for each in list_rejections(at.review)
-        ],
-        "unsaved": [uri(path) for path in unsaved(at.review)],
-        "prompt": rehearse(at.review),
-    }
+    review, uri = context.review, context.worktree.uri
+    return messages.Queue(
+        [comment for comment in comments(context).comments if comment.status == "queued"],
+        [messages.Rejection(uri(each.path), each.path, each.line + 1, each.reason) for each in list_rejections(review)],
+        [uri(path) for path in unsaved(review)],
+        rehearse(review),
+    )
 
 
 @request()
-def evidence(at: RequestContext, *, id: str) -> Json | None:
-    """`{uri, path, code_changed, before, after, line, diff}`: the file's text around the turn; null if no turn changed
-    the comment's code."""
+def evidence(context: RequestContext, *, id: str) -> messages.Evidence | None:
+    """The file's text before and after the turn; null if no turn changed the comment's code."""
     from review_lsp.review.batches.evidence import for_comment
 
-    comment = find_comment(at.review, id)
-    if not (changes := for_comment(at.review, comment.id)):
+    comment = find_comment(context.review, id)
+    if not (changes := for_comment(context.review, comment.id)):
         return None
     first = changes[0]
-    return {
-        "uri": at.worktree.uri(first.path),
-        "path": first.path,
-        "code_changed": comment.code_changed,
-        "before": _decoded(first.old),
-        "after": _decoded(first.new),
-        "line": first.hunks[0].new.start + 1,
-        "diff": as_diff(changes),
-    }
+    return messages.Evidence(
+        uri=context.worktree.uri(first.path),
+        path=first.path,
+        code_changed=comment.code_changed,
+        before=_decoded(first.old),
+        after=_decoded(first.new),
+        line=first.hunks[0].new.start + 1,
+        diff=as_diff(changes),
+    )
 
 
 @request()
-def batches(at: RequestContext) -> Json:
+def batches(context: RequestContext) -> messages.BatchList:
     """As `review-lsp batch list --json`, each with a `label`."""
-    from review_lsp.review.batches.timeline import describe_outcomes, timeline
-
-    views = timeline(at.review)
-    return {"batches": [asdict(view) | {"label": f"{_(view.state)}: {describe_outcomes(view)}"} for view in views]}
-
-
-@request()
-def log(at: RequestContext) -> Json:
-    """`{entries: [{id, time, verb, summary, state}]}`, newest first."""
-    return {"entries": [entry for entry, _paths in history.log(at.review)]}
+    views = timeline(context.review)
+    return messages.BatchList(
+        [messages.Batch(**asdict(view), label=f"{_(view.state)}: {describe_outcomes(view)}") for view in views]
+    )
 
 
 @request()
-def agents(at: RequestContext) -> Json:
-    """`{agents: [{name, default}]}`, the default first."""
+def log(context: RequestContext) -> messages.Log:
+    """Newest first."""
+    entries = [entry for entry, _paths in history.log(context.review)]
+    return messages.Log(
+        [messages.LogEntry(each.id, each.time, each.verb, each.summary, each.state) for each in entries]
+    )
+
+
+@request()
+def agents(context: RequestContext) -> messages.AgentList:
+    """The default comes first."""
     from review_lsp.review.batches.queue import preview
 
-    return {"agents": [{"name": name, "default": not n} for n, name in enumerate(preview(at.review).agents)]}
+    names = preview(context.review).agents
+    return messages.AgentList([messages.Agent(name, default=name == names[0]) for name in names])
 
 
 @request()
-def scopes(at: RequestContext) -> dict[str, list[dict[str, Any]]]:
-    """`{scopes: [{scope, description, current}]}`; any other may be typed."""
-    now, offered = str(at.review.scope), offered_scopes(at.review)
-    return {"scopes": [{"scope": name, "description": text, "current": name == now} for name, text in offered.items()]}
+def scopes(context: RequestContext) -> messages.ScopeList:
+    """Those to offer; any other may be typed."""
+    now, offered = str(context.review.scope), offered_scopes(context.review)
+    return messages.ScopeList([messages.ScopeChoice(name, text, name == now) for name, text in offered.items()])
 
 
 @request()
-def worktrees(at: RequestContext) -> Json:
-    """`{worktrees: [{uri, root, branch, current, queued}]}`"""
+def worktrees(context: RequestContext) -> messages.WorktreeList:
+    """Those of the repository."""
     from review_lsp.review.batches.queue import worktree_reviews
 
-    return {
-        "worktrees": [
-            {
-                "uri": uri_of(review.repository.root),
-                "root": review.repository.root,
-                "branch": review.head.branch,
-                "current": review is at.review,
-                "queued": at.worktree.facts(review).queued,
-            }
-            for review in worktree_reviews(at.review)
-        ]
-    }
+    entries = []
+    for review in worktree_reviews(context.review):
+        root, is_current = review.repository.root, review is context.review
+        entries.append(messages.WorktreeEntry(uri_of(root), root, review.head.branch, is_current, count_queued(review)))
+    return messages.WorktreeList(entries)
 
 
 @request()
-def suggestions(at: RequestContext) -> Json:
-    """`{suggestions: [{name, command: [string], title}]}`, for `verify`."""
+def suggestions(context: RequestContext) -> messages.SuggestionList:
+    """The commands that `verify` can run."""
     from review_lsp.review.remarks import verification
 
-    return {
-        "suggestions": [
-            {
-                "name": each.name,
-                "command": each.command,
-                "title": finding_view(each.finding).title if each.finding else each.name,
-            }
-            for each in verification.suggestions(at.review)
+    return messages.SuggestionList(
+        [
+            messages.Suggestion(
+                each.name, each.command, finding_view(each.finding).title if each.finding else each.name
+            )
+            for each in verification.suggestions(context.review)
         ]
-    }
+    )

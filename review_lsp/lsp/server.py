@@ -1,155 +1,177 @@
-"""The server: which message goes where. The thread that reads them only takes note of text; lanes do the rest."""
+"""The language server: its features, and its life from start to exit."""
 
+import asyncio
 import logging
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
-from cattrs import Converter
 from lsprotocol import types
 from pygls import io_
-from pygls.exceptions import JsonRpcInvalidRequest, JsonRpcServerNotInitialized
-from pygls.server import JsonRPCServer
+from pygls.exceptions import FeatureRequestError, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
+from pygls.lsp.server import LanguageServer
 
 from review_lsp import __version__
-from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import use_language
-from review_lsp.lsp import commands, requests, wire
+from review_lsp.lsp import commands, requests
 from review_lsp.lsp.actions import ANYWHERE, HERE, actions
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.lanes import aside
+from review_lsp.lsp.errors import refusing_failures
+from review_lsp.lsp.hover import hover
 from review_lsp.lsp.lenses import lenses
-from review_lsp.lsp.pictures import Picture
-from review_lsp.lsp.protocol import Protocol, explained, parse
-from review_lsp.lsp.remarks import hover
-from review_lsp.lsp.uris import uri_of
+from review_lsp.lsp.protocol import GuardedProtocol, QuietWriter, create_converter
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.state.settings import configured_language
 
 T = TypeVar("T")
 
 
-class Server(JsonRPCServer):
-    protocol: Protocol
+class ReviewServer(LanguageServer):
+    protocol: GuardedProtocol
+    reviews: Workspace  # from `initialize` on
 
     def __init__(self) -> None:
-        super().__init__(Protocol, Converter)
-        self.workspace: Workspace | None = None
-        self._shut_down = False
-        self.protocol.route(types.INITIALIZE, lambda params: self._initialize(parse(params, wire.Initialize)))
-        self.protocol.route(types.EXIT, lambda params: sys.exit(not self._shut_down))
-        self._route(types.SHUTDOWN, object, self._shutdown)
-        self._route(types.TEXT_DOCUMENT_DID_OPEN, wire.OfDocument, Workspace.open)
-        self._route(types.TEXT_DOCUMENT_DID_CHANGE, wire.DidChange, Workspace.change)
-        self._route(types.TEXT_DOCUMENT_DID_SAVE, wire.DidSave, Workspace.save)
-        self._route(types.TEXT_DOCUMENT_DID_CLOSE, wire.OfDocument, Workspace.close_document)
-        self._route(types.TEXT_DOCUMENT_CODE_LENS, wire.OfDocument, _lenses)
-        self._route(types.TEXT_DOCUMENT_CODE_ACTION, wire.ForActions, _actions)
-        self._route(types.TEXT_DOCUMENT_HOVER, wire.AtPosition, _hover)
-        self._route(types.INITIALIZED, object, lambda workspace, params: workspace.survey_folders())
-        self._route(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, wire.DidChangeFolders, Workspace.change_folders)
-        self._route(types.WORKSPACE_DID_CHANGE_CONFIGURATION, wire.Configuration, Workspace.configure)
-        self._route(types.WINDOW_WORK_DONE_PROGRESS_CANCEL, wire.OfProgress, Workspace.cancel)
-        self._route(types.WORKSPACE_EXECUTE_COMMAND, wire.Execute, commands.execute)
-        self._route("review-lsp/messages", object, requests.messages)
-        for name in requests.REQUESTS:
-            self._route(f"review-lsp/{name}", object, partial(requests.answer, name))
+        super().__init__("review-lsp", __version__, protocol_cls=GuardedProtocol, converter_factory=create_converter)
+        self.is_initialized = self.is_shut_down = False
+        self.stopped = asyncio.Event()
+        self.exit_status = 0
+
+    def receive(self, message: Any) -> None:
+        method = getattr(message, "method", None)
+        if self.is_initialized:
+            use_language(self.reviews.language)
+        if method == types.CANCEL_REQUEST:
+            return  # work on an executor cannot be stopped, so its real outcome is the only true answer
+        if method in (None, types.INITIALIZE, types.EXIT):
+            self.protocol.dispatch(message)
+        elif not self.is_initialized:
+            self.protocol.dispatch(message, JsonRpcServerNotInitialized())
+        else:
+            self.protocol.dispatch(message, JsonRpcInvalidRequest() if self.is_shut_down else None)
+
+    def stop(self, status: int) -> None:
+        if not self.stopped.is_set():
+            self.exit_status = status
+            self.stopped.set()
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        logging.warning("%s", error)
+        if source is not FeatureRequestError:  # that one is in the answer
+            logging.warning("%s", error.__cause__ or error)
 
-    def _route(self, method: str, shape: type[T], handler: Callable[[Workspace, T], object]) -> None:
-        def handle(params: object) -> object:
-            if self.workspace is None:
-                raise JsonRpcServerNotInitialized
-            if self._shut_down:
-                raise JsonRpcInvalidRequest
-            use_language(self.workspace.language)
-            return handler(self.workspace, parse(params, shape))
 
-        self.protocol.route(method, handle)
+def create_server() -> ReviewServer:
+    server = ReviewServer()
 
-    def _initialize(self, params: wire.Initialize) -> object:
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
         use_language(configured_language() or params.locale)
-        try:
-            options, mistake = parse(params.initialization_options or {}, wire.Options), None
-        except ReviewError as error:
-            options, mistake = wire.Options(), error
-        client = Client(self.protocol, params, wire.Plugin() if isinstance(options.plugin, list) else options.plugin)
-        folders = [folder.uri for folder in params.workspace_folders or ()]
-        folders = folders or list(filter(None, [params.root_uri or (params.root_path and uri_of(params.root_path))]))
-        self.workspace = Workspace(client, folders, options.settings if isinstance(options.settings, dict) else {})
-        if mistake:
-            client.warn(str(mistake))
-        capabilities = {
-            "positionEncoding": client.encoding,
-            "textDocumentSync": {"openClose": True, "change": types.TextDocumentSyncKind.Incremental, "save": True},
-            "codeLensProvider": {"resolveProvider": False},
-            "codeActionProvider": {"codeActionKinds": [HERE, ANYWHERE]},
-            "hoverProvider": True,
-            "executeCommandProvider": {"commands": commands.names()},
-            "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
-        }
-        return {"capabilities": capabilities, "serverInfo": {"name": "review-lsp", "version": __version__}}
+        with refusing_failures():
+            server.reviews = Workspace(Client(server, params), params)
+        server.is_initialized = True
 
-    def _shutdown(self, workspace: Workspace, params: object) -> object:
-        """The editor may kill the server once it has the answer."""
-        self._shut_down = True
-        return aside(workspace.close)
+    @server.feature(types.INITIALIZED)
+    def initialized(params: types.InitializedParams) -> None:
+        server.reviews.open_folders()
 
+    @server.feature(types.SHUTDOWN)
+    async def shutdown(params: None) -> None:
+        server.is_shut_down = True
+        await server.reviews.close()  # the editor may kill the server once it has the answer
 
-def _lenses(workspace: Workspace, params: wire.OfDocument) -> object:
-    return _look(workspace, params, lambda picture: lenses(picture, workspace.client.plugin), [])
+    @server.feature(types.EXIT)
+    def exit_(params: None) -> None:
+        server.stop(0 if server.is_shut_down else 1)
 
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def did_open(params: types.DidOpenTextDocumentParams) -> None:
+        server.reviews.open_document(params.text_document)
 
-def _actions(workspace: Workspace, params: wire.ForActions) -> object:
-    return _look(workspace, params, lambda picture: actions(picture, workspace.client, params), [])
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def did_change(params: types.DidChangeTextDocumentParams) -> None:
+        server.reviews.change_document(params.text_document, params.content_changes)
 
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def did_save(params: types.DidSaveTextDocumentParams) -> None:
+        server.reviews.save_document(params.text_document.uri, params.text)
 
-def _hover(workspace: Workspace, params: wire.AtPosition) -> object:
-    at = wire.Range(params.position, params.position)
-    return _look(workspace, params, lambda picture: hover(picture, workspace.client, picture.page.span(at)), None)
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def did_close(params: types.DidCloseTextDocumentParams) -> None:
+        server.reviews.close_document(params.text_document.uri)
 
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def did_change_folders(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        server.reviews.change_folders(params.event)
 
-def _look(workspace: Workspace, params: wire.OfDocument, render: Callable[[Picture], object], none: object) -> object:
-    """Editors ask all the time, so a failure is said once, and as a diagnostic, rather than in each answer."""
-    if not ((found := workspace.find(params.text_document.uri)) and found[1]):
-        return none
-    worktree, path = found
-    answer: Future[object] = Future()
+    @server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+    def did_change_configuration(params: types.DidChangeConfigurationParams) -> None:
+        server.reviews.configure(params.settings)
 
-    def done(looked: "Future[object]") -> None:
-        if error := looked.exception():
-            worktree.surveyor.complain(explained(error))
-        answer.set_result(none if error else looked.result())
+    @server.feature(types.WINDOW_WORK_DONE_PROGRESS_CANCEL)
+    def cancel_progress(params: types.WorkDoneProgressCancelParams) -> None:
+        server.reviews.cancel(params.token)
 
-    worktree.painter.look(path, render).add_done_callback(done)
-    return answer
+    @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
+    async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+        return await server.reviews.show(params.text_document.uri, lenses) or []
+
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[HERE, ANYWHERE]))
+    async def code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
+        return await server.reviews.show(params.text_document.uri, partial(actions, params)) or []
+
+    @server.feature(types.TEXT_DOCUMENT_HOVER)
+    async def hover_(params: types.HoverParams) -> types.Hover | None:
+        return await server.reviews.show(params.text_document.uri, partial(hover, params.position))
+
+    @server.feature("review-lsp/messages")
+    def messages(params: Any) -> object:
+        return requests.translations()
+
+    def handler(answer: Callable[[Workspace, str, Any], Awaitable[T]], name: str) -> Callable[[Any], Awaitable[T]]:
+        async def handle(params: Any) -> T:
+            with refusing_failures():
+                return await answer(server.reviews, name, params)
+
+        return handle
+
+    for name in requests.REQUESTS:
+        server.feature(f"review-lsp/{name}")(handler(requests.answer, name))
+    for verb in commands.COMMANDS:
+        server.command(f"review-lsp.{verb}")(handler(commands.execute, verb))
+    return server
 
 
 def serve() -> None:
     """Until the editor says to exit, or goes away."""
-    stream = os.fdopen(os.dup(1), "wb")
+    output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not break the protocol
     logging.basicConfig(level=logging.WARNING, format="review-lsp: %(message)s")
-    logging.getLogger("pygls").setLevel(logging.ERROR)
-    signal.signal(signal.SIGTERM, lambda *_signal: sys.exit(1))
-    sys.setswitchinterval(0.0005)  # a keystroke must not wait long for a survey to let go
-    server, status = Server(), 0
-    server.protocol.stream = stream
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a traceback for every refusal
+    asyncio.run(_serve(create_server(), output))
+
+
+async def _serve(server: ReviewServer, output: BinaryIO) -> None:
+    """Unlike pygls's `start_io`, this reads each message in one step, and keeps the loop running for the clean-up."""
+    loop = asyncio.get_running_loop()
+    server.protocol.set_writer(QuietWriter(output))
+    server.protocol.receive = lambda message: loop.call_soon_threadsafe(server.receive, message)
+
+    def read() -> None:
+        try:
+            io_.run(threading.Event(), sys.stdin.buffer, server.protocol, error_handler=server.report_server_error)
+        finally:
+            loop.call_soon_threadsafe(server.stop, 0)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_signal: loop.call_soon_threadsafe(server.stop, 1))
+    threading.Thread(target=read, name="reader", daemon=True).start()
+    await server.stopped.wait()
     try:
-        with suppress(KeyboardInterrupt):
-            io_.run(threading.Event(), sys.stdin.buffer, server.protocol)
-    except SystemExit as leaving:
-        status = int(bool(leaving.code))
+        if server.is_initialized:
+            server.reviews.client.disconnect()
+            await server.reviews.close()
     finally:
-        server.protocol.abandon()
-        if server.workspace:
-            server.workspace.close()
-    os._exit(status)  # a survey may be under way, and has nothing to lose
+        os._exit(server.exit_status)  # a background refresh may be under way, and has nothing to lose

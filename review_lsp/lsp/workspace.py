@@ -1,116 +1,136 @@
-"""The worktrees that one editor has open."""
+"""The worktrees that one editor has open, and which of them a URI lies in. It runs on the event loop."""
 
+import asyncio
 import os
-import threading
-import time
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from lsprotocol import types
 
 from review_lsp.core.errors import BadInput, NotARepository
 from review_lsp.core.language import _, first_known
-from review_lsp.lsp import wire
 from review_lsp.lsp.client import Client
+from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.documents import Document
-from review_lsp.lsp.lanes import aside
-from review_lsp.lsp.pages import Page
-from review_lsp.lsp.uris import file_of, root_of, roots_under
+from review_lsp.lsp.executors import in_background
+from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.refresh import BackgroundRefresh
+from review_lsp.lsp.uris import file_of, root_of, roots_under, uri_of
 from review_lsp.lsp.worktree import Worktree
 from review_lsp.review.remarks.drafts import is_draft
-from review_lsp.review.session.live import News
+from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.state.settings import configured_language
 
-_GRACE = 10  # seconds for agents to stop when the editor quits
+T = TypeVar("T")
 
 
 class Workspace:
-    """Only the thread that reads the editor's messages uses it, until it closes."""
-
-    def __init__(self, client: Client, folders: list[str], settings: Mapping[str, Any]) -> None:
+    def __init__(self, client: Client, params: types.InitializeParams) -> None:
         self.client = client
-        self.worktrees: dict[str, Worktree] = {}  # by real root
+        self._settings = client.settings
+        self._configured_language = configured_language()
+        self._folders = [folder.uri for folder in params.workspace_folders or ()]
+        if not self._folders and (root := params.root_uri or (params.root_path and uri_of(params.root_path))):
+            self._folders = [root]
+        self._worktrees: dict[str, Worktree] = {}  # by real root
+        self._refreshes: dict[Worktree, BackgroundRefresh] = {}
+        self._last_used: Worktree | None = None
         self._opened: dict[str, tuple[Worktree, str]] = {}  # by URI
-        self._outside: dict[str, tuple[str, int | None]] = {}  # text and version, in case of a `git init`
-        self.settings = settings
-        self._folders = folders
-        self._closing = threading.Lock()
-        self._last: Worktree | None = None
-        self._configured = configured_language()
+        self._outside: dict[str, tuple[str, int]] = {}  # text and version, kept for drafts and in case of a `git init`
+        self._closing = asyncio.Lock()
 
     @property
     def language(self) -> str | None:
         """For what is said before a review is open, or without one."""
-        return first_known([str(self.settings.get("language"))]) or self._configured or self.client.locale
+        return first_known([str(self._settings.get("language"))]) or self._configured_language or self.client.locale
 
-    def survey_folders(self) -> None:
+    def open_folders(self) -> None:
         for root in _roots(self._folders):
-            self._worktree(root).surveyor.wake(News())
+            self._worktree(root).announce(ChangeEvent())
 
-    def change_folders(self, params: wire.DidChangeFolders) -> None:
-        before, removed = _roots(self._folders), {folder.uri for folder in params.event.removed}
-        self._folders = [uri for uri in self._folders if uri not in removed] + [each.uri for each in params.event.added]
+    def change_folders(self, event: types.WorkspaceFoldersChangeEvent) -> None:
+        before, removed = _roots(self._folders), {folder.uri for folder in event.removed}
+        self._folders = [uri for uri in self._folders if uri not in removed] + [folder.uri for folder in event.added]
         for real in map(os.path.realpath, {*before} - {*_roots(self._folders)}):
-            worktree = self.worktrees.get(real)
-            if worktree and not (worktree.documents or worktree.jobs.running()):
-                del self.worktrees[real]
-                self._last = None
-                aside(worktree.leave)
-        self.survey_folders()
+            worktree = self._worktrees.get(real)
+            if worktree and not (worktree.documents.states or worktree.jobs.running()):
+                self._refreshes[worktree].publisher.publish_unopened({})
+                in_background(self._remove(real).close())
+        self.open_folders()
 
-    def configure(self, params: wire.Configuration) -> None:
-        own = params.settings.get("review-lsp") if isinstance(params.settings, dict) else None
-        own = {} if own == [] else own
-        if isinstance(own, dict) and own != self.settings:
-            self.settings = own
-            for worktree in self.worktrees.values():
+    def configure(self, settings: object) -> None:
+        own = settings.get("review-lsp") if isinstance(settings, dict) else None
+        if own == []:  # Lua's empty table
+            own = {}
+        if isinstance(own, dict) and own != self._settings:
+            self._settings = own
+            for worktree in self._worktrees.values():
                 worktree.configure(own)
 
-    def open(self, params: wire.OfDocument) -> None:
-        document = params.text_document
-        self.close_document(params)
+    def open_document(self, document: types.TextDocumentItem) -> None:
+        self.close_document(document.uri)
         self._outside[document.uri] = document.text, document.version
         self.find(document.uri)
 
-    def change(self, params: wire.DidChange) -> None:
-        uri, version, changes = params.text_document.uri, params.text_document.version, params.content_changes
-        if found := self._document(uri, editing=True):
-            found[0].update(found[1], lambda document: document.change(changes, version))
-        for change in changes if uri in self._outside else ():
-            self._outside[uri] = Page(self._outside[uri][0], self.client.encoding).changed(change), version
+    def change_document(
+        self, document: types.VersionedTextDocumentIdentifier, changes: Sequence[types.TextDocumentContentChangeEvent]
+    ) -> None:
+        uri, version = document.uri, document.version
+        self._edit(uri, lambda opened: opened.change(changes, version))
+        if uri in self._outside:
+            for change in changes:
+                self._outside[uri] = LineIndex(self._outside[uri][0], self.client.encoding).changed(change), version
 
-    def save(self, params: wire.DidSave) -> None:
-        uri = params.text_document.uri
-        if found := self._document(uri, editing=True):
-            found[0].update(found[1], Document.saved)
+    def save_document(self, uri: str, text: str | None) -> None:
+        if uri in self._opened:
+            self._edit(uri, Document.saved)
         elif is_draft(uri) and (file := file_of(uri)):
-            for worktree in self.worktrees.values():
-                worktree.take_draft(file, params.text or self._outside.get(uri, (None,))[0])
+            if not text and uri in self._outside:
+                text = self._outside[uri][0]
+            for worktree in self._worktrees.values():
+                worktree.take_draft(file, text)
 
-    def close_document(self, params: wire.OfDocument) -> None:
-        self._outside.pop(params.text_document.uri, None)
-        if found := self._opened.pop(params.text_document.uri, None):
-            found[0].close_document(found[1], params.text_document.uri)
+    def close_document(self, uri: str) -> None:
+        self._outside.pop(uri, None)
+        if uri in self._opened:
+            worktree, path = self._opened.pop(uri)
+            worktree.documents.close(path, uri)
 
-    def cancel(self, params: wire.OfProgress) -> None:
-        for worktree in self.worktrees.values():
-            worktree.jobs.cancel(params.token)
+    def cancel(self, token: types.ProgressToken) -> None:
+        for worktree in self._worktrees.values():
+            worktree.jobs.cancel(token)
+
+    async def show(self, uri: str, draw: Callable[[DocumentView], T]) -> T | None:
+        """Editors ask all the time, so a failure is reported once, and as a diagnostic, rather than in each answer."""
+        worktree, path = self.find(uri) or (None, "")
+        if worktree and path:
+            try:
+                return await worktree.show(path, draw)
+            except Exception as error:
+                worktree.report_once(error)
+        return None
 
     def find(self, uri: str | None) -> tuple[Worktree, str] | None:
         """The worktree that holds a file or folder, and its path there. With no URI: the one that was used last."""
         if uri is None:
-            worktree = self._last or next(iter(self.worktrees.values()), None)
+            worktree = self._last_used or next(iter(self._worktrees.values()), None)
             return (worktree, "") if worktree else None
-        found = self._document(uri)
-        if not found and (file := file_of(uri)) and (root := root_of(file)):
+        if uri in self._opened:
+            worktree, path = self._opened[uri]
+            worktree.documents.activate(path, uri)
+        elif (file := file_of(uri)) and (root := root_of(file)):
             worktree = self._worktree(root)
             try:
-                found = worktree, worktree.path(file)
+                path = worktree.documents.path_of(file)
             except BadInput:  # git's own files
                 return None
-            if uri in self._outside and found[1]:
-                self._opened[uri] = found
-                worktree.open(found[1], uri, *self._outside.pop(uri))
-        self._last = found[0] if found else self._last
-        return found
+            if uri in self._outside and path:
+                self._opened[uri] = worktree, path
+                worktree.documents.open(path, uri, *self._outside.pop(uri))
+        else:
+            return None
+        self._last_used = worktree
+        return worktree, path
 
     def require(self, uri: str | None) -> tuple[Worktree, str]:
         if found := self.find(uri):
@@ -120,26 +140,27 @@ class Workspace:
             hint=_("Go to a repository, or make one with `git init`."),
         )
 
-    def close(self) -> None:
-        with self._closing:
-            worktrees, self.worktrees = list(self.worktrees.values()), {}
-            for worktree in worktrees:
-                worktree.jobs.cancel()
-            until = time.monotonic() + _GRACE
-            for worktree in worktrees:
-                worktree.close()
-                worktree.jobs.wait(until)
+    async def close(self) -> None:
+        async with self._closing:  # `exit` may come before `shutdown` is answered
+            await asyncio.gather(*(self._remove(real).close() for real in list(self._worktrees)))
 
-    def _document(self, uri: str, *, editing: bool = False) -> tuple[Worktree, str] | None:
-        if found := self._opened.get(uri):
-            found[0].turn_to(found[1], uri, editing=editing)
-        return found
+    def _edit(self, uri: str, change: Callable[[Document], None]) -> None:
+        if uri in self._opened:
+            worktree, path = self._opened[uri]
+            worktree.documents.activate(path, uri, editing=True)
+            worktree.documents.update(path, change)
 
     def _worktree(self, root: str) -> Worktree:
         real = os.path.realpath(root)
-        if real not in self.worktrees:
-            self.worktrees[real] = Worktree(self.client, root, self.settings)
-        return self.worktrees[real]
+        if real not in self._worktrees:
+            worktree = self._worktrees[real] = Worktree(self.client, root, self._settings)
+            self._refreshes[worktree] = BackgroundRefresh(worktree)
+        return self._worktrees[real]
+
+    def _remove(self, real: str) -> Worktree:
+        worktree, self._last_used = self._worktrees.pop(real), None
+        self._refreshes.pop(worktree).task.cancel()
+        return worktree
 
 
 def _roots(folders: list[str]) -> list[str]:

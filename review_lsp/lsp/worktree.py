@@ -1,37 +1,38 @@
-"""One worktree, as the editor has it open."""
+"""One worktree as the editor has it open: its session, its documents, and the executors that work on them."""
 
+import asyncio
 import os
-import threading
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
-from msgspec import Raw
-
-from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.changes.versions import Version
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences, use_language
-from review_lsp.git.files import Files
-from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.documents import Document, Snapshot
+from review_lsp.lsp.document_views import DocumentView
+from review_lsp.lsp.documents import Document, DocumentState
+from review_lsp.lsp.errors import explained
+from review_lsp.lsp.executors import WAITS, Executor
 from review_lsp.lsp.jobs import Jobs
-from review_lsp.lsp.lanes import Lane, later
-from review_lsp.lsp.painter import CATCHING_UP, Painter
-from review_lsp.lsp.pictures import Facts
-from review_lsp.lsp.protocol import explained
-from review_lsp.lsp.surveyor import Surveyor
+from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.open_documents import OpenDocuments
 from review_lsp.lsp.uris import join_uri, uri_of
 from review_lsp.review.listing.seen import mark_seen
 from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import drafts
-from review_lsp.review.session.live import Live, News
+from review_lsp.review.session.file_snapshots import FileSnapshot
+from review_lsp.review.session.session import ChangeEvent, Session
 from review_lsp.review.state.actors import identify
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.review import Review
-from review_lsp.review.status import count_queued, review_mode
+
+T = TypeVar("T")
+
+_PAUSE_IN_TYPING = 0.25  # seconds
+_GRACE = 10  # seconds for agents to stop when the editor quits
 
 
 class Worktree:
@@ -40,155 +41,143 @@ class Worktree:
         self.client = client
         self.root = root
         self.actor = identify("lsp")
-        self.documents: dict[str, Document] = {}
-        self._spellings: dict[str, dict[str, Document]] = {}  # by path and URI: a link can open one file twice
-        self.editor = Editor(self._apply, settings)
-        self.commands = Lane("commands")
-        self.jobs = Jobs(client, root, lambda: self._hear(News(everything=True)))
-        self.painter = Painter(self)
-        self.surveyor = Surveyor(self)
-        self.findings_seen: set[str] = set()
-        self.encoded: dict[str, tuple[FileChange, Raw]] = {}
+        self.documents = OpenDocuments(client, root, self._document_changed)
+        self.editor = Editor(lambda *edit: self.on_loop(self.documents.apply(*edit)), settings)
+        self.session = Session(partial(open_review, root, editor=self.editor), self.editor)
+        self.jobs = Jobs(client, root, partial(self.announce, ChangeEvent(everything=True)))
+        self.commands = Executor("commands")
+        self.listeners: list[Callable[[ChangeEvent], None]] = []  # called on the event loop
+        self.listed_findings: set[str] = set()  # the ids that the plugin got last
+        self.reported: set[str] = set()  # the errors and warnings that the person was told of, and that still hold
+        self.quiet_at = time.monotonic() + _PAUSE_IN_TYPING  # background work waits until then
+        self._views = Executor("views")
         self._uri = uri_of(root)
-        self._files = Files(Repository(os.path.realpath(root), "", ""))
-        self._live: Live | None = None
-        self._opening = threading.Lock()
-        self._noting = threading.Lock()
+        self._loop = asyncio.get_running_loop()
+        self.session.subscribe(self.announce)
 
-    def live(self) -> Live:
-        with self._opening:
-            if self._live is None:
-                self._live = Live(open_review(self.root, editor=self.editor))
-                self._live.subscribe(self._hear)
-                self.surveyor.wake(News(everything=True))
-        return self._live
+    # For any thread.
 
-    def review(self, *, synced: bool = True) -> Review:
-        """Without `synced`, it is quick enough for a keystroke, but may not know of the latest writes."""
-        if synced:
-            for path in list(self.documents):
-                self.update(path, Document.refresh)
-        review = self.live().synced() if synced else self.live().review()
-        use_language(review.user_config.language or self.client.locale)
+    def uri(self, path: str) -> str:
+        return state.uri if (state := self.documents.states.get(path)) else join_uri(self._uri, path)
+
+    def announce(self, event: ChangeEvent) -> None:
+        self._loop.call_soon_threadsafe(self._handle, event)
+
+    # For executors: these block.
+
+    def on_loop(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def review(self) -> Review:
+        """Aware of every write that has ended."""
+        if self.documents.states:
+            self.on_loop(self._refresh_documents())
+        review = self.session.synced_review()
+        self.use_language_of(review)
         return review
+
+    def mark_seen(self, file: FileSnapshot) -> None:
+        """Call it wherever the person is shown a file's hunks."""
+        if file.mode:
+            mark_seen(file.review, self.actor, [file.change])
+
+    def use_language_of(self, review: Review) -> None:
+        use_language(review.user_config.language or self.client.locale)
+
+    # For the event loop.
+
+    async def view(self, path: str) -> DocumentView:
+        return await self.render(path, lambda view: view)
+
+    def render(self, path: str, draw: Callable[[DocumentView], T]) -> asyncio.Future[T]:
+        """Call `draw`, on an executor, with the file as the editor has it at this moment."""
+        self.documents.update(path, Document.refresh)
+        state = self.documents.states.get(path)
+        return self._views.run(lambda: draw(self._make_view(path, state)))
+
+    async def show(self, path: str, draw: Callable[[DocumentView], T]) -> T:
+        """Like `render`, for what the person will see: the file's hunks count as seen from then on."""
+
+        def mark_and_draw(view: DocumentView) -> T:
+            self.mark_seen(view.file)
+            return draw(view)
+
+        return await self.render(path, mark_and_draw)
+
+    def postpone_background(self, seconds: float) -> None:
+        """Python runs one thread at a time, so background work would slow down what the person waits for."""
+        self.quiet_at = max(self.quiet_at, time.monotonic() + seconds)
 
     def configure(self, settings: Mapping[str, Any]) -> None:
         self.editor.settings = settings
-        if self._live:
-            self._live.reopen()
-        self._hear(News(everything=True))
+        self.session.reopen()
+        self._handle(ChangeEvent(everything=True))
 
-    def path(self, file: str) -> str:
-        return self._files.repository.relative(file)
-
-    def uri(self, path: str) -> str:
-        return document.uri if (document := self.documents.get(path)) else join_uri(self._uri, path)
-
-    def facts(self, review: Review) -> Facts:
-        return Facts(review_mode(review), count_queued(review), bool(self.jobs.running()))
-
-    def saw(self, review: Review, change: FileChange) -> None:
-        mark_seen(review, self.actor, [change])
-
-    def open(self, path: str, uri: str, text: str, version: int | None) -> None:
-        document = Document(self.client, uri, partial(self._read, path), text, version)
-        self._spellings.setdefault(path, {})[uri] = document
-        self.turn_to(path, uri)
-        if document.snapshot.disk and document.is_unsaved:
-            later(CATCHING_UP, partial(self._warn_unlike_disk, path, document, document.snapshot))
-
-    def _warn_unlike_disk(self, path: str, document: Document, opened: Snapshot) -> None:
-        if self.documents.get(path) is document and document.snapshot is opened:
-            self.client.warn(_("{path} is not as on disk: the review shows the editor's text.").format(path=path))
-
-    def turn_to(self, path: str, uri: str, *, editing: bool = False) -> None:
-        """Of a file's documents, the one that was used last stands for it. Mere looking displaces no unsaved edits."""
-        document, standing = self._spellings[path][uri], self.documents.get(path)
-        if document is not standing and (editing or not (standing and standing.is_unsaved) or document.is_unsaved):
-            self.documents[path] = document
-            self._note(path)
-
-    def close_document(self, path: str, uri: str) -> None:
-        del self._spellings[path][uri]
-        if self._spellings[path]:
-            self.turn_to(path, next(iter(self._spellings[path])), editing=True)
-            return
-        del self._spellings[path], self.documents[path]
-        self._files.forget([path])
-        self._note(path)
-
-    def update(self, path: str, change: Callable[[Document], None]) -> None:
-        if document := self.documents.get(path):
-            before = document.snapshot
-            change(document)
-            if document.snapshot is not before:
-                self._note(path)
-
-    def take_drafts(self, review: Review) -> None:
-        """Those that were saved while nothing was watching."""
-        for file in drafts.list_drafts(review):
-            self.take_draft(file)
+    def report_once(self, error: Exception) -> str:
+        """Warn of an error once for as long as it lasts, unless the whole worktree was removed. Returns its text."""
+        message = str(explained(error))
+        if message not in self.reported and os.path.lexists(os.path.join(self.root, ".git")):
+            self.reported.add(message)
+            self.client.warn(message)
+        return message
 
     def take_draft(self, file: str, saved: str | None = None) -> None:
-        def take() -> None:
-            try:
-                if key := drafts.take(self.review(), self.actor, file, saved):
-                    self.client.say(_("Comment {id} is queued.").format(id=key))
-            except Exception as error:
-                self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))
+        self.commands.run(self._take_draft, file, saved)
 
-        self.commands.put(take)
+    async def take_waiting_drafts(self) -> None:
+        """Those that were saved while nothing was watching."""
 
-    def close(self) -> None:
-        """Drafts saved a moment ago, and commands under way, are finished first."""
-        self.surveyor.close()
-        if self._live:
+        def take_all() -> None:
             with suppress(ReviewError):
-                self.take_drafts(self._live.review())
-            self.commands.finish()
-            self._live.close()
-            with suppress(ReviewError):
-                self.editor.close()
+                for file in drafts.list_drafts(self.session.review()):
+                    self._take_draft(file)
 
-    def leave(self) -> None:
-        """It is no longer in the workspace."""
-        self.close()
-        self.painter.publish_unopened({}, lambda path: False)
+        await self.commands.run(take_all)
 
-    def _read(self, path: str) -> Version | None:
-        with suppress(ReviewError):  # painting says so
-            return self._files.read(path)
-        return None
+    async def close(self) -> None:
+        """Commands under way, and drafts saved a moment ago, are finished first."""
+        self.listeners.clear()
+        self.jobs.cancel()
+        await self.commands.finish_queued()
+        if self.session.is_open:
+            await self.take_waiting_drafts()
+        await WAITS.run(self._release)
 
-    def _note(self, path: str) -> None:
-        """A document has changed, come or gone."""
-        with self._noting:
-            document, before = self.documents.get(path), self.editor.buffers.get(path)
-            if buffer := document and document.snapshot.buffer:
-                self.editor.buffers[path] = buffer
-            else:
-                self.editor.buffers.pop(path, None)
-        if self._live and any(each and each.unsaved for each in (before, buffer)):
-            self._live.touch([path])
-        self.surveyor.wake(News(frozenset([path])), typed=True)
-        self.painter.repaint([path])
+    def _release(self) -> None:
+        self.session.close()
+        with suppress(ReviewError):
+            self.editor.close()
+        self.jobs.cancel()  # a command that was still queued may have started one
+        self.jobs.wait(time.monotonic() + _GRACE)
 
-    def _hear(self, news: News) -> None:
-        for file in filter(drafts.is_draft, news.kept):
+    def _make_view(self, path: str, state: DocumentState | None) -> DocumentView:
+        file = self.session.file_snapshot(path, state.file if state else None)
+        self.use_language_of(file.review)
+        has_jobs = bool(self.jobs.running())
+        if state:
+            return DocumentView(self.client, state.uri, state.version, state.index, file, has_jobs)
+        index = LineIndex.of_file(text_of(file.review.sides.current([path])[path]), self.client.encoding)
+        return DocumentView(self.client, join_uri(self._uri, path), None, index, file, has_jobs)
+
+    def _take_draft(self, file: str, saved: str | None = None) -> None:
+        try:
+            if key := drafts.take(self.review(), self.actor, file, saved):
+                self.client.say(_("Comment {id} is queued.").format(id=key))
+        except Exception as error:
+            self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))
+
+    async def _refresh_documents(self) -> None:
+        self.documents.refresh()
+
+    def _document_changed(self, path: str, state: DocumentState | None) -> None:
+        self.session.edit(path, state.file if state else None)
+        self.postpone_background(_PAUSE_IN_TYPING)
+        for listener in self.listeners:
+            listener(ChangeEvent(frozenset([path])))
+
+    def _handle(self, event: ChangeEvent) -> None:
+        for file in filter(drafts.is_draft, event.drafts):
             self.take_draft(file)
-        for path in list(self.documents):
-            self.update(path, Document.refresh)
-        self.painter.hear(news)
-        self.surveyor.wake(news)
-
-    def _apply(self, path: str, before: bytes, after: bytes) -> None:
-        if path not in self.documents:
-            raise ReviewError(_("{path} was closed just now.").format(path=path), hint=_("Look at it again."))
-        was_clean = not self.editor.buffers[path].unsaved
-        self.update(path, lambda document: document.apply(before, after))
-        if not (was_clean and path in self.editor.unsaved()):
-            return
-        if self.client.plugin.saves:
-            self.client.tell_plugin("save", {"uri": self.uri(path)})
-        else:
-            self.client.warn(_("Save {path}: the agent sees only what is on disk.").format(path=path))
+        self.documents.refresh()
+        for listener in self.listeners:
+            listener(event)

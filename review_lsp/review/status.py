@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.language import _
+from review_lsp.core.language import _, ngettext
 from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
 from review_lsp.review.listing.shipping import would_ship
+from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
@@ -19,19 +20,19 @@ from review_lsp.store import batches, comments, rejections, reviews
 
 class Status(Struct, frozen=True):
     root: str
-    branch: str
-    scope: str
-    paths: tuple[str, ...]
-    base: str
-    files: int
-    hunks: int
-    queued: int
-    sent: int
-    addressed: int
-    outdated: int  # or ambiguous
-    rejections: int  # not sent yet
-    findings: int
-    warnings: tuple[str, ...]
+    branch: str = ""
+    scope: str = ""
+    paths: tuple[str, ...] = ()
+    base: str = ""
+    files: int = 0
+    hunks: int = 0
+    queued: int = 0
+    sent: int = 0
+    addressed: int = 0
+    outdated: int = 0  # or ambiguous
+    rejections: int = 0  # not sent yet
+    findings: int = 0
+    warnings: tuple[str, ...] = ()
 
 
 class ReviewSummary(Struct, frozen=True):
@@ -64,6 +65,19 @@ def status(
         findings=len(findings),
         warnings=tuple(warnings(review, changes)),
     )
+
+
+def summarize(status: Status) -> str:
+    """The status in one line."""
+    counts = (
+        (_("{count} queued"), status.queued + status.rejections),
+        (_("{count} sent"), status.sent),
+        (_("{count} addressed"), status.addressed),
+        (_("{count} outdated"), status.outdated),
+        (ngettext("{count} finding", "{count} findings", status.findings), status.findings),
+    )
+    parts = [describe_left(status.hunks, status.files), *(words.format(count=n) for words, n in counts if n)]
+    return " · ".join([*parts, describe_scope(status.scope, status.paths)])
 
 
 def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:

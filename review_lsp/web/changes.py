@@ -1,10 +1,9 @@
 """The page of changes: the list of files, one file's diff, and the bar above every page."""
 
 import posixpath
-from collections import Counter
 from contextlib import suppress
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from starlette.responses import Response
@@ -18,7 +17,7 @@ from review_lsp.review.batches.queue import current_turn
 from review_lsp.review.landing.preview import preview_url
 from review_lsp.review.listing.changes import file_change, list_changes
 from review_lsp.review.listing.seen import unseen_hunks
-from review_lsp.review.session.overview import Overview
+from review_lsp.review.session.snapshots import FileEntry, ReviewSnapshot
 from review_lsp.review.verdicts.accepting import plan_approval
 from review_lsp.web.layout import Layout, Remark
 from review_lsp.web.requests import PageRequest
@@ -35,35 +34,19 @@ class View(Struct):
     opened: list[tuple[int, int]] = []
 
 
-class FileEntry(NamedTuple):
-    path: str
-    status: str
-    hunks: int
-    accepted: int
-    comments: int
-    findings: int
-
-
-def _entries(overview: Overview) -> list[FileEntry]:
-    """By folder. Files with nothing left to review are listed if they had hunks, or have remarks."""
-    changes = {change.path: change for change in overview.changes}
-    comments = Counter(thread.path for thread in overview.threads if thread.path)
-    findings = Counter(finding.path for finding in overview.findings)
-    entries = []
-    for path in sorted({*changes, *overview.accepted, *comments, *findings}, key=posixpath.split):
-        status, hunks = (change.status, len(change.hunks)) if (change := changes.get(path)) else ("", 0)
-        entries.append(FileEntry(path, status, hunks, overview.accepted.get(path, 0), comments[path], findings[path]))
-    return entries
+def _entries(snapshot: ReviewSnapshot) -> list[FileEntry]:
+    """By folder."""
+    return sorted(snapshot.files, key=lambda entry: posixpath.split(entry.path))
 
 
 def page(request: PageRequest) -> Response:
-    entries, view = _entries(request.overview), request.asked(View)
+    entries, view = _entries(request.snapshot), request.asked(View)
     view.path = view.path or next((entry.path for entry in entries if entry.hunks), "")
     return request.render("changes.html", **_listing(entries), **_file(request, view))
 
 
 def files(request: PageRequest) -> Response:
-    return request.render("parts/files.html", **_listing(_entries(request.overview)))
+    return request.render("parts/files.html", **_listing(_entries(request.snapshot)))
 
 
 def _listing(entries: list[FileEntry]) -> dict[str, Any]:
@@ -78,7 +61,7 @@ def file(request: PageRequest) -> Response:
 def _file(request: PageRequest, view: View) -> dict[str, Any]:
     review, path = request.review, view.path
     if not path:
-        return {"change": None, "changes": request.overview.changes}
+        return {"change": None, "changes": request.snapshot.changes}
     if "\0" in path or ({"", ".", "..", ".git"}.intersection(path.split("/")) and path != "."):
         raise BadInput(
             _("There is no file {path}.").format(path=path), hint=_("Give its path from the worktree's root.")
@@ -89,8 +72,8 @@ def _file(request: PageRequest, view: View) -> dict[str, Any]:
     if view.everything:
         change = next((one for one in list_changes(review, [path], everything=True) if one.path == path), change)
     if not (change.old or change.new):  # perhaps a folder with too many files to list
-        change = next((one for one in request.overview.changes if one.path == path), change)
-    remarks: list[Remark] = [*request.overview.threads, *request.overview.findings]
+        change = next((one for one in request.snapshot.changes if one.path == path), change)
+    remarks: list[Remark] = [*request.snapshot.threads, *request.snapshot.findings]
     folded = "" if view.unfold else _reason_to_fold(change)
     layout = Layout(
         change,
@@ -120,14 +103,14 @@ def _reason_to_fold(change: FileChange) -> str:
 
 
 def bar(request: PageRequest) -> Response:
-    review, status, tab = request.review, request.overview.status, request.query.get("tab")
+    review, status, tab = request.review, request.snapshot.status, request.query.get("tab")
     return request.render(
         "parts/bar.html", tab=tab, status=status, preview=preview_url(review), turn=current_turn(review)
     )
 
 
 def approve_dialog(request: PageRequest) -> Response:
-    return request.render("dialogs/approve.html", plan=plan_approval(request.review, request.overview.changes))
+    return request.render("dialogs/approve.html", plan=plan_approval(request.review, request.snapshot.changes))
 
 
 def settings_dialog(request: PageRequest) -> Response:

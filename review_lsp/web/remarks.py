@@ -24,14 +24,14 @@ def chosen_severities(request: PageRequest) -> Sequence[str]:
 def comments_page(request: PageRequest) -> Response:
     """Resolved comments only pile up, so they are placed only when asked for."""
     resolved = "resolved" in request.query
-    threads = list_comments(request.review, resolved=True) if resolved else request.overview.threads
+    threads = list_comments(request.review, resolved=True) if resolved else request.snapshot.threads
     return request.render("comments.html", threads=threads, resolved=resolved)
 
 
 def findings_page(request: PageRequest) -> Response:
     return request.render(
         "findings.html",
-        findings=request.overview.findings,
+        findings=request.snapshot.findings,
         dismissed=list_dismissed(request.review),
         chosen=chosen_severities(request),
         most=MOST_FINDINGS,

@@ -15,7 +15,7 @@ from review_lsp.core.secrets import masked_lines
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.session.overview import Overview
+from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.actors import identify
 from review_lsp.review.state.review import Review
 from review_lsp.review.views import CommentView, comment_view
@@ -38,11 +38,11 @@ class PageRequest:
 
     @cached_property
     def review(self) -> Review:
-        return self.site.live.synced()
+        return self.site.session.synced_review()
 
     @cached_property
-    def overview(self) -> Overview:
-        return self.site.live.overview()
+    def snapshot(self) -> ReviewSnapshot:
+        return self.site.session.snapshot()
 
     def asked(self, kind: type[T]) -> T:
         """What the script sent, or else what the address says."""

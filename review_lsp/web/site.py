@@ -3,7 +3,7 @@
 import os
 
 from review_lsp.core.language import first_known
-from review_lsp.review.session.live import Live
+from review_lsp.review.session.session import Session
 from review_lsp.review.state.review import Review
 from review_lsp.web.drawn import DrawnFiles
 from review_lsp.web.events import Events
@@ -19,23 +19,23 @@ class Site:
         self.events = Events()
         self.drawn = DrawnFiles()
         self.turns: dict[str, Turn] = {}
-        self.live = self._follow(review)
+        self.session = self._follow(review)
 
     def switch_to(self, review: Review) -> None:
         """A pull request's review, for one, lies in another worktree."""
-        earlier, self.live = self.live, self._follow(review)
+        earlier, self.session = self.session, self._follow(review)
         earlier.close()
 
     def close(self) -> None:
         self.events.close()
-        self.live.close()
+        self.session.close()
         for turn in self.turns.values():
             turn.stop()
         for turn in self.turns.values():
             turn.wait()
 
-    def _follow(self, review: Review) -> Live:
-        live = Live(review)
-        live.subscribe(lambda news: self.events.announce())
-        live.start()
-        return live
+    def _follow(self, review: Review) -> Session:
+        session = Session(lambda: review)
+        session.subscribe(lambda event: self.events.announce())
+        session.start_watching()
+        return session

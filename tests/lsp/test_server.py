@@ -16,7 +16,7 @@ async def test_malformed_commands_are_refused_in_a_sentence_and_the_server_goes_
         ("accept", [{"uri": uri, "range": lines(7)}], "no unreviewed hunk here"),
         ("acceptFile", [{}], "`uri`"),
         ("comment", [{"uri": uri, "range": lines(1), "text": " "}], "empty"),
-        ("comment", [{"uri": uri, "range": lines(0), "text": "x"}], ">= 0"),
+        ("comment", [{"uri": uri, "range": lines(0), "text": "x"}], "should be in range"),
         ("comment", [{"uri": uri, "range": lines(99)}], "no line 99"),
         ("comment", [{"uri": editor.uri("gone.py"), "range": lines(1), "text": "x"}], "no file gone.py"),
         ("comment", [{"uri": editor.uri(".git/config"), "text": "x"}], "not inside a git worktree"),
@@ -137,7 +137,8 @@ async def test_typing_starts_no_process(changed, start):
 
 
 def test_the_reference_is_that_of_the_declarations():
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.current(), "run python -m tests.lsp.reference"
+    for file, content in reference.generated().items():
+        assert file.read_text(encoding="utf-8") == content, "run python -m tests.lsp.reference"
 
 
 async def test_a_repository_that_is_cloned_afresh_is_followed_and_loses_nothing(changed, start):

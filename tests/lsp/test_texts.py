@@ -3,11 +3,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lsprotocol import types
 
 from review_lsp.core.changes.buffers import read_as
 from review_lsp.core.text import BOM
-from review_lsp.lsp.pages import Page
-from review_lsp.lsp.wire import Change
+from review_lsp.lsp.line_index import LineIndex
 from tests.lsp.editor import lines
 
 # A file with a line to change, and what an editor sends for it.
@@ -85,8 +85,8 @@ TEXTS = st.lists(st.sampled_from(["a", "b", "é", "😀", "\n", "\n", "\r\n", "\
 @given(TEXTS, TEXTS, st.sampled_from(["utf-8", "utf-16", "utf-32"]))
 def test_the_edits_to_a_text_give_that_text(before, after, encoding):
     text = before
-    for edit in reversed(Page(before, encoding).edits_to(after)):
-        text = Page(text, encoding).changed(Change(edit["newText"], edit["range"]))
+    for edit in reversed(LineIndex(before, encoding).edits_to(after)):
+        text = LineIndex(text, encoding).changed(types.TextDocumentContentChangePartial(edit.range, edit.new_text))
     assert text == after
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from lsprotocol.types import MessageType
-from msgspec import Struct, structs
+from msgspec import structs
 
 from review_lsp.commands import all_commands
 from review_lsp.commands.binding import Binding
@@ -12,61 +12,34 @@ from review_lsp.commands.declaration import declared_in
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, sentences
 from review_lsp.core.result import Result
-from review_lsp.lsp.calls import RequestContext
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.commands import editor
 from review_lsp.lsp.commands.drafts import DRAFTS
 from review_lsp.lsp.commands.readers import READERS
-from review_lsp.lsp.lanes import aside
-from review_lsp.lsp.protocol import explained, parse
+from review_lsp.lsp.context import RequestContext, read_argument
+from review_lsp.lsp.errors import explained, parse
+from review_lsp.lsp.executors import WAITS
+from review_lsp.lsp.messages import CommandResult
 from review_lsp.lsp.uris import uri_of
-from review_lsp.lsp.wire import Execute
 from review_lsp.lsp.workspace import Workspace
 
-PREFIX = "review-lsp."
+_UNTIL_LENSES = 0.1  # seconds: the editor asks for lenses right after a command
+
 COMMANDS = {command.verb: Binding(command, READERS) for command in (*all_commands(), *declared_in(editor))}
 
 
-class Anywhere(Struct):
-    uri: str | None = None
-
-
-class OnPath(Struct):
-    uri: str
-
-
-class CommandResult(Struct, omit_defaults=True):
-    message: str
-    notes: Sequence[str]
-    id: str | None = None
-    text: str | None = None
-    format: str | None = None
-    uri: str | None = None
-
-
-def names() -> list[str]:
-    return [PREFIX + verb for verb in COMMANDS]
-
-
-def execute(workspace: Workspace, params: Execute) -> object:
-    verb, arguments, client = params.command.removeprefix(PREFIX), params.arguments or [None], workspace.client
-    if verb not in COMMANDS or len(arguments) > 1:
-        problem = _("A command takes one object.") if verb in COMMANDS else _("There is no command {name}.")
-        raise BadInput(problem.format(name=params.command), hint=_("docs/protocol.md lists the commands."))
-    # Lua writes an empty object as a list, and null means left out.
-    argument = {} if arguments[0] in (None, []) else arguments[0]
-    if isinstance(argument, dict):
-        argument = {name: value for name, value in argument.items() if value is not None}
-    binding = COMMANDS[verb]
+async def execute(workspace: Workspace, verb: str, arguments: Sequence[object]) -> CommandResult | None:
+    if len(arguments) > 1:
+        raise BadInput(_("A command takes one object."), hint=_("docs/protocol.md lists the commands."))
+    binding, client = COMMANDS[verb], workspace.client
     command = binding.command
-    uri = parse(argument, OnPath).uri if command.needs_path else parse(argument, Anywhere).uri
-    if verb in DRAFTS and "text" not in argument:
+    uri, fields = read_argument(arguments[0] if arguments else None, needs_path=command.needs_path)
+    if verb in DRAFTS and "text" not in fields:
         binding = Binding(command._replace(handler=DRAFTS[verb]), READERS)
-    values = structs.asdict(parse(argument, binding.shape))
+    values = structs.asdict(parse(fields, binding.shape))
     context = RequestContext(*workspace.require(uri))
 
     def run() -> CommandResult | None:
-        context.worktree.surveyor.hold()
         try:
             result = binding.run(context, values)
         except Exception as failure:
@@ -83,8 +56,11 @@ def execute(workspace: Workspace, params: Execute) -> object:
         worktree = result.worktree and uri_of(result.worktree)
         return CommandResult(result.message, result.notes, result.id, result.text, result.format, worktree)
 
-    # In order in any case, so that a submit follows the comment that came just before it.
-    return context.worktree.commands.put((lambda: aside(run)) if command.waits else run)
+    context.worktree.postpone_background(_UNTIL_LENSES)
+    if not command.waits:
+        return await context.worktree.commands.run(run)
+    await context.worktree.commands.finish_queued()  # so that a submit follows the comment that came just before it
+    return await WAITS.run(run)
 
 
 def _report(client: Client, context: RequestContext, verb: str, result: Result) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from review_lsp.core.language import _
 from review_lsp.core.result import Result
 from review_lsp.core.secrets import masked_lines
-from review_lsp.lsp.calls import RequestContext
+from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.uris import uri_of
 from review_lsp.review.remarks import comments, drafts
 from review_lsp.review.remarks.anchoring import require_lines

@@ -5,9 +5,8 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, padded
 from review_lsp.core.result import Result
 from review_lsp.lsp import requests
-from review_lsp.lsp.calls import RequestContext
-from review_lsp.lsp.remarks import as_diff
-from review_lsp.lsp.shapes import summary
+from review_lsp.lsp.context import RequestContext
+from review_lsp.lsp.wording import as_diff
 from review_lsp.review.listing.wording import describe_left
 from review_lsp.review.remarks.comments import find_comment
 
@@ -22,17 +21,16 @@ def next_(
     stop = requests.next_(context, line=line, kind=kind, backward=backward)
     if stop is None:
         return Result(_("There is no more of that."))
-    if not stop["exists"]:
-        return diff.handler(RequestContext(context.worktree, stop["path"]))
-    context.client.show(stop["uri"], f"{stop['path']}:{stop['line']}", stop["line"] - 1)
-    return Result("", id=stop["id"])
+    if not stop.exists:
+        return diff.handler(RequestContext(context.worktree, stop.path))
+    context.client.show(stop.uri, f"{stop.path}:{stop.line}", stop.line - 1)
+    return Result("", id=stop.id)
 
 
 @command()
 def status(context: RequestContext) -> Result:
     """Say where the review stands."""
-    now = context.overview().status
-    return Result(summary(now) + ".", now.warnings)
+    return Result(context.snapshot.summary + ".", context.snapshot.status.warnings)
 
 
 @command()

@@ -1,13 +1,14 @@
 """How an editor points at code."""
 
+from lsprotocol.types import Range
+
 from review_lsp.commands.binding import Readers
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
-from review_lsp.lsp.calls import RequestContext
-from review_lsp.lsp.pages import Page
-from review_lsp.lsp.wire import Range
+from review_lsp.lsp.context import RequestContext
+from review_lsp.lsp.line_index import LineIndex
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.verdicts.selection import Selection, WholeFile
@@ -19,8 +20,8 @@ def read_selection(context: RequestContext, *, id: str = "", range: Range | None
         return Selection([id], file=context.file)
     if range is None:
         raise BadInput(_("No hunk is named."), hint=_("Give `id`, or `uri` and `range`."))
-    picture = context.picture()
-    if not (hunks := picture.hunks_at(picture.page.span(range))):
+    view = context.document
+    if not (hunks := view.hunks_at(view.index.span(range))):
         raise ReviewError(_("There is no unreviewed hunk here."), hint=_("Go to the next hunk."))
     return Selection([hunk.id for hunk in hunks], file=context.path)
 
@@ -44,14 +45,14 @@ def read_target(
         return Target(context.file, None, side)
     if side == "old" or seen is not None:
         data = side_text(context.review, path, side) if seen is None else seen.encode(errors="replace")
-        return Target(path, Page.of_file(data or b"", context.client.encoding).span(range), side, data)
-    picture = context.picture()
-    data = picture.data if picture.version is not None else side_text(context.review, path, side)
-    return Target(path, picture.page.span(range), side, data)
+        return Target(path, LineIndex.of_file(data or b"", context.client.encoding).span(range), side, data)
+    view = context.document
+    data = view.file.data if view.version is not None else side_text(context.review, path, side)
+    return Target(path, view.index.span(range), side, data)
 
 
 def _lines_of_hunk(context: RequestContext, key: str) -> Target:
-    change = context.picture().change
+    change = context.document.file.change
     hunk = next((hunk for hunk in change.hunks if hunk.id == key), None)
     if hunk is None:
         context.notes.append(_("The hunk has changed, so the comment is on the whole file."))

@@ -4,14 +4,15 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
+from lsprotocol.types import Position, Range, TextDocumentContentChangeEvent, TextDocumentContentChangePartial, TextEdit
+
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.text import BOM, Span, split_lines
-from review_lsp.lsp.wire import Change, Position, Range
 
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-class Page:
+class LineIndex:
     """A text as the editor lays it out. Lines end at LF alone: pygls would also split at a form feed."""
 
     def __init__(self, text: str, encoding: str, breaks: Sequence[int] = ()) -> None:
@@ -21,7 +22,7 @@ class Page:
         self._breaks = breaks
 
     @classmethod
-    def of_file(cls, data: bytes, encoding: str) -> "Page":
+    def of_file(cls, data: bytes, encoding: str) -> "LineIndex":
         return cls(data.removeprefix(BOM).decode(errors="replace"), encoding)
 
     @cached_property
@@ -36,7 +37,8 @@ class Page:
     def line(self, number: int) -> int:
         """The editor's line on which the file's line begins."""
         for broken in self._breaks:
-            number += broken < number
+            if broken < number:
+                number += 1
         return min(number, self._last)
 
     def rows(self, span: Span) -> tuple[int, int]:
@@ -51,31 +53,33 @@ class Page:
 
     def range(self, span: Span) -> Range:
         first, last = self.rows(span)
-        return Range(Position(first), Position(last, self._width(self._lines[last].removesuffix("\r"))))
+        return Range(Position(first, 0), Position(last, self._width(self._lines[last].removesuffix("\r"))))
 
     def span(self, selected: Range) -> Span:
         """The file's lines. They may lie past its end, which the use case refuses."""
         start, end = sorted((selected.start, selected.end), key=lambda at: (at.line, at.character))
-        first, last = start.line, end.line - (end.character == 0 and end.line > start.line)
+        first, last = start.line, end.line
+        if end.character == 0 and last > first:
+            last -= 1
         if last == self._last + 1 and self.text.endswith("\n"):
             first, last = min(first, self._last), self._last
         return Span(first - bisect_left(self._breaks, first), last - bisect_left(self._breaks, last) + 1)
 
-    def changed(self, change: Change) -> str:
-        if change.range is None:
+    def changed(self, change: TextDocumentContentChangeEvent) -> str:
+        if not isinstance(change, TextDocumentContentChangePartial):
             return change.text
         start, end = sorted(map(self._offset, (change.range.start, change.range.end)))
         return self.text[:start] + change.text + self.text[end:]
 
-    def edits_to(self, wanted: str) -> list[dict[str, object]]:
+    def edits_to(self, wanted: str) -> list[TextEdit]:
         """The fewest whole lines to replace."""
         lines, end = split_lines(wanted.encode()), len(self._lines) - 1
 
         def position(line: int) -> Position:
-            return Position(line) if line <= end else Position(end, self._width(self._lines[end]))
+            return Position(line, 0) if line <= end else Position(end, self._width(self._lines[end]))
 
         return [
-            {"range": Range(position(old.start), position(old.end)), "newText": b"".join(lines[slice(*new)]).decode()}
+            TextEdit(Range(position(old.start), position(old.end)), b"".join(lines[slice(*new)]).decode())
             for old, new in diff(self.text.encode(errors="replace"), wanted.encode())
         ]
 

@@ -1,4 +1,4 @@
-"""The live review that the server and the web page share."""
+"""The session that the server and the web page share."""
 
 import errno
 import queue
@@ -8,8 +8,7 @@ import pytest
 
 from review_lsp.git import notices
 from review_lsp.review.opening import open_review
-from review_lsp.review.session.live import Live
-from review_lsp.review.session.overview import shrink
+from review_lsp.review.session.session import Session
 from tests.repo import numbered
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Linux's ways of watching")
@@ -17,24 +16,25 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it compares Lin
 
 class Listener:
     def __init__(self, repo):
-        self.live = Live(open_review(str(repo.root)))
-        self.news = queue.SimpleQueue()
-        self.live.subscribe(self.news.put)
-        self.live.start()
-        self.news.get(timeout=30)
+        self.session = Session(lambda: open_review(str(repo.root)))
+        self.events = queue.SimpleQueue()
+        self.session.subscribe(self.events.put)
+        self.session.start_watching()
+        while not self.session.is_watching:
+            self.events.get(timeout=30)
 
     def paths(self):
-        return [change.path for change in self.live.overview().changes]
+        return [change.path for change in self.session.snapshot().changes]
 
     def hears_of(self, path):
-        """Waits for the news, and returns every path named up to then."""
+        """Waits for the event, and returns every path named up to then."""
         heard = set()
         while path not in heard:
-            heard |= self.news.get(timeout=30).paths
+            heard |= self.events.get(timeout=30).paths
         return heard
 
     def hears_of_everything(self):
-        while not self.news.get(timeout=30).everything:
+        while not self.events.get(timeout=30).everything:
             pass
 
 
@@ -44,10 +44,10 @@ def listen(repo, in_process):
     listeners = []
     yield lambda: listeners.append(Listener(repo)) or listeners[-1]
     for listener in listeners:
-        listener.live.close()
+        listener.session.close()
 
 
-def test_a_write_that_has_ended_is_in_the_next_overview(repo, listen):
+def test_a_write_that_has_ended_is_in_the_next_snapshot(repo, listen):
     listener = listen()
     assert listener.paths() == []
     repo.write("a.py", "changed\n")
@@ -61,7 +61,7 @@ def test_a_write_that_has_ended_is_in_the_next_overview(repo, listen):
     assert listener.paths() == ["old/deep/c.py", "old/deep/d.py", "src/b.py"]
 
 
-def test_ignored_files_make_no_news_until_they_are_no_longer_ignored(repo, listen):
+def test_ignored_files_make_no_event_until_they_are_no_longer_ignored(repo, listen):
     repo.write("build/deep/out.js", "1\n")
     listener = listen()
     repo.write("build/deep/out.js", "2\n")
@@ -90,36 +90,36 @@ def test_a_write_in_a_nested_repository_is_a_change_to_that_repository(repo, lis
     assert listener.hears_of("inner") == {"inner"}
 
 
-def test_a_large_overview_that_was_shrunk_still_sees_an_edit_of_the_same_size(repo, listen):
+def test_a_large_snapshot_that_was_packed_still_sees_an_edit_of_the_same_size(repo, listen):
     names = [f"many/{number}.py" for number in range(301)]
     repo.commit(dict.fromkeys(names, numbered(400)))
     for name in names:
         repo.write(name, numbered(400, l7="line X"))
     listener = listen()
-    shrink(listener.live.overview(), but=())
-    assert "data" not in vars(listener.live.overview().changes[0].old)
+    listener.session.snapshot().pack_texts(but=())
+    assert "data" not in vars(listener.session.snapshot().changes[0].old)
     repo.write(names[0], numbered(400, l7="line Y"))
     repo.write(names[1], numbered(400))
-    added = {change.path: change.hunks[0].added for change in listener.live.overview().changes if change.old}
+    added = {change.path: change.hunks[0].added for change in listener.session.snapshot().changes if change.old}
     assert (added[names[0]], names[1] in added, added[names[2]]) == (b"line Y\n", False, b"line X\n")
 
 
 def test_the_branch_and_the_scope_are_never_stale(repo, listen):
-    live = listen().live
+    session = listen().session
     repo.git("switch", "-qc", "topic")
-    assert live.review().head.branch == "topic"
+    assert session.review().head.branch == "topic"
     repo.run("scope", "staged")
-    assert str(live.review().scope) == "staged"
+    assert str(session.review().scope) == "staged"
 
 
-def test_another_process_writing_to_the_store_is_news(repo, listen):
+def test_another_process_writing_to_the_store_is_an_event(repo, listen):
     listener = listen()
-    assert listener.live.overview().threads == []
-    while not listener.news.empty():
-        listener.news.get()
+    assert listener.session.snapshot().threads == []
+    while not listener.events.empty():
+        listener.events.get()
     repo.comment("a.py:2", "Why?")
     listener.hears_of_everything()
-    assert [thread.comment.text for thread in listener.live.overview().threads] == ["Why?"]
+    assert [thread.comment.text for thread in listener.session.snapshot().threads] == ["Why?"]
 
 
 def test_the_review_stays_true_when_watches_run_out(repo, listen, monkeypatch):
@@ -140,5 +140,5 @@ def test_systems_that_watch_whole_trees_give_the_same_review(repo, listen, monke
     assert listener.paths() == []
     repo.write("new/c.py", "c\n")
     assert listener.paths() == ["new/c.py"]
-    while listener.news.empty() or "src/b.py" not in listener.news.get().paths:
+    while listener.events.empty() or "src/b.py" not in listener.events.get().paths:
         repo.sh("echo more >> src/b.py; sleep 0.1")  # watchfiles does not say when it has begun

@@ -1,0 +1,110 @@
+"""A worktree's open documents, by path. They change on the event loop only."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from review_lsp.core.changes.versions import Version
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.git.files import Files
+from review_lsp.git.repository import Repository
+from review_lsp.lsp.client import Client
+from review_lsp.lsp.documents import Document, DocumentState
+from review_lsp.lsp.messages import DocumentUri
+
+_CATCHING_UP = 1.0  # seconds for an editor to reload a file, or to say that the write was its own
+
+
+class OpenDocuments:
+    def __init__(self, client: Client, root: str, changed: Callable[[str, DocumentState | None], None]) -> None:
+        """`changed` is called when a path's document has changed, come or gone."""
+        self.states: dict[str, DocumentState] = {}  # replaced whole, so that any thread may read it
+        self._client = client
+        self._changed = changed
+        self._files = Files(Repository(os.path.realpath(root), "", ""))
+        self._by_uri: dict[str, dict[str, Document]] = {}  # by path first: a link can open one file twice
+        self._active: dict[str, Document] = {}
+
+    def path_of(self, file: str) -> str:
+        return self._files.repository.relative(file)
+
+    def open(self, path: str, uri: str, text: str, version: int | None) -> None:
+        document = Document(self._client, uri, partial(self._read, path), text, version)
+        self._by_uri.setdefault(path, {})[uri] = document
+        self.activate(path, uri)
+        if document.state.file.disk and document.state.is_unsaved:
+            asyncio.get_running_loop().call_later(_CATCHING_UP, self._warn_if_still_unlike_disk, path, document.state)
+
+    def close(self, path: str, uri: str) -> None:
+        del self._by_uri[path][uri]
+        if self._by_uri[path]:
+            self.activate(path, next(iter(self._by_uri[path])), editing=True)
+        else:
+            del self._by_uri[path], self._active[path]
+            self._files.forget([path])
+            self._take_state(path)
+
+    def activate(self, path: str, uri: str, *, editing: bool = False) -> None:
+        """Of a file's documents, the one used last stands for it. Only looking does not displace unsaved edits."""
+        document, active = self._by_uri[path][uri], self._active.get(path)
+        if editing or document.state.is_unsaved or not (active and active.state.is_unsaved):
+            self._active[path] = document
+            self._take_state(path)
+
+    def update(self, path: str, change: Callable[[Document], None]) -> None:
+        if path in self._active:
+            change(self._active[path])
+            self._take_state(path)
+
+    def refresh(self) -> None:
+        """Compare every document with the disk again."""
+        for path in self._active:
+            self.update(path, Document.refresh)
+
+    async def apply(self, path: str, before: bytes, after: bytes) -> None:
+        """Edit a buffer, and see to it that the edit reaches the disk."""
+        if path not in self._active:
+            raise ReviewError(_("{path} was closed just now.").format(path=path), hint=_("Look at it again."))
+        document = self._active[path]
+        had_unsaved_edits = document.state.is_unsaved
+        await document.apply(before, after)
+        self._take_state(path)
+        if had_unsaved_edits or path not in self.states or not self.states[path].is_unsaved:
+            return
+        if self._client.plugin.saves:
+            self._client.tell_plugin("save", DocumentUri(self.states[path].uri))
+        else:
+            self._client.warn(_("Save {path}: the agent sees only what is on disk.").format(path=path))
+
+    def _read(self, path: str) -> Version | None:
+        with suppress(ReviewError):  # the file's diagnostics report it
+            return self._files.read(path)
+        return None
+
+    def _take_state(self, path: str) -> None:
+        before, state = self.states.get(path), self._active[path].state if path in self._active else None
+        if state is before:
+            return
+        self.states = {each: document.state for each, document in self._active.items()}
+        self._changed(path, state)
+        if state and state.is_behind and not (before and before.is_behind and before.file.disk is state.file.disk):
+            if not state.is_unsaved:
+                self._client.tell_plugin("reload", DocumentUri(state.uri))
+            asyncio.get_running_loop().call_later(_CATCHING_UP, self._warn_if_still_behind, path, state.file.disk)
+
+    def _warn_if_still_unlike_disk(self, path: str, opened: DocumentState) -> None:
+        if self.states.get(path) is opened:
+            self._client.warn(_("{path} is not as on disk: the review shows the editor's text.").format(path=path))
+
+    def _warn_if_still_behind(self, path: str, disk: Version | None) -> None:
+        state = self.states.get(path)
+        if not (state and state.is_behind and state.file.disk is disk):
+            return
+        if state.is_unsaved:
+            message = _("{path} changed on disk under your unsaved edits, which hide that change from the review.")
+            self._client.warn(message.format(path=path))
+        elif disk and not self._client.has_plugin:
+            self._client.warn(_("{path} changed on disk: reload it to review that.").format(path=path))

@@ -1,0 +1,121 @@
+"""Keeps the whole review current in the background: unopened files' diagnostics, the status and its warnings."""
+
+import asyncio
+import sys
+import time
+from collections import defaultdict
+from contextlib import suppress
+from typing import NamedTuple
+
+from lsprotocol.types import Diagnostic
+
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.language import _
+from review_lsp.lsp import diagnostics, shapes
+from review_lsp.lsp.executors import READS, in_background
+from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.messages import Status
+from review_lsp.lsp.publisher import DiagnosticsPublisher
+from review_lsp.lsp.worktree import Worktree
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.session.session import ChangeEvent
+from review_lsp.review.session.snapshots import ReviewSnapshot
+
+_AFTER_EVENT, _LONGEST_WAIT = 0.02, 3.0  # seconds
+FILES_WITH_FINDINGS = 200  # unopened ones that get diagnostics, worst first: each costs Neovim a hidden buffer
+
+
+class _Refreshed(NamedTuple):
+    snapshot: ReviewSnapshot
+    status: Status
+    diagnostics: dict[str, list[Diagnostic]]
+
+
+class BackgroundRefresh:
+    def __init__(self, worktree: Worktree) -> None:
+        self.publisher = DiagnosticsPublisher(worktree)
+        self._worktree, self._client = worktree, worktree.client
+        self._wanted = asyncio.Event()
+        self._written: set[str] = set()  # since the last refresh began
+        self._has_started_watch = self._has_taken_drafts = False
+        worktree.listeners.append(self._schedule)
+        self.task = in_background(self._run())
+
+    def _schedule(self, event: ChangeEvent) -> None:
+        self._written |= event.paths
+        self._worktree.postpone_background(_AFTER_EVENT)
+        self._wanted.set()
+
+    async def _run(self) -> None:
+        worktree = self._worktree
+        while True:
+            await self._wanted.wait()
+            latest = time.monotonic() + _LONGEST_WAIT
+            while (pause := min(worktree.quiet_at, latest) - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            self._wanted.clear()
+            self._written.clear()
+            try:
+                await self._refresh()
+            except Exception as error:
+                self._client.tell_plugin("statusChanged", shapes.failed_status(worktree, worktree.report_once(error)))
+
+    async def _refresh(self) -> None:
+        worktree = self._worktree
+        if not self._has_started_watch:
+            await READS.run(worktree.session.start_watching)
+            self._has_started_watch = True
+            if not worktree.session.is_watching:
+                self._wanted.clear()  # the watch sends an event when it has begun, or has failed to
+            return
+        if not self._has_taken_drafts and worktree.session.is_watching:
+            self._has_taken_drafts = True
+            in_background(worktree.take_waiting_drafts())
+        snapshot, status, found = await READS.run(self._read)
+        self.publisher.publish_unopened(found, but=self._written)
+        self.publisher.schedule(ChangeEvent(everything=True))  # the listing may have found code that moved
+        for warning in status.warnings:
+            if warning not in worktree.reported and not self._client.has_plugin:
+                self._client.warn(warning)
+        worktree.reported = set(status.warnings)
+        self._client.tell_plugin("statusChanged", status)
+        if not self._wanted.is_set():
+            await READS.run(self._release_memory, snapshot)
+
+    def _read(self) -> _Refreshed:
+        """On an executor."""
+        from review_lsp.review.batches.states import recover
+
+        worktree = self._worktree
+        review = worktree.session.review()
+        worktree.use_language_of(review)
+        recover(review)  # the batches of a process that was killed
+        snapshot = worktree.session.snapshot(synced=False)
+        if worktree.jobs.went_stale(review) and not self._client.has_plugin:
+            self._client.say(_("The files have changed, so the last verification is stale."))
+        return _Refreshed(snapshot, shapes.status(worktree, snapshot), self._diagnostics(snapshot))
+
+    def _diagnostics(self, snapshot: ReviewSnapshot) -> dict[str, list[Diagnostic]]:
+        threads: dict[str, list[Thread]] = defaultdict(list)
+        findings: dict[str, list[Finding]] = defaultdict(list)
+        for thread in () if self._client.plugin.threads else snapshot.threads:
+            if thread.path:
+                threads[thread.path].append(thread)
+        for finding in snapshot.findings:
+            is_wanted = snapshot.mode or finding.claim.source != "rule"
+            if is_wanted and (finding.path in findings or len(findings) < FILES_WITH_FINDINGS):
+                findings[finding.path].append(finding)
+        review, found = snapshot.review, {}
+        for path, version in review.sides.current({*threads, *findings}).items():
+            index = LineIndex.of_file(text_of(version), self._client.encoding)
+            found[path] = diagnostics.of_unopened(review, index, threads[path], findings[path])
+        return found
+
+    def _release_memory(self, snapshot: ReviewSnapshot) -> None:
+        snapshot.pack_texts(but=self._worktree.documents.states)
+        if sys.platform == "linux":
+            import ctypes
+
+            with suppress(AttributeError):  # glibc keeps what was freed unless it is asked; other libraries do not
+                ctypes.CDLL(None).malloc_trim(0)

@@ -1,0 +1,82 @@
+"""Comments, findings, changes and the status as plain text."""
+
+from collections.abc import Sequence
+
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.language import _, listed
+from review_lsp.core.remarks.comments import PERSON
+from review_lsp.lsp.messages import Status
+from review_lsp.review.listing.wording import describe_hunk
+from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.findings import Finding
+from review_lsp.review.state.review import Review
+from review_lsp.review.views import comment_view, file_view
+
+_EXCERPT = 8  # lines
+
+
+def finding_label(finding: Finding) -> str:
+    claim = finding.claim
+    marks = [_(claim.severity), f"{_(claim.source)} {claim.rule}"]
+    if finding.state in ("ambiguous", "outdated"):
+        marks.append(_(finding.state))
+    return listed(marks)
+
+
+def thread_label(thread: Thread) -> str:
+    comment = thread.comment
+    marks = [_(comment.status)]
+    if comment.status == "addressed" and comment.code_changed is False:
+        marks.append(_("but its code did not change"))
+    if thread.state in ("ambiguous", "outdated"):
+        marks.append(_(thread.state))
+    if thread.side == "old" and thread.span is not None:
+        marks.append(_("on removed lines"))
+    return listed(marks)
+
+
+def thread_body(review: Review, thread: Thread) -> str:
+    comment = thread.comment
+    first = comment.text if comment.author == PERSON else f"{_(comment.author)}: {comment.text}"
+    lines = [first, *(f"↳ {_(reply.author)}: {reply.text}" for reply in comment.replies)]
+    if thread.state in ("ambiguous", "outdated") or thread.side == "old":
+        lines += [f"> {line}" for line in comment_view(review, thread).excerpt[:_EXCERPT]]
+    return "\n".join(lines)
+
+
+def as_diff(changes: Sequence[FileChange], only: str | None = None, *, reveal: bool = False) -> str:
+    """For reading, not for `git apply`: secrets are masked. `only` is a hunk's id."""
+    lines = []
+    for change in changes:
+        lines += [f"--- {change.old_path}", f"+++ {change.path}"]
+        for hunk, view in zip(change.hunks, file_view(change, reveal=reveal).hunks, strict=True):
+            if only in (None, hunk.id):
+                place = f"-{view.old_start},{view.old_lines} +{view.new_start},{view.new_lines}"
+                lines.append(f"@@ {place} @@ {describe_hunk(change, hunk)}")
+                lines += [*(f"-{line}" for line in view.removed), *(f"+{line}" for line in view.added)]
+    return "\n".join([*lines, ""])
+
+
+def status_line(status: Status) -> str:
+    """It holds no text of the repository's, so an editor can show it without escaping."""
+    if status.error:
+        return _("The review cannot be read")
+    parts = []
+    if status.mode:
+        parts.append(_("{count} unreviewed").format(count=status.hunks) if status.hunks else _("all reviewed"))
+    counts = (
+        (_("{count} queued"), status.queued + status.rejections),
+        (_("{count} addressed"), status.addressed),
+        (_("{count} outdated"), status.outdated),
+        (_("new findings: {count}"), status.new_findings if status.mode else 0),
+        (_("warnings: {count}"), len(status.warnings)),
+    )
+    parts += [words.format(count=count) for words, count in counts if count]
+    if verified := status.verification:
+        outcome = _("verified") if verified.passed else _("verification failed")
+        parts.append(_("verification stale") if verified.stale else outcome)
+    if "verify" in status.running:
+        parts.append(_("verifying…"))
+    if any(job != "verify" for job in status.running):
+        parts.append(_("agent working…"))
+    return " · ".join(parts)

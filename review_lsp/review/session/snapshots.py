@@ -1,0 +1,138 @@
+"""The whole review at one moment."""
+
+from collections import Counter
+from collections.abc import Collection, Container
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from msgspec import Struct
+
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.language import language
+from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.remarks.comments import Thread, list_comments
+from review_lsp.review.remarks.findings import Finding, list_findings
+from review_lsp.review.state.review import Review
+from review_lsp.review.status import Status, review_mode, status, summarize
+
+MOST_UPDATED = 50  # files: past this, listing them all is as quick
+_MOST_UNPACKED = 300  # files
+
+
+class FileEntry(Struct, frozen=True):
+    """A row in the list of files."""
+
+    path: str
+    old_path: str | None  # only after a rename
+    status: str  # empty if the file has not changed, and is listed for its comments or findings
+    line: int  # of the first unreviewed hunk
+    hunks: int  # unreviewed
+    accepted: int
+    added: int
+    removed: int
+    comments: int
+    findings: int
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewSnapshot:
+    review: Review
+    changes: list[FileChange]
+    threads: list[Thread]
+    findings: list[Finding]
+    mode: bool  # whether review mode is on
+    language: str = field(default_factory=language)
+
+    @cached_property
+    def status(self) -> Status:
+        return status(self.review, self.changes, self.threads, self.findings)
+
+    @cached_property
+    def summary(self) -> str:
+        return summarize(self.status)
+
+    @cached_property
+    def files(self) -> list[FileEntry]:
+        """By path: the files that have hunks, whether accepted or not, or comments or findings."""
+        review = self.review
+        accepted = count_accepted(review, [path for path in review.baselines.accepted_paths() if review.covers(path)])
+        comments = Counter(thread.path for thread in self.threads if thread.path)
+        findings = Counter(finding.path for finding in self.findings)
+        changes = {change.path: change for change in self.changes}
+        fully_accepted = accepted.keys() - changes.keys() - {change.old_path for change in self.changes}
+        for path, pair in review.baselines.pairs(fully_accepted).items():
+            changes[path] = FileChange(path, path, pair.base, pair.current, ())
+
+        def entry(path: str) -> FileEntry:
+            change = changes.get(path) or FileChange(path, path, None, None, ())
+            return FileEntry(
+                path=path,
+                old_path=change.old_path if change.old_path != path else None,
+                status=change.status if path in changes else "",
+                line=change.hunks[0].new.start + 1 if change.hunks else 1,
+                hunks=len(change.hunks),
+                accepted=accepted.get(change.old_path, 0),
+                added=sum(hunk.new.end - hunk.new.start for hunk in change.hunks),
+                removed=sum(hunk.old.end - hunk.old.start for hunk in change.hunks),
+                comments=comments[path],
+                findings=findings[path],
+            )
+
+        return [entry(path) for path in sorted({*changes, *comments, *findings})]
+
+    @cached_property
+    def related(self) -> dict[str, frozenset[str]]:
+        """For each file whose code has moved, the files that it has moved between."""
+        groups = [{change.path, change.old_path} for change in self.changes]
+        groups += [{finding.path, finding.origin or finding.path} for finding in self.findings]
+        for thread in self.threads:
+            if thread.path and (anchor := thread.comment.anchor):
+                groups.append({thread.path, anchor.path, *(candidate.path for candidate in thread.candidates)})
+        related: dict[str, frozenset[str]] = {}
+        for group in groups:
+            if len(group) > 1:
+                related.update({path: related.get(path, frozenset()) | group for path in group})
+        return related
+
+    def pack_texts(self, but: Container[str]) -> None:
+        """In a large change, the files' texts are most of the process's memory, and are seldom read again."""
+        if len(self.changes) <= _MOST_UNPACKED:
+            return
+        for change in self.changes:
+            for version in (change.old, change.new):
+                if version and change.path not in but:
+                    version.pack()
+
+
+def count_accepted(review: Review, paths: Collection[str]) -> dict[str, int]:
+    """The number of accepted hunks, for each of `paths` that has some."""
+    return {
+        path: len(diff(text_of(base), text_of(baseline), join=1)) or 1
+        for path, (base, baseline, _now) in review.baselines.pairs(paths).items()
+        if base != baseline
+    }
+
+
+def next_snapshot(review: Review, earlier: ReviewSnapshot | None, written: Collection[str]) -> ReviewSnapshot:
+    """`earlier` is a snapshot of the same review, since which only the paths `written` have changed."""
+    if earlier and not written:
+        return earlier
+    changes = _updated_changes(earlier, written) if earlier else list_changes(review)
+    return ReviewSnapshot(review, changes, list_comments(review), list_findings(review, changes), review_mode(review))
+
+
+def _updated_changes(earlier: ReviewSnapshot, written: Collection[str]) -> list[FileChange]:
+    changes = {change.path: change for change in earlier.changes}
+    for path in written:
+        change = file_change(earlier.review, path)
+        if not (_is_plain_edit(change) and _is_plain_edit(changes.get(path, change))):
+            return list_changes(earlier.review)
+        changes[path] = change
+    return [change for _path, change in sorted(changes.items()) if change.hunks]
+
+
+def _is_plain_edit(change: FileChange) -> bool:
+    """A file that comes or goes may be half of a rename, or a folder. The settings concern every file."""
+    return change.status == "modified" and change.new is not None and not change.path.startswith(".review-lsp/")
