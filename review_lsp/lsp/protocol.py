@@ -21,7 +21,7 @@ from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.lsp.errors import malformed, refusal
 
-_REFUSE = "$/review-lsp/refuse"
+REFUSE = "$/review-lsp/refuse"  # stands in for the method of a request that must get an error
 
 # pygls's own handlers keep a second copy of each document, with lines split wrongly, and answer nothing after
 # `shutdown`. Without them, the server's features are called directly.
@@ -51,7 +51,7 @@ class GuardedProtocol(LanguageServerProtocol):
                 raise
             failure = refusal(malformed("; ".join(transform_error(error.__cause__ or error))))
             if "method" in data:
-                return JsonRPCRequestMessage(data["id"], _REFUSE, self.VERSION, failure)
+                return JsonRPCRequestMessage(data["id"], REFUSE, self.VERSION, failure)
             return types.ResponseErrorMessage(data["id"], failure.to_response_error())
 
     def handle_message(self, message: Any) -> None:
@@ -62,9 +62,9 @@ class GuardedProtocol(LanguageServerProtocol):
         if failure is None:
             super().handle_message(message)
         elif hasattr(message, "id"):
-            super().handle_message(JsonRPCRequestMessage(message.id, _REFUSE, self.VERSION, failure))
+            super().handle_message(JsonRPCRequestMessage(message.id, REFUSE, self.VERSION, failure))
 
-    @lsp_method(_REFUSE)
+    @lsp_method(REFUSE)
     def refuse(self, failure: JsonRpcException) -> None:
         raise failure
 
@@ -89,22 +89,18 @@ def create_converter() -> Converter:
     for message in (JsonRPCRequestMessage, JsonRPCNotification):
         converter.register_structure_hook(message, lambda data, kind: kind(**{"params": None, **data}))
     converter.register_structure_hook(JsonRPCResponseMessage, lambda data, kind: kind(**{"result": None, **data}))
-    for ours in (JsonRPCResponseMessage, JsonRPCNotification, types.ExecuteCommandResponse):
-        converter.register_unstructure_hook(ours, msgspec.to_builtins)
-    converter.register_unstructure_hook(types.CodeLensResponse, _unstructure_lenses)
+    converter.register_unstructure_hook(msgspec.Struct, msgspec.to_builtins)
+    converter.register_unstructure_hook(types.CodeLens, _unstructure_lens)
     return converter
 
 
-def _unstructure_lenses(response: Any) -> dict[str, object]:
+def _unstructure_lens(lens: Any) -> dict[str, object]:
     """Hundreds are sent after each keystroke, and the general converter takes several times as long."""
-    lenses = []
-    for lens in response.result:
-        start, command = lens.range.start, lens.command
-        position = {"line": start.line, "character": start.character}
-        lenses.append(
-            {
-                "range": {"start": position, "end": position},
-                "command": {"title": command.title, "command": command.command, "arguments": command.arguments},
-            }
-        )
-    return {"jsonrpc": response.jsonrpc, "id": response.id, "result": lenses}
+    start, end, command = lens.range.start, lens.range.end, lens.command
+    return {
+        "range": {
+            "start": {"line": start.line, "character": start.character},
+            "end": {"line": end.line, "character": end.character},
+        },
+        "command": {"title": command.title, "command": command.command, "arguments": command.arguments},
+    }

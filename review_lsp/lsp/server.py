@@ -23,7 +23,7 @@ from review_lsp.lsp.client import Client
 from review_lsp.lsp.errors import refusing_failures
 from review_lsp.lsp.hover import hover
 from review_lsp.lsp.lenses import lenses
-from review_lsp.lsp.protocol import GuardedProtocol, QuietWriter, create_converter
+from review_lsp.lsp.protocol import REFUSE, GuardedProtocol, QuietWriter, create_converter
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.state.settings import configured_language
 
@@ -46,7 +46,7 @@ class ReviewServer(LanguageServer):
             use_language(self.reviews.language)
         if method == types.CANCEL_REQUEST:
             return  # work on an executor cannot be stopped, so its real outcome is the only true answer
-        if method in (None, types.INITIALIZE, types.EXIT):
+        if method in (None, REFUSE, types.INITIALIZE, types.EXIT):
             self.protocol.dispatch(message)
         elif not self.is_initialized:
             self.protocol.dispatch(message, JsonRpcServerNotInitialized())

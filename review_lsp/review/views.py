@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import identity
 from review_lsp.core.language import _
-from review_lsp.core.remarks.comments import Reply
+from review_lsp.core.remarks.comments import Reply, Status
+from review_lsp.core.remarks.findings import Severity
 from review_lsp.core.secrets import is_secret_file, mask
 from review_lsp.core.secrets.masks import mask_for
 from review_lsp.core.text import Span
@@ -62,7 +63,7 @@ class CommentView(Struct):
     author: str
     text: str
     anchor: str
-    status: str
+    status: Status
     code_changed: bool | None
     replies: Sequence[Reply]
     excerpt: list[str]  # the lines as the author saw them
@@ -75,7 +76,7 @@ class FindingView(Struct):
     id: str
     source: str
     rule: str
-    severity: str
+    severity: Severity
     path: str
     line: int
     end_line: int

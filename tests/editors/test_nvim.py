@@ -569,7 +569,7 @@ def test_a_dead_server_is_no_clean_review_and_the_next_verb_revives_it(change, n
     editor.command("lua vim.lsp.get_clients()[1].rpc.terminate()")
     editor.sees("quit with exit code")
     editor.press("Enter")
-    editor.sees("Review: failed", without=["▌"])
+    editor.sees("The review cannot be read", without=["▌"])
     editor.command("Review status")
     editor.sees("▌", "] 3 unreviewed")
 

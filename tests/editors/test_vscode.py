@@ -239,7 +239,7 @@ def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
     window.is_on_line(5)
     assert [(each["line"], each["anchor"]) for each in feature.comments()] == [(5, "exact")]
     window.chord("Shift+a")
-    window.shows(window.status, "feature: All reviewed")
+    window.shows(window.status, "feature: all reviewed")
 
     window.command("Review: Open Preview")
     window.shows(window.picker, "Set the Preview URL")
@@ -250,7 +250,7 @@ def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
     row = window.find(".part.sidebar .monaco-list-row", "0/1")
     row.hover()
     row.get_by_role("button", name="Accept File").click()
-    window.shows(window.status, "shop: All reviewed")
+    window.shows(window.status, "shop: all reviewed")
     window.chord("u")
     window.shows(window.status, "shop: 1 unreviewed")
     shop.git("checkout", "cart.txt")

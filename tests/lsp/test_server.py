@@ -1,8 +1,11 @@
 """Workspaces, bad input, and the documented protocol."""
 
+import json
+import subprocess
+
 from tests.lsp import reference
 from tests.lsp.editor import PLUGIN, lines, refusal, until
-from tests.repo import Repo, numbered
+from tests.repo import COMMAND, Repo, numbered
 
 
 async def test_malformed_commands_are_refused_in_a_sentence_and_the_server_goes_on(editor, repo):
@@ -28,6 +31,39 @@ async def test_malformed_commands_are_refused_in_a_sentence_and_the_server_goes_
     ]:
         assert words in await refusal(editor.click({"command": f"review-lsp.{verb}", "arguments": arguments}))
     assert (await editor.hunk_lines("a.py"), repo.comments()) == ([3, 12], [])
+
+
+def test_every_request_is_answered_whenever_and_however_it_comes(changed):
+    hover = "textDocument/hover", {"textDocument": {"uri": "untitled:1"}, "position": {"line": 0, "character": 0}}
+    conversation = [
+        (*hover, -32002),  # too early
+        ("initialize", {"capabilities": 3}, -32602),
+        ("initialize", {"capabilities": {}, "processId": None}, None),
+        ("textDocument/hover", {"position": "here"}, -32602),
+        ("textDocument/codeLens", None, -32602),
+        ("review-lsp/text", {"uri": 3}, -32602),
+        ("review-lsp/nonsense", {}, -32601),
+        (*hover, None),
+        ("shutdown", None, None),
+        (*hover, -32600),  # too late
+    ]
+    with subprocess.Popen(
+        [*COMMAND, "server"], env=changed.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as server:
+
+        def send(**message):
+            body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+            server.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            server.stdin.flush()
+
+        for number, (method, params, code) in enumerate(conversation):
+            send(id=number, method=method, params=params)
+            length, *_other_headers = iter(server.stdout.readline, b"\r\n")
+            answer = json.loads(server.stdout.read(int(length.split()[1])))
+            assert (answer["id"], answer.get("error", {}).get("code")) == (number, code)
+            assert ("result" in answer) == (code is None)
+        send(method="exit")
+        assert server.wait(30) == 0
 
 
 async def test_outside_a_repository_it_is_silent(repo, start, tmp_path):

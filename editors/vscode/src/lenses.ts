@@ -3,7 +3,7 @@
 import { CodeLens, EventEmitter, languages, window, type Disposable, type TextDocument, type Uri } from "vscode";
 import { fileOf, SCHEME, versionOf } from "./documents";
 import { lines, newLines } from "./places";
-import type { Subject } from "./protocol";
+import type { Subject } from "./subject";
 import type { Server } from "./server";
 
 const REMINDERS = [600, 1200, 2400, 4800]; // ms apart; they end, since an editor with lenses off never asks

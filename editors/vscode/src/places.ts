@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { l10n, Range, window, type TextEditor, type Uri } from "vscode";
 import { fileOf, version, versionOf } from "./documents";
-import type { Hunk, Status, Subject } from "./protocol";
+import type { Hunk, Status } from "./protocol";
+import type { Subject } from "./subject";
 
 /** From 1-based lines, both included. */
 export function lines(first: number, last = first): Range {

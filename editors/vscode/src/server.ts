@@ -17,7 +17,8 @@ import {
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
 import { ask, explainMissingServer, tell, warn } from "./messages";
-import type { Notifications, Requests, Result, Subject } from "./protocol";
+import type { CommandResult, Notifications, Requests } from "./protocol";
+import type { Subject } from "./subject";
 import { serverSettings, setting } from "./settings";
 import { withoutLinks } from "./untrusted";
 
@@ -42,6 +43,7 @@ export class Server {
   private readonly notifications: { [M in keyof Notifications]: EventEmitter<Notifications[M]> } = {
     statusChanged: new EventEmitter(),
     fileChanged: new EventEmitter(),
+    reload: new EventEmitter(),
     save: new EventEmitter(),
     output: new EventEmitter(),
   };
@@ -54,9 +56,9 @@ export class Server {
     return (await this.connection()).sendRequest(`review-lsp/${method}`, params);
   }
 
-  async execute(verb: string, args: Subject): Promise<Result | null> {
+  async execute(verb: string, args: Subject): Promise<CommandResult | null> {
     const params = { command: PREFIX + verb, arguments: [args] };
-    return (await this.connection()).sendRequest<Result | null>(ExecuteCommandRequest.method, params);
+    return (await this.connection()).sendRequest<CommandResult | null>(ExecuteCommandRequest.method, params);
   }
 
   async lenses(uri: string): Promise<CodeLens[]> {

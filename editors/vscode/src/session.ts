@@ -6,7 +6,8 @@ import { Documents, version } from "./documents";
 import { tell, warn, whisper } from "./messages";
 import { showOutput } from "./output";
 import { codeEditor, lines, newSide } from "./places";
-import type { Result, Subject } from "./protocol";
+import type { CommandResult } from "./protocol";
+import type { Subject } from "./subject";
 import { Reviews } from "./reviews";
 import { Server } from "./server";
 import { setting } from "./settings";
@@ -30,7 +31,7 @@ export class Session {
   }
 
   /** Runs a command of the server and shows what it says. */
-  async run(verb: string, args: Subject): Promise<Result | null> {
+  async run(verb: string, args: Subject): Promise<CommandResult | null> {
     this.reviews.follow(args.uri ? Uri.parse(args.uri) : undefined); // so that Undo takes this back
     const result = await this.server.execute(verb, args);
     if (!result) return null;

@@ -41,21 +41,5 @@ export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
 }
 
 function words(review: Status): string {
-  if (review.error) return l10n.t("The review cannot be read");
-  const queued = review.queued + review.rejections;
-  const parts = [
-    !review.mode
-      ? l10n.t("Review off")
-      : review.hunks
-        ? l10n.t("{0} unreviewed", review.hunks)
-        : l10n.t("All reviewed"),
-    queued && l10n.t("{0} queued", queued),
-    review.addressed && l10n.t("{0} addressed", review.addressed),
-    review.outdated && l10n.t("{0} outdated", review.outdated),
-    review.new_findings === 1
-      ? l10n.t("1 new finding")
-      : review.new_findings && l10n.t("{0} new findings", review.new_findings),
-    review.running.length && (review.running.includes("submit") ? l10n.t("agent running") : l10n.t("checking")),
-  ];
-  return parts.filter(Boolean).join(" · ");
+  return [review.mode ? "" : l10n.t("Review off"), review.short].filter(Boolean).join(" · ");
 }

@@ -5,7 +5,8 @@ import { CommentMode, CommentThreadCollapsibleState, l10n, Range, Uri } from "vs
 import { fileOf, version, versionOf, wholeReview } from "./documents";
 import { isFresh } from "./marks";
 import { isInRepository, lines, newSide } from "./places";
-import type { Comment, Status, Subject } from "./protocol";
+import type { Comment, Status } from "./protocol";
+import type { Subject } from "./subject";
 import type { Reviews } from "./reviews";
 import type { Server } from "./server";
 import { markdown } from "./untrusted";

@@ -17,7 +17,8 @@ end
 
 ---@return string
 function M.statusline()
-  return require("review-lsp.views.statusline").text(M.status())
+  local status = M.status()
+  return status and status.short or ""
 end
 
 return M

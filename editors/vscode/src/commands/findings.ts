@@ -1,6 +1,7 @@
 import { l10n, ProcessExecution, Task, TaskRevealKind, tasks, TaskScope, Uri, window, workspace } from "vscode";
 import { codeEditor, subjectHere } from "../places";
-import type { Finding, Subject } from "../protocol";
+import type { Finding } from "../protocol";
+import type { Subject } from "../subject";
 import type { Command, Session } from "../session";
 import { setting } from "../settings";
 import { firstLine } from "../untrusted";

@@ -2,7 +2,7 @@
 
 import { commands, Uri, type Disposable } from "vscode";
 import { describe, warn } from "../messages";
-import type { Subject } from "../protocol";
+import type { Subject } from "../subject";
 import type { Command, Session } from "../session";
 import { batches } from "./batches";
 import { comments } from "./comments";

@@ -3,7 +3,8 @@
 import { l10n, Uri, window, type QuickPickItem } from "vscode";
 import { fileOf, versionOf } from "../documents";
 import { codeEditor, subjectAt } from "../places";
-import type { Comment, Subject } from "../protocol";
+import type { Comment } from "../protocol";
+import type { Subject } from "../subject";
 import type { Session } from "../session";
 import { firstLine, withoutIcons } from "../untrusted";
 import { placeOf } from "../views/rows";

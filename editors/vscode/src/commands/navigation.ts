@@ -1,12 +1,12 @@
 import { commands, l10n, window } from "vscode";
 import { whisper } from "../messages";
 import { activeFile, codeEditor, newLines, subjectHere } from "../places";
-import type { Kind } from "../protocol";
+import type { RequestParameters } from "../protocol";
 import type { Command, Session } from "../session";
 
 export async function step(
   session: Session,
-  kind: Kind,
+  kind: Required<RequestParameters["next"]>["kind"],
   how: { backward?: boolean; inclusive?: boolean },
 ): Promise<void> {
   const file = activeFile();

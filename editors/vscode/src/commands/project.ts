@@ -2,7 +2,8 @@
 
 import { commands, l10n, window } from "vscode";
 import { activeFile } from "../places";
-import type { Status, Subject } from "../protocol";
+import type { Status } from "../protocol";
+import type { Subject } from "../subject";
 import type { Command, Session } from "../session";
 import { withoutIcons } from "../untrusted";
 import { enter } from "./navigation";

@@ -2,7 +2,8 @@
 
 import { commands, env, l10n, QuickPickItemKind, Uri, window, workspace, type QuickPickItem } from "vscode";
 import { confirm, tell } from "../messages";
-import type { Requests, Subject } from "../protocol";
+import type { Requests } from "../protocol";
+import type { Subject } from "../subject";
 import { nameOf } from "../reviews";
 import type { Session } from "../session";
 import { setting } from "../settings";

@@ -1,6 +1,6 @@
 import { l10n, window } from "vscode";
 import { isInFile, subjectHere } from "../places";
-import type { Subject } from "../protocol";
+import type { Subject } from "../subject";
 import { nameOf } from "../reviews";
 import type { Command, Session } from "../session";
 import { setting } from "../settings";

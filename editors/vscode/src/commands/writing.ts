@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { commands, window, workspace } from "vscode";
 import { subjectAt } from "../places";
-import type { Subject } from "../protocol";
+import type { Subject } from "../subject";
 import type { Session } from "../session";
 import type { Message } from "../threads";
 

@@ -2,7 +2,8 @@
 
 import { posix } from "node:path";
 import { env, l10n, Uri, type MarkdownString } from "vscode";
-import type { Batch, Comment, Entry, Finding, Rejection, Subject } from "../protocol";
+import type { Batch, Comment, Entry, Finding, Rejection } from "../protocol";
+import type { Subject } from "../subject";
 import { firstLine, markdown } from "../untrusted";
 
 export interface Row {
