@@ -104,12 +104,13 @@ export interface Comment {
   author: string;
   text: string;
   anchor: string;
-  status: string;
+  status: "addressed" | "queued" | "resolved" | "sent";
   code_changed: boolean | null;
   replies: Reply[];
   excerpt: string[];
   candidates: PlaceView[];
   created: number;
+  author_name: string;
   uri: string | null;
   exists: boolean;
   shown_line: number | null;
@@ -121,6 +122,7 @@ export interface Reply {
   author: string;
   text: string;
   created: number;
+  author_name: string;
 }
 
 export interface PlaceView {
@@ -133,7 +135,7 @@ export interface Finding {
   id: string;
   source: string;
   rule: string;
-  severity: string;
+  severity: "critical" | "high" | "info" | "low" | "medium";
   path: string;
   line: number;
   end_line: number;
@@ -351,9 +353,13 @@ export interface Commands {
   undo: {
     uri?: string;
     skip?: boolean;
+    dry_run?: boolean;
+    entry?: number;
   };
   redo: {
     uri?: string;
+    dry_run?: boolean;
+    entry?: number;
   };
   comment: {
     uri?: string;
