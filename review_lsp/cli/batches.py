@@ -20,7 +20,7 @@ from review_lsp.core.language import _, padded
 from review_lsp.review.batches import pulling, timeline
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.batches.timeline import BatchView, Receipt
-from review_lsp.review.views import FileView
+from review_lsp.review.views.hunks import FileView
 
 INCOMPLETE = 3
 

@@ -20,20 +20,29 @@ from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.opening import set_scope
-from review_lsp.review.views import diff_view, file_views
+from review_lsp.review.views.groups import group_views, whole_group_view
+from review_lsp.review.views.hunks import file_views
+from review_lsp.review.views.listing import diff_view
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="Show accepted hunks too.")
 @click.option("--since-batch", is_flag=True, help="Show the last agent turn alone.")
+@click.option("--no-groups", is_flag=True, help="Show every hunk in full, rather than each mechanical change once.")
 @reveal_option
 @scope_option
 @json_option
 def diff(
-    paths: tuple[str, ...], everything: bool, since_batch: bool, reveal: bool, scope: str | None, as_json: bool
+    paths: tuple[str, ...],
+    everything: bool,
+    since_batch: bool,
+    no_groups: bool,
+    reveal: bool,
+    scope: str | None,
+    as_json: bool,
 ) -> None:
-    """Show the unreviewed hunks, with comments and findings under their lines."""
+    """Show what is unreviewed: groups of mechanical changes, then the other hunks, with comments and findings."""
     review = latest_review(scope)
     chosen = worktree_paths(review, paths)
     if since_batch:
@@ -46,7 +55,7 @@ def diff(
     if as_json:
         print_json(diff_view(review, changes, chosen, reveal=reveal))
     else:
-        from review_lsp.cli.rendering import diff_lines
+        from review_lsp.cli.diff_output import DiffOutput
         from review_lsp.review.remarks.comments import list_comments
         from review_lsp.review.remarks.findings import list_findings
 
@@ -55,7 +64,8 @@ def diff(
         left = [count for change in changes if (count := sum(not hunk.accepted for hunk in change.hunks))]
         scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
-        click.echo("\n".join([one_line(heading), *diff_lines(review, changes, threads, findings, chosen, reveal)]))
+        output = DiffOutput(review, [] if no_groups else group_views(review, changes, reveal=reveal), chosen, reveal)
+        click.echo("\n".join([one_line(heading), *output.lines(changes, [*threads, *findings])]))
     mark_seen(review, current_actor(), changes)  # only now: a reader that closed the pipe has not seen it all
 
 
@@ -108,6 +118,29 @@ def status(
             _("Rejections to send: {rejections} · Findings: {findings}").format(**structs.asdict(summary)),
             *summary.warnings,
         )
+
+
+@click.command()
+@click.argument("key", metavar="[ID]", required=False)
+@reveal_option
+@scope_option
+@json_option
+def groups(key: str | None, reveal: bool, scope: str | None, as_json: bool) -> None:
+    """List the groups of mechanical changes, or show every place of one."""
+    from review_lsp.cli.group_output import group_lines, group_title
+
+    review = latest_review(scope)
+    changes = list_changes(review)
+    views = (
+        [whole_group_view(review, changes, key, reveal=reveal)] if key else group_views(review, changes, reveal=reveal)
+    )
+    if as_json:
+        print_json({"groups": views})
+    elif key:
+        click.echo("\n".join(group_lines(views[0], all_kept=True)))
+    else:
+        click.echo("\n".join(map(group_title, views)) or _("No groups."))
+    mark_listed(review, current_actor(), changes)
 
 
 @click.command("scope")

@@ -25,7 +25,7 @@ from review_lsp.core.text import BOM
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import comment_view
+from review_lsp.review.views.remarks import comment_view
 
 IMPORT_LIMIT = 64 * 2**20
 

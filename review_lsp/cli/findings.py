@@ -8,7 +8,7 @@ from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.language import _, ngettext
 from review_lsp.review.remarks import findings
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 
 @click.group(cls=DeclaredGroup)

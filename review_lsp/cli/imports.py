@@ -15,7 +15,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.sarif import SIZE_LIMIT
 from review_lsp.review.remarks.imports import Imported, Log, import_logs
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 
 @click.command("import")

@@ -18,7 +18,7 @@ USAGE, REFUSED = 2, 3
 # The commands that the terminal presents in its own way, by module. The function has the command's name, or that and
 # `_command`. All others come from their declarations. A module is imported only when its command runs.
 MODULES = {
-    "cli.changes": ("status", "diff", "scope", "reviews"),
+    "cli.changes": ("status", "diff", "groups", "scope", "reviews"),
     "cli.log": ("log",),
     "cli.comments": ("comment",),
     "cli.findings": ("finding",),
@@ -40,7 +40,7 @@ BRIEF = ("cli.changes", "cli.log", "cli.comments", "cli.findings")
 SECTIONS = {
     "Every day": ("status", "diff", "accept", "reject", "comment", "submit", "approve", "undo", "redo", "web"),
     "Findings": ("finding", "check", "explain", "verify", "import", "runs", "criteria", "init"),
-    "The review": ("scope", "batch", "log", "reviews", "export", "preview", "merge"),
+    "The review": ("scope", "groups", "batch", "log", "reviews", "export", "preview", "merge"),
     "Set-up": ("setup", "demo", "doctor", "completion", "purge", "server", "mcp"),
 }
 

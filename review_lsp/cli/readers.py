@@ -15,28 +15,41 @@ from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
+from review_lsp.review.verdicts.parts import Lines
 from review_lsp.review.verdicts.selection import Selection
+
+Old = Annotated[bool, Option("--old", "The lines are removed ones, counted in the baseline.")]
 
 
 def read_selection(
     context: Context,
     *,
-    targets: Annotated[Sequence[str], Argument("ID|PATH...")],
+    targets: Annotated[Sequence[str], Argument("ID|PATH[:LINE[-END]]...")],
+    old: Old = False,
     unseen: Annotated[bool, Option("--unseen", "In files and folders, take what you have not seen too.")] = False,
 ) -> Selection:
-    """An ID names a hunk. A PATH stands for what you have seen of that file or folder."""
+    """An ID names a hunk or a group. A PATH stands for what you have seen of that file or folder, and PATH:LINE-END
+    for the changes on exactly those lines."""
     if "" in targets:  # an unset shell variable must not mean the whole folder
         raise BadInput(_("An id or a path is empty."), hint=_("Write . for this folder."))
-    ids = [target for target in targets if re.fullmatch("[0-9a-f]{12}", target) and not os.path.lexists(target)]
-    paths = [worktree_path(context.review, target) for target in targets if target not in ids]
-    return Selection(ids, paths, unseen=unseen)
+    ids, paths, lines = [], [], []
+    for target in targets:
+        if re.fullmatch("[0-9a-f]{12}", target) and not os.path.lexists(target):
+            ids.append(target)
+            continue
+        path, span, side, _seen = read_target(context, place=target, old=old)
+        if span:
+            lines.append(Lines(path or "", span, side))
+        else:
+            paths.append(path or "")
+    return Selection(ids, paths, unseen=unseen, lines=lines)
 
 
 def read_target(
     context: Context,
     *,
     place: Annotated[str, Argument("PATH[:LINE[-END]]")],
-    old: Annotated[bool, Option("--old", "The lines are removed ones, counted in the baseline.")] = False,
+    old: Old = False,
 ) -> Target:
     """The worktree's root as PATH stands for the whole review."""
     found = None if os.path.lexists(place) else re.fullmatch(r"(.+):(\d{1,18})(?:-(\d{1,18}))?", place, re.DOTALL)

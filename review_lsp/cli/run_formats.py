@@ -16,7 +16,8 @@ from review_lsp.core.paths import encode_path
 from review_lsp.review.checks.runs import Run
 from review_lsp.review.checks.views import describe_findings, describe_run, describe_task, remarks, run_view
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.views import finding_view, line_numbers, place_of
+from review_lsp.review.views.hunks import line_numbers
+from review_lsp.review.views.remarks import finding_view, place_of
 
 format_option = click.option(
     "--format",

@@ -12,7 +12,7 @@ from review_lsp.review.checks.runs import WORDS, Run, Work
 from review_lsp.review.checks.views import describe_findings, describe_run, describe_task, describe_usage, remarks
 from review_lsp.review.listing.wording import describe_scope
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.views import finding_view, place_of
+from review_lsp.review.views.remarks import finding_view, place_of
 
 _COLOURS = {"done": "green", "failed": "red", "cancelled": "yellow"}
 

@@ -8,6 +8,7 @@ from review_lsp.core.language import _, ngettext
 from review_lsp.core.result import Created, Result
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Target
+from review_lsp.review.remarks.groups import comment_on_group
 
 CommentId = NewType("CommentId", str)
 Id = Annotated[CommentId, Argument("ID")]
@@ -19,6 +20,13 @@ Text = Annotated[str, Argument("TEXT")]
 def comment(context: Context, *, target: Target, text: Text) -> Created:
     """Comment on lines, on a file or on the whole review. Gives the comment's id."""
     key = comments.add_comment(context.review, context.actor, target, text)
+    return Created(_("Your comment is queued."), id=key)
+
+
+@command("comment group", scoped=True)
+def comment_group(context: Context, *, id: Annotated[str, Argument("GROUP")], text: Text) -> Created:
+    """Comment on a group of mechanical changes as a whole. Gives the comment's id."""
+    key = comment_on_group(context.review, context.actor, id, text)
     return Created(_("Your comment is queued."), id=key)
 
 

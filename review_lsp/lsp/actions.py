@@ -12,7 +12,7 @@ from review_lsp.lsp.uris import join_uri
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 # Editors show a light bulb for the first kind, so what applies to every line is of the second.
 HERE, ANYWHERE = "quickfix", "source.review"

@@ -14,7 +14,7 @@ from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 _SEVERITIES = {"critical": Severity.Error, "high": Severity.Error, "medium": Severity.Warning}
 

@@ -11,7 +11,7 @@ from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.wording import finding_label, thread_body, thread_label
 from review_lsp.review.listing.masking import hunk_lines
 from review_lsp.review.listing.wording import describe_hunk
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 _MOST_REMOVED = 200  # lines
 

@@ -9,7 +9,8 @@ from msgspec import Struct
 from review_lsp.review import status
 from review_lsp.review.batches.timeline import BatchView
 from review_lsp.review.session.snapshots import FileEntry
-from review_lsp.review.views import CommentView, FindingView, HunkView
+from review_lsp.review.views.hunks import HunkView
+from review_lsp.review.views.remarks import CommentView, FindingView
 
 OutputKind = Literal["text", "thought", "start", "tool", "notice", "end"]
 

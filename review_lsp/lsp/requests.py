@@ -29,7 +29,8 @@ from review_lsp.review.remarks.findings import list_dismissed
 from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.status import count_queued, list_rejections
-from review_lsp.review.views import DiffView, diff_view, finding_view
+from review_lsp.review.views.listing import DiffView, diff_view
+from review_lsp.review.views.remarks import finding_view
 
 Kind = Literal["hunk", "comment", "finding"]
 Handler = TypeVar("Handler", bound=Callable[..., Any])

@@ -16,7 +16,8 @@ from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import Status
-from review_lsp.review.views import comment_view, file_view, finding_view, line_numbers
+from review_lsp.review.views.hunks import file_view, line_numbers
+from review_lsp.review.views.remarks import comment_view, finding_view
 
 Lines = tuple[int, int]  # the first and the last, from 1
 

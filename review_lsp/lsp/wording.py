@@ -10,7 +10,8 @@ from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import comment_view, file_view
+from review_lsp.review.views.hunks import file_view
+from review_lsp.review.views.remarks import comment_view
 
 _EXCERPT = 8  # lines
 

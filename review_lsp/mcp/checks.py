@@ -11,7 +11,7 @@ from pydantic import Field
 
 from review_lsp.mcp.answers import as_json
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 
 class CheckTools:

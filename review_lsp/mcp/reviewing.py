@@ -15,7 +15,8 @@ from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.remarks import comments, findings
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import comment_view, diff_view
+from review_lsp.review.views.listing import diff_view
+from review_lsp.review.views.remarks import comment_view
 
 
 class NewFinding(BaseModel):

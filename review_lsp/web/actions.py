@@ -10,12 +10,15 @@ from review_lsp.commands import all_commands
 from review_lsp.commands.binding import Binding, Readers
 from review_lsp.commands.context import Context, Job
 from review_lsp.core.changes.versions import text_of
+from review_lsp.core.errors import BadInput
+from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
 from review_lsp.core.text import Span
 from review_lsp.review.listing.seen import mark_seen
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
+from review_lsp.review.verdicts.parts import Lines
 from review_lsp.review.verdicts.selection import Selection, WholeFile
 from review_lsp.web.requests import PageRequest
 
@@ -48,8 +51,16 @@ class PageContext(Context):
         self.site.switch_to(review)
 
 
-def read_selection(context: PageContext, *, hunk: str) -> Selection:
-    return Selection([hunk], file=context.path)
+def read_selection(
+    context: PageContext, *, hunk: str = "", drawn: str = "", side: Side = "new", line: int = 0, end_line: int = 0
+) -> Selection:
+    """`hunk` may be a group's id. Without it, the verdict is on lines."""
+    if hunk:
+        return Selection([hunk], file=context.path or None)
+    path, span, side, text = read_target(context, drawn=drawn, side=side, line=line, end_line=end_line)
+    if not (path and span):
+        raise BadInput(_("No hunk is named."), hint=_("Reload the page."))
+    return Selection(lines=[Lines(path, span, side, text)])
 
 
 def read_whole_file(context: PageContext, *, path: str) -> Selection:

@@ -9,7 +9,7 @@ from review_lsp.review.batches import evidence
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import find_finding, list_dismissed
 from review_lsp.review.remarks.triage import comment_text
-from review_lsp.review.views import file_view
+from review_lsp.review.views.hunks import file_view
 from review_lsp.web.actions import Subject
 from review_lsp.web.requests import PageRequest
 

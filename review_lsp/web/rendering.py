@@ -16,7 +16,7 @@ from review_lsp.review.checks import views as checks
 from review_lsp.review.checks.runs import WORDS
 from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_scope
 from review_lsp.review.remarks.comments import Thread
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 from review_lsp.web.colours import colour, paint
 
 _ACCEPTED = re.compile(r"(?:^|,) *([a-z]+)[\w-]*(?: *; *q=(\d(?:\.\d*)?))?")

@@ -18,7 +18,7 @@ from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.actors import identify
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import CommentView, comment_view
+from review_lsp.review.views.remarks import CommentView, comment_view
 from review_lsp.web.rendering import TEMPLATES
 from review_lsp.web.site import Site
 

@@ -11,7 +11,7 @@ from review_lsp.review.remarks import comments, drafts
 from review_lsp.review.remarks.anchoring import require_lines
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.remarks.drafts import Draft
-from review_lsp.review.views import line_numbers
+from review_lsp.review.views.hunks import line_numbers
 
 _QUOTED = 20  # lines of code
 

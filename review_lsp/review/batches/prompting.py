@@ -16,7 +16,7 @@ from review_lsp.review.remarks.anchoring import excerpt, masked_words
 from review_lsp.review.remarks.comments import Thread, list_comments, place_comments
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
-from review_lsp.review.views import line_numbers
+from review_lsp.review.views.hunks import line_numbers
 from review_lsp.store import comments, rejections
 from review_lsp.store.rejections import Rejection
 

@@ -14,7 +14,7 @@ from review_lsp.review.batches import states
 from review_lsp.review.opening import open_review
 from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import CommentView, comment_view
+from review_lsp.review.views.remarks import CommentView, comment_view
 from review_lsp.store import batches, comments, editors, rejections
 
 if TYPE_CHECKING:

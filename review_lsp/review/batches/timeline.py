@@ -10,7 +10,7 @@ from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.review.batches import evidence, states
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import FileView, file_views
+from review_lsp.review.views.hunks import FileView, file_views
 from review_lsp.store import batches, journal
 
 # The values of `state`, `route` and `outcome`; show them through `_`.

@@ -242,7 +242,7 @@ class _Check:
 
 def chosen_changes(review: Review, hunks: Sequence[str], paths: Sequence[str]) -> list[FileChange]:
     if hunks:
-        picked = pick(review, Selection(ids=hunks))
+        picked, _notes = pick(review, Selection(ids=hunks), "reject")  # so that the new side is the file
         return [structs.replace(one.change, hunks=tuple(one.named)) for one in picked]
     return [change for change in list_changes(review, paths) if change.hunks]
 

@@ -14,7 +14,7 @@ from review_lsp.review.checks.runs import WORDS, Matched, Reported, Run, Task, r
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.remarks.findings import Finding, list_findings
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import finding_view
+from review_lsp.review.views.remarks import finding_view
 
 _VERDICTS = {"correct": N_("The model finds what it saw correct."), "incorrect": N_("The model finds defects.")}
 _DROPPED = {

@@ -9,7 +9,7 @@ from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.remarks.findings import list_findings
 from review_lsp.review.state.review import Review
-from review_lsp.review.views import CommentView, FindingView, comment_view, finding_view, place_of
+from review_lsp.review.views.remarks import CommentView, FindingView, comment_view, finding_view, place_of
 from review_lsp.store import rejections
 
 

@@ -1,6 +1,6 @@
 """The one record of what the person has seen, which all front ends share."""
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 
 from msgspec import structs
 
@@ -38,34 +38,55 @@ def mark_hunks_seen(review: Review, actor: Actor, changes: Sequence[FileChange],
 
 def last_seen(review: Review, changes: Sequence[FileChange], named: Collection[str] = ()) -> dict[str, SeenFile]:
     """By path. A `named` file that was never seen counts as it was listed or, failing that, as it is now."""
-    paths = {path for change in changes for path in (change.path, change.old_path)}
-    records = seen.load(review.store, review.id, "listed", named) | seen.load(review.store, review.id, "seen", paths)
-    rejected = rejections.by_path(review.store, review.id)
-    files = {}
-    for change in changes:
-        record = records.get(change.path) or records.get(change.old_path)
-        if record is None:
-            is_named = change.path in named or change.old_path in named
-            files[change.path] = SeenFile.of(change, change.hunks) if is_named else SeenFile()
-            continue
-        stamp, file = record
-        # What was rejected after the look, and is there again, was written anew.
-        gone = {key for key, entry in rejected.get(change.path, {}).items() if entry > stamp.rejection}
-        if gone:
-            file = structs.replace(file, hunks=tuple(hunk for hunk in file.hunks if hunk.id not in gone))
-        elif stamp.text == _text_name(review, change):  # verdicts may have cut the same text into other hunks
-            file = SeenFile.of(change, change.hunks)
-        files[change.path] = file
-    return files
+    by_name = [change for change in changes if change.path in named or change.old_path in named]
+    as_now = {change.path: SeenFile.of(change, change.hunks) for change in by_name}
+    nothing = {change.path: SeenFile() for change in changes}
+    return nothing | as_now | _recorded(review, "listed", by_name) | _recorded(review, "seen", changes)
 
 
 def unseen_hunks(review: Review, changes: Sequence[FileChange]) -> dict[str, list[Hunk]]:
     """By path."""
-    files, unseen = last_seen(review, changes), {}
+    return _others(changes, last_seen(review, changes))
+
+
+def unlisted_hunks(review: Review, changes: Sequence[FileChange]) -> dict[str, list[Hunk]]:
+    """By path, the hunks that came after these files were last seen or listed. None if they never were."""
+    records = _recorded(review, "seen", changes), _recorded(review, "listed", changes)
+    return _others(changes, *records) if any(records) else {change.path: [] for change in changes}
+
+
+def has_changed_since_shown(review: Review, change: FileChange) -> bool:
+    """Whether line numbers that the person read may be those of another text."""
+    stamp = seen.stamps(review.store, review.id, "seen", [change.path]).get(change.path)
+    return stamp is not None and stamp.text.rpartition(" ")[2] not in (
+        "",
+        _text_name(review, change).rpartition(" ")[2],
+    )
+
+
+def _others(changes: Sequence[FileChange], *records: Mapping[str, SeenFile]) -> dict[str, list[Hunk]]:
+    others = {}
     for change in changes:
-        known = {hunk.id for hunk in files[change.path].hunks}
-        unseen[change.path] = [hunk for hunk in change.hunks if hunk.id not in known]
-    return unseen
+        known = {hunk.id for files in records if change.path in files for hunk in files[change.path].hunks}
+        others[change.path] = [hunk for hunk in change.hunks if hunk.id not in known]
+    return others
+
+
+def _recorded(review: Review, how: How, changes: Sequence[FileChange]) -> dict[str, SeenFile]:
+    records = seen.load(review.store, review.id, how, {path for change in changes for path in change.names})
+    rejected = rejections.by_path(review.store, review.id) if records else {}
+    files = {}
+    for change in changes:
+        if record := records.get(change.path) or records.get(change.old_path):
+            stamp, file = record
+            # What was rejected after the look, and is there again, was written anew.
+            gone = {key for key, entry in rejected.get(change.path, {}).items() if entry > stamp.rejection}
+            if gone:
+                file = structs.replace(file, hunks=tuple(hunk for hunk in file.hunks if hunk.id not in gone))
+            elif stamp.text == _text_name(review, change):  # verdicts may have cut the same text into other hunks
+                file = SeenFile.of(change, change.hunks)
+            files[change.path] = file
+    return files
 
 
 def _mark(review: Review, actor: Actor, how: How, changes: Sequence[FileChange]) -> None:
@@ -94,4 +115,4 @@ def _stamps(review: Review, changes: Sequence[FileChange]) -> dict[str, Stamp]:
 
 def _text_name(review: Review, change: FileChange) -> str:
     text = f"{change.new.mode} {change.new.key}" if change.new else "absent"
-    return f"{review.scope} {review.sides.base.commit} {change.old_path} {text}"
+    return f"{review.scope} {review.sides.base.commit} {text}"

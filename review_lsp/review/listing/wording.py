@@ -58,3 +58,9 @@ def describe_left(hunks: int, files: int) -> str:
         hunks=ngettext("{count} unreviewed hunk", "{count} unreviewed hunks", hunks).format(count=hunks),
         files=ngettext("{count} file", "{count} files", files).format(count=files),
     )
+
+
+def describe_move(name: str, side: str, path: str, line: int) -> str:
+    """Stands for the lines of a definition that moved. `path` and `line` are its other end."""
+    words = _("`{name}` moved to {path}:{line}") if side == "old" else _("`{name}` moved here from {path}:{line}")
+    return words.format(name=name, path=path, line=line)

@@ -35,7 +35,7 @@ Decided = list[tuple[FileChange, list[Hunk]]]
 def accept(review: Review, actor: Actor, selection: Selection) -> Result:
     actor.require_person()
     with exclusively(review):
-        picked = pick(review, selection)
+        picked, notes = pick(review, selection, "accept")
         for one in picked:
             if any(hunk.kind in ("folder", "conflict") for hunk in (one.change.hunks if one.covered else one.named)):
                 raise undecidable(one.change)
@@ -46,7 +46,7 @@ def accept(review: Review, actor: Actor, selection: Selection) -> Result:
         entry = _accept(review, actor, "accept", summary, decided)
         if review.sides.base.held:  # others are building on our commits: someone who never approves would lag for ever
             move_base(review, actor, entry)
-    return Result(spoken(summary), unseen_note(unseen))
+    return Result(spoken(summary), (*notes, *unseen_note(unseen)))
 
 
 class ApprovalPlan(Struct, frozen=True):

@@ -76,7 +76,7 @@ def _committed_note(review: Review, entry: int, decided: Decided) -> list[str]:
 
 
 def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, ...]]:
-    picked = pick(review, selection)
+    picked, notes = pick(review, selection, "reject")
     threads = Commented(list_comments(review) if selection.paths else ())
     decided, unseen, commented = [], 0, 0
     for change, named, covered in picked:
@@ -94,8 +94,8 @@ def _decide(review: Review, selection: Selection) -> tuple[Decided, tuple[str, .
     ).format(count=commented)
     if not decided:
         raise ReviewError(skipped, hint=_("Reject a commented hunk by itself.")) if commented else nothing_seen(unseen)
-    notes = unseen_note(unseen)
-    return decided, (*notes, skipped) if commented else notes
+    notes += unseen_note(unseen)
+    return decided, (*notes, skipped) if commented else tuple(notes)
 
 
 def _require_rejectable(change: FileChange, hunks: set[Hunk]) -> None:

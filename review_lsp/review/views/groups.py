@@ -1,0 +1,100 @@
+"""Groups of mechanical changes."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from review_lsp.core.changes.diff import Edit
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.groups import Group, Grouping, Place, title
+from review_lsp.core.secrets import mask
+from review_lsp.core.text import split_lines
+from review_lsp.review.listing.groups import list_groups, require_group, with_all_kept
+from review_lsp.review.state.review import Review
+from review_lsp.review.views.hunks import HunkView, PlaceView, hunk_views, line_numbers
+
+
+class GroupPlaceView(PlaceView):
+    source: PlaceView  # in a baseline; for code that moved, where it came from
+    moved: str | None  # the name of the definition or file that moved
+    hunks: list[HunkView]  # the edit; for code that moved, only what differs between its two ends
+
+
+class GroupView(Struct):
+    id: str
+    kind: str
+    title: str
+    places: int
+    paths: list[str]
+    shown: list[GroupPlaceView]  # one example and all that moved or, on request, every place
+    kept: list[PlaceView]  # where the old form still stands
+    hunks: list[str]  # the ids of those that hold nothing but groups, this one among them
+
+
+def group_views(review: Review, changes: Sequence[FileChange], *, reveal: bool = False) -> list[GroupView]:
+    """None in a listing that holds accepted hunks too."""
+    if any(hunk.accepted for change in changes for hunk in change.hunks):
+        return []
+    grouping = list_groups(review, changes)
+    return [_group_view(review, changes, grouping, group, _examples(group), reveal) for group in grouping.groups]
+
+
+def whole_group_view(review: Review, changes: Sequence[FileChange], key: str, *, reveal: bool = False) -> GroupView:
+    """With every place."""
+    grouping = list_groups(review, changes, [key])
+    group = require_group(grouping, key)
+    return _group_view(review, changes, grouping, group, group.places, reveal)
+
+
+def _examples(group: Group) -> list[Place]:
+    example = group.example
+    return [place for place in group.places if place.move or place is example]
+
+
+def _group_view(
+    review: Review,
+    changes: Sequence[FileChange],
+    grouping: Grouping,
+    group: Group,
+    shown: Sequence[Place],
+    reveal: bool,
+) -> GroupView:
+    by_path = {change.path: change for change in changes}
+    group = with_all_kept(review, changes, group)
+    return GroupView(
+        group.id,
+        group.kind,
+        title(group) if reveal else mask(title(group)),
+        len(group.places),
+        group.paths,
+        [_place_view(by_path, place, reveal) for place in shown],
+        [PlaceView(path, line + 1, line + 1) for path, line in group.kept],
+        [hunk for hunk, groups in grouping.explained.items() if group.id in groups],
+    )
+
+
+def _place_view(changes: Mapping[str, FileChange], place: Place, reveal: bool) -> GroupPlaceView:
+    source, target = changes[place.source], changes[place.path]
+    if place.move:
+        moved, edits = place.move.name, place.move.differs
+    elif place.renamed_from:
+        moved, edits = place.renamed_from, ()
+    else:
+        moved, edits = None, (Edit(place.old, place.new),)
+    hunks: tuple[Hunk, ...] = ()
+    if edits:
+        old, new = split_lines(text_of(source.old)), split_lines(text_of(target.new))
+        hunks = tuple(
+            Hunk("", "text", gone, came, b"".join(old[slice(*gone)]), b"".join(new[slice(*came)]))
+            for gone, came in edits
+        )
+    return GroupPlaceView(
+        place.path,
+        *line_numbers(place.new),
+        PlaceView(place.renamed_from or place.source, *line_numbers(place.old)),
+        moved,
+        hunk_views(FileChange(target.path, source.old_path, source.old, target.new, hunks), reveal=reveal)
+        if hunks
+        else [],
+    )

@@ -1,0 +1,111 @@
+"""Files and their hunks."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from review_lsp.core.changes.headers import hunk_headers
+from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.versions import identity
+from review_lsp.core.changes.words import Mark, changed_words
+from review_lsp.core.secrets import mask
+from review_lsp.core.secrets.masks import mask_for
+from review_lsp.core.text import Span
+from review_lsp.review.listing.masking import hunk_lines, paths_to_mask
+from review_lsp.review.state.review import Review
+
+
+class ChangedView(Struct, gc=False):
+    """Changed words. Where `start` equals `end`, something changed that is not shown, such as a line end."""
+
+    side: str
+    line: int
+    start: int  # characters, from zero
+    end: int
+
+
+class HunkView(Struct, gc=False):
+    id: str
+    kind: str
+    old_start: int  # as in git: an empty side names the line before it
+    old_lines: int
+    new_start: int
+    new_lines: int
+    removed: list[str]
+    added: list[str]
+    accepted: bool
+    header: str  # the function or class that holds it
+    changed: list[ChangedView]
+
+
+class FileView(Struct):
+    path: str
+    old_path: str | None  # only after a rename
+    status: str
+    hunks: list[HunkView]
+
+
+class PlaceView(Struct):
+    path: str
+    line: int
+    end_line: int
+
+
+def line_numbers(span: Span) -> tuple[int, int]:
+    return span.start + 1, max(span.end, span.start + 1)
+
+
+def hunk_views(change: FileChange, *, reveal: bool = False) -> list[HunkView]:
+    lines = [hunk_lines(change, hunk, reveal=reveal) for hunk in change.hunks]
+    return list(map(_hunk_view, change.hunks, lines, hunk_headers(change), changed_words(change, lines)))
+
+
+def _hunk_view(hunk: Hunk, lines: tuple[list[str], list[str]], header: str, marks: list[Mark]) -> HunkView:
+    removed, added = lines
+    (old_start, old_end), (new_start, new_end) = hunk.old, hunk.new
+    return HunkView(
+        hunk.id,
+        hunk.kind,
+        old_start + (old_end > old_start),
+        old_end - old_start,
+        new_start + (new_end > new_start),
+        new_end - new_start,
+        removed,
+        added,
+        hunk.accepted,
+        header if header.replace(".", "_").isidentifier() else mask(header),
+        [ChangedView(mark.side, mark.line + 1, mark.start, mark.end) for mark in marks],
+    )
+
+
+def file_views(changes: Sequence[FileChange], *, reveal: bool = False) -> list[FileView]:
+    masked = set() if reveal else paths_to_mask(changes)
+    return [
+        FileView(
+            change.path,
+            change.old_path if change.old_path != change.path else None,
+            change.status,
+            hunk_views(change, reveal=change.path not in masked),
+        )
+        for change in changes
+    ]
+
+
+def file_view(change: FileChange, *, reveal: bool = False) -> FileView:
+    return file_views([change], reveal=reveal)[0]
+
+
+def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: bool = False) -> list[FileView]:
+    """Like `file_views`, and quicker for a whole listing."""
+    if reveal:
+        return file_views(changes, reveal=True)  # revealed secrets stay out of the cache
+    masking = mask_for(b"")  # differs when the key of the fingerprints does
+    inputs = {
+        number: (change.names, change.status, identity(change.old), identity(change.new), change.hunks, masking)
+        for number, change in enumerate(changes)
+    }
+
+    def compute(numbers: list[int]) -> dict[int, FileView]:
+        return dict(zip(numbers, file_views([changes[number] for number in numbers]), strict=True))
+
+    return list(review.cache.get_batch("file views", inputs, FileView, compute).values())

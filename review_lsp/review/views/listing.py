@@ -1,0 +1,25 @@
+"""A whole listing."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.review.state.review import Review
+from review_lsp.review.views.groups import GroupView, group_views
+from review_lsp.review.views.hunks import FileView, cached_file_views
+
+
+class DiffView(Struct):
+    scope: str
+    paths: Sequence[str]
+    base: str
+    groups: list[GroupView]
+    files: list[FileView]
+
+
+def diff_view(
+    review: Review, changes: Sequence[FileChange], paths: Sequence[str] = (), *, reveal: bool = False
+) -> DiffView:
+    files, groups = cached_file_views(review, changes, reveal=reveal), group_views(review, changes, reveal=reveal)
+    return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, groups, files)

@@ -1,0 +1,105 @@
+"""Groups and lines, from the terminal."""
+
+import json
+
+import pytest
+
+FUNCTION = """\
+def send(path, size):
+    header = make_header(path)
+    body = read_body(path, size)
+    check_limits(header, body)
+    log_transfer(path, size)
+    return header + body
+"""
+
+
+def caller(name, number):
+    return f"def view{number}():\n    first = {number}\n    second = first + 1\n    return {name}(second)\n"
+
+
+@pytest.fixture
+def renamed(repo, person):
+    """`render` became `draw` in four files, and stays in a fifth."""
+    repo.commit({f"v{number}.py": caller("render", number) for number in range(5)})
+    for number in range(4):
+        repo.write(f"v{number}.py", caller("draw", number))
+    (group,) = json.loads(person("diff", "--json"))["groups"]
+    return group
+
+
+def test_a_rename_is_shown_once_with_the_place_that_kept_the_old_name(renamed, person):
+    assert renamed["title"] == "`render` → `draw`, 4 places in 4 files; 1 place keeps the old name"
+    shown = person("diff")
+    assert shown.count("return draw") == 1 and "v4.py:4" in shown
+    assert person("diff", "--no-groups").count("return draw") == 4
+    assert person("groups", renamed["id"]).count("return draw") == 4
+
+
+def test_accepting_a_group_leaves_the_other_edit_on_its_line(renamed, repo, person):
+    repo.write("v0.py", caller("draw", 0).replace("(second)", "(first)"))
+    person("diff")
+    person("accept", renamed["id"])
+    assert person.lines() == ["-    return draw(second)", "+    return draw(first)"]
+    person("undo")
+    assert len(person.hunks()) == 4
+
+
+def test_rejecting_a_group_is_one_action_that_keeps_other_edits(renamed, repo, person):
+    repo.write("v0.py", caller("draw", 0) + "extra = 1\n")
+    person("diff")
+    person("reject", renamed["id"])
+    assert person.lines() == ["+extra = 1"]
+    person("undo")
+    assert repo.read("v3.py") == caller("draw", 3)
+
+
+def test_a_group_leaves_out_a_commented_place_and_one_that_landed_since(renamed, repo, person):
+    person("comment", "add", "v1.py:4", "Not here.")
+    repo.write("v4.py", caller("draw", 4))
+    said = person("accept", renamed["id"])
+    assert "1 place that changed after you looked" in said and "1 place that has a comment" in said
+    assert list(repo.files()) == ["v1.py", "v4.py"]
+
+
+def test_a_comment_on_a_group_names_the_group(renamed, person):
+    person("comment", "group", renamed["id"], "Keep the old name.")
+    (text,) = person.comments()
+    assert text.startswith("Keep the old name.") and "`render` → `draw`" in text
+
+
+def test_moved_code_shows_only_what_differs(repo, person):
+    stays = caller("other", 1) + "\n\n" + caller("other", 2)
+    repo.commit({"a.py": f"{stays}\n\n{FUNCTION}", "b.py": caller("third", 3)})
+    repo.write("a.py", stays)
+    repo.write("b.py", caller("third", 3) + "\n\n" + FUNCTION.replace("header + body", "body"))
+    shown = person("diff")
+    assert "`send` moved from a.py to b.py, 1 line differs" in shown
+    assert "+    return body" in shown and "check_limits" not in shown
+    person("accept", repo.json("groups")["groups"][0]["id"])
+    assert person.lines() == ["-    return header + body", "+    return body"]
+
+
+def test_changed_words_and_the_header_are_in_the_json(renamed, person):
+    (hunk,) = person.hunks("v0.py")
+    assert hunk["header"] == "view0"
+    assert hunk["changed"] == [
+        {"side": "old", "line": 4, "start": 11, "end": 17},
+        {"side": "new", "line": 4, "start": 11, "end": 15},
+    ]
+
+
+def test_rejecting_lines_of_a_new_file_keeps_the_rest(repo, person):
+    repo.commit()
+    repo.write("new.py", "one\ntwo\nthree\nfour\n")
+    person("accept", "new.py:1")
+    person("reject", "new.py:3-4")
+    assert (repo.read("new.py"), person.lines()) == ("one\ntwo\n", ["+two"])
+
+
+def test_lines_are_refused_once_the_file_has_changed(repo, person):
+    repo.commit()
+    repo.write("new.py", "one\ntwo\n")
+    person("diff")
+    repo.write("new.py", "unseen\none\ntwo\n")
+    assert "changed since you looked" in person("accept", "new.py:1", code=3)
