@@ -53,7 +53,9 @@ def _attributes(marks: dict[bytes, bytes], settings: Mapping[str, str]) -> Attri
 def read_blobs(repository: Repository, entries: Collection[TreeEntry]) -> Iterator[Version | None]:
     """Each blob as git stores it, or None where git no longer has it."""
     oids = [entry.oid for entry in entries]
-    count = 2 if len(oids) > _MANY else min(len(oids), 1)  # unpacking is slower than reading, so two take turns
+    if not oids:
+        return
+    count = 2 if len(oids) > _MANY else 1  # git unpacks more slowly than we read, so two processes take turns
     with ExitStack() as stack:
         answers = [
             stack.enter_context(repository.stream("cat-file", "--batch", "--buffer", lines=oids[turn::count]))

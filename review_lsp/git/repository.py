@@ -35,6 +35,7 @@ _ENVIRONMENT = {
     "LANGUAGE": "en",
     "LC_ALL": os.environ.get("LC_ALL", ""),  # GitPython would give the user's hooks and filters the C locale
 }
+_BOOLEANS = {"yes": "true", "on": "true", "1": "true", "": "true", "no": "false", "off": "false", "0": "false"}
 
 
 class GitFailed(ReviewError):
@@ -148,11 +149,13 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """The `core.*` settings that bear on a file's version."""
-        found = self.text("config", "-z", "--get-regexp", r"^core\.(autocrlf|eol|filemode|symlinks)$", ok=(0, 1))
-        pairs = (item.lower().partition("\n") for item in found.split("\0") if item)
-        spelled = {"yes": "true", "on": "true", "1": "true", "": "true", "no": "false", "off": "false", "0": "false"}
-        return {name: spelled.get(value, value) for name, _newline, value in pairs}
+        """The `core.*` settings that bear on a file's version, and on which files git ignores."""
+        names = r"^core\.(autocrlf|eol|filemode|symlinks|excludesfile)$"
+        settings = {}
+        for item in filter(None, self.text("config", "-z", "--get-regexp", names, ok=(0, 1)).split("\0")):
+            name, _newline, value = item.partition("\n")
+            settings[name] = value if name == "core.excludesfile" else _BOOLEANS.get(value.lower(), value.lower())
+        return settings
 
     def forget_settings(self) -> None:
         vars(self).pop("settings", None)

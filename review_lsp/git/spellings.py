@@ -13,7 +13,7 @@ class Spellings:
         self._twins: dict[str, frozenset[str]] = {}
 
     def note(self, paths: Collection[str]) -> None:
-        """Only twins are told apart: git itself takes a lone path in any case that the disk has it in."""
+        """Record the paths that differ only in case. Any other path may have any case on the disk, as in git."""
         first: dict[str, str] = {}
         for path in paths:
             if (twin := first.setdefault(path.casefold(), path)) != path:

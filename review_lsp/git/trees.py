@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.paths import decode_path
+from review_lsp.git import ignores
 from review_lsp.git.repository import Repository
 
 INDEX = ":index"  # stands in for a tree's id
@@ -31,17 +32,18 @@ class TreeStatus(NamedTuple):
     untracked: list[str]
     conflicted: set[str]
     unchecked: dict[str, bool]  # files that git was told not to look at; True if they may be left out (sparse)
+    ignored_rule_files: set[str]  # .gitignore files that git obeys, although it ignores them
 
 
 def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()) -> TreeStatus:
     spec = _pathspec(paths)
     if new not in (INDEX, WORKTREE):
-        return TreeStatus(_differences(repository.run("diff-tree", "-r", *_RAW, old, new, *spec)), [], set(), {})
+        return TreeStatus(_differences(repository.run("diff-tree", "-r", *_RAW, old, new, *spec)), [], set(), {}, set())
     staged = ("--cached", "--ita-invisible-in-index") if new == INDEX else ()
-    others = () if staged else ("--others", "--exclude-standard")
+    others = () if staged else ("--others", "--exclude-standard", f"--exclude=!{ignores.IGNORE_FILE}")
     differing = repository.start("diff-index", *staged, *_RAW, old, *spec)
     listed = repository.run("ls-files", "-z", "-v", "--cached", *others, *spec)
-    found = TreeStatus(_differences(differing.output()), [], set(), {})
+    found = TreeStatus(_differences(differing.output()), [], set(), {}, set())
     for tag, raw in re.findall(rb"\0([^H\0]) ([^\0]*)", b"\0" + listed):
         path = decode_path(raw.removesuffix(b"/"))  # a nested repository ends in a slash
         if tag == b"?":
@@ -50,7 +52,16 @@ def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()
             found.conflicted.add(path)
         elif not staged:
             found.unchecked[path] = tag in b"Ss"
-    return found
+    ignored_rule_files = ignores.ignored(repository, [path for path in found.untracked if ignores.is_ignore_file(path)])
+    untracked = [path for path in found.untracked if path not in ignored_rule_files]
+    return found._replace(untracked=untracked, ignored_rule_files=ignored_rule_files)
+
+
+def untracked_with(repository: Repository, patterns: Sequence[str], paths: Sequence[str]) -> list[str]:
+    """The untracked files, if `patterns` were the only ignore rules."""
+    excludes = (f"--exclude={pattern}" for pattern in patterns)
+    listed = repository.run("ls-files", "-z", "--others", *excludes, *_pathspec(paths))
+    return [decode_path(raw.removesuffix(b"/")) for raw in listed.split(b"\0") if raw]
 
 
 def ignored(repository: Repository) -> list[str]:

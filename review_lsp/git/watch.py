@@ -5,14 +5,15 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from review_lsp.core.paths import decode_path, encode_path, parents
-from review_lsp.git import notices
+from review_lsp.core.paths import decode_path, parents
+from review_lsp.git import ignores, notices
 from review_lsp.git.files import SCRATCH
 from review_lsp.git.history import OPERATIONS
+from review_lsp.git.ignores import IGNORE_FILE
 from review_lsp.git.repository import Repository
 
 _OWN = ("HEAD", "index", "config.worktree", "reftable/tables.list", "info/sparse-checkout", *OPERATIONS)
-_SHARED = ("config", "packed-refs", "shallow", "reftable/tables.list", "info/exclude", "info/attributes")
+_SHARED = ("config", "packed-refs", "shallow", "reftable/tables.list", "info/attributes")
 
 
 class Writes(NamedTuple):
@@ -27,7 +28,8 @@ def state_files(repository: Repository) -> list[str]:
     with suppress(OSError), open(os.path.join(repository.git_dir, "HEAD"), "rb") as file:
         branch = [os.fsdecode(file.read().removeprefix(b"ref: ").strip())]
     own = [os.path.join(repository.git_dir, name) for name in _OWN]
-    return own + [os.path.join(repository.common_dir, name) for name in (*_SHARED, *branch)]
+    shared = [os.path.join(repository.common_dir, name) for name in (*_SHARED, *branch)]
+    return [*own, *shared, *ignores.outside_files(repository).values()]
 
 
 def marks(files: Sequence[str]) -> list[tuple[int, int, int] | None]:
@@ -53,43 +55,68 @@ class Watch:
         self._git_folders = tuple(os.path.join(folder, "") for folder in (repository.git_dir, repository.common_dir))
         self._nested: set[str] = set()  # repositories of their own
         self._forced: set[str] = set()  # tracked although ignored, and the folders above them
+        self._accepted: list[str] | None = None
         self._notices = notices.listen([repository.root, repository.common_dir, *others])
         self.prompt = self._notices.prompt
         self.wait = self._notices.wait
         self.close = self._notices.close
         self._others = [*others, *{os.path.dirname(file) for file in state_files(repository)}]
+        self._outside_rules: object = None
+        self._outside_rules_changed()
         self._add_all()
 
     def take(self) -> Writes:
         written = self._notices.take()
-        if lost := notices.LOST in written or self._blind:
+        if lost := notices.LOST in written or self._incomplete:
             self._add_all()
         outside = {name for name in written if name.startswith(self._git_folders) or not name.startswith(self._root)}
         refs = [name for name in outside if name.startswith(self._refs) and not name.endswith(".lock")]
         for name in refs:
             self._add_refs(name)
-        if os.path.join(self._repository.git_dir, "index") in outside:
-            self._add_forced()
         paths = {self._path(name) for name in written - outside if not name.endswith(SCRATCH)} - {".git"}
         self._nested.update(path.partition("/.git/")[0] for path in (path + "/" for path in paths) if "/.git/" in path)
         paths = {path for path in paths if "/.git/" not in path}
-        paths -= self._ignored(paths)
-        rules = {path for path in paths if path.rpartition("/")[2] in (".gitignore", ".gitattributes")}
+        rules = {path for path in paths if path.rpartition("/")[2] in (IGNORE_FILE, ".gitattributes")}
+        # Git obeys a file of rules even if it ignores that file, but not inside a folder that it ignores.
+        unused = self._ignored({path.rpartition("/")[0] for path in rules} - {""})
+        rules = {path for path in rules if path.rpartition("/")[0] not in unused}
+        outside_rules = self._outside_rules_changed()
+        if rules or outside_rules or os.path.join(self._repository.git_dir, "index") in outside:
+            self._add_forced()
+        paths -= self._ignored(paths) - rules
         folders = [path for path in paths if self._is_folder(path)]
-        folders += [path.rpartition("/")[0] for path in rules if path.endswith(".gitignore")]
-        if os.path.join(self._repository.common_dir, "info", "exclude") in outside:
+        folders += [path.rpartition("/")[0] for path in rules if path.endswith(IGNORE_FILE)]
+        if outside_rules:
             folders.append("")
         self._add_trees(folders)
-        return Writes({self._outermost(path) for path in paths}, lost or bool(refs or rules), written)
+        return Writes({self._outermost(path) for path in paths}, lost or outside_rules or bool(refs or rules), written)
+
+    def obey(self, accepted: list[str] | None) -> bool:
+        """Leave out only what both git and the `accepted` patterns ignore. True if writes may have been missed."""
+        if accepted == self._accepted:
+            return False
+        self._accepted = accepted
+        self._add_trees([""])
+        return True
+
+    def _outside_rules_changed(self) -> bool:
+        """Also when git's settings have come to name another file."""
+        files = list(ignores.outside_files(self._repository).values())
+        before, self._outside_rules = self._outside_rules, (files, marks(files))
+        if before != self._outside_rules:
+            for file in files:
+                self._notices.add(os.path.dirname(file))
+        return before != self._outside_rules
 
     def _add_all(self) -> None:
-        self._blind, self._forced = True, set()  # git may fail half-way, as while a clone is being made
+        self._incomplete = True  # until the end: git may fail half-way, as while a clone is being made
+        self._forced = set()
         for folder in (self._repository.root, *self._others):
             self._notices.add(folder)
         self._add_refs(self._refs)
         self._add_forced()
         self._add_trees([""])
-        self._blind = False
+        self._incomplete = False
 
     def _add_refs(self, top: str) -> None:
         for folder, _folders, _files in os.walk(top):
@@ -109,7 +136,7 @@ class Watch:
             below: set[str] = set()
             for folder in level:
                 full = os.path.normpath(self._repository.absolute(folder))
-                self._notices.add(full)  # before listing it, so that nothing can come between
+                self._notices.add(full)  # before listing it, so that no new file is missed
                 with suppress(OSError), os.scandir(full) as entries:
                     for entry in entries:
                         if entry.name == ".git":
@@ -119,15 +146,10 @@ class Watch:
             level = list(below - self._ignored(below))
 
     def _ignored(self, paths: Collection[str]) -> set[str]:
-        if not paths:
-            return set()
-        listed = self._repository.run(
-            *("check-ignore", "-z", "--no-index", "--stdin"),
-            stdin=b"".join(b"./%b\0" % encode_path(path) for path in paths),
-            ok=(0, 1, 128),  # it gives up at a path behind a link; the rest then count as not ignored
-            env={"GIT_LITERAL_PATHSPECS": "0"},
-        )
-        return {decode_path(raw[2:]) for raw in listed.split(b"\0") if raw} - self._forced
+        found = ignores.ignored(self._repository, paths, tracked_too=True) - self._forced
+        if self._accepted is not None:
+            found = ignores.ignored_by(self._accepted, found, list(filter(self._is_folder, found)))
+        return found
 
     def _path(self, name: str) -> str:
         return decode_path(os.fsencode(name[len(self._root) :].replace(os.sep, "/")))

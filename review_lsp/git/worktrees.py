@@ -50,7 +50,7 @@ def merged_commit(repository: Repository, base: str, head: str, message: str) ->
             _("The merge would conflict in {paths}, so nothing was changed.").format(paths=", ".join(conflicts[:5])),
             hint=_("Merge or rebase onto the base in this worktree, review the result, then try again."),
         )
-    signed = ["-S"] * (repository.text("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true")
+    signed = ["-S"] if repository.text("config", "--type=bool", "commit.gpgSign", ok=(0, 1)) == "true" else []
     return repository.text("commit-tree", *signed, "-p", base, "-p", head, "-m", message, tree)
 
 

@@ -1,8 +1,10 @@
-"""Listing a whole review, against git and other tools: `python -m tests.benchmarks.listing [REPOSITORY…]`.
+"""Listing a whole review, against git and other tools: `python -m tests.benchmarks.listing [NAME…]`.
 
-difit and git-hunk are timed if they are on PATH. Without arguments, it runs in the three workloads.
+difit and git-hunk are timed if they are on PATH. A name is a workload's, or a repository's folder. Without
+names, it runs in the three workloads.
 """
 
+import json
 import os
 import pty
 import re
@@ -19,12 +21,22 @@ from tests.benchmarks.server import git, row, timed
 from tests.benchmarks.workloads import SIZES, workload
 from tests.repo import COMMAND
 
-ROUNDS = 11
-TARGETS = {"small": ("difit", 1), "medium": ("difit", 1), "large": ("git diff HEAD", 1.6)}
+ROUNDS = 7
+# For each workload: a step, what it is compared with, and the highest ratio that meets the aim.
+AIMS = {
+    "small": [("diff --json", "git-hunk", 1), ("diff --json", "difit", 1)],
+    "medium": [("diff --json", "difit", 1)],
+    "large": [("diff --json", "git diff HEAD", 1), ("diff --json, first run", "git diff HEAD", 2)],
+}
 
 
-def run(root, argv, state=""):
-    env = os.environ | {"REVIEW_LSP_STATE_DIR": state, "XDG_CONFIG_HOME": state}
+def environment(state):
+    """With a scratch home, and without the marks of any agent that runs the benchmark."""
+    return {"PATH": os.environ["PATH"], "HOME": state, "REVIEW_LSP_STATE_DIR": state}
+
+
+def run(root, argv, state):
+    env = environment(state)
     return timed(lambda: subprocess.run(argv, cwd=root, env=env, stdout=subprocess.DEVNULL, check=True))
 
 
@@ -49,27 +61,42 @@ def difit(root):
             os.close(terminal)
 
 
-def measure(root):
+def accept_a_hunk(root, state):
+    """The acceptance is undone afterwards, so that each round lists the same."""
+    listed = subprocess.run(
+        [*COMMAND, "diff", "--json"], cwd=root, env=environment(state), capture_output=True, check=True
+    )
+    hunk = json.loads(listed.stdout)["files"][0]["hunks"][0]["id"]
+    seconds = run(root, [*COMMAND, "accept", hunk], state)
+    run(root, [*COMMAND, "undo"], state)
+    return seconds
+
+
+def measure(root, small):
     with tempfile.TemporaryDirectory() as state:
         steps = {
             "git diff HEAD": lambda: git(root, "diff", "HEAD"),
             "diff --json": lambda: run(root, [*COMMAND, "diff", "--json"], state),
             "diff --json, first run": lambda: first_run(root),
-        } | ({"difit": lambda: difit(root)} if shutil.which("difit") else {})
+            "status": lambda: run(root, [*COMMAND, "status"], state),
+            "diff": lambda: run(root, [*COMMAND, "diff"], state),
+            "accept ID": lambda: accept_a_hunk(root, state),
+        }
+        if shutil.which("difit"):
+            steps["difit"] = lambda: difit(root)
+        if small and shutil.which("git-hunk"):  # it takes half a minute in the large workload
+            steps["git-hunk"] = lambda: run(root, ["git-hunk", "list", "--json"], state)
         rounds = [[step() for step in steps.values()] for _round in range(1 + ROUNDS)][1:]  # the first warms the caches
-    times = dict(zip(steps, zip(*rounds, strict=True), strict=True))
-    if shutil.which("git-hunk"):
-        times["git-hunk"] = [run(root, ["git-hunk", "list", "--json"])]  # once: it can take half a minute
-    return times
+    return dict(zip(steps, zip(*rounds, strict=True), strict=True))
 
 
-def main(folders):
-    for name, root in ({folder: Path(folder) for folder in folders} or {s: workload(s) for s in SIZES}).items():
-        times = measure(root)
+def main(arguments):
+    for name in arguments or SIZES:
+        times = measure(workload(name) if name in SIZES else Path(name), small=name == "small")
         print(f"{name}:", ", ".join(f"{step} {statistics.median(each) * 1000:.0f} ms" for step, each in times.items()))
-        reference, target = TARGETS.get(name, ("", 0))
-        for step in ("diff --json", "diff --json, first run") if reference in times else ():
-            row(f"  {step} / {reference}", times[step], times[reference], target)
+        for step, reference, aim in AIMS.get(name, ()):
+            if reference in times:
+                row(f"  {step} / {reference}", times[step], times[reference], aim)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import structs
@@ -14,11 +14,14 @@ from review_lsp.core.changes.versions import Version, identity
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import is_lock_file, parents, within
+from review_lsp.core.secrets import is_secret_file
 from review_lsp.git import trees
+from review_lsp.git.ignores import is_ignore_file
 from review_lsp.review.state.baselines import FileVersions
 from review_lsp.review.state.review import Review
 
 UNTRACKED_LIMIT = 10_000  # past this many untracked files, the fullest folders are one entry each
+HIDDEN_LIMIT = 20  # the same for files that an unaccepted rule ignores, which are mostly build output
 
 
 def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool = False) -> list[FileChange]:
@@ -49,9 +52,9 @@ def file_change(
     `nearby` limits the search for the other half of a rename to these paths, which is quick enough for a keystroke.
     """
     known = review.sides.is_candidate(path) or review.sides.old([path])[path]
-    if not known and path not in review.baselines.accepted_paths():
+    if not known and path not in _candidates(review, [path])[0]:
         return FileChange(path, path, None, None, ())  # ignored, or nowhere
-    current = review.sides.current([path])
+    current = review.sides.tracked([path])
     if text is not None and review.sides.new == trees.WORKTREE and (now := current[path]) and now.is_file:
         current[path] = now if now.data == text else Version.of(now.mode, text)
     pairs = review.baselines.pairs([path], current)
@@ -69,20 +72,42 @@ def survey(review: Review, paths: Sequence[str] = ()) -> tuple[dict[str, FileVer
 
 
 def _candidates(review: Review, paths: Sequence[str]) -> tuple[list[str], list[FileChange]]:
+    """The paths that may have hunks, and an entry for each folder that is too full to list."""
+    # An ignored file of secrets is only named in the status: its text should reach no model.
+    hidden = {path for path in review.ignore_rules.hidden(paths) if not is_secret_file(path)}
     found = review.sides.candidates(paths)
-    crowds = []
-    untracked = found & review.sides.untracked
-    if (excess := len(untracked) - UNTRACKED_LIMIT) > 0:
-        for members in _by_folder(untracked, 0):
-            members = _core(members)
-            folder = posixpath.commonpath([min(members), max(members)]) or "."
-            hunk = Hunk(hunk_id(f"folder\0{folder}"), "folder")
-            crowds.append(FileChange(folder, folder, None, None, (hunk,), untracked=len(members)))
-            found.difference_update(members)
-            if (excess := excess - len(members)) <= 0:
-                break
-    found.update(path for path in review.baselines.accepted_paths() if within(path, paths))
-    return sorted(found), crowds
+    hidden -= found
+    accepted = {path for path in review.baselines.accepted_paths() if within(path, paths)}
+    if review.sides.new == trees.WORKTREE:
+        in_base = review.sides.entries(review.sides.base.commit, accepted - found - hidden)
+        accepted -= review.ignore_rules.left_out([path for path, entry in in_base.items() if not entry])
+    output = {path for path in hidden - accepted if not is_ignore_file(path)}
+    crowds = [
+        *_crowds(found & review.sides.untracked, UNTRACKED_LIMIT),
+        *_crowds(output, UNTRACKED_LIMIT if paths and "" not in paths else HIDDEN_LIMIT),
+    ]
+    listed = (found | hidden).difference(*crowds) | accepted
+    return sorted(listed), _folder_entries(crowds)
+
+
+def _crowds(paths: set[str], limit: int) -> Iterator[list[str]]:
+    """The files of the fullest folders, until no more than `limit` are left."""
+    excess = len(paths) - limit
+    for members in _by_folder(paths, 0) if excess > 0 else ():
+        yield (crowd := _innermost(members))
+        if (excess := excess - len(crowd)) <= 0:
+            return
+
+
+def _folder_entries(crowds: Iterable[list[str]]) -> list[FileChange]:
+    counts = Counter[str]()
+    for members in crowds:
+        folder = posixpath.commonpath([posixpath.dirname(path) for path in (min(members), max(members))])
+        counts[folder or "."] += len(members)
+    return [
+        FileChange(folder, folder, None, None, (Hunk(hunk_id(f"folder\0{folder}"), "folder"),), untracked=count)
+        for folder, count in counts.items()
+    ]
 
 
 def _by_folder(paths: Iterable[str], depth: int) -> list[list[str]]:
@@ -93,8 +118,8 @@ def _by_folder(paths: Iterable[str], depth: int) -> list[list[str]]:
     return sorted(folders.values(), key=len, reverse=True)
 
 
-def _core(paths: list[str]) -> list[str]:
-    """Those in the innermost folder that holds nearly all: web/node_modules must not take web/app.js with it."""
+def _innermost(paths: list[str]) -> list[str]:
+    """The paths in the innermost folder that holds nearly all of them, so that web/dist does not hide web/app.js."""
     for depth in range(1, max(path.count("/") for path in paths)):
         fullest = _by_folder(paths, depth)[0]
         if len(fullest) < 0.9 * len(paths):
@@ -176,7 +201,7 @@ def is_generated(review: Review, path: str) -> bool:
 
 
 def _with_accepted(review: Review, pairs: Mapping[str, FileVersions], unreviewed: list[FileChange]) -> list[FileChange]:
-    """Each file against its base. An unreviewed hunk that undoes accepted text has no place there, so it is added."""
+    """Each file against its base. An unreviewed hunk that undoes accepted text is not in that diff, so it is added."""
     waiting = {change.path: change for change in unreviewed}
     whole = compare_pairs(
         review, {path: FileVersions(base, base, now) for path, (base, _baseline, now) in pairs.items()}
@@ -204,8 +229,9 @@ def whole_side(review: Review, paths: Sequence[str] = (), *, baseline: bool = Fa
     """Every file under `paths`, changed or not: as it is now or, with `baseline`, as last accepted."""
     review = review.trusted if baseline else review
     tracked = trees.every_path(review.repository, review.sides.base.commit, paths)
-    every = sorted({*tracked, *_candidates(review, paths)[0]})
-    for start in range(0, len(every), 1000):  # a part at a time, and remembered nowhere: there may be very many
+    listed = {*tracked, *_candidates(review, paths)[0]} - review.ignore_rules.hidden(paths)
+    every = sorted(listed.difference(() if baseline else review.sides.no_longer_tracked(listed)))
+    for start in range(0, len(every), 1000):  # a part at a time, since there may be very many
         part = every[start : start + 1000]
         if baseline:
             versions = {path: pair.baseline for path, pair in review.baselines.pairs(part).items()}

@@ -98,7 +98,9 @@ def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: by
     is_new = not sides.entries(sides.base.commit, [path])[path]
     former = file_change(review, path).old_path if is_new else path
     origin = texts.put(review.store, seen)
-    return Anchor(path, origin, span, side, sides.base.commit, now * is_current, "" if former == path else former)
+    return Anchor(
+        path, origin, span, side, sides.base.commit, now if is_current else 0, "" if former == path else former
+    )
 
 
 def require_lines(path: str, span: Span | None, side: Side, seen: bytes | None) -> bytes:
@@ -196,14 +198,14 @@ def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None
     def not_barred() -> list[Neighbour]:
         return [neighbour for neighbour in neighbours.since(anchor.base) if neighbour.path not in barred]
 
-    # What stood in another file all along is a look-alike, and not where the code went.
+    # A file that was not written since the anchor was made holds a look-alike, not the moved code.
     while anchor.time and review.sides.new == WORKTREE:
         others = {path for path, _span in (placement.location, *placement.candidates)} - {anchor.path, *unsaved}
         if not (idle := {path for path in others if review.files.is_untouched(path, anchor.time, anchor.path)}):
             break
         barred.update(idle)
         placement = again(anchor.path, now, not_barred)
-    # A rename that is taken back leaves a file that is no change at all.
+    # After a rename is undone the file is unchanged, so it is not among the neighbours.
     if now is None and anchor.former and anchor.side == "new" and placement.state == "outdated":
         back = _lines(review.sides.current([anchor.former])[anchor.former])
         placement = placement if back is None else again(anchor.former, back, list)

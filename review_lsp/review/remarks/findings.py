@@ -80,7 +80,7 @@ def findings_in(
 
 
 def _is_outdated(finding: Finding, change: FileChange | None) -> bool:
-    """Whether a model's claim has lost its subject. Only the code and the person decide that, never a later run."""
+    """Whether the code that a model's finding is about has left the change. A later run never decides that."""
     if finding.claim.source != "ai":
         return False
     hunks = change.hunks if change else ()

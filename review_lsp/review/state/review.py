@@ -18,6 +18,7 @@ from review_lsp.git.repository import Repository
 from review_lsp.review.state.baselines import Baselines
 from review_lsp.review.state.branches import find_record
 from review_lsp.review.state.editor import Editor
+from review_lsp.review.state.ignore_rules import IgnoreRules
 from review_lsp.review.state.scopes import resolve
 from review_lsp.review.state.settings import user_settings
 from review_lsp.review.state.sides import Sides
@@ -65,6 +66,10 @@ class Review:
     def baselines(self) -> Baselines:
         return Baselines(self.store, self.id, str(self.scope), self.sides, settled=not self.head.busy)
 
+    @cached_property
+    def ignore_rules(self) -> IgnoreRules:
+        return IgnoreRules(self.trusted.baselines)
+
     @property
     def config(self) -> Config:
         """With the repository's settings as last accepted: a change cannot quiet its own review."""
@@ -100,6 +105,8 @@ class Review:
         """Take note of files or folders that were written since the review was opened."""
         if unknown := self.sides.suspect(paths):
             self.sides.survey(unknown)
+        if self.trusted is not self:
+            self.trusted.files_changed(paths)
 
     def reopened(self, scope: str | None = None) -> "Review":
         self.repository.forget_settings()
@@ -107,7 +114,7 @@ class Review:
 
     def in_new_store(self) -> "Review":
         if not os.path.exists(self.store.file) and os.path.isdir(self.repository.common_dir):
-            time.sleep(1)  # the whole repository may be on its way out, and a new store would be in the way of that
+            time.sleep(1)  # the repository may be being deleted, and a new store would make that fail
         if Repository.find(self.repository.root).common_dir != self.repository.common_dir:
             raise NotARepository(
                 _("{folder} is not inside a git worktree.").format(folder=self.repository.root),

@@ -9,7 +9,7 @@ from review_lsp.core.changes.merge import with_line_ends_of
 from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Summary, Version
 from review_lsp.core.lru import LruCache
 from review_lsp.core.paths import within
-from review_lsp.git import blobs, history, trees, watch
+from review_lsp.git import blobs, history, ignores, trees, watch
 from review_lsp.git.blobs import Attributes
 from review_lsp.git.files import SCRATCH, Files
 from review_lsp.git.repository import Repository
@@ -41,6 +41,9 @@ class Sides:
         self.editor = editor if self.new == WORKTREE else None
         self.untracked: set[str] = set()
         self.conflicted: set[str] = set()
+        self.ignored_rule_files: set[str] = set()
+        self._deleted: set[str] = set()  # from the disk or from the index
+        self._ignored: dict[str, bool] = {}
         self._differing: set[str] = set(self.base.held)
         self.left_out: set[str] = set()  # by a sparse checkout
         self._surveyed: set[str] = set()
@@ -95,6 +98,7 @@ class Sides:
     def index_changed(self) -> None:
         self._entries.pop(INDEX, None)
         self._staged.clear()
+        self._ignored = {}
         self._surveyed.clear()
 
     def _take(self, found: TreeStatus, paths: Sequence[str]) -> None:
@@ -111,6 +115,9 @@ class Sides:
             self._differing |= found.differing.keys() | (found.unchecked.keys() - absent)
             self.left_out |= absent
             self.untracked = {path for path in self.untracked if not within(path, paths)} | untracked
+            kept = {path for path in self.ignored_rule_files if not within(path, paths)}
+            self.ignored_rule_files = kept | found.ignored_rule_files
+            self._deleted |= {path for path, difference in found.differing.items() if difference.new is None}
             self.conflicted |= found.conflicted
             self._surveyed.update(paths)
 
@@ -145,19 +152,38 @@ class Sides:
                     found[path] = Version.of(disk.mode if disk else FILE, data)
         return found | self._as_git_sees(found)
 
+    def tracked(self, paths: Collection[str]) -> dict[str, Version | None]:
+        """Like `current`, but a file that is `no_longer_tracked` is deleted, as it will be for everyone else."""
+        found = self.current(paths)
+        return found | dict.fromkeys(
+            self.no_longer_tracked([path for path in self._deleted.intersection(paths) if found[path]])
+        )
+
+    def no_longer_tracked(self, paths: Collection[str]) -> list[str]:
+        """Those of `paths` that the base has, but that git now ignores, as after `git rm --cached`."""
+        deleted = self._deleted.intersection(paths) if self.new == WORKTREE else set()
+        known = self._ignored
+        if unknown := deleted.difference(known):
+            ignored = ignores.ignored(self.repository, unknown)
+            known.update({path: path in ignored for path in unknown})
+        return [path for path in deleted if known[path]]
+
     def absent(self, paths: Collection[str]) -> bool:
         """Whether any of `paths` may be missing from the new side. Far cheaper than reading them."""
-        return self.new != WORKTREE or not self.files.all_exist(paths)
+        return self.new != WORKTREE or not self._deleted.isdisjoint(paths) or not self.files.all_exist(paths)
 
     def _as_git_sees(self, found: dict[str, Version | None]) -> dict[str, Version | None]:
-        """Where the disk does not tell: files and submodules not checked out, and modes that it cannot hold."""
+        """What only the index knows: files and submodules that are not checked out, and modes that the disk lacks."""
         absent = [path for path, version in found.items() if version is None]
         folders = [path for path in absent if os.path.isdir(self.repository.absolute(path))]
         submodules = [path for path, entry in self.entries(INDEX, folders).items() if entry and entry.mode == SUBMODULE]
         seen = self.versions(INDEX, [*submodules, *self.left_out.intersection(absent)])
         settings = self.settings
-        unreliable = {FILE, EXECUTABLE} if settings.get("core.filemode") == "false" else set()
-        unreliable |= {LINK} if settings.get("core.symlinks") == "false" else set()
+        unreliable = set()
+        if settings.get("core.filemode") == "false":
+            unreliable |= {FILE, EXECUTABLE}
+        if settings.get("core.symlinks") == "false":
+            unreliable.add(LINK)
         for path, entry in self.entries(INDEX, found if unreliable else ()).items():
             mode = entry.mode if entry else FILE
             if (version := found[path]) and version.is_file and mode in unreliable:
