@@ -78,7 +78,7 @@ class Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader has seen enough
             ctx.exit(0)
         except OSError as error:
-            _fail(ctx, ReviewError(f"{error}.", hint=_("Mend that, then try again.")))
+            _fail(ctx, ReviewError(f"{error}.", hint=_("Fix the cause and run the command again.")))
         except (KeyboardInterrupt, click.Abort):
             _fail(ctx, ReviewError(_("Stopped."), hint=_("`review-lsp status` shows where the review stands.")))
         except ReviewError as error:

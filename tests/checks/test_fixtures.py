@@ -18,7 +18,7 @@ def test_init_writes_a_working_criterion_and_overwrites_nothing(ai):
     assert SOURCE not in ai.repo.run("init")
     assert ai.repo.read(SOURCE) == "mine"
     assert "defects.md are not used until you accept" in ai.repo.json("criteria", "list")["notices"][0]
-    ai.repo.run("accept", ".review-lsp")
+    ai.repo.run("accept", ".review-lsp", "--unseen")
     assert [task["criterion"] for task in ai.check("--dry-run")["tasks"]] == ["defects"]
 
 

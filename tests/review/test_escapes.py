@@ -18,15 +18,25 @@ def test_approval_covers_what_was_shown_in_another_scope_or_before_branching(rep
     repo.write("seen", "seen\n")
     person("diff", "--scope", looked)
     repo.sh(f"{script}; echo late >late")
-    person("approve", "--unseen")
+    person("approve")
     assert person.lines() == ["+late"]
 
 
-def test_a_listing_counts_even_if_the_pager_is_closed(repo, person):
+@pytest.mark.parametrize("look", ["review-lsp diff | head -1", "review-lsp status --json", "true"])
+def test_a_status_or_an_output_that_was_cut_off_is_not_seen(repo, person, look):
     repo.write("long", numbered(20_000))
-    repo.sh("review-lsp diff | head -1; echo late >late")
-    person("approve", "--unseen")
-    assert person.lines() == ["+late"]
+    repo.sh(look)
+    assert "1 hunk that you have not seen" in person("approve")
+    assert "1 hunk there is unseen" in person("accept", ".", code=3)
+    assert "Accepted 1 hunk" in person("accept", "long")
+
+
+def test_a_named_file_that_was_only_listed_counts_as_it_was_listed(repo, person):
+    repo.write("f", numbered(30, l3="listed"))
+    person("status")
+    repo.write("f", numbered(30, l3="listed", l20="late"))
+    person("accept", "f")
+    assert person.lines() == ["-line 20", "+late"]
 
 
 @pytest.mark.parametrize(("reset", "shown"), [("--hard", ["-guard"]), ("--soft", [])])

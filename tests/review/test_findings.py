@@ -168,7 +168,7 @@ def test_a_fix_never_overwrites_what_its_author_could_not_see(old):
 def test_a_switch_in_the_repository_counts_once_it_is_accepted(repo, switch):
     repo.write(".review-lsp/config.toml", switch)
     assert places(repo) == [("a.py", 3)]
-    repo.run("accept", ".review-lsp")
+    repo.run("accept", ".review-lsp", "--unseen")
     assert places(repo) == []
 
 

@@ -113,6 +113,7 @@ def test_an_id_holds_when_its_files_rename_is_accepted(repo):
 
 
 def test_after_approval_only_later_changes_show_even_a_revert(repo):
+    repo.run("diff")
     repo.run("approve", "-m", "Good work")
     assert repo.hunks() == []
     assert [(c["path"], c["text"], c["status"]) for c in repo.comments()] == [(None, "Good work", "queued")]

@@ -90,9 +90,18 @@ export interface Hunk {
   removed: string[];
   added: string[];
   accepted: boolean;
+  header: string;
+  changed: ChangedView[];
   line: number;
   end_line: number;
   label: string;
+}
+
+export interface ChangedView {
+  side: string;
+  line: number;
+  start: number;
+  end: number;
 }
 
 export interface Comment {
@@ -154,13 +163,27 @@ export interface DiffView {
   scope: string;
   paths: string[];
   base: string;
+  groups: GroupView[];
   files: FileView[];
 }
 
-export interface FileView {
+export interface GroupView {
+  id: string;
+  kind: string;
+  title: string;
+  places: number;
+  paths: string[];
+  shown: GroupPlaceView[];
+  kept: PlaceView[];
+  hunks: string[];
+}
+
+export interface GroupPlaceView {
   path: string;
-  old_path: string | null;
-  status: string;
+  line: number;
+  end_line: number;
+  source: PlaceView;
+  moved: string | null;
   hunks: HunkView[];
 }
 
@@ -174,6 +197,15 @@ export interface HunkView {
   removed: string[];
   added: string[];
   accepted: boolean;
+  header: string;
+  changed: ChangedView[];
+}
+
+export interface FileView {
+  path: string;
+  old_path: string | null;
+  status: string;
+  hunks: HunkView[];
 }
 
 export interface SideText {
@@ -368,6 +400,11 @@ export interface Commands {
     hunk?: string;
     seen?: string;
     text?: string;
+  };
+  commentGroup: {
+    uri?: string;
+    id: string;
+    text: string;
   };
   reply: {
     uri?: string;

@@ -33,5 +33,5 @@ def user_settings() -> dict[str, Any]:
     except OSError as error:
         raise ReviewError(
             _("{path} cannot be read ({cause}).").format(path=name, cause=error.strerror),
-            hint=_("Mend that, then try again."),
+            hint=_("Fix the cause and run the command again."),
         ) from None
