@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from lsprotocol.types import CodeAction, CodeActionParams, Command, Position, Range
+from lsprotocol.types import CodeAction, CodeActionParams, CodeActionTriggerKind, Command, Position, Range
 
 from review_lsp.core.language import _
 from review_lsp.core.text import Span
+from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.lenses import file_verdicts, offer, submit_title
+from review_lsp.lsp.messages import Approval
 from review_lsp.lsp.uris import join_uri
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
@@ -28,13 +30,34 @@ def actions(params: CodeActionParams, view: DocumentView) -> list[CodeAction | C
         here = [*on_hunks[:2], comment, *here, *on_hunks[2:]]
     else:
         anywhere.insert(0, comment)
+    return [*_of_kind(HERE, here, params, view.client), *_of_kind(ANYWHERE, anywhere, params, view.client)]
+
+
+def offers_approving_all(params: CodeActionParams, client: Client) -> bool:
+    """It needs the whole review, which is too slow for the requests that editors send as the cursor moves."""
+    is_automatic = params.context.trigger_kind == CodeActionTriggerKind.Automatic
+    return not (client.has_plugin or is_automatic) and _is_wanted(ANYWHERE, params)
+
+
+def approve_all(params: CodeActionParams, client: Client, approval: Approval) -> list[CodeAction | Command]:
+    """It names the hunks, so that it covers nothing that is written after the menu was shown."""
+    if approval.all_button is None:
+        return []
+    command = offer(approval.all_button, "approve", uri=params.text_document.uri, hunks=approval.seen + approval.unseen)
+    return _of_kind(ANYWHERE, [command], params, client)
+
+
+def _of_kind(
+    kind: str, commands: list[Command], params: CodeActionParams, client: Client
+) -> list[CodeAction | Command]:
+    if not _is_wanted(kind, params):
+        return []
+    return [CodeAction(each.title, kind, command=each) if client.has_action_literals else each for each in commands]
+
+
+def _is_wanted(kind: str, params: CodeActionParams) -> bool:
     only = params.context.only
-    return [
-        CodeAction(command.title, kind, command=command) if view.client.has_action_literals else command
-        for kind, commands in ((HERE, here), (ANYWHERE, anywhere))
-        if not only or any(f"{kind}.".startswith(wanted + ".") for wanted in only)
-        for command in commands
-    ]
+    return not only or any(f"{kind}.".startswith(wanted + ".") for wanted in only)
 
 
 def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Command]:
@@ -94,7 +117,7 @@ def _on_review(view: DocumentView, lines: Span) -> Iterator[Command]:
         yield offer(_("Redo the last review action"), "redo", uri=uri)
         yield offer(_("Comment on the file"), "comment", uri=uri)
         yield offer(_("Show the review's status"), "status", uri=uri)
-        yield offer(_("Approve the whole review"), "approve", uri=uri)
+        yield offer(_("Approve what I have seen"), "approve", uri=uri)
     if view.file.hunks:
         yield offer(_("AI review of file"), "check", uri=uri)
     if view.has_jobs:

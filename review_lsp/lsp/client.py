@@ -27,6 +27,7 @@ class Plugin(Struct, frozen=True):
     saves: bool = False
     threads: bool = False
     reports: bool = False
+    sees: bool = False
 
 
 class InitializationOptions(Struct, frozen=True):

@@ -15,6 +15,13 @@ from review_lsp.review.views.remarks import CommentView, FindingView
 OutputKind = Literal["text", "thought", "start", "tool", "notice", "end"]
 
 
+class Location(Struct):
+    uri: str
+    path: str
+    line: int
+    exists: bool
+
+
 class CommandResult(Struct, omit_defaults=True):
     message: str
     notes: Sequence[str]
@@ -22,6 +29,7 @@ class CommandResult(Struct, omit_defaults=True):
     text: str | None = None
     format: str | None = None
     uri: str | None = None
+    location: Location | None = None
 
 
 class Verified(Struct):
@@ -94,12 +102,8 @@ class SideText(Struct):
     exists: bool
 
 
-class Stop(Struct):
-    uri: str
-    path: str
-    line: int
+class Stop(Location):
     id: str
-    exists: bool
     index: int
     count: int
 
@@ -195,6 +199,20 @@ class Suggestion(Struct):
 
 class SuggestionList(Struct):
     suggestions: list[Suggestion]
+
+
+class Approval(Struct):
+    seen: list[str]
+    unseen: list[str]
+    question: str
+    seen_button: str
+    all_button: str | None
+
+
+class Seen(Struct, omit_defaults=True):
+    uri: str
+    version: int | None = None
+    shown: str | None = None
 
 
 class Translations(Struct):

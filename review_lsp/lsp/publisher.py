@@ -97,14 +97,16 @@ class DiagnosticsPublisher:
         """On the executor."""
         if last and last.view == view:
             return last
-        worktree, review = self._worktree, view.file.review
+        worktree, client, review = self._worktree, self._client, view.file.review
         worktree.editor.announce(review.store, review.repository.name)
         found = diagnostics.of_document(view)
         if view.version is None:
             return _Update(view, found, None)
-        for_plugin = shapes.file_state(worktree, view) if self._client.has_plugin else None
-        if self._client.has_plugin or not self._client.has_lenses:  # otherwise only the lenses show the hunks
-            worktree.mark_seen(view.file)
+        for_plugin = shapes.file_state(worktree, view) if client.has_plugin else None
+        # Opening a file or typing in it shows its hunks, unless only lenses would. A change from outside shows nothing.
+        was_edited = not (last and last.view and last.view.index is view.index)
+        if was_edited and not client.plugin.sees and (client.has_plugin or not client.has_lenses):
+            worktree.seen.mark(view.file)
         return _Update(view, found, lens_inputs(view), for_plugin)
 
     def _publish(self, path: str, found: list[Diagnostic], version: int | None = None, always: bool = False) -> None:

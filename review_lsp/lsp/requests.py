@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from msgspec.structs import asdict
@@ -29,6 +30,7 @@ from review_lsp.review.remarks.findings import list_dismissed
 from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.status import count_queued, list_rejections
+from review_lsp.review.verdicts.accepting import plan_approval
 from review_lsp.review.views.listing import DiffView, diff_view
 from review_lsp.review.views.remarks import finding_view
 
@@ -86,8 +88,8 @@ def files(context: RequestContext) -> messages.FileList:
 @request(needs_path=True)
 def file(context: RequestContext) -> messages.FileState | None:
     """Also of a deleted or unopened file. Null outside a repository."""
-    context.worktree.mark_seen(context.document.file)
-    return shapes.file_state(context.worktree, context.document)
+    worktree = context.worktree
+    return worktree.on_loop(worktree.show(context.document.file.path, partial(shapes.file_state, worktree)))
 
 
 @request()
@@ -98,18 +100,20 @@ def diff(context: RequestContext, *, all: bool = False, since_batch: bool = Fals
     if all:
         changes = list_changes(context.review, context.paths, everything=True)
     else:
-        changes = changes_at(context, since_batch=since_batch)
+        changes = changes_at(context, since_batch=since_batch, seeing=not context.client.plugin.sees)
     return diff_view(context.review, changes, context.paths, reveal=reveal)
 
 
-def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool = True) -> list[FileChange]:
+def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool) -> list[FileChange]:
     if since_batch:
         from review_lsp.review.batches.evidence import last_turn
 
         return last_turn(context.review, context.paths)
     changes = list_changes(context.review, context.paths) if context.path else context.snapshot.changes
     if seeing:
-        mark_seen(context.review, context.actor, changes)
+        # An open file that is behind the disk counts as the editor shows it.
+        behind = {path for path, state in context.worktree.documents.states.items() if state.is_behind}
+        mark_seen(context.review, context.actor, [change for change in changes if change.path not in behind])
     return changes
 
 
@@ -159,8 +163,8 @@ def next_(
     after = search(stops, (here, line), key=lambda stop: stop[:2])
     index = (after - 1 if backward else after) % len(stops)
     path, line, key = stops[index]
-    exists = shapes.exists(context.review, path)
-    return messages.Stop(context.worktree.uri(path), path, line, key, exists, index + 1, len(stops))
+    location = shapes.location(context.worktree, context.review, path, line)
+    return messages.Stop(**asdict(location), id=key, index=index + 1, count=len(stops))
 
 
 @request()
@@ -193,6 +197,12 @@ def queue(context: RequestContext) -> messages.Queue:
         [uri(path) for path in unsaved(review)],
         rehearse(review),
     )
+
+
+@request()
+def approval(context: RequestContext) -> messages.Approval:
+    """What to ask before `approve`. Give that command `seen` as its `hunks` or, for `all_button`, `unseen` too."""
+    return shapes.approval(plan_approval(context.snapshot.review, context.snapshot.changes))
 
 
 @request()

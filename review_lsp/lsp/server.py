@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
@@ -16,13 +17,17 @@ from pygls.exceptions import FeatureRequestError, JsonRpcInvalidRequest, JsonRpc
 from pygls.lsp.server import LanguageServer
 
 from review_lsp import __version__
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import use_language
 from review_lsp.lsp import commands, requests
-from review_lsp.lsp.actions import ANYWHERE, HERE, actions
+from review_lsp.lsp.actions import ANYWHERE, HERE, actions, approve_all, offers_approving_all
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.errors import refusing_failures
+from review_lsp.lsp.context import RequestContext
+from review_lsp.lsp.errors import parse, refusing_failures
+from review_lsp.lsp.executors import READS
 from review_lsp.lsp.hover import hover
 from review_lsp.lsp.lenses import lenses
+from review_lsp.lsp.messages import Seen
 from review_lsp.lsp.protocol import REFUSE, GuardedProtocol, QuietWriter, create_converter
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.state.settings import configured_language
@@ -120,11 +125,21 @@ def create_server() -> ReviewServer:
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[HERE, ANYWHERE]))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
-        return await server.reviews.show(params.text_document.uri, partial(actions, params)) or []
+        uri, client = params.text_document.uri, server.reviews.client
+        offered = await server.reviews.show(uri, partial(actions, params))
+        if offered and offers_approving_all(params, client):
+            with suppress(ReviewError):  # the status reports it
+                approval = await READS.run(requests.approval, RequestContext(*server.reviews.require(uri)))
+                offered += approve_all(params, client, approval)
+        return offered or []
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     async def hover_(params: types.HoverParams) -> types.Hover | None:
         return await server.reviews.show(params.text_document.uri, partial(hover, params.position))
+
+    @server.feature("review-lsp/seen")
+    def seen(params: Any) -> None:
+        server.reviews.mark_seen(parse(params, Seen))
 
     @server.feature("review-lsp/messages")
     def messages(params: Any) -> object:

@@ -4,6 +4,7 @@ import os
 
 from msgspec.structs import asdict, replace
 
+from review_lsp.core.language import _, ngettext, sentences
 from review_lsp.git.trees import WORKTREE
 from review_lsp.lsp import messages
 from review_lsp.lsp.document_views import DocumentView, Marked
@@ -16,6 +17,7 @@ from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import Status
+from review_lsp.review.verdicts.accepting import ApprovalPlan
 from review_lsp.review.views.hunks import file_view, line_numbers
 from review_lsp.review.views.remarks import comment_view, finding_view
 
@@ -99,6 +101,30 @@ def finding(worktree: Worktree, found: Finding, drawn: Lines | None = None) -> m
     first, last = drawn or line_numbers(found.shown_at)
     uri = worktree.uri(found.path)
     return messages.Finding(**asdict(finding_view(found)), uri=uri, shown_line=first, shown_end_line=last)
+
+
+def location(worktree: Worktree, review: Review, path: str, line: int) -> messages.Location:
+    return messages.Location(worktree.uri(path), path, line, exists(review, path))
+
+
+def approval(plan: ApprovalPlan) -> messages.Approval:
+    seen, unseen = len(plan.seen), len(plan.unseen)
+    accepts = ngettext(
+        "This accepts the {count} hunk that you have seen.", "This accepts the {count} hunks that you have seen.", seen
+    )
+    leaves = ngettext(
+        "{count} hunk that you have not seen stays.", "{count} hunks that you have not seen stay.", unseen
+    )
+    everything = ngettext(
+        "Approve all, including {count} hunk not seen", "Approve all, including {count} hunks not seen", unseen
+    )
+    question = accepts.format(count=seen)
+    if not unseen:
+        return messages.Approval(plan.seen, [], question, _("Approve"), None)
+    question = sentences(question, leaves.format(count=unseen))
+    return messages.Approval(
+        plan.seen, plan.unseen, question, _("Approve what I have seen"), everything.format(count=unseen)
+    )
 
 
 def exists(review: Review, path: str) -> bool:

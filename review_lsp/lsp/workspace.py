@@ -14,6 +14,7 @@ from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.documents import Document
 from review_lsp.lsp.executors import in_background
 from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.messages import Seen
 from review_lsp.lsp.refresh import BackgroundRefresh
 from review_lsp.lsp.uris import file_of, root_of, roots_under, uri_of
 from review_lsp.lsp.worktree import Worktree
@@ -109,6 +110,20 @@ class Workspace:
             except Exception as error:
                 worktree.report_once(error)
         return None
+
+    def mark_seen(self, seen: Seen) -> None:
+        """A plugin says that a file is visible."""
+
+        def mark(view: DocumentView) -> None:
+            if seen.shown is not None:
+                worktree.seen.mark(view.file, only=set(seen.shown.split()))
+            elif seen.version in (None, view.version):
+                worktree.seen.mark(view.file)
+
+        if (found := self.find(seen.uri)) and found[1]:
+            worktree, path = found
+            marked = worktree.render(path, mark)
+            marked.add_done_callback(lambda done: (error := done.exception()) and worktree.report_once(error))
 
     def find(self, uri: str | None) -> tuple[Worktree, str] | None:
         """The worktree that holds a file or folder, and its path there. With no URI: the one that was used last."""

@@ -19,11 +19,10 @@ from review_lsp.lsp.executors import WAITS, Executor
 from review_lsp.lsp.jobs import Jobs
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.open_documents import OpenDocuments
+from review_lsp.lsp.seen import SeenRecorder
 from review_lsp.lsp.uris import join_uri, uri_of
-from review_lsp.review.listing.seen import mark_seen
 from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import drafts
-from review_lsp.review.session.file_snapshots import FileSnapshot
 from review_lsp.review.session.session import ChangeEvent, Session
 from review_lsp.review.state.actors import identify
 from review_lsp.review.state.editor import Editor
@@ -51,6 +50,7 @@ class Worktree:
         self.reported: set[str] = set()  # the errors and warnings that the person was told of, and that still hold
         self.quiet_at = time.monotonic() + _PAUSE_IN_TYPING  # background work waits until then
         self._views = Executor("views")
+        self.seen = SeenRecorder(self.actor, self._views)
         self._uri = uri_of(root)
         self._loop = asyncio.get_running_loop()
         self.session.subscribe(self.announce)
@@ -69,17 +69,11 @@ class Worktree:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     def review(self) -> Review:
-        """Aware of every write that has ended."""
-        if self.documents.states:
-            self.on_loop(self._refresh_documents())
+        """Aware of every write that has ended, and of all that the person has seen."""
+        self.on_loop(self._catch_up())
         review = self.session.synced_review()
         self.use_language_of(review)
         return review
-
-    def mark_seen(self, file: FileSnapshot) -> None:
-        """Call it wherever the person is shown a file's hunks."""
-        if file.mode:
-            mark_seen(file.review, self.actor, [file.change])
 
     def use_language_of(self, review: Review) -> None:
         use_language(review.user_config.language or self.client.locale)
@@ -96,10 +90,11 @@ class Worktree:
         return self._views.run(lambda: draw(self._make_view(path, state)))
 
     async def show(self, path: str, draw: Callable[[DocumentView], T]) -> T:
-        """Like `render`, for what the person will see: the file's hunks count as seen from then on."""
+        """Like `render`, for what the editor asks for. That counts as seen, unless a plugin says what is."""
 
         def mark_and_draw(view: DocumentView) -> T:
-            self.mark_seen(view.file)
+            if not self.client.plugin.sees:
+                self.seen.mark(view.file)
             return draw(view)
 
         return await self.render(path, mark_and_draw)
@@ -113,7 +108,7 @@ class Worktree:
         self.session.reopen()
         self._handle(ChangeEvent(everything=True))
 
-    def report_once(self, error: Exception) -> str:
+    def report_once(self, error: BaseException) -> str:
         """Warn of an error once for as long as it lasts, unless the whole worktree was removed. Returns its text."""
         message = str(explained(error))
         if message not in self.reported and os.path.lexists(os.path.join(self.root, ".git")):
@@ -141,6 +136,8 @@ class Worktree:
         await self.commands.finish_queued()
         if self.session.is_open:
             await self.take_waiting_drafts()
+        with suppress(ReviewError):
+            await self.seen.flush()
         await WAITS.run(self._release)
 
     def _release(self) -> None:
@@ -166,8 +163,9 @@ class Worktree:
         except Exception as error:
             self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))
 
-    async def _refresh_documents(self) -> None:
+    async def _catch_up(self) -> None:
         self.documents.refresh()
+        await self.seen.flush()
 
     def _document_changed(self, path: str, state: DocumentState | None) -> None:
         self.session.edit(path, state.file if state else None)

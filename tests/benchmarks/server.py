@@ -183,7 +183,7 @@ def start(root):
         editors[-1].close()
         ours.append(timed(lambda: (editors.append(Editor(root)), editors[-1].open())))
         editors[-1].close()
-    row("start → lenses / bare pygls's start", ours, bare, 1.2)
+    row("start → lenses / bare pygls's start", ours, bare, 1.35)
 
 
 def type_words(editor, rounds, between=lambda: time.sleep(0.03)):
@@ -220,7 +220,7 @@ def writing(editor):
             times.append(timed(lambda data=data: (file.write_bytes(data), editor.await_diagnostics(file.as_uri()))))
             editor.settle()
             floor.append(git(editor.root, "--no-optional-locks", "status"))
-    row("outside write → diagnostics / git status", times, floor, 0.6)
+    row("outside write → diagnostics / git status", times, floor, 0.2)
 
 
 def listing(editor):

@@ -12,7 +12,7 @@ from msgspec import inspect
 
 from review_lsp.commands.declaration import REQUIRED
 from review_lsp.lsp.commands import COMMANDS, DRAFTS
-from review_lsp.lsp.messages import NOTIFICATIONS, CommandResult
+from review_lsp.lsp.messages import NOTIFICATIONS, CommandResult, Seen
 from review_lsp.lsp.requests import REQUESTS
 
 ROOT = Path(__file__).parents[2]
@@ -84,7 +84,7 @@ def page():
     for name, binding in REQUESTS.items():
         result = shapes.result(binding).removesuffix(" | null")
         blocks["requests"].append(row(name, shapes.argument(name, binding), f"{result}.", binding.command.help))
-    for shape in (CommandResult, *NOTIFICATIONS.values()):
+    for shape in (CommandResult, Seen, *NOTIFICATIONS.values()):
         shapes.spell(shape)
     for name, fields in shapes.fields.items():
         # Only the types that a field's name does not suggest: lists and objects.
@@ -112,6 +112,7 @@ def inline(fields):
 def typescript():
     shapes = Shapes()
     shapes.spell(CommandResult)
+    shapes.spell(Seen)
     arguments = {verb: inline(shapes.argument(verb, binding)) for verb, binding in COMMANDS.items()}
     parameters = {name: inline(shapes.argument(name, binding)) for name, binding in REQUESTS.items()}
     results = {name: shapes.result(binding) for name, binding in REQUESTS.items()}

@@ -9,6 +9,20 @@ export interface CommandResult {
   text?: string | null;
   format?: string | null;
   uri?: string | null;
+  location?: Location | null;
+}
+
+export interface Location {
+  uri: string;
+  path: string;
+  line: number;
+  exists: boolean;
+}
+
+export interface Seen {
+  uri: string;
+  version?: number | null;
+  shown?: string | null;
 }
 
 export interface Status {
@@ -217,8 +231,8 @@ export interface Stop {
   uri: string;
   path: string;
   line: number;
-  id: string;
   exists: boolean;
+  id: string;
   index: number;
   count: number;
 }
@@ -243,6 +257,14 @@ export interface Rejection {
   path: string;
   line: number;
   reason: string;
+}
+
+export interface Approval {
+  seen: string[];
+  unseen: string[];
+  question: string;
+  seen_button: string;
+  all_button: string | null;
 }
 
 export interface Evidence {
@@ -591,6 +613,9 @@ export interface RequestParameters {
   queue: {
     uri?: string;
   };
+  approval: {
+    uri?: string;
+  };
   evidence: {
     uri?: string;
     id: string;
@@ -626,6 +651,7 @@ export interface Requests {
   comments: CommentList;
   findings: FindingList;
   queue: Queue;
+  approval: Approval;
   evidence: Evidence | null;
   batches: BatchList;
   log: Log;

@@ -12,6 +12,7 @@ from review_lsp.commands.declaration import declared_in
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, sentences
 from review_lsp.core.result import Result
+from review_lsp.lsp import shapes
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.commands import editor
 from review_lsp.lsp.commands.drafts import DRAFTS
@@ -54,7 +55,10 @@ async def execute(workspace: Workspace, verb: str, arguments: Sequence[object]) 
         if not client.plugin.reports:
             _report(client, context, verb, result)
         worktree = result.worktree and uri_of(result.worktree)
-        return CommandResult(result.message, result.notes, result.id, result.text, result.format, worktree)
+        location = None
+        if result.path:
+            location = shapes.location(context.worktree, context.review, result.path, result.line or 1)
+        return CommandResult(result.message, result.notes, result.id, result.text, result.format, worktree, location)
 
     context.worktree.postpone_background(_UNTIL_LENSES)
     if not command.waits:

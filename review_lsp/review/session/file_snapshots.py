@@ -41,7 +41,7 @@ class FileSnapshot:
     mode: bool  # whether review mode is on
     queued: int  # the comments and rejections of the whole review
     related: frozenset[str]  # this file, and those that its code has moved to or from
-    from_buffer: bool
+    buffer: Buffer | None  # if `data` is the editor's
     provisional: bool  # the threads were only shifted after a keystroke, not placed
 
     @property
@@ -52,7 +52,7 @@ class FileSnapshot:
     @cached_property
     def findings(self) -> list[Finding]:
         """Computed on first use, so that lenses need not wait for the rules."""
-        changes, buffers = [self.change] if self.mode else [], {self.path: self.data} if self.from_buffer else None
+        changes, buffers = [self.change] if self.mode else [], {self.path: self.data} if self.buffer else None
         found = findings_in(self.review, changes, {*self.related, self.change.old_path}, buffers, nearby=self.related)
         return [finding for finding in found if finding.path == self.path and self.review.covers(self.path)]
 
@@ -64,6 +64,10 @@ class FileSnapshot:
     def shown(self) -> str:
         """Names the hunks that a verdict on the whole file may cover."""
         return " ".join(hunk.id for hunk in self.hunks)
+
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(self.buffer and self.buffer.unsaved)
 
     @property
     def can_reject(self) -> bool:
@@ -124,12 +128,12 @@ class FileSnapshots:
             return kept.snapshot
         fresh = self._kept[path] = _Kept(file, state)  # kept first, so that a write meanwhile makes it stale
         earlier = kept.snapshot if kept and kept.state == state and not kept.is_stale else None
-        fresh.snapshot = self._make(review, path, file.buffer.data if file.buffer else None, earlier)
+        fresh.snapshot = self._make(review, path, file.buffer, earlier)
         return fresh.snapshot
 
-    def _make(self, review: Review, path: str, data: bytes | None, earlier: FileSnapshot | None) -> FileSnapshot:
+    def _make(self, review: Review, path: str, buffer: Buffer | None, earlier: FileSnapshot | None) -> FileSnapshot:
         """`earlier` is the last snapshot, if only the buffer has changed since."""
-        known = self._related
+        known, data = self._related, buffer.data if buffer else None
         related = frozenset([path, *(known or {}).get(path, ())])
         change = file_change(review, path, data, nearby=None if known is None else related)
         shifted = _shift_threads(review, earlier, data) if earlier and data else None
@@ -144,7 +148,7 @@ class FileSnapshots:
             mode=earlier.mode if earlier else review_mode(review),
             queued=earlier.queued if earlier else count_queued(review),
             related=related,
-            from_buffer=data is not None,
+            buffer=buffer,
             provisional=bool(shifted),
         )
 
