@@ -7,18 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.history.reflogs import ReflogEntry
 from review_lsp.core.language import _
+from review_lsp.core.paths import decode_path
 from review_lsp.git.repository import Repository
 
 TRUNKS = ("main", "master", "trunk", "develop")
 HOMES = ("origin", "upstream")  # the remotes whose trunk is the project's; work may be pushed to any other's
 OPERATIONS = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
-# Any other entry of a reflog may have made its commit: scripts and git libraries write what they like there.
-_ONLY_MOVES = re.compile(
-    r"(checkout|reset|clone|branch):|initial pull|am --abort"
-    r"|(merge|pull|rebase|cherry-pick)\b((?!: ).)*(: fast-forward( \(.*\))?$|\((start|finish|abort|reset)\): )",
-    re.IGNORECASE,
-)
 
 
 class Head(NamedTuple):
@@ -32,27 +28,10 @@ class Head(NamedTuple):
     branches: frozenset[str]
 
 
-class ReflogEntry(NamedTuple):
-    """An entry of a reflog."""
-
-    commit: str
+class Commit(NamedTuple):
     time: int
-    message: str
-
-    @property
-    def checkout(self) -> tuple[str, str] | None:
-        found = re.match(r"checkout: moving from (\S+) to (\S+)", self.message)
-        return (found[1], found[2]) if found else None
-
-    @property
-    def made_commit(self) -> bool:
-        return not _ONLY_MOVES.match(self.message)
-
-    @property
-    def took_in(self) -> str:
-        """The branch that was merged in, reset to or renamed."""
-        found = re.match(r"merge (\S+):|reset: moving to (\S+)|Branch: renamed refs/heads/(\S+) to", self.message)
-        return found[found.lastindex or 0] if found else ""
+    email: str  # the committer's
+    parents: list[str]
 
 
 def read_head(repository: Repository, trunk: str = "") -> Head:
@@ -77,7 +56,9 @@ def read_head(repository: Repository, trunk: str = "") -> Head:
         commits[upstream] = find_commit(repository, upstream)
     on_trunk = bool(trunk) and branch == trunk
     everywhere = [upstream, *(f"{place}/{trunk}" for place in places)]
-    targets = [name for name in everywhere if upstream and name != local] if on_trunk else everywhere
+    targets = everywhere
+    if on_trunk:
+        targets = [name for name in everywhere if name != local] if upstream else []
     return Head(
         branch=branch,
         commit=commits.get(symbolic, "") if symbolic else find_commit(repository, "HEAD"),
@@ -104,8 +85,12 @@ def find_commit(repository: Repository, revision: str) -> str:
 
 
 def require_commit(repository: Repository, revision: str) -> str:
-    if commit := find_commit(repository, revision):
-        return commit
+    """Like `find_commit`, but a branch comes before a tag of the same name, and an unknown name is an error."""
+    name = re.split(r"[~^@]", revision)[0]
+    names = [f"refs/heads/{revision}", revision] if name and name != "HEAD" else [revision]
+    for candidate in names:
+        if commit := find_commit(repository, candidate):
+            return commit
     raise ReviewError(
         _("git knows no commit “{revision}”.").format(revision=revision),
         hint=_("Check the name, fetch it, or choose another scope with `review-lsp scope auto`."),
@@ -121,7 +106,7 @@ def parent_of(repository: Repository, commit: str) -> str:
     header = repository.text("cat-file", "commit", commit).partition("\n\n")[0]
     parent = re.search(r"^parent (\w+)", header, re.MULTILINE)
     if parent and not find_commit(repository, parent[1]):
-        raise _too_shallow()
+        raise too_shallow()
     return parent[1] if parent else empty_tree(repository)
 
 
@@ -130,8 +115,8 @@ def merge_base(repository: Repository, commit: str, others: Sequence[str]) -> st
     if commit in others:
         return commit
     base = repository.text("merge-base", commit, *others, ok=(0, 1))
-    if not base and os.path.exists(os.path.join(repository.common_dir, "shallow")):
-        raise _too_shallow()
+    if not base and is_shallow(repository):
+        raise too_shallow()
     return base
 
 
@@ -140,42 +125,97 @@ def newest(repository: Repository, commits: Sequence[str]) -> str:
     return repository.text("merge-base", "--independent", *commits).split()[0]
 
 
-def _too_shallow() -> ReviewError:
+def is_shallow(repository: Repository) -> bool:
+    return os.path.exists(os.path.join(repository.common_dir, "shallow"))
+
+
+def too_shallow() -> ReviewError:
     return ReviewError(
         _("This shallow clone lacks the commit that the review starts from."),
         hint=_("Run `git fetch --unshallow`, or use `--scope working`."),
     )
 
 
-def ancestors(repository: Repository, commit: str, count: int) -> list[str]:
-    """`commit` and its first parents, newest first."""
-    return repository.text("rev-list", "--first-parent", f"--max-count={count}", commit, "--").split()
+def first_parents(repository: Repository, commit: str, count: int) -> dict[str, int]:
+    """`commit` and its first parents, newest first, each with its time."""
+    listed = repository.text("rev-list", "--first-parent", "--timestamp", f"--max-count={count}", commit, "--")
+    return {name: int(time) for time, name in map(str.split, listed.splitlines())}
+
+
+def read_commits(repository: Repository, old: Iterable[str], new: Iterable[str], *options: str) -> dict[str, Commit]:
+    """The commits that any of `new` has and all of `old` lack, oldest first."""
+    asked = "".join([*(f"{commit}\n" for commit in new if commit), *(f"^{commit}\n" for commit in old if commit)])
+    listed = repository.run(
+        *("rev-list", "--ignore-missing", "--topo-order", "--reverse", "--no-commit-header"),
+        *("--format=%H%x00%ct%x00%ce%x00%P", "--stdin", *options, "--"),
+        stdin=asked.encode(),
+    )
+    rows = (decode_path(line).split("\0") for line in listed.split(b"\n") if line)
+    return {commit: Commit(int(time or 0), email.lower(), parents.split()) for commit, time, email, parents in rows}
 
 
 def commits_between(repository: Repository, old: Iterable[str], new: str) -> dict[str, list[str]]:
     """The commits that `new` has and `old` lack, oldest first, each with its parents."""
-    listed = repository.text(
-        "rev-list", "--ignore-missing", "--topo-order", "--reverse", "--parents", new, "--not", *old, "--"
-    )
-    return {commit: parents for commit, *parents in map(str.split, listed.splitlines())}
+    return {name: commit.parents for name, commit in read_commits(repository, old, [new]).items()}
+
+
+def unpublished(repository: Repository, old: Iterable[str], new: Iterable[str]) -> set[str]:
+    """The commits between `old` and `new` that no remote is known to have."""
+    last_fetch = [line.split()[0] for line in _state(repository, "FETCH_HEAD").splitlines() if "\t" in line]
+    return set(read_commits(repository, [*old, *last_fetch], new, "--not", "--remotes"))
+
+
+def subjects(repository: Repository, commits: Iterable[str]) -> dict[str, str]:
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    options = ("--ignore-missing", "--no-walk", "--no-commit-header", "--format=%H %s", "--stdin")
+    listed = repository.run("rev-list", *options, stdin=asked).decode(errors="replace")
+    return {commit: subject for commit, _space, subject in (line.partition(" ") for line in listed.split("\n"))}
+
+
+def renames(repository: Repository, commits: Iterable[str]) -> dict[str, str]:
+    """The files that these commits renamed: each old path with its new one."""
+    options = ("--stdin", "--no-commit-id", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=R")
+    listed = repository.run("diff-tree", *options, stdin="".join(f"{commit}\n" for commit in commits).encode())
+    fields = [decode_path(field) for field in listed.split(b"\0")]
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def own_email(repository: Repository) -> str:
+    """The address that a commit made now would carry."""
+    found = re.search(r"<(.*)>", repository.text("var", "GIT_COMMITTER_IDENT", ok=(0, 128)))
+    return found[1].lower() if found else ""
 
 
 def creation_time(repository: Repository, branch: str, born: ReflogEntry) -> float:
-    """A reflog counts whole seconds. Its file may tell more, if it has not been written since."""
+    """A reflog counts whole seconds. Its file's time is more exact, if it has not been written since."""
     with suppress(OSError):
-        if (
-            int(written := os.path.getmtime(os.path.join(repository.common_dir, "logs/refs/heads", branch)))
-            == born.time
-        ):
+        written = os.path.getmtime(os.path.join(repository.common_dir, "logs/refs/heads", branch))
+        if int(written) == born.time:
             return written
     return born.time
 
 
 def reflog(repository: Repository, ref: str) -> list[ReflogEntry]:
     """Newest first."""
-    listed = repository.text(
-        "log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gd %gs", ref, "--", ok=(0, 128)
-    )
-    rows = re.finditer(r"^(\w+) \S*@\{(\d+)\} (.*)$", listed, re.MULTILINE)
-    moves = [ReflogEntry(row[1], int(row[2]), row[3]) for row in rows]
-    return moves[:-1] if moves and not moves[-1].message else moves  # `git worktree add` starts with a blank one
+    entries = [entry for _ref, entry in _read_reflogs(repository, ref)]
+    return entries[:-1] if entries and not entries[-1].message else entries  # `git worktree add` starts with a blank
+
+
+def all_reflogs(repository: Repository) -> dict[str, list[ReflogEntry]]:
+    """Those of all branches, remote ones included, and of each worktree's HEAD. Oldest first."""
+    logs: dict[str, list[ReflogEntry]] = {}
+    for ref, entry in reversed(_read_reflogs(repository, "--exclude=refs/stash", "--exclude=refs/*/HEAD", "--all")):
+        logs.setdefault(ref, []).append(entry)
+    return logs
+
+
+def before_reflog(repository: Repository, ref: str, entries: int) -> str:
+    """Where `ref` stood before the oldest of its reflog's `entries`; nothing if that entry created it."""
+    return find_commit(repository, f"{ref}@{{{entries}}}" if entries else ref)
+
+
+def _read_reflogs(repository: Repository, *refs: str) -> list[tuple[str, ReflogEntry]]:
+    options = ("--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H %gD <%ge> %gs")
+    listed = repository.text("log", *options, *refs, "--", ok=(0, 128))
+    rows = re.findall(r"^(\w+) (\S*)@\{(\d+)\} <(.*?)> (.*)$", listed, re.MULTILINE)
+    return [(ref, ReflogEntry(commit, int(time), text, email.lower())) for commit, ref, time, email, text in rows]

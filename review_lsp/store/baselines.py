@@ -1,12 +1,13 @@
-"""What was accepted, and the numbering of each baseline's lines."""
+"""What was accepted, where commits came from, and the numbering of each baseline's lines."""
 
 import time
-from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
 
 from review_lsp.core.changes.numbering import Numbering
+from review_lsp.core.history.reflogs import Origin
 from review_lsp.store.database import Store
 from review_lsp.store.texts import StoredVersion, kept
 
@@ -18,6 +19,7 @@ _decode_numbering = msgspec.msgpack.Decoder(Numbering).decode
 
 class Accepted(NamedTuple):
     id: int
+    entry: int
     scope: str
     base: StoredVersion | None
     version: StoredVersion | None
@@ -25,43 +27,71 @@ class Accepted(NamedTuple):
     time: float
 
 
-class Numbered(NamedTuple):
-    key: str
-    text: str | None  # its digest, if the store has the text; otherwise git has, under `key`
-    numbering: Numbering
-
-
 def accepted(store: Store, review: int, scope: str, paths: Collection[str]) -> dict[str, list[Accepted]]:
     """For each path, oldest first: the scope's own last acceptance, and those made since in other scopes."""
     rows = store.rows(
-        "SELECT max(a.id), path, scope, base_mode, base, mode, text, absorbed, time FROM accepted a"
+        "SELECT max(a.id), entry, path, scope, base_mode, base, mode, text, absorbed, time FROM accepted a"
         f" JOIN journal j ON j.id = entry WHERE a.review = ? AND path {_AMONG}"
         " AND j.state IN ('done', 'skipped') AND (scope = ? OR time > ?)"
         " GROUP BY path, scope, iif(scope = ?, NULL, base) ORDER BY 1",
         *(review, json_list(paths), scope, time.time() - CARRIES_FOR, scope),
     )
     found: dict[str, list[Accepted]] = {}
-    for key, path, its_scope, base_mode, base, mode, text, absorbed, when in rows:
-        row = Accepted(key, its_scope, kept(base_mode, base), kept(mode, text), bool(absorbed), when)
-        found[path] = [row] if its_scope == scope else [*found.get(path, ()), row]
+    for path, row in map(_accepted, rows):
+        found[path] = [row] if row.scope == scope else [*found.get(path, ()), row]
     return found
 
 
-def accepted_elsewhere(
-    store: Store, but: int, paths: Collection[str]
-) -> dict[tuple[str, StoredVersion | None, StoredVersion | None], int]:
-    """Each other review's last acceptance of each path, with its base and its text: the entry that made it."""
-    rows = store.rows(
-        "SELECT max(a.id), entry, path, base_mode, base, mode, text FROM accepted a JOIN journal j ON j.id = entry"
-        f" WHERE a.review != ? AND path {_AMONG} AND j.state IN ('done', 'skipped') AND time > ?"
-        " GROUP BY a.review, path",
-        *(but, json_list(paths), time.time() - CARRIES_FOR),
+def copy_from_other_reviews(store: Store, review: int, paths: Collection[str]) -> None:
+    """Let what other reviews accepted in these files count here too, as if accepted in another scope."""
+    store.rows(
+        "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text)"
+        " SELECT entry, ?1, 'review:' || review || ':' || scope, path, base_mode, base, mode, text FROM accepted other"
+        " WHERE id IN (SELECT max(a.id) FROM accepted a JOIN journal j ON j.id = entry"
+        "  WHERE a.review != ?1 AND path IN (SELECT value FROM json_each(?2)) AND scope NOT LIKE 'review:%'"
+        "  AND j.state IN ('done', 'skipped') AND time > ?3 GROUP BY a.review, path, scope, base)"
+        " AND NOT EXISTS (SELECT 1 FROM accepted WHERE review = ?1 AND path = other.path AND entry = other.entry)"
+        " ORDER BY id",
+        *(review, json_list(paths), time.time() - CARRIES_FOR),
     )
-    return {(path, kept(*sides[:2]), kept(*sides[2:])): entry for _key, entry, path, *sides in rows}
+
+
+def verdicts_mark(store: Store) -> int:
+    """Differs whenever text is accepted in any review, or an acceptance is undone."""
+    sql = (
+        "SELECT total(id * id) FROM in_force WHERE id IN (SELECT entry FROM approved_commits)"
+        " OR EXISTS (SELECT 1 FROM accepted WHERE entry = in_force.id)"
+    )
+    return int(store.value(sql))
+
+
+def in_force(store: Store, entries: Collection[int]) -> set[int]:
+    return {key for (key,) in store.rows(f"SELECT id FROM in_force WHERE id {_AMONG}", json_list(entries))}
+
+
+def recent_paths(store: Store, review: int, *, absorbed_too: bool) -> list[str]:
+    """The paths with text that was accepted in any scope, recently enough to count in the others."""
+    rows = store.rows(
+        "SELECT path, absorbed, max(a.id) FROM accepted a JOIN journal j ON j.id = entry"
+        " WHERE a.review = ? AND time > ? AND j.state IN ('done', 'skipped') GROUP BY path",
+        *(review, time.time() - CARRIES_FOR),
+    )
+    return [path for path, absorbed, _key in rows if absorbed_too or not absorbed]
+
+
+def scopes(store: Store, review: int) -> list[str]:
+    """Those in which text was accepted that no base holds yet."""
+    sql = "SELECT DISTINCT scope FROM accepted WHERE review = ? AND NOT absorbed"
+    return [scope for (scope,) in store.rows(sql, review)]
+
+
+def _accepted(columns: Sequence[Any]) -> tuple[str, Accepted]:
+    key, entry, path, scope, base_mode, base, mode, text, absorbed, when = columns
+    return path, Accepted(key, entry, scope, kept(base_mode, base), kept(mode, text), bool(absorbed), when)
 
 
 def accepted_paths(store: Store, review: int, scope: str) -> list[str]:
-    """The paths whose baseline may differ from the base even where the current version does not."""
+    """The paths with text that was accepted in this scope, and that the base does not hold yet."""
     rows = store.rows(
         "SELECT path, absorbed, max(a.id) FROM accepted a JOIN journal j ON j.id = entry"
         " WHERE a.review = ? AND scope = ? AND j.state IN ('done', 'skipped') GROUP BY path",
@@ -107,31 +137,48 @@ def approve_commits(store: Store, entry: int, commits: Iterable[str]) -> None:
     store.many("INSERT OR IGNORE INTO approved_commits VALUES (?, ?)", [(commit, entry) for commit in commits])
 
 
-def approved_commits(store: Store, among: Collection[str]) -> set[str]:
-    sql = f"SELECT oid FROM approved_commits WHERE oid {_AMONG} AND EXISTS (SELECT 1 FROM in_force WHERE id = entry)"
-    return {oid for (oid,) in store.rows(sql, json_list(among))}
-
-
-def numberings(store: Store, review: int, keys: dict[str, str]) -> dict[str, Numbered]:
-    """For each path, the numbering of its baseline with that key or, failing that, its latest."""
+def approvals(store: Store, among: Collection[str]) -> dict[int, set[str]]:
+    """The approvals in force that cover any of these commits, each with all the commits that it covers."""
     rows = store.rows(
-        "SELECT n.path, n.key, text, numbering FROM json_each(?2) asked JOIN numberings n ON n.rowid = coalesce("
-        " (SELECT rowid FROM numberings WHERE review = ?1 AND path = asked.key AND key = asked.value),"
-        " (SELECT max(rowid) FROM numberings WHERE review = ?1 AND path = asked.key))",
-        *(review, msgspec.json.encode(keys).decode()),
+        "SELECT entry, oid FROM approved_commits WHERE entry IN in_force"
+        f" AND entry IN (SELECT entry FROM approved_commits WHERE oid {_AMONG})",
+        json_list(among),
     )
-    return {path: Numbered(key, text, _decode_numbering(numbering)) for path, key, text, numbering in rows}
+    found: dict[int, set[str]] = {}
+    for entry, commit in rows:
+        found.setdefault(entry, set()).add(commit)
+    return found
 
 
-def add_numberings(store: Store, review: int, numbered: dict[str, Numbered]) -> None:
+def approved_commits(store: Store, among: Collection[str]) -> set[str]:
+    return {commit for commits in approvals(store, among).values() for commit in commits if commit in among}
+
+
+def origins(store: Store, among: Collection[str]) -> dict[str, Origin]:
+    return dict(store.rows(f"SELECT oid, origin FROM commit_origins WHERE oid {_AMONG}", json_list(among)))
+
+
+def add_origins(store: Store, found: Mapping[str, Origin]) -> None:
+    """The first record of a commit stands: later reflogs know less."""
+    store.many("INSERT OR IGNORE INTO commit_origins VALUES (?, ?)", found.items())
+
+
+def numberings(store: Store, review: int, wanted: Collection[tuple[str, str]]) -> dict[tuple[str, str], Numbering]:
+    """The numberings that are stored for these pairs of a path and a baseline's key."""
+    rows = store.rows(
+        "SELECT n.path, n.key, numbering FROM json_each(?) asked CROSS JOIN numberings n ON n.review = ?"
+        " AND n.path = json_extract(asked.value, '$[0]') AND n.key = json_extract(asked.value, '$[1]')",
+        *(json_list(wanted), review),
+    )
+    return {(path, key): _decode_numbering(numbering) for path, key, numbering in rows}
+
+
+def add_numberings(store: Store, review: int, numbered: Mapping[tuple[str, str], Numbering]) -> None:
     store.many(
-        "INSERT OR REPLACE INTO numberings VALUES (?, ?, ?, ?, ?)",
-        [
-            (review, path, key, text, msgspec.msgpack.encode(numbering))
-            for path, (key, text, numbering) in numbered.items()
-        ],
+        "INSERT OR REPLACE INTO numberings (review, path, key, numbering) VALUES (?, ?, ?, ?)",
+        [(review, path, key, msgspec.msgpack.encode(numbering)) for (path, key), numbering in numbered.items()],
     )
 
 
-def json_list(values: Collection[str]) -> str:
+def json_list(values: Collection[object]) -> str:
     return msgspec.json.encode(list(values)).decode()

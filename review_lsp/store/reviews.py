@@ -5,14 +5,38 @@ import time
 import msgspec
 from msgspec import Struct
 
+from review_lsp.core.history.evidence import Decision
 from review_lsp.store.database import Store
 
 
-class Pin(Struct, frozen=True):
-    """Where the auto scope starts."""
+Blob = tuple[int, str] | None  # a file's mode and id in git, if it exists
 
-    commits: tuple[str, ...]  # the base, then its ancestors, in case git prunes it; none for the empty tree
-    own: tuple[str, ...] = ()  # later commits known to have been made here, in case the reflog expires
+
+class Revert(Struct, frozen=True, array_like=True):
+    """One commit's change to one file, which is taken out of the base."""
+
+    path: str
+    made: Blob
+    old: Blob
+    merged: tuple[tuple[Blob, Blob], ...] = ()  # for a merge: each other parent's change, which is kept
+
+
+class Pin(Struct, frozen=True, omit_defaults=True):
+    """Where the auto scope starts, and why."""
+
+    commits: tuple[str, ...]  # the start, then its ancestors, in case git prunes it; none for the empty tree
+    own: tuple[str, ...] = ()  # later commits that this review holds as work
+    began: str = ""  # the start when the review was first opened
+    recent: tuple[str, ...] = ()  # `began` and its ancestors, back to the last one that was not recent then
+    decisions: tuple[Decision, ...] = ()  # all commits that stay, and the latest that left
+    passed: tuple[tuple[int, tuple[str, ...]], ...] = ()  # verdicts that moved the start, each with the earlier start
+
+    # The result of the last move, which holds until git's state or the verdicts change.
+    state: tuple[str, ...] = ()
+    verdicts: int | None = None  # None if no verdict could change the result
+    base: str = ""  # a commit or the empty tree; nothing if a shallow clone lacks it
+    reverts: tuple[Revert, ...] = ()
+    rewritten: bool = False  # the start is no ancestor of HEAD, so git may prune it
 
 
 class ReviewRecord(Struct):

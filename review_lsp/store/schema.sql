@@ -81,6 +81,9 @@ CREATE INDEX accepted_by_entry ON accepted (entry);
 
 CREATE TABLE approved_commits (oid TEXT NOT NULL, entry INTEGER NOT NULL REFERENCES journal, PRIMARY KEY (oid, entry));
 
+-- How each commit reached the repository: fetched, local or unknown. Reflogs tell, but they expire.
+CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
+
 CREATE TABLE numberings (
     review INTEGER NOT NULL REFERENCES reviews,
     path TEXT NOT NULL,

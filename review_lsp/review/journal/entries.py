@@ -10,6 +10,7 @@ from review_lsp.core.text import digest
 from review_lsp.review.journal import reversing, writes
 from review_lsp.review.journal.writes import Write
 from review_lsp.review.state.authors import author_of
+from review_lsp.review.state.locking import worktree_lock
 from review_lsp.review.state.review import Review
 from review_lsp.store import authors, journal, rejections, reviews
 from review_lsp.store.events import Cause
@@ -22,20 +23,11 @@ PLACES: tuple[Destination, ...] = ("index", "file")
 
 @contextmanager
 def exclusively(review: Review) -> Iterator[None]:
-    """One verdict at a time in a worktree: plan and `commit` inside this. It does not nest."""
-    lock = review.store.lock(f"worktree-{digest(review.repository.name.encode())[:16]}")
-    try:
-        lock.acquire(poll_interval=0.005)
-    except TimeoutError:
-        raise ReviewError(
-            _("Another process is changing this worktree."), hint=_("Try again when it is done.")
-        ) from None
-    try:
+    """One verdict at a time in a worktree: plan and `commit` inside this."""
+    with worktree_lock(review.store, review.repository):
         for entry in journal.pending(review.store, review.repository.name):
             _settle(review, entry)
         yield
-    finally:
-        lock.release()
 
 
 def commit(

@@ -25,7 +25,9 @@ def would_ship(review: Review) -> dict[str, list[str]]:
     if review.sides.new != WORKTREE or review.scope.kind == "folder":
         return {}
     review.sides.candidates()
-    behind = review.head.commit and (review.head.commit != review.sides.base.commit or review.sides.base.held)
+    head, base = review.head, review.sides.base
+    # During a merge, HEAD lacks what the base already has. The index says what will be committed.
+    behind = head.commit and not head.merging and (head.commit != base.commit or base.held)
     committed = unaccepted(review, review.head.commit, hidden_only=True) if behind else []
     staged = [path for path in unaccepted(review, INDEX, hidden_only=True) if path not in committed]
     return {place: paths for place, paths in (("HEAD", committed), ("index", staged)) if paths}

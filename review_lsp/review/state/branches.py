@@ -1,29 +1,38 @@
 """Finding the review that belongs to a worktree and its branch."""
 
 import math
+import os
 import re
 
+from review_lsp.core.history.reflogs import ReflogEntry
 from review_lsp.git import history
-from review_lsp.git.history import Head, ReflogEntry
+from review_lsp.git.history import Head
 from review_lsp.git.repository import Repository
-from review_lsp.review.state.auto_base import inherited_pin
 from review_lsp.store import baselines, comments, findings, rejections, reviews, seen
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Pin, ReviewRecord
 
 
 def find_record(repository: Repository, store: Store, head: Head) -> ReviewRecord:
-    record = reviews.find(store, repository.name, head.branch)
-    if record and (head.busy or (record.root, record.tip) == (repository.root, head.commit)):
-        return record
-    if record and _made_anew(repository, record, head):
+    """The review of HEAD's branch. It is taken over from another worktree, or created, if this one has none."""
+    record = reviews.find(store, repository.name, head.branch) or _take_over(repository, store, head)
+    if record and not head.busy and record.tip != head.commit and _made_anew(repository, record, head):
         # No branch can have this name, so the old review is listed as gone.
         reviews.move(store, record.id, record.worktree, f"{record.branch}~{record.id}", record.root)
         record = None
-    record = record or _first_sight(repository, store, head)
-    reviews.set_tip(store, record.id, repository.root, head.commit)
-    record.root, record.tip = repository.root, head.commit
-    return record
+    return record or _first_sight(repository, store, head)
+
+
+def _take_over(repository: Repository, store: Store, head: Head) -> ReviewRecord | None:
+    """The branch's review from a worktree that is gone, or that has since switched to another branch."""
+    others = [record for record in reviews.every(store) if head.branch and record.branch == head.branch]
+    for record in sorted(others, key=lambda record: record.tip_time, reverse=True):
+        git_dir = os.path.normpath(os.path.join(repository.common_dir, record.worktree))
+        exists = os.path.isdir(git_dir) and os.path.exists(os.path.join(record.root, ".git"))
+        if not exists or history.read_head(Repository(record.root, git_dir, repository.common_dir)).branch != head.branch:
+            reviews.move(store, record.id, repository.name, head.branch, repository.root)
+            return reviews.find(store, repository.name, head.branch)
+    return None
 
 
 def _made_anew(repository: Repository, record: ReviewRecord, head: Head) -> bool:
@@ -43,13 +52,13 @@ def _first_sight(repository: Repository, store: Store, head: Head) -> ReviewReco
     born = history.reflog(repository, f"refs/heads/{head.branch}") if moves and head.branch else []
     renamed = _renamed(known, head, born)
     parent, before = (None, 0.0) if renamed else _parent(repository, known, head.branch, moves)
-    pin = inherited_pin(repository, head, parent.pin, moves) if parent else _merged_pin(repository, known, head)
+    pin = _inherited_pin(repository, head, parent.pin, moves) if parent else _earlier_pin(repository, store, head)
     with store.transaction():
         if record := reviews.find(store, repository.name, head.branch):  # another process was faster
             return record
         if renamed:
             reviews.move(store, renamed.id, repository.name, head.branch, repository.root)
-            return renamed
+            return reviews.find(store, repository.name, head.branch) or renamed
         record = reviews.create(store, repository.name, head.branch, repository.root)
         record.pin = pin
         reviews.set_pin(store, record.id, pin)
@@ -62,26 +71,42 @@ def _first_sight(repository: Repository, store: Store, head: Head) -> ReviewReco
     return record
 
 
-def _merged_pin(repository: Repository, known: dict[str, ReviewRecord], head: Head) -> Pin | None:
-    """The trunk may first be seen after it took in work that was under review here. It then starts where that did."""
-    pins = [
-        record.pin for record in known.values() if head.commit and head.on_trunk and record.pin and record.pin.commits
-    ]
-    behind = [
-        (len(history.commits_between(repository, [start], head.commit)), Pin(pin.commits))
-        for pin in pins
-        if history.find_commit(repository, start := pin.commits[0])
-        and history.merge_base(repository, start, [head.commit]) == start
-    ]
-    return max(behind, key=lambda each: each[0])[1] if behind else None
+def _inherited_pin(repository: Repository, head: Head, pin: Pin | None, moves: list[ReflogEntry]) -> Pin | None:
+    """A new branch's pin: what was under review on its parent still is."""
+    if pin is None:
+        return None
+    later = history.commits_between(repository, pin.commits, head.commit)
+    made = {*pin.own, *(move.commit for move in moves if move.may_have_made_commit)}
+    copies = tuple(decision for decision in pin.decisions if decision.reason == "copy")
+    return Pin(pin.commits, tuple(sorted(made & later.keys())), began=pin.began, decisions=copies)
+
+
+def _earlier_pin(repository: Repository, store: Store, head: Head) -> Pin | None:
+    """The trunk may first be seen after it took in work that was under review. It then starts where that work did.
+
+    A detached HEAD in the main worktree, as jj leaves it, starts where the trunk's review does.
+    """
+    records = reviews.every(store) if head.commit else []
+    if not head.branch and repository.name == ".":
+        records = [record for record in records if (record.worktree, record.branch) == (".", head.trunk)]
+    elif not head.on_trunk:
+        return None
+    distances = {
+        pin.commits: len(history.commits_between(repository, pin.commits[:1], head.commit))
+        for pin in (record.pin for record in records)
+        if pin
+        and pin.commits
+        and history.find_commit(repository, pin.commits[0])
+        and not history.commits_between(repository, [head.commit], pin.commits[0])
+    }
+    return Pin(max(distances, key=distances.__getitem__)) if distances else None
 
 
 def _renamed(known: dict[str, ReviewRecord], head: Head, born: list[ReflogEntry]) -> ReviewRecord | None:
     names = [found[1] for move in born if (found := re.match(r"Branch: renamed refs/heads/(\S+) to", move.message))]
-    # Before the first commit there is no reflog to ask.
-    unborn = [name for name, record in known.items() if name and record.pin and not record.pin.commits]
-    first = not head.commit or head.branches == {head.branch}
-    return next((known[name] for name in names + unborn * first if name in known and name not in head.branches), None)
+    if not head.commit or head.branches == {head.branch}:  # a renaming before the first commit is in no reflog
+        names += [name for name, record in known.items() if name and record.pin and not record.pin.commits]
+    return next((known[name] for name in names if name in known and name not in head.branches), None)
 
 
 def _parent(
@@ -94,7 +119,7 @@ def _parent(
     first, born = arrivals[-1], history.reflog(repository, f"refs/heads/{branch}")
     if not born or born[-1].commit != moves[first + 1].commit:
         return None, 0
-    # The reflog counts whole seconds, so order decides where it can: `checkout -b`, and not left since.
+    # The reflog counts whole seconds, so avoid times where possible: after `checkout -b`, all came along.
     at_once = len(arrivals) == 1 and born[-1].message == "branch: Created from HEAD"
     before = math.inf if at_once else history.creation_time(repository, branch, born[-1])
     source = (moves[first].checkout or ("", ""))[0]

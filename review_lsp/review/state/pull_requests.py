@@ -7,8 +7,9 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.text import digest
 from review_lsp.git import github, history, worktrees
+from review_lsp.git.files import Files
 from review_lsp.git.repository import GitFailed, Repository
-from review_lsp.review.state.branches import find_record
+from review_lsp.review.state.moving import move_base
 from review_lsp.store import pull_requests, reviews
 from review_lsp.store.database import Store
 from review_lsp.store.pull_requests import Checkout
@@ -32,7 +33,7 @@ def worktree_of(repository: Repository, store: Store, scope: Scope, *, refresh: 
         worktree = Repository.find(root)
         _update(worktree, pull.number, known.head if known else fetched_before, head)
         checkout = Checkout(pull.url, pull.number, worktree.root, base, head)
-        record = find_record(worktree, store, history.read_head(worktree))
+        record = move_base(Files(worktree), store, history.read_head(worktree))
         with store.transaction():
             pull_requests.put(store, checkout, worktree.name, scope.argument)
             reviews.set_scope(store, record.id, f"pr:{pull.number}", record.paths)

@@ -16,19 +16,22 @@ from review_lsp.git.files import Files
 from review_lsp.git.history import read_head
 from review_lsp.git.repository import Repository
 from review_lsp.review.state.baselines import Baselines
-from review_lsp.review.state.branches import find_record
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.ignore_rules import IgnoreRules
+from review_lsp.review.state.moving import is_up_to_date, move_base
 from review_lsp.review.state.scopes import resolve
 from review_lsp.review.state.settings import user_settings
 from review_lsp.review.state.sides import Sides
-from review_lsp.store import pull_requests
+from review_lsp.store import pull_requests, reviews
 from review_lsp.store.cache import Cache
 from review_lsp.store.database import Store
 
 
 class Review:
-    """Holds for one state of git: after HEAD, the index or the scope changes, use `reopened()`."""
+    """Holds for one state of git: after HEAD, the index or the scope changes, use `reopened()`.
+
+    Opening it moves the base if need be. Reading it afterwards writes nothing to the store.
+    """
 
     def __init__(self, files: Files, store: Store, scope: str | None, editor: Editor | None) -> None:
         self.repository = files.repository
@@ -40,7 +43,7 @@ class Review:
         self._settings = (user_settings(), editor.settings if editor else {})
         self.user_config = combine(self._settings[0], {}, self._settings[1])
         self.head = read_head(self.repository, self.user_config.trunk)
-        self.record = find_record(self.repository, store, self.head)
+        self.record = move_base(files, store, self.head)
         self.id = self.record.id
         self.scope = parse_scope(scope or self.record.scope)
         self.paths = () if scope else self.record.paths  # the remembered path filter
@@ -64,7 +67,22 @@ class Review:
 
     @cached_property
     def baselines(self) -> Baselines:
-        return Baselines(self.store, self.id, str(self.scope), self.sides, settled=not self.head.busy)
+        return Baselines(self.store, self.id, str(self.scope), self.sides, lambda: self._auto_sides)
+
+    @cached_property
+    def _auto_sides(self) -> Sides | None:
+        if self.scope.kind == "auto" or not (self.record.pin and self.record.pin.base):
+            return None
+        compared = resolve(Scope("auto"), self.repository, self.store, self.record, self.head)
+        return Sides(self.repository, compared, self.files, None, self.cache)
+
+    def is_current(self) -> bool:
+        """False once a change to the store calls for `reopened()`: another scope, or a verdict that may move the base."""
+        if reviews.find(self.store, self.repository.name, self.head.branch) != self.record:
+            return False
+        return not (self.record.pin and self.record.pin.base) or is_up_to_date(
+            self.repository, self.store, self.record, self.head
+        )
 
     @cached_property
     def ignore_rules(self) -> IgnoreRules:

@@ -1,6 +1,5 @@
 """From a scope to the two sides that it compares."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from review_lsp.core.changes.scopes import Scope
@@ -33,13 +32,9 @@ def resolve(scope: Scope, repository: Repository, store: Store, record: ReviewRe
             hint=_("Compare them directly, with the scope A..B."),
         )
 
-    # In every scope, so that the review's start is on record from the first time that it is seen.
-    if record.pin is None and scope.kind != "auto":
-        with suppress(ReviewError):  # a shallow clone: `auto` says so when it is used
-            auto_base(repository, store, record, head)
     match scope.kind:
         case "auto":
-            return Compared(auto_base(repository, store, record, head))
+            return Compared(auto_base(repository, record.pin))
         case "working" | "staged":
             base = Base(head.commit or history.empty_tree(repository))
             return Compared(base, INDEX if scope.kind == "staged" else WORKTREE)

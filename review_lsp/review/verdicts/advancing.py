@@ -1,4 +1,4 @@
-"""Letting the base pass commits that the person accepted."""
+"""Storing accepted text, and letting the base pass commits that hold nothing else."""
 
 from collections.abc import Mapping
 
@@ -20,27 +20,32 @@ def store_accepted(
     versions: Mapping[str, Version | None],
     sources: Mapping[str, str],
 ) -> None:
+    """Make `versions` the baselines of their files. `sources` gives each renamed file's old path its new one."""
+    old = {path: pair.baseline for path, pair in review.baselines.pairs(versions).items()}
+    renamed_from = {new: path for path, new in sources.items() if path in versions and versions[path] is None}
+    # As they will be read back from the store, without git's id.
+    stored = {path: Version(v.mode, v.data, large=v.large) for path, v in versions.items() if v}
+    review.baselines.renumber(old, {path: (renamed_from.get(path, path), v) for path, v in stored.items()})
     rows = [
-        (path, keep(review, path, bases[path]), keep(review, sources.get(path, path), v))
-        for path, v in versions.items()
+        (path, keep(review, path, bases[path]), keep(review, sources.get(path, path), version))
+        for path, version in versions.items()
     ]
     baselines.add(review.store, entry, review.id, str(review.scope), rows)
 
 
-def move_base(review: Review, actor: Actor, entry: int | None) -> None:
-    """Let the base pass the commits made here, if they hold nothing but accepted text."""
+def approve_commits(review: Review, actor: Actor, entry: int | None) -> None:
+    """Record the commits up to HEAD as approved, if they add up to nothing but accepted text, and move the base."""
     pin, head = review.record.pin, review.head
     if not (pin and head.commit) or head.busy or pin.commits[:1] == (head.commit,):
         return
-    commits = set(history.commits_between(review.repository, pin.commits, head.commit))
-    commits -= baselines.approved_commits(review.store, commits)
-    if not commits or unaccepted(review, head.commit):
+    commits = set(history.commits_between(review.repository, pin.commits[:1], head.commit))
+    if commits <= baselines.approved_commits(review.store, commits) or unaccepted(review, head.commit):
         return
     before = review.baselines.pairs(review.baselines.accepted_paths())
     if entry is None:
-        entry = commit(review, actor, "approve", in_each_language(lambda: _("Approved the commits so far.")), pin=pin)
+        entry = commit(review, actor, "approve", in_each_language(lambda: _("Approved the commits so far.")))
     baselines.approve_commits(review.store, entry, commits)
-    # Carrying text to the new base may conflict, where a commit holds only part of a hunk. Here we know better.
+    # Where a commit holds only part of an accepted hunk, carrying the hunk to the new base conflicts. Store it again.
     moved = review.reopened()
     after = moved.baselines.pairs(before)
     lost = {path: pair.baseline for path, pair in before.items() if pair.baseline != after[path].baseline}

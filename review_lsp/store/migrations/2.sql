@@ -3,6 +3,8 @@
 CREATE TABLE generation (number INTEGER NOT NULL);
 INSERT INTO generation VALUES (0);
 
+CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
+
 CREATE TABLE seen (
     review INTEGER NOT NULL REFERENCES reviews,
     how TEXT NOT NULL,  -- seen, or only listed

@@ -1,0 +1,1 @@
+"""Deciding which commits may leave a review."""
