@@ -8,7 +8,6 @@ from msgspec import Struct
 from review_lsp.core.history.evidence import Decision
 from review_lsp.store.database import Store
 
-
 Blob = tuple[int, str] | None  # a file's mode and id in git, if it exists
 
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from review_lsp.core.actors import Actor
-from review_lsp.core.errors import ReviewError, StaleHunk, Unanswered
-from review_lsp.core.language import _, in_each_language
-from review_lsp.core.text import digest
+from review_lsp.core.errors import StaleHunk, Unanswered
+from review_lsp.core.language import in_each_language
 from review_lsp.review.journal import reversing, writes
 from review_lsp.review.journal.writes import Write
 from review_lsp.review.state.authors import author_of

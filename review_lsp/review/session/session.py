@@ -22,7 +22,6 @@ from review_lsp.review.session.snapshots import MOST_UPDATED, ReviewSnapshot, ne
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
-from review_lsp.store import reviews
 
 # All in seconds.
 _GATHER = 0.003  # saving one file is several writes
@@ -106,7 +105,7 @@ class Session:
         with self._review_lock:
             earlier = self._review or self._open_review()
             state = _git_state(earlier)
-            if self._review and state == self._opened_in and _has_same_record(earlier):
+            if self._review and state == self._opened_in and earlier.is_current():
                 return earlier
             self._opened_in = None  # if reopening fails, the next caller tries again
             review = self._review = _reopened(earlier) if self._review else earlier
@@ -220,11 +219,6 @@ class Session:
 
 def _git_state(review: Review) -> object:
     return watch.marks([*watch.state_files(review.repository), user_config_file()])
-
-
-def _has_same_record(review: Review) -> bool:
-    store = review.store
-    return not store.is_replaced() and reviews.find(store, review.repository.name, review.head.branch) == review.record
 
 
 def _reopened(earlier: Review) -> Review:

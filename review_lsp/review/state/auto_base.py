@@ -97,7 +97,9 @@ def merge_reverts(repository: Repository, commit: str, parents: Sequence[str]) -
     return [one for one in reverts if read.conflicts(one) or read.target(one) != read.version(one.path, one.made)]
 
 
-def _following_renames(repository: Repository, tip: str, reverts: list[Revert], others: Collection[str]) -> list[Revert]:
+def _following_renames(
+    repository: Repository, tip: str, reverts: list[Revert], others: Collection[str]
+) -> list[Revert]:
     """The same reverts, each aimed at the path that its file has after the renames in the `others` commits."""
     present = set(trees.entries(repository, tip, {one.path for one in reverts}))
     if all(one.path in present or one.made is None for one in reverts):

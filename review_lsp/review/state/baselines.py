@@ -98,7 +98,9 @@ class Baselines:
             absorbed.append(vanished[path].id)
         return pairs, absorbed
 
-    def _binding(self, accepted: Mapping[str, list[Accepted]], old: Mapping[str, Version | None]) -> dict[str, Accepted]:
+    def _binding(
+        self, accepted: Mapping[str, list[Accepted]], old: Mapping[str, Version | None]
+    ) -> dict[str, Accepted]:
         """The acceptances whose loss shows as a revert. Any other counts only as far as the file still has it."""
         if not shows_reverts(self.scope):
             return {}

@@ -29,7 +29,10 @@ def _take_over(repository: Repository, store: Store, head: Head) -> ReviewRecord
     for record in sorted(others, key=lambda record: record.tip_time, reverse=True):
         git_dir = os.path.normpath(os.path.join(repository.common_dir, record.worktree))
         exists = os.path.isdir(git_dir) and os.path.exists(os.path.join(record.root, ".git"))
-        if not exists or history.read_head(Repository(record.root, git_dir, repository.common_dir)).branch != head.branch:
+        if (
+            not exists
+            or history.read_head(Repository(record.root, git_dir, repository.common_dir)).branch != head.branch
+        ):
             reviews.move(store, record.id, repository.name, head.branch, repository.root)
             return reviews.find(store, repository.name, head.branch)
     return None

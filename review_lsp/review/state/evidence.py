@@ -97,7 +97,9 @@ def _unlanded(repository: Repository, store: Store, work: Collection[str], start
         return []
     missing = history.read_commits(repository, [start, list(landed)[-1]], work)
     approved = baselines.approved_commits(store, missing)
-    return [name for name, commit in missing.items() if name in work and name not in approved and len(commit.parents) < 2]
+    return [
+        name for name, commit in missing.items() if name in work and name not in approved and len(commit.parents) < 2
+    ]
 
 
 def _find_copies(repository: Repository, commits: list[str], work: list[str]) -> dict[str, tuple[str, ...]]:

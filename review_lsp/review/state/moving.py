@@ -45,7 +45,7 @@ def move_base(files: Files, store: Store, head: Head) -> ReviewRecord:
         record = find_record(repository, store, head)
         if not is_up_to_date(repository, store, record, head):
             _Move(files, store, record, head).run()
-    return record
+        return reviews.find(store, repository.name, head.branch) or record
 
 
 def is_up_to_date(repository: Repository, store: Store, record: ReviewRecord, head: Head) -> bool:
@@ -91,7 +91,9 @@ class _Move:
             pin = before and structs.replace(before, base="")
         else:
             pin = self._next_pin(_without_undone(self.store, before), tip) if before else self._first_pin(tip)
-            pin = structs.replace(pin, state=_state(self.repository, head), base=pin.base or history.empty_tree(self.repository))
+            pin = structs.replace(
+                pin, state=_state(self.repository, head), base=pin.base or history.empty_tree(self.repository)
+            )
         if before and pin and pin.base and (before.state, before.commits) != (pin.state, pin.commits):
             self._carry_over(before, pin)
         if not head.busy:

@@ -78,6 +78,8 @@ class Review:
 
     def is_current(self) -> bool:
         """False once a change to the store calls for `reopened()`: another scope, or a verdict that may move the base."""
+        if self.store.is_replaced():
+            return False
         if reviews.find(self.store, self.repository.name, self.head.branch) != self.record:
             return False
         return not (self.record.pin and self.record.pin.base) or is_up_to_date(

@@ -16,7 +16,7 @@ from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.remarks.comments import Target, add_comment, require_text
 from review_lsp.review.state.review import Review
-from review_lsp.review.verdicts.advancing import move_base, store_accepted
+from review_lsp.review.verdicts.advancing import approve_commits, store_accepted
 from review_lsp.review.verdicts.selection import (
     Picked,
     Selection,
@@ -45,7 +45,7 @@ def accept(review: Review, actor: Actor, selection: Selection) -> Result:
         summary = in_each_language(lambda: _("Accepted {what}.").format(what=describe(decided)))
         entry = _accept(review, actor, "accept", summary, decided)
         if review.sides.base.held:  # others are building on our commits: someone who never approves would lag for ever
-            move_base(review, actor, entry)
+            approve_commits(review, actor, entry)
     return Result(spoken(summary), (*notes, *unseen_note(unseen)))
 
 
@@ -82,7 +82,7 @@ def approve(
             add_comment(review, actor, Target(), note)
         entry = _accept(review, actor, "approve", summary, decided) if decided else None
         if review.scope.kind == "auto":
-            move_base(review, actor, entry)
+            approve_commits(review, actor, entry)
     notes = (*unseen_note(left), *(str(undecidable(change)) for change in blocked))
     return Result(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
 
@@ -127,30 +127,19 @@ def _as_seen(picked: Sequence[Picked]) -> tuple[Decided, int]:
 
 def _accept(review: Review, actor: Actor, verb: str, summary: Mapping[str, str], decided: Decided) -> int:
     versions: dict[str, Version | None] = {}
-    moved = {}
     for change, hunks in decided:
         _require_known_bytes(review, change, hunks)
         version = versions[change.old_path] = plan_accept(change, hunks)
         if version and change.old and any(hunk.kind == "rename" for hunk in hunks):
             versions |= {change.old_path: None, change.path: version}
-            # The file's other hunks keep their ids.
-            numbering = review.baselines.numberings({change.old_path: change.old})[change.old_path]
-            moved[change.path] = (
-                Version(version.mode, version.data, large=version.large),
-                numbering.carried(change.old.data, version.data, version.digest),
-            )
     sources = {change.old_path: change.path for change, _hunks in decided}
     bases = review.sides.old(versions)
 
-    moves_base = verb == "approve" or review.sides.base.held
-
     def record(entry: int) -> None:
         store_accepted(review, entry, bases, versions, sources)
-        review.baselines.set_numberings(moved)
         withdraw_accepted(review, entry, versions)
 
-    pin = review.record.pin if moves_base else None
-    return commit(review, actor, verb, summary, record=record, pin=pin, position=first_position(decided))
+    return commit(review, actor, verb, summary, record=record, position=first_position(decided))
 
 
 def _require_known_bytes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> None:
