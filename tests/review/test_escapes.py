@@ -246,8 +246,8 @@ def test_an_id_never_decides_two_files(repo, person):
         person.hunks()
         person("approve", "--unseen")
     repo.sh("sed -i 's/line 3$/same/' f g")
-    key = person.hunks()[0]["id"]
-    assert "Two files" in person("reject", key, code=3)
+    person("reject", person.hunks()[0]["id"])
+    assert person.lines() == ["-line 3", "+same"]
 
 
 def test_an_empty_argument_is_not_the_whole_folder(repo, person):

@@ -200,7 +200,7 @@ def test_what_was_accepted_and_then_committed_on_a_branch_stays_accepted_on_the_
     repo.run("approve", "--unseen")
     repo.commit({"f": numbered(9, l3="work", **late)})
     repo.sh(f"git checkout -q main; {merge}")
-    assert repo.added() == (["work", "late"] if late else [])
+    assert repo.added() == (["late"] if late else [])
     if not late:
         repo.commit({"f": numbered(9)})
         assert repo.added() == ["line 3"]

@@ -94,7 +94,8 @@ def find_origins(parents: Parents, reflogs: Reflogs, from_others: Collection[str
             for commit in new:
                 times = fetched_at if commit in fetched else local_at
                 times[commit] = min(entry.time, times.get(commit, entry.time))
-    unlogged = ancestry(parents, reflogs.earlier)
+    clones = [entry.commit for log in reflogs.entries.values() for entry in log if entry.message.startswith("clone:")]
+    unlogged = ancestry(parents, reflogs.earlier) - ancestry(parents, clones)
 
     def origin(commit: str) -> Origin:
         if commit in made:

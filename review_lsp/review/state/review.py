@@ -77,7 +77,7 @@ class Review:
         return Sides(self.repository, compared, self.files, None, self.cache)
 
     def is_current(self) -> bool:
-        """False once a change to the store calls for `reopened()`: another scope, or a verdict that may move the base."""
+        """False once the store calls for `reopened()`: another scope, or a verdict that may move the base."""
         if self.store.is_replaced():
             return False
         if reviews.find(self.store, self.repository.name, self.head.branch) != self.record:
