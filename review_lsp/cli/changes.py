@@ -21,7 +21,7 @@ from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.opening import set_scope
 from review_lsp.review.views.groups import group_views, whole_group_view
-from review_lsp.review.views.hunks import file_views
+from review_lsp.review.views.hunks import cached_file_views
 from review_lsp.review.views.listing import diff_view
 
 
@@ -102,7 +102,7 @@ def status(
     )
     mark_listed(review, current_actor(), changes)
     if as_json:
-        print_json(structs.asdict(summary) | {"files": file_views(listed, reveal=reveal)})
+        print_json(structs.asdict(summary) | {"files": cached_file_views(review, listed, reveal=reveal)})
     else:
         left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)
         say(_("{left} · scope {scope}").format(left=left, scope=scope_name))

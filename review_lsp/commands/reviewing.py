@@ -58,6 +58,20 @@ def mode(context: Context, *, on: bool | None = None) -> Result:
     return Result(_("Review mode is on.") if on else _("Review mode is off. Comments still show."))
 
 
+@command("ignores")
+def ignores(context: Context, *, accept: Annotated[bool, Option("--accept", "Accept these rules.")] = False) -> Result:
+    """List the new ignore rules that git does not show as a change, such as those in .git/info/exclude."""
+    rules = context.review.ignore_rules
+    added = "".join(f"{file}: {pattern}\n" for file, patterns in rules.added_unshown().items() for pattern in patterns)
+    if accept:
+        context.actor.require_person()
+        rules.accept_unshown()
+        return Result(_("Accepted the ignore rules."), text=added)
+    return Result(
+        _("Accept them with `review-lsp ignores --accept`.") if added else _("No new ignore rules."), text=added
+    )
+
+
 @command("preview")
 def preview(
     context: Context,

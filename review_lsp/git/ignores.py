@@ -23,7 +23,7 @@ def outside_files(repository: Repository) -> dict[str, str]:
     default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
     chosen = os.path.expanduser(repository.settings.get("core.excludesfile", default))
     return {
-        "core.excludesFile": os.path.join(repository.root, chosen),
+        "core.excludesFile": os.path.normpath(os.path.join(repository.root, chosen)),
         ".git/info/exclude": os.path.join(repository.common_dir, "info", "exclude"),
     }
 

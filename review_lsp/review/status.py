@@ -99,6 +99,12 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
         )
         if place in shipping
     ]
+    if hidden := sorted(review.ignore_rules.hidden(review.paths)):
+        message = _(
+            "Ignore rules that you have not accepted would hide {paths}. "
+            "Accept the .gitignore, or see `review-lsp ignores`."
+        )
+        found.append(message.format(paths=_some(hidden)))
     if any(change.path == REPOSITORY_FILE for change in changes):
         found.append(_("Changes to {file} take effect once you accept them.").format(file=REPOSITORY_FILE))
     if refused := sorted(review.repository_settings().keys() - FROM_REPOSITORY):

@@ -2,11 +2,13 @@
 
 import errno
 import queue
+import random
 import sys
 
 import pytest
 
 from review_lsp.git import notices
+from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.opening import open_review
 from review_lsp.review.session.session import Session
 from tests.repo import numbered
@@ -72,6 +74,39 @@ def test_ignored_files_make_no_event_until_they_are_no_longer_ignored(repo, list
     assert listener.paths() == [".gitignore", "a.py", "build/deep/out.js"]
     repo.write("build/deep/more.js", "3\n")
     listener.hears_of("build/deep/more.js")
+
+
+@pytest.mark.parametrize("rules", [".gitignore", "src/.gitignore", ".git/info/exclude"])
+def test_files_that_a_new_rule_names_are_still_watched(repo, listen, rules):
+    listener = listen()
+    assert listener.paths() == []
+    repo.sh(f"printf '%s\\n' b.py new/ .gitignore >>{rules}; mkdir -p src/new/deep")
+    listener.paths()
+    for path in ("src/b.py", "src/new/deep/c.py"):
+        repo.write(path, "changed\n")
+        assert path in listener.paths()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_session_agrees_with_a_fresh_review_while_ignore_rules_change(repo, listen, seed):
+    def shown(changes):
+        return [(change.path, [hunk.added for hunk in change.hunks]) for change in changes]
+
+    chance, listener, steps = random.Random(seed), listen(), []
+    listener.paths()
+    for number in range(30):
+        file = chance.choice(["a.py", "src/b.py", "src/c.py", "out/deep/d.py", "build/e.py"])
+        rules = chance.choice([".gitignore", "src/.gitignore", ".git/info/exclude", "../excludes"])
+        pattern = chance.choice(["*", "*.py", "b.py", "c.py", "out/", "src/", "!build/"])
+        write = f"mkdir -p $(dirname {file}); echo {number} >>{file}"
+        choices = [write] * 5 + [f"echo '{pattern}' >>{rules}"] * 3
+        choices += [f": >{rules}", f"rm -f {file}", f"git rm -qf --cached {file}", f"git add -f {file}"]
+        choices += ["git config core.excludesFile ../excludes", "review-lsp ignores --accept"]
+        choices += ["review-lsp accept .gitignore", "review-lsp undo"]
+        steps.append(chance.choice(choices))
+        repo.sh(f"{steps[-1]} || true")
+        fresh = list_changes(open_review(str(repo.root)))
+        assert shown(listener.session.snapshot().changes) == shown(fresh), steps
 
 
 def test_a_tracked_file_in_an_ignored_folder_is_watched(repo, listen):

@@ -484,6 +484,10 @@ export interface Commands {
     uri?: string;
     on?: boolean;
   };
+  ignores: {
+    uri?: string;
+    accept?: boolean;
+  };
   preview: {
     uri?: string;
     url?: string;

@@ -166,6 +166,7 @@ class Session:
     def _begin_watch(self, review: Review) -> Watch:
         folders = [os.path.realpath(review.store.folder), os.path.dirname(user_config_file())]
         watching = Watch(review.repository, folders)
+        _obey_accepted_rules(watching, review)
         with self._watch_lock:
             self._watch = watching
             self._assume_anything_written()
@@ -193,13 +194,16 @@ class Session:
             review = self.review()
             if paths:
                 review.files_changed(sorted(paths))
+            rules_changed = _obey_accepted_rules(watching, review)
             generation = review.store.generation() if log_written else self._generation
         except BaseException:
             self.reopen()  # these events are lost
             raise
         store_changed, self._generation = generation != self._generation, generation
-        if paths or store_changed:
-            self._announce(ChangeEvent(frozenset(paths), everything=store_changed))
+        if rules_changed:
+            self._assume_anything_written()
+        if paths or store_changed or rules_changed:
+            self._announce(ChangeEvent(frozenset(paths), everything=store_changed or rules_changed))
 
     def _assume_anything_written(self) -> None:
         """For when files may have been written with no event."""
@@ -215,6 +219,12 @@ class Session:
         self._files.invalidate(event.paths)
         for subscriber in self._subscribers:
             subscriber(event)
+
+
+def _obey_accepted_rules(watching: Watch, review: Review) -> bool:
+    with suppress(ReviewError):  # a scope that does not resolve has no accepted rules
+        return watching.obey(review.ignore_rules.accepted_patterns())
+    return False
 
 
 def _git_state(review: Review) -> object:

@@ -109,6 +109,8 @@ def _require_rejectable(change: FileChange, hunks: set[Hunk]) -> None:
 
 
 def _file_writes(review: Review, change: FileChange, hunks: Sequence[Hunk]) -> list[Write]:
+    if review.sides.no_longer_tracked([change.path]) and review.files.read(change.path):
+        return []  # the file is still there, and only the index lost it
     # The review may see another mode than the disk has: see core.fileMode.
     now, restored = writes.present(review, "file", [change.path])[change.path], plan_reject(change, hunks)
     if now is None and change.path in review.sides.left_out:
@@ -151,6 +153,7 @@ def _index_writes(review: Review, head: str, decided: Decided) -> list[Write]:
             wanted |= _placed(change, hunks, plan_reject(change, hunks))
         else:
             wanted |= plan_unstage(change, hunks, staged)
+    wanted |= {path: changes[path].old for path in sides.no_longer_tracked(changes) if review.files.read(path)}
     wanted = {path: version for path, version in wanted.items() if path not in staged or version != staged[path].now}
 
     before = writes.present(review, "index", list(wanted))

@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.versions import text_of
+from review_lsp.core.changes.versions import identity, text_of
 from review_lsp.core.groups import Group, Grouping, Place, title
 from review_lsp.core.secrets import mask
+from review_lsp.core.secrets.masks import mask_for
 from review_lsp.core.text import split_lines
 from review_lsp.review.listing.groups import list_groups, require_group, with_all_kept
 from review_lsp.review.state.review import Review
@@ -60,18 +61,36 @@ def _group_view(
     shown: Sequence[Place],
     reveal: bool,
 ) -> GroupView:
-    by_path = {change.path: change for change in changes}
     group = with_all_kept(review, changes, group)
+    name, places = _masked_parts(review, changes, group, shown, reveal)
     return GroupView(
         group.id,
         group.kind,
-        title(group) if reveal else mask(title(group)),
+        name,
         len(group.places),
         group.paths,
-        [_place_view(by_path, place, reveal) for place in shown],
+        places,
         [PlaceView(path, line + 1, line + 1) for path, line in group.kept],
         [hunk for hunk, groups in grouping.explained.items() if group.id in groups],
     )
+
+
+def _masked_parts(
+    review: Review, changes: Sequence[FileChange], group: Group, shown: Sequence[Place], reveal: bool
+) -> tuple[str, list[GroupPlaceView]]:
+    """The group's title and places. They come from the cache, since they need both sides' bytes and masking."""
+    paths = {path for place in shown for path in (place.source, place.path)}
+    by_path = {change.path: change for change in changes if change.path in paths}
+    name = title(group)
+
+    def compute() -> tuple[str, list[GroupPlaceView]]:
+        return name if reveal else mask(name), [_place_view(by_path, place, reveal) for place in shown]
+
+    if reveal:
+        return compute()  # revealed secrets stay out of the cache
+    files = [(change.names, identity(change.old), identity(change.new)) for change in by_path.values()]
+    inputs = name, shown, files, mask_for(b"")
+    return review.cache.get("group views", inputs, tuple[str, list[GroupPlaceView]], compute)
 
 
 def _place_view(changes: Mapping[str, FileChange], place: Place, reveal: bool) -> GroupPlaceView:
