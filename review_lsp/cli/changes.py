@@ -82,6 +82,7 @@ def status(
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
+    from review_lsp.core.remarks.untested import describe_total
     from review_lsp.review.remarks.comments import list_comments
     from review_lsp.review.remarks.findings import list_findings
     from review_lsp.review.status import status as summarise
@@ -116,6 +117,7 @@ def status(
         say(counts.format(**structs.asdict(summary)))
         say(
             _("Rejections to send: {rejections} · Findings: {findings}").format(**structs.asdict(summary)),
+            *(describe_total(summary.coverage) if summary.coverage else ()),
             *summary.warnings,
         )
 

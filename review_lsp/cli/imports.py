@@ -1,7 +1,6 @@
 """`import`"""
 
 import os
-import stat
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -12,9 +11,8 @@ from review_lsp.cli.options import current_actor, current_review, json_option, s
 from review_lsp.cli.rendering import finding_lines
 from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _, ngettext
-from review_lsp.core.remarks.sarif import SIZE_LIMIT
-from review_lsp.review.remarks.imports import Imported, Log, import_logs
+from review_lsp.core.language import _
+from review_lsp.review.remarks.imports import Imported, import_logs, read_log
 from review_lsp.review.views.remarks import finding_view
 
 
@@ -24,29 +22,21 @@ from review_lsp.review.views.remarks import finding_view
 @scope_option
 @json_option
 def import_command(files: tuple[BinaryIO, ...], replace: bool, scope: str | None, as_json: bool) -> None:
-    """Show the results in SARIF files as findings on the changed lines."""
+    """Show a linter's results (SARIF), or what no test ran (LCOV, Cobertura, Go), as findings on changed lines."""
     review = current_review(scope)
-    imported = import_logs(review, current_actor(), [_read(file) for file in files], os.getcwd(), replace=replace)
+    imported = import_logs(review, current_actor(), [read_log(file) for file in files], os.getcwd(), replace=replace)
     views = [finding_view(finding) for finding in imported.findings]
     if as_json:
         print_json({"complete": not imported.failed_tools, **structs.asdict(imported), "findings": views})
     else:
         for view in views:
             click.echo("\n".join(finding_lines(view)) + "\n")
-        count = len(views)
-        summary = ngettext("Imported {count} finding.", "Imported {count} findings.", count)
-        say(summary.format(count=count), *_notes(imported))
+        say(imported.summary(), *_notes(imported), *imported.coverage_notes())
     if imported.failed_tools:
         raise ReviewError(
             _("By its own report, {tool} did not finish.").format(tool=", ".join(imported.failed_tools)),
             hint=_("Mend that and run it again: there may be more to find."),
         )
-
-
-def _read(file: BinaryIO) -> Log:
-    data = file.read(SIZE_LIMIT + 1)
-    status = os.fstat(file.fileno())
-    return Log(file.name, data, status.st_mtime if stat.S_ISREG(status.st_mode) else None)
 
 
 def _notes(imported: Imported) -> Iterator[str]:

@@ -53,6 +53,7 @@ def verify(name: str | None, listing: bool, confirm: str | None, queue: bool, sc
     comment = verification.queue_failure(review, current_actor(), result) if queue and failed else None
     if as_json:
         fields = {field: getattr(result, field) for field in ("passed", "ending", "status", "output", "truncated")}
+        fields |= {"notes": result.notes, "coverage": result.imported and result.imported.coverage}
         print_json({**_view(suggestion), **fields, "source": "command", "stale": bool(changed), "comment": comment})
     elif comment:
         say(_("Queued comment {id}.").format(id=comment))
@@ -122,6 +123,8 @@ def _show(result: Verification, changed: list[str]) -> None:
     if result.output:
         say(result.output.removesuffix("\n"))
     click.secho(plain(result.claim.title), fg="green" if result.passed else "red", bold=True)
+    for note in result.notes:
+        say(note)
     if changed:
         paths = ", ".join(changed[:3] + ["…"] * (len(changed) > 3))
         warn(_("This result is stale. Changed since the command started: {paths}").format(paths=paths))

@@ -1,6 +1,6 @@
 """Paths inside a worktree: relative to its root, with forward slashes. The root itself is ""."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 # Bytes of a name that are not UTF-8 become private-use characters, which JSON and SQLite can store.
 _TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
@@ -56,3 +56,8 @@ def parents(path: str) -> Iterator[str]:
 
 def is_lock_file(path: str) -> bool:
     return path.rpartition("/")[2] in LOCK_FILES
+
+
+def some_paths(paths: Sequence[str]) -> str:
+    """The first few, for a message."""
+    return ", ".join(paths[:5]) + (", …" if len(paths) > 5 else "")

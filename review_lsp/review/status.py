@@ -9,10 +9,12 @@ from msgspec import Struct
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.remarks.untested import CoverageTotal
 from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
 from review_lsp.review.listing.shipping import would_ship
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.remarks.coverage import coverage_total
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments, rejections, reviews
@@ -33,6 +35,7 @@ class Status(Struct, frozen=True):
     rejections: int = 0  # not sent yet
     findings: int = 0
     warnings: tuple[str, ...] = ()
+    coverage: CoverageTotal | None = None  # if a report was imported
 
 
 class ReviewSummary(Struct, frozen=True):
@@ -63,6 +66,7 @@ def status(
         outdated=sum(thread.state in ("ambiguous", "outdated") for thread in threads),
         rejections=rejections.count_queued(review.store, review.id),
         findings=len(findings),
+        coverage=coverage_total(review, changes),
         warnings=tuple(warnings(review, changes)),
     )
 

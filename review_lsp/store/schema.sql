@@ -93,6 +93,13 @@ CREATE TABLE numberings (
     UNIQUE (review, path, key)
 );
 
+CREATE TABLE coverage (
+    review INTEGER NOT NULL REFERENCES reviews,
+    path TEXT NOT NULL,
+    lines BLOB NOT NULL,
+    PRIMARY KEY (review, path)
+);
+
 CREATE TABLE seen (
     review INTEGER NOT NULL REFERENCES reviews,
     how TEXT NOT NULL,  -- seen, or only listed

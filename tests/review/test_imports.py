@@ -99,3 +99,15 @@ def test_a_finding_keeps_its_line_when_its_fix_reaches_further(repo):
     repo.write("src/a.py", "top\n" + numbered(9, l2="import os", l7="x = 1"))
     repo.run("finding", "fix", finding["id"])
     assert repo.read("src/a.py") == "top\n" + numbered(9, l2="import sys", l7="x = sys.argv")
+
+
+def test_a_report_made_in_a_subfolder_is_read_from_there(repo):
+    imported(repo, on(2, "a.py"))
+    repo.write("a.py", numbered(9))
+    repo.write("src/lint.sarif", json.dumps(log(on(7, "a.py"))))
+    repo.run("import", "src/lint.sarif")
+    assert listed(repo) == [("src/a.py", 7)]
+
+
+def test_a_report_without_runs_is_no_clean_result(repo):
+    assert "did not finish" in repo.refused("import", "-", stdin='{"version": "2.1.0", "runs": null}')

@@ -18,6 +18,7 @@ class CommandConfig(Struct, frozen=True, forbid_unknown_fields=True):
 
     command: Annotated[tuple[str, ...], Meta(min_length=1)]
     seconds: Annotated[float, Meta(gt=0, le=86_400)] = SECONDS
+    report: str = ""  # a file that it writes, to be imported: coverage or SARIF
 
 
 def spelled(command: Sequence[str]) -> str:

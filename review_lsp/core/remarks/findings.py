@@ -11,6 +11,7 @@ Source = Literal["rule", "ai", "imported", "command"]
 Side = Literal["new", "old"]
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "high", "medium", "low", "info")
+UNTESTED = "untested"  # the rule of lines that no test ran
 
 
 class Reach(Struct, frozen=True):
@@ -32,6 +33,11 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     command: tuple[str, ...] = ()  # a program and its arguments that would verify the claim
     names: str = ""  # the names in a rule's detail, kept so that the detail can be translated later
     reach: Reach | None = None
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether it is worked out afresh from today's files, so that only its dismissal is stored."""
+        return self.source == "rule" or (self.source, self.rule) == ("imported", UNTESTED)
 
 
 class Match(Struct, frozen=True):

@@ -18,8 +18,6 @@ from review_lsp.core.text import BOM, Span
 Level = Literal["error", "warning", "note", "none"]
 Count = Annotated[int, Meta(ge=0)]  # from 1 by the standard, but tools write 0 for "the whole file"
 
-SIZE_LIMIT = 200 * 2**20
-
 _SEVERITIES: dict[Level, Severity] = {"error": "high", "warning": "medium", "note": "low", "none": "info"}
 _SCORES: tuple[tuple[float, Severity], ...] = ((9, "critical"), (7, "high"), (4, "medium"), (0.1, "low"))  # CVSS
 _FIX_REACH = 30  # lines that a finding may grow by, to cover its fix
@@ -142,7 +140,7 @@ class _Run(_Part, frozen=True):
 
 class _Log(_Part, frozen=True):
     version: Literal["2.1.0"]
-    runs: tuple[_Run, ...]
+    runs: tuple[_Run, ...] | None  # None: the tool failed before it began a run
 
 
 class SarifResult(NamedTuple):
@@ -164,12 +162,9 @@ class Report(NamedTuple):
 
 def read(name: str, data: bytes) -> Report:
     """The open results in the SARIF file called `name`."""
-    if len(data) > SIZE_LIMIT:
-        raise ReviewError(
-            _("{name} is larger than {limit} MiB.").format(name=name, limit=SIZE_LIMIT // 2**20),
-            hint=_("Run the tool on the changed files only."),
-        )
     runs = _parse(name, data).runs
+    if runs is None:
+        return Report([], [], [name])
     failed = [run for run in runs if run.results is None or not all(i.execution_successful for i in run.invocations)]
     results = [result for run in runs for result in _results(run)]
     return Report(results, [run.tool.driver.name for run in runs], [run.tool.driver.name for run in failed])

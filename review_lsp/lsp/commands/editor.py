@@ -91,7 +91,7 @@ def verify(context: RequestContext, *, name: str = "") -> Result | None:
         job.output("text", result.output)
         job.end(result.claim.title)
     last = [] if result.passed or context.client.plugin.reports else [result.output[-_OUTPUT_SHOWN:]]
-    return Result(result.claim.title, last, None, result.output)
+    return Result(result.claim.title, [*last, *result.notes], None, result.output)
 
 
 @command()

@@ -16,6 +16,7 @@ from review_lsp.core.changes.versions import identity, text_of
 from review_lsp.core.checks.duplicates import may_reword
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, language
+from review_lsp.core.remarks import untested
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
 from review_lsp.core.rules import scan, worded
@@ -26,6 +27,7 @@ from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.remarks.comments import Target
+from review_lsp.review.remarks.coverage import measured_changes
 from review_lsp.review.state.review import Review
 from review_lsp.store import findings, texts
 from review_lsp.store.database import Store
@@ -70,6 +72,7 @@ def findings_in(
     """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
     rules = review.config.rules
     live = _scanned(review, changes, rules)
+    live += untested_findings(review, [change for change in changes if paths is None or change.path in paths])
     matched = {(finding.claim.rule, _squeezed(text)) for finding, text in live}
     stored = stored_findings(review, paths, shown, matched, nearby=nearby)
     dismissed = {_spot(finding) for finding in stored if finding.dismissed}
@@ -77,6 +80,19 @@ def findings_in(
     return [finding for finding, _text in live if _spot(finding) not in dismissed] + [
         finding for finding in stored if not finding.dismissed and not _is_outdated(finding, by_path.get(finding.path))
     ]
+
+
+def untested_findings(review: Review, changes: Sequence[FileChange]) -> list[tuple[Finding, bytes]]:
+    """Each stretch that no test ran, dismissed or not, with its text."""
+    found = []
+    for change, coverage in measured_changes(review, changes):
+        matches = list(untested.stretches(change, coverage))
+        lines = split_lines(text_of(change.new)) if matches else []
+        for claim, span in ((match.claim, match.span) for match in matches):
+            text = b"".join(lines[span.start : span.end])
+            key = finding_id(f"{change.path}\0{claim.rule}\0{span}", unguessable(text, change.names))
+            found.append((Finding(key, claim, change.path, span, "new", span), text))
+    return found
 
 
 def _is_outdated(finding: Finding, change: FileChange | None) -> bool:

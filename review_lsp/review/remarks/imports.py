@@ -1,30 +1,50 @@
 """Showing another tool's results on the changed lines."""
 
 import os
+import stat
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from msgspec import Struct
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.errors import BadInput
-from review_lsp.core.remarks import sarif
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _, ngettext
+from review_lsp.core.paths import some_paths
+from review_lsp.core.remarks import coverage, sarif, untested
 from review_lsp.core.remarks.findings import Match
 from review_lsp.core.text import Span, split_lines
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.remarks.findings import Finding, forget, list_findings, record
+from review_lsp.review.remarks.coverage import Measured, coverage_total, keep_coverage, locate, unmeasured
+from review_lsp.review.remarks.findings import Finding, forget, list_findings, record, untested_findings
+from review_lsp.review.remarks.report_paths import ReportPaths
 from review_lsp.review.state.review import Review
+
+SIZE_LIMIT = 200 * 2**20
 
 
 class Log(NamedTuple):
-    """A SARIF file."""
+    """A SARIF file or a coverage report."""
 
     name: str
     data: bytes
     written: float | None = None  # when, if that is known
+
+
+def read_log(file: BinaryIO) -> Log:
+    status = os.fstat(file.fileno())
+    data = file.read(SIZE_LIMIT + 1) if status.st_size <= SIZE_LIMIT else None
+    if data is None or len(data) > SIZE_LIMIT:
+        raise ReviewError(
+            _("{name} is larger than {limit} MiB.").format(name=file.name, limit=SIZE_LIMIT // 2**20),
+            hint=_("Run the tool on the changed files only."),
+        )
+    if not data.strip():
+        raise ReviewError(_("{name} is empty.").format(name=file.name), hint=_("Check that the tool ran."))
+    return Log(file.name, data, status.st_mtime if stat.S_ISREG(status.st_mode) else None)
 
 
 class Imported(Struct):
@@ -36,25 +56,58 @@ class Imported(Struct):
     superseded: int = 0  # earlier findings that their tool no longer reports
     newer_files: list[str] = []  # written after the report, so their fixes were left out
     failed_tools: list[str] = []
+    coverage: untested.CoverageTotal | None = None  # of the whole review, if a coverage report was imported
+    unmeasured: list[str] = []  # changed source files that the coverage reports leave out
+
+    def summary(self) -> str:
+        count = len(self.findings)
+        return ngettext("Imported {count} finding.", "Imported {count} findings.", count).format(count=count)
+
+    def coverage_notes(self) -> list[str]:
+        notes = untested.describe_total(self.coverage) if self.coverage else []
+        if self.unmeasured:
+            sentence = _("Not in the coverage report, so perhaps no test loads them: {paths}.")
+            notes.append(sentence.format(paths=some_paths(self.unmeasured)))
+        return notes
 
 
 def import_logs(
     review: Review, actor: Actor, logs: Sequence[Log], folder: str = "", *, replace: bool = False
 ) -> Imported:
-    """Record the results that lie on unreviewed lines. Relative paths count from the root, or else from `folder`.
-
-    A tool may have run on part of the tree, so its silence removes an earlier finding only if it reports on that file
-    again, or the finding's lines have changed, or `replace` says that these logs are all it has to say.
-    """
+    """Turn the reports into findings on unreviewed lines. `folder` is where the person is."""
     if replace:
         actor.require_person()
-    reports = [(sarif.read(log.name, log.data), log.written) for log in logs]  # all, before anything is stored
-    imported = Imported(failed_tools=[tool for report, _written in reports for tool in report.failed_tools])
+    linted, measured = [], []
+    for log in logs:  # all are read before anything is stored
+        if report := coverage.read(log.name, log.data):
+            measured.append(Measured(locate(review, log.name, report, folder), log.written))
+        else:
+            linted.append((sarif.read(log.name, log.data), log))
+    imported = _import_sarif(review, actor, linted, folder, replace=replace) if linted else Imported()
+    if measured:
+        keep_coverage(review, actor, measured, replace=replace)
+        changes = list_changes(review)
+        marked = {finding.id for finding, _text in untested_findings(review, changes)}
+        still_open = [finding for finding in list_findings(review, changes) if finding.id in marked]
+        imported.findings += still_open
+        imported.dismissed += len(marked) - len(still_open)
+        imported.coverage = coverage_total(review, changes) or untested.CoverageTotal(0, 0)
+        imported.unmeasured = unmeasured(changes, measured)
+    return imported
+
+
+def _import_sarif(
+    review: Review, actor: Actor, reports: Sequence[tuple[sarif.Report, Log]], folder: str, *, replace: bool
+) -> Imported:
+    """A tool may have run on part of the tree, so its silence removes an earlier finding only if it reports on that
+    file again, or the finding's lines have changed, or `replace` says that these logs are all it has to say.
+    """
+    imported = Imported(failed_tools=[tool for report, _log in reports for tool in report.failed_tools])
     changes = {change.path: change for change in list_changes(review)}
     matches: dict[str, dict[Match, None]] = defaultdict(dict)
     looked_at = set()
-    for report, written in reports:
-        for path, results in _by_path(review, report.results, folder).items():
+    for report, (name, _data, written) in reports:
+        for path, results in _by_path(ReportPaths(review, name, folder), report.results).items():
             looked_at |= {(result.tool, path) for result in results}
             if path is None or not (path in changes or os.path.lexists(review.repository.absolute(path))):
                 imported.outside += len(results)
@@ -71,7 +124,7 @@ def import_logs(
         imported.findings += [finding for finding in recorded if not finding.dismissed]
         imported.dismissed += sum(finding.dismissed for finding in recorded)
     if not actor.is_agent:  # an agent could write a clean report itself
-        tools = {tool for report, _written in reports for tool in report.tools} - set(imported.failed_tools)
+        tools = {tool for report, _log in reports for tool in report.tools} - set(imported.failed_tools)
         again = {finding.id for finding in imported.findings}
         superseded = [
             finding
@@ -85,26 +138,12 @@ def import_logs(
     return imported
 
 
-def _by_path(
-    review: Review, results: list[sarif.SarifResult], folder: str
-) -> dict[str | None, list[sarif.SarifResult]]:
-    paths = {name: _path(review, name, folder) for name in {result.path for result in results}}
+def _by_path(names: ReportPaths, results: list[sarif.SarifResult]) -> dict[str | None, list[sarif.SarifResult]]:
+    paths = names.resolve({result.path for result in results if result.path})
     grouped = defaultdict(list)
     for result in results:
-        grouped[paths[result.path]].append(result)
+        grouped[paths.get(result.path or "")].append(result)
     return grouped
-
-
-def _path(review: Review, name: str | None, folder: str) -> str | None:
-    if not name:
-        return None
-    repository = review.repository
-    try:
-        beside = folder and os.path.lexists(os.path.join(folder, name))
-        from_root = not beside or os.path.lexists(os.path.join(repository.root, name))
-        return repository.relative(name, "" if from_root else folder) or None
-    except (BadInput, ValueError):
-        return None
 
 
 def _modified(review: Review, path: str) -> float:

@@ -29,7 +29,7 @@ def dismiss(review: Review, actor: Actor, finding: Finding) -> None:
 
 
 def _store_dismissal(review: Review, cause: Cause, finding: Finding, seen: bytes | None) -> None:
-    if finding.claim.source != "rule":
+    if finding.origin:  # it is stored
         findings.set_dismissed(review.store, review.id, finding.id, True, cause)
         return
     anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
@@ -50,7 +50,7 @@ def restore(review: Review, actor: Actor, key: str) -> None:
         )
     with acting(review, actor) as action:
         cause = action.begin("restore", lambda: _("Restored finding {id}.").format(id=key))
-        if finding.claim.source == "rule":
+        if finding.claim.is_derived:
             findings.delete(review.store, review.id, [key], cause)  # the rule finds it again
         else:
             findings.set_dismissed(review.store, review.id, key, False, cause)

@@ -1,11 +1,13 @@
 """Running a command that the person confirmed, to see whether a change or a finding holds."""
 
 import os
+import posixpath
 import shutil
+import time
 from collections.abc import Sequence
 from threading import Event
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from review_lsp.agents.command import Ending, run_command
 from review_lsp.core.actors import Actor
@@ -16,10 +18,12 @@ from review_lsp.core.remarks.commands import OUTPUT_LIMIT, SECONDS, last_output,
 from review_lsp.core.remarks.comments import CHECK
 from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.secrets import mask
+from review_lsp.git import watch
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.comments import Target, add_comment
 from review_lsp.review.remarks.findings import Finding, list_findings, list_outdated
+from review_lsp.review.remarks.imports import Imported, import_logs, read_log
 from review_lsp.review.state.auto_base import Base
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.review import Review
@@ -34,6 +38,7 @@ class Suggestion(Struct, frozen=True):
     command: tuple[str, ...]
     seconds: float = SECONDS
     finding: Finding | None = None
+    report: str = ""
 
 
 class TreeState(Struct, frozen=True):
@@ -53,6 +58,8 @@ class Verification(Struct, frozen=True):
     truncated: bool
     seconds: float
     tree: TreeState  # when it started
+    imported: Imported | None = None  # from the report that it wrote
+    notes: Sequence[str] = ()  # what the report says, or why it could not be imported
 
     @property
     def passed(self) -> bool:
@@ -86,7 +93,9 @@ def _suggested_by(found: list[Finding]) -> list[Suggestion]:
 
 
 def _configured(review: Review) -> list[Suggestion]:
-    return [Suggestion(name, each.command, each.seconds) for name, each in review.config.verify.items()]
+    return [
+        Suggestion(name, each.command, each.seconds, report=each.report) for name, each in review.config.verify.items()
+    ]
 
 
 def find_suggestion(review: Review, name: str) -> Suggestion:
@@ -138,10 +147,27 @@ def run(
             hint=_("Install it, or give the program and each argument as separate words: no shell splits them."),
         )
     tree = _tree_state(review, review.head.commit or review.sides.base.commit, None)
+    report = os.path.join(root, suggestion.report)
+    report_before, started = watch.marks([report]), time.time()
     ran = run_command(command, root, suggestion.seconds, 2 * OUTPUT_LIMIT, cancel or Event())
     output, truncated = last_output(ran.output, local_values(review))
     truncated = truncated or len(ran.output) == 2 * OUTPUT_LIMIT
-    return Verification(suggestion, ran.ending, ran.status, output, truncated, ran.seconds, tree)
+    result = Verification(suggestion, ran.ending, ran.status, output, truncated, ran.seconds, tree)
+    if not suggestion.report or ran.ending != "exited":
+        return result
+    if not os.path.isfile(report) or watch.marks([report]) == report_before:
+        return structs.replace(result, notes=[_("The command did not write {file}.").format(file=suggestion.report)])
+    return _with_report(review.reopened(), actor, result, report, started)
+
+
+def _with_report(review: Review, actor: Actor, result: Verification, report: str, started: float) -> Verification:
+    try:
+        with open(report, "rb") as file:
+            log = read_log(file)._replace(written=started)  # it may not have seen what was edited while it ran
+        imported = import_logs(review, actor, [log], review.repository.root)
+    except (ReviewError, OSError) as error:  # the command's own result still holds
+        return structs.replace(result, notes=[str(error)])
+    return structs.replace(result, imported=imported, notes=[imported.summary(), *imported.coverage_notes()])
 
 
 def is_stale(review: Review, result: Verification) -> bool:
@@ -151,7 +177,8 @@ def is_stale(review: Review, result: Verification) -> bool:
 def changed_since(review: Review, result: Verification) -> list[str]:
     """The files, unsaved buffers included, that are no longer as the command found them. It asks git."""
     now = _tree_state(review, result.tree.commit, review.editor)
-    return sorted({path for path, _version in now.differences.items() ^ result.tree.differences.items()})
+    changed = {path for path, _version in now.differences.items() ^ result.tree.differences.items()}
+    return sorted(changed - {posixpath.normpath(result.suggestion.report)})
 
 
 def _tree_state(review: Review, commit: str, editor: Editor | None) -> TreeState:

@@ -5,6 +5,13 @@ INSERT INTO generation VALUES (0);
 
 CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
 
+CREATE TABLE coverage (
+    review INTEGER NOT NULL REFERENCES reviews,
+    path TEXT NOT NULL,
+    lines BLOB NOT NULL,
+    PRIMARY KEY (review, path)
+);
+
 CREATE TABLE seen (
     review INTEGER NOT NULL REFERENCES reviews,
     how TEXT NOT NULL,  -- seen, or only listed

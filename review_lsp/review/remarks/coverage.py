@@ -1,0 +1,94 @@
+"""Keeping what coverage reports say about the changed files."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from review_lsp.core.actors import Actor
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.order import role_of
+from review_lsp.core.changes.versions import text_of
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
+from review_lsp.core.paths import some_paths
+from review_lsp.core.remarks.coverage import Blocks, CoverageReport
+from review_lsp.core.remarks.untested import CoverageTotal, FileCoverage, by_line, total
+from review_lsp.core.text import split_lines
+from review_lsp.review.remarks.report_paths import ReportPaths
+from review_lsp.review.state.review import Review
+from review_lsp.store import coverage
+
+_STALE = FileCoverage("", {})  # about no text
+
+
+class Measured(NamedTuple):
+    """One report, by the worktree's paths."""
+
+    files: list[tuple[str, Blocks]]
+    written: float | None
+
+
+def locate(review: Review, name: str, report: CoverageReport, folder: str) -> list[tuple[str, Blocks]]:
+    paths = ReportPaths(review, name, folder).resolve_coverage(report.files, report.sources)
+    if not report.files:
+        raise ReviewError(_("{name} measures no file.").format(name=name), hint=_("Check that the tests ran."))
+    if not paths:
+        message = _("The files in {name} cannot be found in this worktree: {paths}.")
+        raise ReviewError(
+            message.format(name=name, paths=some_paths(list(report.files))),
+            hint=_("Import it in the folder where the tests ran."),
+        )
+    return [(path, report.files[given]) for given, path in paths.items()]
+
+
+def keep_coverage(review: Review, actor: Actor, reports: Sequence[Measured], *, replace: bool) -> None:
+    """The reports replace what was known of the files that they name."""
+    changed = review.sides.candidates() | set(review.baselines.accepted_paths())
+    by_path = defaultdict(list)
+    for report in reports:
+        for path, blocks in report.files:
+            if path in changed:
+                by_path[path].append((blocks, report.written))
+    files = {path: _of_file(review, path, measured) for path, measured in by_path.items()}
+    for path, known in coverage.load(review.store, review.id, files).items():
+        now = review.files.read(path)
+        # Neither an old report nor an agent, which could write a clean one itself, takes a mark away.
+        if now and now.digest == known.digest and not replace and (actor.is_agent or files[path] is _STALE):
+            del files[path]
+    coverage.save(review.store, review.id, files, replace_all=replace)
+
+
+def _of_file(review: Review, path: str, measured: Sequence[tuple[Blocks, float | None]]) -> FileCoverage:
+    version = review.files.read(path)  # the tests ran on the disk's files, whatever the scope
+    if version is None:
+        return _STALE
+    lines, modified = split_lines(text_of(version)), os.path.getmtime(review.repository.absolute(path))
+    current = [
+        blocks
+        for blocks, written in measured
+        if (written is None or modified <= written) and all(span.end <= len(lines) for span in blocks)
+    ]
+    if not current:
+        return _STALE
+    return FileCoverage(version.digest, by_line([block for blocks in current for block in blocks.items()], lines))
+
+
+def measured_changes(review: Review, changes: Sequence[FileChange]) -> list[tuple[FileChange, FileCoverage]]:
+    known = coverage.load(review.store, review.id, [change.path for change in changes])
+    return [(change, known[change.path]) for change in changes if change.path in known]
+
+
+def coverage_total(review: Review, changes: Sequence[FileChange]) -> CoverageTotal | None:
+    """None if no report names any of these files."""
+    measured = measured_changes(review, changes)
+    return total(measured) if measured else None
+
+
+def unmeasured(changes: Sequence[FileChange], reports: Sequence[Measured]) -> list[str]:
+    """Changed source files in the reports' languages that they leave out, as tools do with files that no test loads."""
+    named = {path for report in reports for path, _blocks in report.files}
+    endings = {posixpath.splitext(path)[1] for path in named}
+    paths = [change.path for change in changes if change.new and change.path not in named]
+    return [path for path in paths if posixpath.splitext(path)[1] in endings and role_of(path) == "source"]
