@@ -40,6 +40,7 @@ export interface Status {
   rejections: number;
   findings: number;
   warnings: string[];
+  coverage: CoverageTotal | null;
   uri: string;
   running: string[];
   verification: Verified | null;
@@ -49,6 +50,12 @@ export interface Status {
   on_disk: boolean;
   new_findings: number;
   error: string | null;
+}
+
+export interface CoverageTotal {
+  lines: number;
+  untested: number;
+  stale: string[];
 }
 
 export interface Verified {
