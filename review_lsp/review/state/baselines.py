@@ -68,7 +68,7 @@ class Baselines:
     ) -> tuple[dict[str, FileVersions], list[int]]:
         self.sides.attributes(paths)  # for all paths with one git process
         old = self.sides.old(paths)
-        new = self.sides.current(paths) if current is None else current
+        new = self.sides.tracked(paths) if current is None else current
         accepted = baselines.accepted(self.store, self.review, self.scope, paths)
         binding = self._binding(accepted, old)
         pairs: dict[str, FileVersions] = {}

@@ -83,6 +83,8 @@ def approve(
         entry = _accept(review, actor, "approve", summary, decided) if decided else None
         if review.scope.kind == "auto":
             approve_commits(review, actor, entry)
+        if any(change.untracked for change in blocked):  # a rule that was accepted just now may ignore the folder
+            blocked = [change for change in list_changes(review) if not _is_decidable(change)]
     notes = (*unseen_note(left), *(str(undecidable(change)) for change in blocked))
     return Result(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
 
@@ -98,7 +100,7 @@ def undecidable(change: FileChange) -> ReviewError:
             _("{path} holds {count} untracked files, too many to review.").format(
                 path=change.path, count=change.untracked
             ),
-            hint=_("Add it to .gitignore, or name a smaller folder inside it."),
+            hint=_("Ignore it and accept that rule, or name a smaller folder inside it."),
         )
     return ReviewError(
         _("{path} has an unresolved conflict.").format(path=change.path), hint=_("Resolve it and `git add` it first.")
