@@ -8,9 +8,8 @@ from review_lsp.core.language import _
 from review_lsp.core.text import Span
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
-from review_lsp.lsp.lenses import file_verdicts, offer, submit_title
+from review_lsp.lsp.lenses import file_verdicts, group_verdicts, moves, offer, submit_title
 from review_lsp.lsp.messages import Approval
-from review_lsp.lsp.uris import join_uri
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
@@ -27,7 +26,7 @@ def actions(params: CodeActionParams, view: DocumentView) -> list[CodeAction | C
     here = [each for thread in view.among(view.file.threads, lines) for each in _on_thread(view, thread)]
     here += [each for finding in view.among(view.file.findings, lines) for each in _on_finding(view, finding)]
     if on_hunks:  # the verdicts come first
-        here = [*on_hunks[:2], comment, *here, *on_hunks[2:]]
+        here = [*on_hunks[:2], comment, *_on_selection(view, params.range), *here, *on_hunks[2:]]
     else:
         anywhere.insert(0, comment)
     return [*_of_kind(HERE, here, params, view.client), *_of_kind(ANYWHERE, anywhere, params, view.client)]
@@ -72,8 +71,28 @@ def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Command]:
         if hunk.old.end > hunk.old.start:
             removed = Range(Position(hunk.old.start, 0), Position(hunk.old.end, 0))
             yield offer(_("Comment on the removed lines"), "comment", uri=uri, range=removed, side="old")
+        if group := view.file.group_of(hunk):
+            yield offer(_("Show the group: {title}").format(title=group.title), "diff", uri=uri, group=group.id)
+            yield from group_verdicts(view, group)
+            yield offer(_("Comment on the group"), "commentGroup", uri=uri, id=group.id)
+        first, last = view.rows_of(hunk)
+        yield from (jump for line, jump in moves(view) if first <= line <= last)
         yield offer(_("Explain hunk"), "explain", uri=uri, hunk=hunk.id)
         yield offer(_("AI review of hunk"), "check", uri=uri, hunk=hunk.id)
+
+
+def _on_selection(view: DocumentView, selected: Range) -> Iterator[Command]:
+    """Offered where a selection is not just one whole hunk."""
+    lines = view.index.span(selected)
+    hunks = [hunk for hunk in view.among(view.file.hunks, lines) if hunk.kind == "text"]
+    if selected.start == selected.end or not hunks:
+        return
+    if len(hunks) == 1 and lines.start <= hunks[0].new.start and hunks[0].new.end <= lines.end:
+        return
+    argument = {"uri": view.uri, "range": selected, "lines": True, "shown": view.file.shown}
+    yield offer(_("Accept the selected lines"), "accept", **argument)
+    if view.file.can_reject:
+        yield offer(_("Reject the selected lines"), "reject", **argument)
 
 
 def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Command]:
@@ -83,10 +102,9 @@ def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Command]:
         verbs += [(_("Reopen “{text}”"), "reopen"), (_("See what changed for “{text}”"), "evidence")]
     for title, verb in (*verbs, (_("Edit “{text}”"), "edit"), (_("Delete “{text}”"), "delete")):
         yield offer(title.format(text=_short(comment.text)), verb, uri=view.uri, id=comment.id)
-    root = view.uri.rsplit("/", view.file.path.count("/") + 1)[0]
     for path, (start, end) in thread.candidates:
         title = _("Move “{text}” to {path}:{line}").format(text=_short(comment.text), path=path, line=start + 1)
-        uri = view.uri if path == view.file.path else join_uri(root, path)
+        uri = view.uri_of(path)
         yield offer(
             title, "move", uri=uri, id=comment.id, range=Range(Position(start, 0), Position(end, 0)), side=thread.side
         )

@@ -10,6 +10,7 @@ from review_lsp.core.changes.hunks import Hunk
 from review_lsp.core.text import Span
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.uris import join_uri
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.file_snapshots import FileSnapshot
@@ -27,6 +28,11 @@ class DocumentView:
     index: LineIndex
     file: FileSnapshot
     has_jobs: bool
+
+    def uri_of(self, path: str) -> str:
+        """Of another file in the same worktree."""
+        root = self.uri.rsplit("/", self.file.path.count("/") + 1)[0]
+        return self.uri if path == self.file.path else join_uri(root, path)
 
     def range_of(self, thing: Hunk | Thread | Finding) -> Range:
         return self.index.range(self.file.span_of(thing))

@@ -1,12 +1,15 @@
 """Code lenses."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from lsprotocol.types import CodeLens, Command, Position, Range
 
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.text import Span, spelled_out
 from review_lsp.lsp.document_views import DocumentView
-from review_lsp.review.listing.wording import describe_hunk, describe_scope
+from review_lsp.review.listing.wording import describe_hunk, describe_move, describe_scope
+from review_lsp.review.views.groups import GroupView
 
 
 def offer(title: str, verb: str, **argument: object) -> Command:
@@ -26,12 +29,18 @@ def lenses(view: DocumentView) -> list[CodeLens]:
     for hunk in file.hunks:
         marked = view.range_of(hunk)
         row = rows[marked.start.line]
+        if group := file.group_of(hunk):
+            row += [offer(group.title, "diff", uri=uri, group=group.id), *group_verdicts(view, group)]
+            row.append(offer(comment, "commentGroup", uri=uri, id=group.id))
+            continue
         row.append(offer(describe_hunk(file.change, hunk), "diff", uri=uri, hunk=hunk.id))
         if hunk.kind != "conflict":
             row.append(offer(accept, "accept", uri=uri, id=hunk.id))
         if can_reject:
             row.append(offer(reject, "reject", uri=uri, id=hunk.id))
         row.append(offer(comment, "comment", uri=uri, range=marked, hunk=hunk.id))
+    for line, jump in moves(view):
+        rows[line].append(jump)
     for thread in file.threads:
         if thread.comment.status == "addressed" and not view.client.plugin.threads:
             verbs = ((_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen"))
@@ -49,7 +58,32 @@ def lens_inputs(view: DocumentView) -> object:
     """All that the lenses depend on, besides the document's text."""
     file = view.file
     threads = [(thread.comment.status, thread.shown_at) for thread in file.threads]
-    return file.hunks, file.mode, file.queued, threads, file.review.scope, file.review.paths
+    return file.hunks, file.groups, file.mode, file.queued, threads, file.review.scope, file.review.paths
+
+
+def group_verdicts(view: DocumentView, group: GroupView) -> list[Command]:
+    verdicts = [offer(_("Accept all {count}").format(count=group.places), "accept", uri=view.uri, id=group.id)]
+    if view.file.can_reject:
+        verdicts.append(offer(_("Reject all {count}").format(count=group.places), "reject", uri=view.uri, id=group.id))
+    return verdicts
+
+
+def moves(view: DocumentView) -> Iterator[tuple[int, Command]]:
+    """For each end of a moved definition in this file: its line, and the command that goes to the other end."""
+    file = view.file
+    for place in (place for group in file.groups for place in group.shown):
+        source = place.source
+        if not place.moved or place.moved == source.path:  # a whole file that moved has no lines
+            continue
+        if place.path == file.path:
+            title = spelled_out(describe_move(place.moved, "new", source.path, source.line))
+            jump = offer(title, "goTo", uri=view.uri_of(source.path), line=source.line, side="old")
+            yield view.index.line(place.line - 1), jump
+        if source.path == file.path:
+            left = Span(source.line - 1, source.end_line)
+            title = spelled_out(describe_move(place.moved, "old", place.path, place.line))
+            if hunk := next((hunk for hunk in file.hunks if hunk.old.touches(left)), None):
+                yield view.rows_of(hunk)[0], offer(title, "goTo", uri=view.uri_of(place.path), line=place.line)
 
 
 def file_verdicts(view: DocumentView) -> list[Command]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from review_lsp.review import status
 from review_lsp.review.batches.timeline import BatchView
 from review_lsp.review.session.snapshots import FileEntry
+from review_lsp.review.views.groups import GroupView
 from review_lsp.review.views.hunks import HunkView
 from review_lsp.review.views.remarks import CommentView, FindingView
 
@@ -58,6 +59,7 @@ class Hunk(HunkView, kw_only=True):
     line: int
     end_line: int
     label: str
+    group: str | None
 
 
 class Comment(CommentView, kw_only=True):
@@ -89,6 +91,11 @@ class FileState(Struct):
     hunks: list[Hunk]
     comments: list[Comment]
     findings: list[Finding]
+    groups: list[GroupView]
+
+
+class GroupList(Struct):
+    groups: list[GroupView]
 
 
 class FileList(Struct):

@@ -39,6 +39,7 @@ class BackgroundRefresh:
         self._wanted = asyncio.Event()
         self._written: set[str] = set()  # since the last refresh began
         self._has_started_watch = self._has_taken_drafts = False
+        self._grouping_time = 0.0
         worktree.listeners.append(self._schedule)
         self.task = in_background(self._run())
 
@@ -80,8 +81,23 @@ class BackgroundRefresh:
                 self._client.warn(warning)
         worktree.reported = set(status.warnings)
         self._client.tell_plugin("statusChanged", status)
+        await self._find_groups(snapshot)
         if not self._wanted.is_set():
             await READS.run(self._release_memory, snapshot)
+
+    async def _find_groups(self, snapshot: ReviewSnapshot) -> None:
+        """The longer that took last time, the longer the pause in which it is done."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._wanted.wait(), min(self._grouping_time, _LONGEST_WAIT))
+        if self._wanted.is_set():
+            return
+        worktree, started = self._worktree, time.monotonic()
+        worktree.use_language_of(snapshot.review)
+        before = worktree.session.groups
+        groups = await READS.run(worktree.session.find_groups, snapshot)
+        self._grouping_time = time.monotonic() - started
+        if groups or before:
+            self.publisher.schedule(ChangeEvent(everything=True))
 
     def _read(self) -> _Refreshed:
         """On an executor."""

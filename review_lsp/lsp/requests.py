@@ -31,6 +31,7 @@ from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.status import count_queued, list_rejections
 from review_lsp.review.verdicts.accepting import plan_approval
+from review_lsp.review.views.groups import GroupView, whole_group_view
 from review_lsp.review.views.listing import DiffView, diff_view
 from review_lsp.review.views.remarks import finding_view
 
@@ -139,7 +140,8 @@ def next_(
     inclusive: bool = False,
     drawn: bool = True,
 ) -> messages.Stop | None:
-    """The next `hunk` (default), `comment` or `finding`, across files and wrapping round; null if there is none. If
+    """The next `hunk` (default), `comment` or `finding`, across files and wrapping round; null if there is none. A
+    group has one stop. If
     `exists` is false, show the baseline. With `inclusive`, one that starts on `line` counts. With `drawn: false`, lines
     count in the scope's new side, not in the open document."""
     snapshot, here = context.snapshot, context.path
@@ -158,13 +160,46 @@ def next_(
         stops = [stop for stop in stops if stop[0] != here] + [(here, top + 1, key) for key, (top, _bottom) in rows]
     if not stops:
         return None
-    stops.sort()
+    stops = _once_for_each_group(sorted(stops), context.worktree.session.groups)
     search = bisect_left if backward != inclusive else bisect_right
     after = search(stops, (here, line), key=lambda stop: stop[:2])
     index = (after - 1 if backward else after) % len(stops)
     path, line, key = stops[index]
     location = shapes.location(context.worktree, context.review, path, line)
     return messages.Stop(**asdict(location), id=key, index=index + 1, count=len(stops))
+
+
+def _once_for_each_group(stops: list[tuple[str, int, str]], groups: list[GroupView]) -> list[tuple[str, int, str]]:
+    group_of = {key: group.id for group in reversed(groups) for key in group.hunks}
+    first: dict[str, tuple[str, int, str]] = {}
+    for path, line, key in stops:
+        first.setdefault(group_of.get(key, f"{path} {key}"), (path, line, key))
+    return list(first.values())
+
+
+@request()
+def groups(context: RequestContext) -> messages.GroupList:
+    """Those of the whole review, each with one example. A verdict on one then covers the places that it has now."""
+    snapshot, worktree = context.snapshot, context.worktree
+    before, found = worktree.session.groups, worktree.session.find_groups(snapshot)
+    if found != before:
+        worktree.announce(ChangeEvent(everything=True))
+    mark_listed(snapshot.review, context.actor, snapshot.changes)
+    return messages.GroupList(found)
+
+
+@request()
+def group(context: RequestContext, *, id: str) -> GroupView:
+    """One group, with every place."""
+    return group_at(context, id)
+
+
+def group_at(context: RequestContext, key: str, *, reveal: bool = False) -> GroupView:
+    review, changes = context.snapshot.review, context.snapshot.changes
+    found = whole_group_view(review, changes, key, reveal=reveal)
+    paths = set(found.paths)
+    mark_listed(review, context.actor, [change for change in changes if change.path in paths])
+    return found
 
 
 @request()

@@ -63,10 +63,13 @@ def file_state(worktree: Worktree, view: DocumentView) -> messages.FileState:
         top, bottom = view.rows_of(thing)
         return top + 1, bottom + 1
 
-    hunks = []
+    hunks, ids = [], {hunk.id for hunk in file.hunks}
     for hunk, masked in zip(file.hunks, file_view(change).hunks, strict=False):
         first, last = drawn(hunk)
-        hunks.append(messages.Hunk(**asdict(masked), line=first, end_line=last, label=describe_hunk(change, hunk)))
+        label, group = describe_hunk(change, hunk), file.group_of(hunk)
+        hunks.append(
+            messages.Hunk(**asdict(masked), line=first, end_line=last, label=label, group=group.id if group else None)
+        )
     return messages.FileState(
         uri=view.uri,
         version=view.version,
@@ -82,6 +85,7 @@ def file_state(worktree: Worktree, view: DocumentView) -> messages.FileState:
         hunks=hunks,
         comments=[comment(worktree, review, thread, drawn(thread) if thread.span else None) for thread in file.threads],
         findings=[finding(worktree, each, drawn(each)) for each in file.findings],
+        groups=[replace(group, hunks=[key for key in group.hunks if key in ids]) for group in file.groups if ids],
     )
 
 

@@ -1,6 +1,6 @@
 """Comments, findings, changes and the status as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, listed
@@ -10,10 +10,12 @@ from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
-from review_lsp.review.views.hunks import file_view
+from review_lsp.review.views.groups import GroupView
+from review_lsp.review.views.hunks import HunkView, file_view
 from review_lsp.review.views.remarks import comment_view
 
 _EXCERPT = 8  # lines
+_KEPT = 20  # places
 
 
 def finding_label(finding: Finding) -> str:
@@ -45,17 +47,36 @@ def thread_body(review: Review, thread: Thread) -> str:
     return "\n".join(lines)
 
 
-def as_diff(changes: Sequence[FileChange], only: str | None = None, *, reveal: bool = False) -> str:
-    """For reading, not for `git apply`: secrets are masked. `only` is a hunk's id."""
-    lines = []
+def as_diff(
+    changes: Sequence[FileChange], groups: Sequence[GroupView] = (), only: str | None = None, *, reveal: bool = False
+) -> str:
+    """For reading, not for `git apply`. What `groups` explain is shown only there. `only` is a hunk's id."""
+    lines = [line for group in groups for line in _group_lines(group)]
+    explained = {key for group in groups for key in group.hunks}
     for change in changes:
-        lines += [f"--- {change.old_path}", f"+++ {change.path}"]
-        for hunk, view in zip(change.hunks, file_view(change, reveal=reveal).hunks, strict=True):
-            if only in (None, hunk.id):
-                place = f"-{view.old_start},{view.old_lines} +{view.new_start},{view.new_lines}"
-                lines.append(f"@@ {place} @@ {describe_hunk(change, hunk)}")
-                lines += [*(f"-{line}" for line in view.removed), *(f"+{line}" for line in view.added)]
+        hunks = zip(change.hunks, file_view(change, reveal=reveal).hunks, strict=True)
+        shown = [(hunk, view) for hunk, view in hunks if only in (None, hunk.id) and hunk.id not in explained]
+        if shown:
+            lines += [f"--- {change.old_path}", f"+++ {change.path}"]
+            lines += [line for hunk, view in shown for line in _hunk_lines(view, describe_hunk(change, hunk))]
     return "\n".join([*lines, ""])
+
+
+def _group_lines(group: GroupView) -> Iterator[str]:
+    yield f"# {group.title}"
+    for place in group.shown:
+        yield from (f"--- {place.source.path}:{place.source.line}", f"+++ {place.path}:{place.line}")
+        for view in place.hunks:
+            yield from _hunk_lines(view, view.header)
+    if group.kept:
+        kept = listed(f"{place.path}:{place.line}" for place in group.kept[:_KEPT])
+        yield "# " + _("Still the old form: {places}").format(places=kept + ("…" if len(group.kept) > _KEPT else ""))
+    yield ""
+
+
+def _hunk_lines(view: HunkView, label: str) -> list[str]:
+    heading = f"@@ -{view.old_start},{view.old_lines} +{view.new_start},{view.new_lines} @@ {label}"
+    return [heading, *(f"-{line}" for line in view.removed), *(f"+{line}" for line in view.added)]
 
 
 def status_line(status: Status) -> str:

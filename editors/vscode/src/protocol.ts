@@ -99,6 +99,7 @@ export interface FileState {
   hunks: Hunk[];
   comments: Comment[];
   findings: Finding[];
+  groups: GroupView[];
 }
 
 export interface Hunk {
@@ -116,6 +117,7 @@ export interface Hunk {
   line: number;
   end_line: number;
   label: string;
+  group: string | null;
 }
 
 export interface ChangedView {
@@ -180,14 +182,6 @@ export interface Finding {
   shown_end_line: number;
 }
 
-export interface DiffView {
-  scope: string;
-  paths: string[];
-  base: string;
-  groups: GroupView[];
-  files: FileView[];
-}
-
 export interface GroupView {
   id: string;
   kind: string;
@@ -222,6 +216,14 @@ export interface HunkView {
   changed: ChangedView[];
 }
 
+export interface DiffView {
+  scope: string;
+  paths: string[];
+  base: string;
+  groups: GroupView[];
+  files: FileView[];
+}
+
 export interface FileView {
   path: string;
   old_path: string | null;
@@ -242,6 +244,10 @@ export interface Stop {
   id: string;
   index: number;
   count: number;
+}
+
+export interface GroupList {
+  groups: GroupView[];
 }
 
 export interface CommentList {
@@ -387,11 +393,19 @@ export interface Commands {
     uri?: string;
     id?: string;
     range?: Range;
+    lines?: boolean;
+    side?: "new" | "old";
+    seen?: string;
+    shown?: string;
   };
   reject: {
     uri?: string;
     id?: string;
     range?: Range;
+    lines?: boolean;
+    side?: "new" | "old";
+    seen?: string;
+    shown?: string;
     reason?: string;
   };
   acceptFile: {
@@ -433,7 +447,7 @@ export interface Commands {
   commentGroup: {
     uri?: string;
     id: string;
-    text: string;
+    text?: string;
   };
   reply: {
     uri?: string;
@@ -558,9 +572,15 @@ export interface Commands {
   status: {
     uri?: string;
   };
+  goTo: {
+    uri: string;
+    line: number;
+    side?: "new" | "old";
+  };
   diff: {
     uri?: string;
     hunk?: string;
+    group?: string;
     since_batch?: boolean;
     reveal?: boolean;
   };
@@ -613,6 +633,13 @@ export interface RequestParameters {
     inclusive?: boolean;
     drawn?: boolean;
   };
+  groups: {
+    uri?: string;
+  };
+  group: {
+    uri?: string;
+    id: string;
+  };
   comments: {
     uri?: string;
     resolved?: boolean;
@@ -659,6 +686,8 @@ export interface Requests {
   diff: DiffView;
   text: SideText;
   next: Stop | null;
+  groups: GroupList;
+  group: GroupView;
   comments: CommentList;
   findings: FindingList;
   queue: Queue;

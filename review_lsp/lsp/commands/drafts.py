@@ -25,6 +25,13 @@ def draft_comment(context: RequestContext, *, target: Target) -> Result:
     return _open(context, Draft(context.review.repository.name, "comment", target), [*context.notes, *about])
 
 
+def draft_group_comment(context: RequestContext, *, id: str) -> Result:
+    from review_lsp.review.remarks.groups import group_target
+
+    target, postscript = group_target(context.review, id)
+    return _open(context, Draft(context.review.repository.name, "comment", target, text=postscript), [id])
+
+
 def draft_reply(context: RequestContext, *, id: str) -> Result:
     found = comments.find_comment(context.review, id)
     thread = [found.text, *(f"↳ {_(each.author)}: {each.text}" for each in found.replies)]
@@ -44,4 +51,9 @@ def _open(context: RequestContext, draft: Draft, about: list[str]) -> Result:
     return Result("")
 
 
-DRAFTS: dict[str, Callable[..., Result]] = {"comment": draft_comment, "reply": draft_reply, "edit": draft_edit}
+DRAFTS: dict[str, Callable[..., Result]] = {
+    "comment": draft_comment,
+    "commentGroup": draft_group_comment,
+    "reply": draft_reply,
+    "edit": draft_edit,
+}

@@ -1,14 +1,19 @@
 """The commands that only an editor has: moving about, showing reports, and running work beside the editor."""
 
 from review_lsp.commands.declaration import command
+from review_lsp.core.changes.diff import Edit
+from review_lsp.core.changes.merge import follow
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, padded
+from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
+from review_lsp.core.text import Span
 from review_lsp.lsp import requests
 from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.wording import as_diff
 from review_lsp.review.listing.wording import describe_left
 from review_lsp.review.remarks.comments import find_comment
+from review_lsp.review.views.groups import group_views
 
 _OUTPUT_SHOWN = 600  # characters of a verification's output in a message
 
@@ -33,19 +38,39 @@ def status(context: RequestContext) -> Result:
     return Result(context.snapshot.summary + ".", context.snapshot.status.warnings)
 
 
+@command(needs_path=True)
+def go_to(context: RequestContext, *, line: int, side: Side = "new") -> Result | None:
+    """Show a line of a file. With `side: "old"`, it counts in the baseline."""
+    file = context.document.file
+    if file.change.new is None:
+        return diff.handler(context)
+    span = Span(line - 1, line)
+    if side == "old":
+        span = follow([Edit(hunk.old, hunk.new) for hunk in file.change.hunks if hunk.kind == "text"], span)
+    row = context.document.index.line(max(span.start, 0))
+    context.client.show(context.document.uri, f"{file.path}:{row + 1}", row)
+    return Result("")
+
+
 @command()
 def diff(
-    context: RequestContext, *, hunk: str | None = None, since_batch: bool = False, reveal: bool = False
+    context: RequestContext,
+    *,
+    hunk: str | None = None,
+    group: str | None = None,
+    since_batch: bool = False,
+    reveal: bool = False,
 ) -> Result:
-    """The unreviewed changes of a hunk, a file or the review, as a diff in `text`."""
+    """The unreviewed changes of a hunk, a group, a file or the review, as a diff in `text`. Groups come first."""
     if reveal:
         context.actor.require_person()
+    if group:
+        return Result("", text=as_diff([], [requests.group_at(context, group, reveal=reveal)]), format="diff")
     changes = requests.changes_at(context, since_batch=since_batch, seeing=hunk is None)
-    return (
-        Result("", (), None, as_diff(changes, hunk, reveal=reveal), "diff")
-        if changes
-        else Result(describe_left(0, 0) + ".")
-    )
+    if not changes:
+        return Result(describe_left(0, 0) + ".")
+    groups = [] if hunk or since_batch else group_views(context.review, changes, reveal=reveal)
+    return Result("", text=as_diff(changes, groups, hunk, reveal=reveal), format="diff")
 
 
 @command(waits=True)

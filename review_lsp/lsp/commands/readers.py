@@ -4,26 +4,48 @@ from lsprotocol.types import Range
 
 from review_lsp.commands.binding import Readers
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.errors import BadInput, ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Target
+from review_lsp.review.verdicts.parts import Lines
 from review_lsp.review.verdicts.selection import Selection, WholeFile
 
 
-def read_selection(context: RequestContext, *, id: str = "", range: Range | None = None) -> Selection:
-    """`id` names a hunk, and `range` the hunks in it."""
+def read_selection(
+    context: RequestContext,
+    *,
+    id: str = "",
+    range: Range | None = None,
+    lines: bool = False,
+    side: Side = "new",
+    seen: str | None = None,
+    shown: str | None = None,
+) -> Selection:
+    """`id` names a hunk or a group. `range` names the hunks in it or, with `lines`, only those lines. `side` and `seen`
+    are as for `comment`. With `shown`, it is refused unless the file still has exactly those hunks."""
     if id:
         return Selection([id], file=context.file)
     if range is None:
         raise BadInput(_("No hunk is named."), hint=_("Give `id`, or `uri` and `range`."))
-    view = context.document
-    if not (hunks := view.hunks_at(view.index.span(range))):
+    view, path = context.document, context.path
+    change = view.file.change
+    index, data = view.index, view.file.data
+    if side == "old" or seen is not None:
+        data = text_of(change.old) if side == "old" else data
+        index = LineIndex.of_file(data, context.client.encoding)
+    if shown not in (None, view.file.shown) or (seen is not None and seen.splitlines() != index.text.splitlines()):
+        raise StaleHunk(_("{path} has changed since you looked.").format(path=path), hint=_("Look at it again."))
+    span = index.span(range)
+    if lines:
+        return Selection(lines=[Lines(path, span, side, data)])
+    hunks = view.hunks_at(span) if side == "new" else [hunk for hunk in view.file.hunks if hunk.old.touches(span)]
+    if not hunks:
         raise ReviewError(_("There is no unreviewed hunk here."), hint=_("Go to the next hunk."))
-    return Selection([hunk.id for hunk in hunks], file=context.path)
+    return Selection([hunk.id for hunk in hunks], file=path)
 
 
 def read_whole_file(context: RequestContext, *, shown: str | None = None, unseen: bool = False) -> Selection:

@@ -13,6 +13,12 @@ from review_lsp.review.state.review import Review
 
 def comment_on_group(review: Review, actor: Actor, key: str, text: str) -> str:
     """One comment, on the group's example, that says that it is about all of the group. Returns its id."""
+    target, postscript = group_target(review, key)
+    return add_comment(review, actor, target, require_text(text) + postscript)
+
+
+def group_target(review: Review, key: str) -> tuple[Target, str]:
+    """Where a comment on a group goes, and the words that end it."""
     changes = {change.path: change for change in list_changes(review)}
     group = require_group(list_groups(review, list(changes.values()), [key]), key)
     place = group.example
@@ -24,4 +30,4 @@ def comment_on_group(review: Review, actor: Actor, key: str, text: str) -> str:
         target = Target(place.path)
     with speaking(ENGLISH):  # a model reads it
         about = mask(title(group))
-    return add_comment(review, actor, target, f"{require_text(text)}\n\nThis is about all of: {about}")
+    return target, f"\n\nThis is about all of: {about}"

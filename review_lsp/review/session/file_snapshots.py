@@ -17,10 +17,11 @@ from review_lsp.core.text import Span
 from review_lsp.review.listing.changes import file_change
 from review_lsp.review.remarks.comments import Thread, comments_written_on, place_comments
 from review_lsp.review.remarks.findings import Finding, findings_in
-from review_lsp.review.session.snapshots import count_accepted
+from review_lsp.review.session.snapshots import ReviewSnapshot, count_accepted
 from review_lsp.review.state.editor import Buffer
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import count_queued, review_mode
+from review_lsp.review.views.groups import GroupView
 
 TOP = Span(0, 0)
 _KEYSTROKE = 4  # bytes
@@ -43,6 +44,7 @@ class FileSnapshot:
     related: frozenset[str]  # this file, and those that its code has moved to or from
     buffer: Buffer | None  # if `data` is the editor's
     provisional: bool  # the threads were only shifted after a keystroke, not placed
+    grouped: ReviewSnapshot | None  # the one in which groups were last found, if this file is in any
 
     @property
     def hunks(self) -> tuple[Hunk, ...]:
@@ -55,6 +57,18 @@ class FileSnapshot:
         changes, buffers = [self.change] if self.mode else [], {self.path: self.data} if self.buffer else None
         found = findings_in(self.review, changes, {*self.related, self.change.old_path}, buffers, nearby=self.related)
         return [finding for finding in found if finding.path == self.path and self.review.covers(self.path)]
+
+    @cached_property
+    def groups(self) -> list[GroupView]:
+        return [group for group in self.grouped.groups if self.path in group.paths] if self.grouped else []
+
+    def group_of(self, hunk: Hunk) -> GroupView | None:
+        """The first group that explains it, if it holds nothing but groups."""
+        return self._groups_by_hunk.get(hunk.id)
+
+    @cached_property
+    def _groups_by_hunk(self) -> dict[str, GroupView]:
+        return {key: group for group in reversed(self.groups) for key in group.hunks}
 
     @cached_property
     def accepted(self) -> int:
@@ -102,6 +116,7 @@ class FileSnapshots:
     def __init__(self) -> None:
         self._kept: dict[str, _Kept] = {}
         self._related: Mapping[str, frozenset[str]] | None = None  # None until the whole review was listed
+        self.grouped: ReviewSnapshot | None = None
 
     def knows_disk(self, path: str, file: OpenFile) -> bool:
         return path in self._kept and self._kept[path].file.disk == file.disk
@@ -119,6 +134,12 @@ class FileSnapshots:
             if path in related or path in earlier or kept.snapshot is None or kept.snapshot.provisional:
                 kept.is_stale = True
 
+    def set_grouped(self, snapshot: ReviewSnapshot) -> None:
+        """`snapshot` has found its groups."""
+        earlier, self.grouped = self.grouped, snapshot
+        if snapshot is not earlier:
+            self.invalidate(_grouped_paths(earlier) | _grouped_paths(snapshot))
+
     def get(self, review: Review, path: str, file: OpenFile | None) -> FileSnapshot:
         if file is None:
             self._kept.pop(path, None)
@@ -134,6 +155,7 @@ class FileSnapshots:
     def _make(self, review: Review, path: str, buffer: Buffer | None, earlier: FileSnapshot | None) -> FileSnapshot:
         """`earlier` is the last snapshot, if only the buffer has changed since."""
         known, data = self._related, buffer.data if buffer else None
+        grouped = self.grouped
         related = frozenset([path, *(known or {}).get(path, ())])
         change = file_change(review, path, data, nearby=None if known is None else related)
         shifted = _shift_threads(review, earlier, data) if earlier and data else None
@@ -150,7 +172,12 @@ class FileSnapshots:
             related=related,
             buffer=buffer,
             provisional=bool(shifted),
+            grouped=grouped if grouped and any(path in group.paths for group in grouped.groups) else None,
         )
+
+
+def _grouped_paths(snapshot: ReviewSnapshot | None) -> set[str]:
+    return {path for group in snapshot.groups for path in group.paths} if snapshot else set()
 
 
 def _shift_threads(review: Review, earlier: FileSnapshot, data: bytes) -> list[Thread] | None:

@@ -22,6 +22,7 @@ from review_lsp.review.session.snapshots import MOST_UPDATED, ReviewSnapshot, ne
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
+from review_lsp.review.views.groups import GroupView
 
 # All in seconds.
 _GATHER = 0.003  # saving one file is several writes
@@ -135,6 +136,17 @@ class Session:
             if snapshot is not earlier:
                 self._files.set_related(snapshot.related)
             return snapshot
+
+    def find_groups(self, snapshot: ReviewSnapshot) -> list[GroupView]:
+        """The snapshot's groups. File snapshots show them from now on, and subscribers get no event."""
+        groups = snapshot.groups
+        self._files.set_grouped(snapshot)
+        return groups
+
+    @property
+    def groups(self) -> list[GroupView]:
+        """As last found. They may lag a little behind the files."""
+        return self._files.grouped.groups if self._files.grouped else []
 
     def file_snapshot(self, path: str, file: OpenFile | None = None) -> FileSnapshot:
         """One file's review, without a look at the rest of the tree. `file` is given if the editor has it open."""

@@ -16,6 +16,7 @@ from review_lsp.review.remarks.comments import Thread, list_comments
 from review_lsp.review.remarks.findings import Finding, list_findings
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import Status, review_mode, status, summarize
+from review_lsp.review.views.groups import GroupView, group_views
 
 MOST_UPDATED = 50  # files: past this, listing them all is as quick
 _MOST_UNPACKED = 300  # files
@@ -81,6 +82,11 @@ class ReviewSnapshot:
             )
 
         return [entry(path) for path in sorted({*changes, *comments, *findings})]
+
+    @cached_property
+    def groups(self) -> list[GroupView]:
+        """Finding them can take seconds in a large change."""
+        return group_views(self.review, self.changes)
 
     @cached_property
     def related(self) -> dict[str, frozenset[str]]:
