@@ -77,7 +77,7 @@ def _candidates(review: Review, paths: Sequence[str]) -> tuple[list[str], list[F
     hidden = {path for path in review.ignore_rules.hidden(paths) if not is_secret_file(path)}
     found = review.sides.candidates(paths)
     hidden -= found
-    accepted = {path for path in review.baselines.accepted_paths() if within(path, paths)}
+    accepted = set(review.baselines.accepted_paths(lambda path: within(path, paths)))
     if review.sides.new == trees.WORKTREE:
         in_base = review.sides.entries(review.sides.base.commit, accepted - found - hidden)
         accepted -= review.ignore_rules.left_out([path for path, entry in in_base.items() if not entry])

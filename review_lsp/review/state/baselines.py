@@ -42,13 +42,13 @@ class Baselines:
         self._carried: dict[str, tuple[tuple[Accepted, Version | None], Merged]] = {}
         self._derived: dict[str, tuple[tuple[Numbering, str], Numbering]] = {}
 
-    def accepted_paths(self) -> list[str]:
-        """The paths whose baseline may differ from the base even where the current version does not."""
-        own = baselines.accepted_paths(self.store, self.review, self.scope)
+    def accepted_paths(self, wanted: Callable[[str], bool] | None = None) -> list[str]:
+        """The `wanted` paths whose baseline may differ from the base even where the current version does not."""
+        own = list(filter(wanted, baselines.accepted_paths(self.store, self.review, self.scope)))
         if not shows_reverts(self.scope):
             return own
         recent = baselines.recent_paths(self.store, self.review, absorbed_too=self.scope != "auto")
-        others = set(recent).difference(own)
+        others = set(filter(wanted, recent)).difference(own)
         if not others:
             return own
         pairs = self.pairs(others, self.sides.old(others))

@@ -69,7 +69,11 @@ class IgnoreRules:
         self_ignored = self._stored(self._inside, self._read_self_ignored)
         above = [posixpath.join(folder, IGNORE_FILE) for path in paths for folder in (*parents(path), "")]
         where = sorted({*paths, *above})
-        changed = {*self._sides.candidates(where), *self._baselines.accepted_paths(), *self._self_ignored()}
+        changed = {
+            *self._sides.candidates(where),
+            *self._baselines.accepted_paths(is_ignore_file),
+            *self._self_ignored(),
+        }
         now, accepted = self._read_inside(filter(is_ignore_file, changed), self_ignored)
         if now == accepted and outside == self._read_outside():
             return None
