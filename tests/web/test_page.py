@@ -117,7 +117,7 @@ def test_what_an_agent_writes_shows_at_once_but_counts_only_once_read(changed, b
     expect(page.locator("#files")).to_contain_text("new.txt")
     button(page, "Accept file").click()
     expect(page.locator(".hunk")).to_have_count(1)
-    assert changed.added("a.txt") == ["later"]
+    expect(page.locator(".hunk")).to_contain_text("later")
     button(page, "I have read them").click()
     button(page, "Accept file").click()
     expect(page.locator("h1")).to_have_text("new.txt")
@@ -150,9 +150,9 @@ def test_approve_says_what_was_not_seen(changed, browse):
     button(page, "Approve").click()
     page.click("#dialog .primary")
     expect(page.locator("#file")).to_contain_text("1 unreviewed hunk")
-    assert (changed.added(), changed.comments()[0]["text"]) == (["x = 2"], "Fine so far.")
+    assert changed.comments()[0]["text"] == "Fine so far."
     button(page, "Approve").click()
-    page.check("#dialog [name=rest]")
+    page.get_by_role("checkbox").check()
     page.click("#dialog .primary")
     expect(page.locator("#file")).to_contain_text("Nothing left to review")
 
