@@ -73,12 +73,26 @@ def release(context: Context, *, id: BatchId = None) -> Result:
     return undoing.release(context.review, context.actor, id)
 
 
-@command("batch undo")
-def undo_turn(context: Context, *, id: BatchId = None) -> Result:
+@command("batch undo", waits=True)
+def undo_turn(
+    context: Context,
+    *,
+    id: BatchId = None,
+    dry_run: Annotated[bool, Option("--dry-run", "Only say which files would change.")] = False,
+    yes: Annotated[bool, Option("--yes", "Do not ask, even if your own edits may go too.")] = False,
+    plan: str | None = None,  # the id of a dry run's result: do exactly that, without asking
+) -> Result | None:
     """Take back all that an agent's turn changed. `undo` brings it back."""
     from review_lsp.review.batches import undoing
 
-    return undoing.undo_turn(context.review, context.actor, id)
+    context.actor.require_person()
+    planned = undoing.plan_turn_undo(context.review, id)
+    if dry_run:
+        message = planned.doubt or _("This would take back the turn of batch {id}.").format(id=planned.batch.id)
+        return Result(message, planned.describe(), id=planned.id)
+    if planned.doubt and not (yes or plan or context.confirm(planned.question(), _("Take back"))):
+        return None
+    return undoing.undo_turn(context.load_review(), context.actor, planned.batch.id, plan or planned.id)
 
 
 def _of_batch(receipt: "Receipt") -> Delivery:

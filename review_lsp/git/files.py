@@ -1,4 +1,4 @@
-"""Reading and writing the working tree, never through a link."""
+"""Reading the working tree, never through a link."""
 
 import io
 import os
@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LINK, SUBMODULE, Version
-from review_lsp.core.errors import ReviewError, StaleHunk
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.lru import LruCache
 from review_lsp.core.paths import parents
@@ -17,6 +17,7 @@ from review_lsp.git.repository import Process, Repository
 from review_lsp.git.spellings import Spellings
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
+SPARE = ".old" + SCRATCH
 _MEMORY_LIMIT = 64 * 2**20  # bytes
 _TICK_NS = 2 * 10**7  # file times lag behind the clock
 _SETTLED_NS = 2 * 10**9  # file times are coarse: a newer file can change again without its times showing it
@@ -105,57 +106,12 @@ class Files:
         with open(self.repository.absolute(path), "rb") as file:
             return file.read()
 
-    def write(
-        self, path: str, expected: Version | None, wanted: Version | None, *, permissions: int | None = None
-    ) -> None:
-        """Replace `expected` by `wanted`, which holds all its bytes, in one step. A new file may be `private`."""
-        full = self.repository.absolute(path)
-        scratch = os.path.join(os.path.dirname(full), SCRATCH)
-        self._require_room(path, wanted)
-        try:
-            if wanted:
-                os.makedirs(os.path.dirname(full), exist_ok=True)
-                self.tidy(path)
-                _create(scratch, wanted, os.lstat(full) if expected and expected.is_file else None, permissions)
-            # As late as possible: nothing locks an agent out of the file.
-            if self.read(path) != expected:
-                raise StaleHunk(_("{path} changed just now.").format(path=path), hint=_("Look at it again."))
-            if wanted is None:
-                os.unlink(full)
-                self._prune(path)
-            else:
-                if expected is None and os.path.isdir(full):
-                    for folder, _folders, _files in os.walk(full, topdown=False):
-                        os.rmdir(folder)
-                os.replace(scratch, full)
-        except OSError as error:
-            raise ReviewError(
-                _("{path} cannot be written ({cause}).").format(path=path, cause=error.strerror),
-                hint=_("Mend that, then try again."),
-            ) from None
-        finally:
-            self.tidy(path)
+    def other_spelling(self, path: str) -> str | None:
+        """The file's real name, if the file system takes `path` for it although they differ."""
+        return self._spellings.true_name(path)
 
-    def tidy(self, path: str) -> None:
-        """Remove what an interrupted write left beside `path`."""
-        if not self._behind_link(path, set()):
-            with suppress(OSError):
-                os.unlink(os.path.join(os.path.dirname(self.repository.absolute(path)), SCRATCH))
-
-    def _require_room(self, path: str, wanted: Version | None) -> None:
-        full = self.repository.absolute(path)
-        for folder in parents(path):
-            above = self.repository.absolute(folder)
-            if os.path.islink(above) or os.path.isfile(above):
-                raise in_the_way(path, folder)
-        if os.path.lexists(full) and (other := self._spellings.true_name(path)):
-            raise in_the_way(path, other)
-        if os.path.islink(full):
-            return
-        if wanted and os.path.isdir(full) and any(files for _folder, _folders, files in os.walk(full)):
-            raise in_the_way(path, path + "/")
-        if os.path.isfile(full) and not os.stat(full).st_mode & 0o222:
-            raise ReviewError(_("{path} is read-only.").format(path=path), hint=_("Make it writable, then try again."))
+    def is_behind_link(self, path: str) -> bool:
+        return self._behind_link(path, set())
 
     def _behind_link(self, path: str, real_folders: set[str]) -> bool:
         above = []
@@ -167,42 +123,6 @@ class Files:
             above.append(folder)
         real_folders.update(above)
         return False
-
-    def _prune(self, path: str) -> None:
-        """Remove the folders that are empty now, as git does, but not the one that the person stands in."""
-        with suppress(OSError):
-            for folder in map(self.repository.absolute, parents(path)):
-                if os.path.samefile(folder, "."):
-                    return
-                os.rmdir(folder)
-
-
-def in_the_way(path: str, other: str) -> ReviewError:
-    return ReviewError(
-        _("{path} cannot be restored while {other} is in its way.").format(path=path, other=other),
-        hint=_("Reject or move {other} first.").format(other=other),
-    )
-
-
-def _create(full: str, version: Version, like: os.stat_result | None, permissions: int | None) -> None:
-    if version.mode == LINK:
-        os.symlink(os.fsdecode(version.data), full)
-        return
-    executable = version.mode == EXECUTABLE
-    if like and (permissions is None or bool(like.st_mode & 0o100) == executable):
-        permissions = stat.S_IMODE(like.st_mode)
-    if permissions is not None and bool(permissions & 0o100) != executable:
-        permissions = permissions | (permissions & 0o444) >> 2 if executable else permissions & ~0o111
-    default = 0o777 if executable else 0o666
-    with open(full, "xb", opener=lambda name, flags: os.open(name, flags, permissions or default)) as file:
-        file.write(version.data)
-        file.flush()
-        os.fsync(file.fileno())
-    if like:
-        with suppress(PermissionError, AttributeError):
-            os.chown(full, like.st_uid, like.st_gid)
-    if permissions is not None:
-        os.chmod(full, permissions)  # the umask may have removed some
 
 
 def _nested_repository(full: str) -> Version | None:

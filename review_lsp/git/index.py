@@ -6,10 +6,10 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import encode_path, parents
 from review_lsp.git import trees
-from review_lsp.git.files import in_the_way
 from review_lsp.git.history import empty_tree
 from review_lsp.git.repository import GitFailed, Repository
 from review_lsp.git.trees import TreeEntry
+from review_lsp.git.writing import in_the_way
 
 
 def require_room(repository: Repository, coming: Collection[str], going: Collection[str]) -> None:

@@ -122,7 +122,8 @@ def to_redo(store: Store, review: int) -> JournalEntry | None:
         store,
         "review = ?1 AND state = 'done' AND verb = 'undo'"
         " AND (SELECT state FROM journal undone WHERE undone.id = journal.target) = 'undone'"
-        " AND id > (SELECT max(id) FROM journal WHERE review = ?1 AND target IS NULL AND state != 'failed')",
+        " AND id > (SELECT max(id) FROM journal WHERE review = ?1 AND target IS NULL AND state != 'failed'"
+        " AND verb != 'rescue')",
         review,
     )
 
@@ -137,6 +138,20 @@ def last_step(store: Store, entry: int) -> JournalEntry:
 def last_on_comment(store: Store, comment: str) -> int:
     """The id of the last entry that changed this thread, or 0."""
     return int(store.value("SELECT coalesce(max(entry), 0) FROM events WHERE comment = ?", comment))
+
+
+def newest_id(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) FROM journal"))
+
+
+def done_after(store: Store, worktree: str, entry: int) -> list[JournalEntry]:
+    """The later entries whose writes still count, oldest first. An action and its undo cancel out."""
+    return _select(
+        store,
+        "id > ?1 AND state = 'done' AND (target IS NULL OR target <= ?1)"
+        " AND review IN (SELECT id FROM reviews WHERE worktree = ?2) ORDER BY id",
+        *(entry, worktree),
+    )
 
 
 def _first(store: Store, condition: str, *values: object) -> JournalEntry | None:

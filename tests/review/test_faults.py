@@ -22,6 +22,7 @@ BASE, CHANGED = numbered(9), numbered(9, l5="five")
 KILLED_AT = """
 import os, signal, sys
 from review_lsp.__main__ import main
+from review_lsp.git import writing
 from review_lsp.store import journal
 left, started = int(sys.argv.pop(1)), False
 def step(*_):
@@ -38,6 +39,8 @@ def before(module, name):
     setattr(module, name, wrapped)
 for module, name in [(journal, "add"), (journal, "find"), (journal, "set_state"), (os, "fsync"), (os, "replace")]:
     before(module, name)
+before(writing, "exchange")
+before(writing, "wait_for_writers")
 sys.addaudithook(lambda event, args: event == "subprocess.Popen" and step())
 main()
 """

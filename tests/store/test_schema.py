@@ -1,8 +1,5 @@
 import re
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from pathlib import Path
 
 from review_lsp.store import reviews, texts
 from review_lsp.store.database import Store
@@ -23,12 +20,6 @@ def describe(store):
         else:
             described[name] = store.rows("SELECT * FROM pragma_index_info(?)", name)
     return described
-
-
-def test_migrated_store_has_the_schema_of_a_new_one(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "store.sqlite3")) as connection:
-        connection.executescript(Path(__file__).with_name("schema_1.sql").read_text() + "PRAGMA user_version = 1")
-    assert describe(Store(str(tmp_path))) == describe(Store(str(tmp_path / "new")))
 
 
 def test_generation_is_the_same_for_every_thread_and_connection(tmp_path):

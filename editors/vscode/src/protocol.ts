@@ -312,6 +312,7 @@ export interface Batch {
   currency: string;
   problem: string;
   reverted: boolean;
+  sensitive: string[];
   label: string;
 }
 
@@ -545,6 +546,9 @@ export interface Commands {
   undoTurn: {
     uri?: string;
     id?: string;
+    dry_run?: boolean;
+    yes?: boolean;
+    plan?: string;
   };
   check: {
     uri?: string;

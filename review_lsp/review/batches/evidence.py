@@ -44,7 +44,7 @@ def at_item(changes: Sequence[FileChange], item: Item) -> list[FileChange]:
 
 
 def unasked(changes: Sequence[FileChange], batch: Batch) -> list[FileChange]:
-    """A comment on the whole review could excuse anything, so it excuses nothing."""
+    """The changes that are near no comment's code. A comment on the whole review covers none."""
     items: dict[str | None, list[Item]] = {}
     for item in batch.items.values():
         items.setdefault(item.path, []).append(item)

@@ -62,7 +62,7 @@ class Waiter:
         self._lock = queue.waiting_lock(review)
 
     def wait(self, seconds: float, cancel: threading.Event) -> str | None:
-        """What is newly queued when the waiting begins is taken at once; later comments wait for their submit."""
+        """Return the next prompt. What is queued at the start is taken at once; later comments need a submit."""
         deadline = time.monotonic() + seconds
         review = self._review.reopened()
         prompt = take(review, submitted_only=self._lock.is_locked or not _has_news(review))
@@ -84,7 +84,7 @@ class Waiter:
 
 
 def _has_news(review: Review) -> bool:
-    """Comments that came back from a turn are no news, or an agent that cannot do one would get it for ever."""
+    """Whether anything new is queued. A comment that a turn left undone is not new, or the agent would loop on it."""
     for comment in comments.load(review.store, review.id):
         if comment.status == "queued":
             last = batches.last_sent(review.store, review.id, comment=comment.id)

@@ -21,7 +21,7 @@ from review_lsp.core.handover.prompt import SIZE_LIMIT
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.comments import Author
 from review_lsp.core.secrets import mask
-from review_lsp.review.batches import evidence, prompting, trees
+from review_lsp.review.batches import evidence, prompting, sensitive, trees
 from review_lsp.review.state.review import Review
 from review_lsp.store import authors, batches, comments, rejections
 from review_lsp.store.database import Store
@@ -41,7 +41,7 @@ def new_id() -> str:
 
 @contextmanager
 def owning(review: Review, key: str) -> Iterator[None]:
-    """However this is left, the batch ends up in a state that needs no owner."""
+    """Hold the batch's lock. Afterwards, even after an error, the batch is in a state that needs no owner."""
     lock = review.store.lock(f"batch-{key}")
     try:
         with lock:
@@ -81,9 +81,12 @@ def is_offered(batch: Batch) -> bool:
 
 
 def needs_owner(batch: Batch) -> bool:
-    return {"waiting": batch.route != "pulled", "starting": True, "sent": batch.route == "driven"}.get(
-        batch.state, False
-    )
+    """Whether a process of ours must be working on the batch in its present state."""
+    if batch.state == "waiting":
+        return batch.route != "pulled"
+    if batch.state == "sent":
+        return batch.route == "driven"
+    return batch.state == "starting"
 
 
 def recover(review: Review) -> list[Batch]:
@@ -92,14 +95,15 @@ def recover(review: Review) -> list[Batch]:
         if needs_owner(seen) and not review.store.is_locked(f"batch-{seen.id}"):
             state = find(review, seen.id).state  # its owner may have moved it on, and only then let go
             if state == seen.state == "sent":
-                end(review, seen.id, "unknown", problem=_("review-lsp stopped during the turn."), only_from=state)
+                problem = _("review-lsp stopped during the turn.")
+                end(review, seen.id, "unknown", problem=problem, only_from=state, on_time=False)
             elif state == seen.state:
                 end(review, seen.id, "failed", problem=_("review-lsp stopped before sending."), only_from=state)
     return batches.still_open(review.store, review.repository.name)
 
 
 def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "") -> Batch:
-    """Take all that is queued, and any offer that no agent has pulled, in one step: two submits make one batch."""
+    """Make one batch of all that is queued, and of any earlier batch that is still waiting to be pulled."""
     store = review.store
     with store.transaction():
         offers = [
@@ -123,7 +127,7 @@ def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "
 
 
 def _unheeded_note(review: Review, items: Mapping[str, Item]) -> str:
-    """A note goes again with the comments that came back undelivered."""
+    """The last batch's note, if that batch was not delivered and its comments are being sent again."""
     for last in batches.latest(review.store, review.repository.name, 1):
         came_back = last.review == review.id and last.state in ("failed", "cancelled", "released")
         if came_back and (last.rejections or not items.keys().isdisjoint(last.items)):
@@ -132,7 +136,7 @@ def _unheeded_note(review: Review, items: Mapping[str, Item]) -> str:
 
 
 def turn_of(open_batches: list[Batch]) -> Batch | None:
-    """The batch on which an agent is at work. When a pasted one is, only the person knows."""
+    """The batch that an agent is working on. Pasted batches don't count, since we cannot know."""
     working = (b for b in open_batches if b.state == "starting" or (b.state == "sent" and b.route != "pasted"))
     return next(working, None)
 
@@ -144,7 +148,7 @@ def is_at_work(store: Store, worktree: str) -> bool:
 
 
 def start(review: Review, key: str) -> Batch | None:
-    """Take the worktree's turn, or else give the batch that is ahead."""
+    """Start the batch's turn. If another batch must go first, return that one instead."""
     with review.store.transaction():
         batch = _require(find(review, key), "waiting")
         others = batches.still_open(review.store, batch.worktree)
@@ -157,7 +161,7 @@ def start(review: Review, key: str) -> Batch | None:
 
 
 def depart(review: Review, key: str, conversation: str = "") -> str:
-    """Put on record that the batch is leaving, with the tree as it is. Only then may its prompt be given out."""
+    """Mark the batch as sent, record the tree, and return the prompt."""
     review, batch, store = prompting.on_disk(review), find(review, key), review.store
     if review.id != batch.review:
         raise ReviewError(_("The worktree went to another branch meanwhile."), hint=_("Submit again."))
@@ -176,7 +180,7 @@ def depart(review: Review, key: str, conversation: str = "") -> str:
         batch.state, batch.conversation = "sent", conversation
         batches.save(store, batch)
         batches.set_prompt(store, key, prompt.text)
-        trees.keep_before(store, batch, before)
+        trees.keep_before(review, batch, before)
     return prompt.text
 
 
@@ -188,13 +192,19 @@ def end(
     *,
     problem: str = "",
     only_from: State | None = None,
+    on_time: bool = True,
 ) -> Batch:
-    """Record the tree and apply the outcomes. What has none goes back to the queue, unless the fate is `unknown`."""
+    """Record the tree and apply the outcomes. A comment without one is queued again, unless the state is `unknown`.
+
+    `on_time` is False if the turn may have ended long ago, so that the tree may hold later edits.
+    """
     seen = find(review, key)
-    # An interrupted turn ended when it was interrupted; a late report means that work went on.
+    # An interrupted turn keeps its first record. After a late report, work has gone on, so record it again.
     look = bool(seen.commit) and not (seen.recorded and seen.state == "unknown")
-    changed = None
+    changed, touched = None, seen.sensitive
     try:
+        if look and seen.fingerprints:
+            touched = sensitive.changed_since(review.repository, seen.fingerprints)
         changed = trees.read_changed(review, seen) if look else trees.changed_by(review, seen)
     except ReviewError as error:  # an unreadable file must not cost the outcomes, nor hold the worktree's turn
         problem = " ".join([problem, _("What the turn changed is not on record."), error.message]).strip()
@@ -202,8 +212,10 @@ def end(
     with changing(review, key) as batch:
         if only_from not in (None, batch.state) or (batch.state not in OPEN and not outcomes):
             return batch
+        batch.sensitive = touched
         if look and changed is not None:
             trees.keep_changed(review.store, batch, changed)
+            batch.end_known = on_time and not batch.recorded
             batch.recorded, batch.files = True, len(changes)
             batch.unasked = sum(len(change.hunks) for change in evidence.unasked(changes, batch))
         if batch.state in OPEN and state != "unknown":

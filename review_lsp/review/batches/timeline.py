@@ -1,6 +1,7 @@
 """Batches as front ends show them."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -52,6 +53,7 @@ class BatchView(Struct):
     currency: str
     problem: str
     reverted: bool  # its turn was taken back
+    sensitive: list[str]  # files outside the review that the turn changed, such as git's hooks
 
 
 class BatchDetail(Struct):
@@ -116,11 +118,10 @@ def _is_reverted(review: Review, batch: Batch) -> bool:
 
 
 def batch_view(batch: Batch, reverted: bool = False) -> BatchView:
-    items = [
-        ItemView(key, item.path, result, words, item.code_changed)
-        for key, item in batch.items.items()
-        for result, words in [item.outcome or (None, "")]
-    ]
+    items = []
+    for key, item in batch.items.items():
+        result, words = item.outcome or (None, "")
+        items.append(ItemView(key, item.path, result, words, item.code_changed))
     counts = Counter(item.outcome or "missing" for item in items)
     return BatchView(
         *(batch.id, batch.created, batch.state, batch.route, batch.agent, batch.note),
@@ -135,19 +136,34 @@ def batch_view(batch: Batch, reverted: bool = False) -> BatchView:
         currency=batch.usage.currency,
         problem=batch.problem,
         reverted=reverted,
+        sensitive=list(batch.sensitive),
     )
 
 
 def describe_outcomes(view: BatchView) -> str:
-    return listed([_counted(view), *[_("taken back")] * view.reverted])
+    parts = [_counted(view)]
+    if view.reverted:
+        parts.append(_("taken back"))
+    if view.sensitive:
+        parts.append(_("changed {paths}").format(paths=", ".join(view.sensitive)))
+    return listed(parts)
+
+
+def sensitive_note(paths: Sequence[str]) -> str:
+    return _("The turn changed {paths}, which no review shows and no undo restores. Check that yourself.").format(
+        paths=", ".join(paths)
+    )
 
 
 def _counted(view: BatchView) -> str:
     counts = {result: count for result, count in view.outcomes.items() if count}
     if view.state not in ("done", "failed", "cancelled") or not view.comments:
-        counted = ngettext("{count} comment", "{count} comments", len(view.comments)).format(count=len(view.comments))
-        rejected = ngettext("{count} rejection", "{count} rejections", view.rejections).format(count=view.rejections)
-        return listed([counted] * bool(view.comments) + [rejected] * bool(view.rejections))
+        parts = []
+        if count := len(view.comments):
+            parts.append(ngettext("{count} comment", "{count} comments", count).format(count=count))
+        if count := view.rejections:
+            parts.append(ngettext("{count} rejection", "{count} rejections", count).format(count=count))
+        return listed(parts)
     return listed(_("{count} {kind}").format(count=count, kind=_(result)) for result, count in counts.items())
 
 
@@ -158,6 +174,8 @@ def receipt(batch: Batch) -> Receipt:
     )
     over = batch.state in ("done", "failed", "cancelled")
     notes = [batch.problem] if batch.problem else []
+    if batch.sensitive:
+        notes.append(sensitive_note(batch.sensitive))
     if unchanged := [item.id for item in view.comments if item.unfounded]:
         notes.append(_("Called completed, but the code there did not change: {ids}.").format(ids=", ".join(unchanged)))
     if over and batch.unanswered:

@@ -2,17 +2,20 @@
 
 from collections import Counter
 
+from review_lsp.core.changes.merge import carry
 from review_lsp.core.changes.versions import Version
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.paths import parents
 from review_lsp.git import history, trees
+from review_lsp.review.batches import sensitive
 from review_lsp.review.listing.changes import UNTRACKED_LIMIT
 from review_lsp.review.state.auto_base import Base
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.scopes import Compared
 from review_lsp.review.state.sides import Sides
-from review_lsp.store import batches, texts
+from review_lsp.store import batches, journal, texts
 from review_lsp.store.database import Store
+from review_lsp.store.journal import StoredWrite
 from review_lsp.store.texts import StoredVersion
 
 Versions = dict[str, Version | None]
@@ -20,20 +23,24 @@ Changed = dict[str, tuple[Version | None, Version | None]]  # by path: before an
 
 
 def read_before(review: Review, batch: Batch) -> Versions:
-    """Notes in `batch` what the versions are counted from."""
+    """The files that differ from HEAD. Also records in `batch` what else is needed to tell what the turn changes."""
     batch.commit = review.head.commit or history.empty_tree(review.repository)
     sides = _disk(review, batch.commit)
     paths, crowds = _listed(sides)
     # Were the agent to stop ignoring a file, it would otherwise seem to have made it, and an undo would delete it.
-    batch.unrecorded = (*trees.ignored(review.repository), *crowds)
+    ignored = trees.ignored(review.repository)
+    batch.unrecorded = (*ignored, *crowds)
+    batch.fingerprints = sensitive.fingerprints(review.repository, ignored)
+    batch.last_entry = journal.newest_id(review.store)
     return sides.current(paths | {item.path for item in batch.items.values() if item.path})  # even if ignored
 
 
 def read_changed(review: Review, batch: Batch) -> Changed:
-    """From the tree on record to the disk as it is now."""
+    """From the tree on record to the disk as it is now, without the person's verdicts in between."""
     held = batches.tree(review.store, batch.id)
+    verdicts = _verdicts_during(review, batch)
     sides = _disk(review, batch.commit)
-    paths = _listed(sides)[0] | held.keys()
+    paths = _listed(sides)[0] | held.keys() | verdicts.keys()
     committed, now = sides.old(paths - held.keys()), sides.current(paths)
     unrecorded = set(batch.unrecorded)
     changed = {}
@@ -42,16 +49,60 @@ def read_changed(review: Review, batch: Batch) -> Changed:
             before = _version(review.store, held[path][0])
         else:
             before = sides.conformed(path, committed[path], after, committed[path])
-            if before is None and not unrecorded.isdisjoint([path, *parents(path)]):
+            if before is None and _is_unrecorded(path, unrecorded):
                 continue
+        for write in verdicts.get(path, ()):
+            # Where the verdict was on the turn's own lines, this conflicts and changes nothing.
+            old, new = texts.version(review.store, write.before), texts.version(review.store, write.after)
+            before = carry(old, new, before).version
         if before != after:
             changed[path] = before, after
     return changed
 
 
-def keep_before(store: Store, batch: Batch, versions: Versions) -> None:
+def _verdicts_during(review: Review, batch: Batch) -> dict[str, list[StoredWrite]]:
+    """The files that the person's commands wrote since the batch left, oldest write first."""
+    found: dict[str, list[StoredWrite]] = {}
+    if batch.last_entry is not None:
+        for entry in journal.done_after(review.store, batch.worktree, batch.last_entry):
+            for write in journal.writes(review.store, entry.id):
+                if write.place == "file":
+                    found.setdefault(write.path, []).append(write)
+    return found
+
+
+def keep_typing(review: Review, key: str, path: str, before: bytes, after: bytes) -> None:
+    """Make an edit that the person saved during a turn in the tree before it too, so that it is not the turn's."""
+    store, current = review.store, review.files.read(path)
+    batch = batches.find(store, key)
+    if not (batch and current and current.is_file):
+        return
+    sides = _disk(review, batch.commit)
+    committed = sides.old([path])[path]
+    committed = sides.conformed(path, committed, current, committed)
+    with store.transaction():
+        batch, held = batches.find(store, key) or batch, batches.tree(store, key)
+        start = _version(store, held[path][0]) if path in held else committed
+        if batch.recorded or (start is None and path not in held and _is_unrecorded(path, set(batch.unrecorded))):
+            return
+        old = Version.of(current.mode, before) if before or start else None
+        merged, clean = carry(old, Version.of(current.mode, after), start)
+        kept = _keep(store, merged)
+        batches.set_tree(store, key, {path: (kept, kept)})
+        if not clean and path not in batch.shared:
+            batch.shared += (path,)
+            batches.save(store, batch)
+
+
+def _is_unrecorded(path: str, unrecorded: set[str]) -> bool:
+    return not unrecorded.isdisjoint([path, *parents(path)])
+
+
+def keep_before(review: Review, batch: Batch, versions: Versions) -> None:
+    store = review.store
     kept = {path: _keep(store, version) for path, version in versions.items()}
     batches.set_tree(store, batch.id, {path: (version, version) for path, version in kept.items()})
+    batches.set_permissions(store, batch.id, {path: review.files.permissions(path) for path in kept})
 
 
 def keep_changed(store: Store, batch: Batch, changed: Changed) -> None:

@@ -12,6 +12,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.core.secrets import mask
+from review_lsp.git import writing
 from review_lsp.review.listing.changes import whole_side
 from review_lsp.review.state.review import Review
 
@@ -67,5 +68,5 @@ def scaffold(review: Review, actor: Actor) -> list[str]:
     actor.require_person()
     missing = [path for path in examples.FILES if review.files.read(path) is None]
     for path in missing:
-        review.files.write(path, None, Version(FILE, examples.FILES[path].encode()))
+        writing.create(review.files, path, Version(FILE, examples.FILES[path].encode()))
     return missing

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from review_lsp.core.actors import Actor
 from review_lsp.core.errors import StaleHunk, Unanswered
 from review_lsp.core.language import in_each_language
+from review_lsp.git import writing
 from review_lsp.review.journal import reversing, writes
 from review_lsp.review.journal.writes import Write
 from review_lsp.review.state.authors import author_of
@@ -60,7 +61,7 @@ def commit(
             _complete(review, entry)
             return key
     try:
-        writes.apply(review, kept)
+        writes.apply(review, entry, kept)
     except BaseException as error:
         _settle(review, entry, error)
         raise
@@ -132,11 +133,11 @@ def _settle(review: Review, entry: JournalEntry, error: BaseException | None = N
                 made.append(write)
             elif found == write.before:
                 unmade.append(write)
-            review.files.tidy(write.path)
+            writing.tidy(review.files, write.path)
     if made and not unmade and not isinstance(error, StaleHunk):
         _complete(review, entry)
         return
-    writes.apply(review, [write.reversed() for write in made])
+    writes.apply(review, entry, [write.reversed() for write in made])
     # A file that holds neither version has changed since. We may have written it, so `log` must still offer its bytes.
     certain = len(made + unmade) == len(planned) and not isinstance(error, Unanswered)
     journal.set_state(review.store, entry.id, "failed" if certain else "interrupted")

@@ -1,17 +1,18 @@
 """Changing files, buffers and git's index as a journal entry says."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from review_lsp.core.changes.versions import FILE, KEEP_LIMIT, SUBMODULE, Version
 from review_lsp.core.errors import ReviewError, StaleHunk
-from review_lsp.core.language import _
+from review_lsp.core.language import _, in_each_language
 from review_lsp.core.text import digest
-from review_lsp.git import blobs, index, trees
+from review_lsp.git import blobs, index, trees, writing
 from review_lsp.git.trees import INDEX, TreeEntry
 from review_lsp.review.state.review import Review
-from review_lsp.store import editors, texts
-from review_lsp.store.journal import Destination, StoredWrite
+from review_lsp.store import editors, journal, texts
+from review_lsp.store.journal import Destination, JournalEntry, StoredWrite
 from review_lsp.store.texts import StoredVersion
 
 
@@ -102,7 +103,7 @@ def require_writable(review: Review, writes: Sequence[Write]) -> None:
         )
 
 
-def apply(review: Review, writes: Sequence[StoredWrite]) -> None:
+def apply(review: Review, entry: JournalEntry, writes: Sequence[StoredWrite]) -> None:
     """The index goes first, as the likeliest to refuse; then deletions, to make room."""
     if staged := {write.path: write.after for write in writes if write.place == "index"}:
         index.stage(review.repository, dict.fromkeys(staged) | _entries(review, staged))
@@ -113,8 +114,19 @@ def apply(review: Review, writes: Sequence[StoredWrite]) -> None:
         if review.editor and before and write.after and _in_buffer(review, write):
             review.editor.apply(kept.path, before.data, write.after.data)
         else:
-            review.files.write(kept.path, before, write.after, permissions=kept.after_permissions)
+            rescue = partial(_rescue, review, entry, kept.path)
+            writing.write(review.files, kept.path, before, write.after, kept.after_permissions, rescue)
     review.files_changed([write.path for write in writes])
+
+
+def _rescue(review: Review, during: JournalEntry, path: str, version: Version) -> None:
+    """Keep a version in an entry of its own, from which `log` can print it."""
+    store = review.store
+    summary = in_each_language(lambda: _("Kept what another program wrote to {path} meanwhile.").format(path=path))
+    with store.transaction():
+        kept = StoredWrite("file", path, StoredVersion(version.mode, texts.put(store, version.data)), None)
+        entry = journal.add(store, review.id, "rescue", during.front_end, None, summary, [kept])
+        journal.set_state(store, entry, "skipped")
 
 
 def _entries(review: Review, versions: Mapping[str, StoredVersion | None]) -> dict[str, TreeEntry]:

@@ -115,7 +115,8 @@ def _import_sarif(
                 imported.unchanged += len(results)
             else:
                 newer = written is not None and _modified(review, path) > written
-                imported.newer_files += [path] if newer and path not in imported.newer_files else []
+                if newer and path not in imported.newer_files:
+                    imported.newer_files.append(path)
                 matches[path].update(
                     dict.fromkeys(_on_changed_lines(changes[path], results, imported, fixes=not newer))
                 )
@@ -155,10 +156,10 @@ def _on_changed_lines(
     change: FileChange, results: list[sarif.SarifResult], imported: Imported, *, fixes: bool
 ) -> Iterator[Match]:
     lines = split_lines(text_of(change.new))
-    # Where lines were only removed, those on both sides count: what is left may have lost something it needs.
-    changed = {
-        line for _old, (start, end) in change.edits for line in range(start - (start == end), end + (start == end))
-    }
+    changed: set[int] = set()
+    for _old, (start, end) in change.edits:
+        # Where lines were only removed, the lines above and below count: they may have lost something they need.
+        changed.update(range(start, end) if start < end else (start - 1, start))
     for result in results:
         span = sarif.lines_of(result.region, lines)
         if span is None:

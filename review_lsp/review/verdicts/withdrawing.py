@@ -22,12 +22,12 @@ def withdraw_accepted(review: Review, entry: int, baselines: Mapping[str, Versio
     rejections.mark_accepted(review.store, held_by(review, unsent, baselines), entry)
 
 
-def withdraw_retyped(review: Review, path: str, before: bytes, after: bytes) -> None:
-    """The person changed a file's text in their editor. The editor's redo makes a rejection stand again."""
+def withdraw_retyped(review: Review, path: str, before: bytes, after: bytes, *, by_person: bool) -> None:
+    """A buffer's text changed. If the rejected text is gone again, as after the editor's redo, the rejection stands."""
     unsent = [one for one in rejections.unsent(review.store, review.id, [path]) if one.kind in ("text", "generated")]
     held_before = set(held_by(review, unsent, {path: Version.of(FILE, before)}))
     held_after = set(held_by(review, unsent, {path: Version.of(FILE, after)}))
-    if held_after - held_before:
+    if by_person and held_after - held_before:
         rejections.set_retyped(review.store, held_after - held_before, True)
     if held_before - held_after:
         rejections.set_retyped(review.store, held_before - held_after, False)
