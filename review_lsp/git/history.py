@@ -1,5 +1,6 @@
 """Branches, commits and how they came to be."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -101,6 +102,10 @@ def empty_tree(repository: Repository) -> str:
     return repository.run("hash-object", "-t", "tree", "--stdin", stdin=b"").decode().strip()
 
 
+def is_empty_tree(name: str) -> bool:
+    return name in (hashlib.new(kind, b"tree 0\0").hexdigest() for kind in ("sha1", "sha256"))
+
+
 def parent_of(repository: Repository, commit: str) -> str:
     """The first parent, or the empty tree for a root commit."""
     header = repository.text("cat-file", "commit", commit).partition("\n\n")[0]
@@ -178,6 +183,13 @@ def renames(repository: Repository, commits: Iterable[str]) -> dict[str, str]:
     listed = repository.run("diff-tree", *options, stdin="".join(f"{commit}\n" for commit in commits).encode())
     fields = [decode_path(field) for field in listed.split(b"\0")]
     return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def edited_in_merge(repository: Repository, commit: str) -> set[str]:
+    """The files in which a merge of two parents differs from what git would have made of them."""
+    options = ("--no-walk", "--remerge-diff", "--name-only", "-z", "--format=", "--no-show-signature")
+    listed = repository.run("log", *options, "--no-renames", "--no-color", "--ignore-submodules=none", commit, "--")
+    return {decode_path(raw) for raw in listed.split(b"\0") if raw}
 
 
 def own_email(repository: Repository) -> str:

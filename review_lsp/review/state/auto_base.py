@@ -80,14 +80,15 @@ def plan_reverts(
 def merge_reverts(repository: Repository, commit: str, parents: Sequence[str]) -> list[Revert]:
     """The merge's own changes: the files in which it resolved a conflict, or differs from the automatic result."""
     first, *others = parents
-    own = trees.survey(repository, first, commit).differing
+    paths = history.edited_in_merge(repository, commit) if len(others) == 1 else None
+    if paths == set():
+        return []
     brought = []
     for other in others:
         fork = history.merge_base(repository, first, [other]) or history.empty_tree(repository)
         brought.append(trees.survey(repository, fork, other).differing)
-    paths = set(own).union(*brought)
-    if len(brought) == 1:  # most files were changed by one side only, and need not be read
-        paths = {path for path in paths if own.get(path) != brought[0].get(path)}
+    if paths is None:
+        paths = set(trees.survey(repository, first, commit).differing).union(*brought)
     made, old = trees.entries(repository, commit, paths), trees.entries(repository, first, paths)
     reverts = [
         Revert(path, made.get(path), old.get(path), tuple(side[path] for side in brought if path in side))
@@ -111,7 +112,8 @@ def _following_renames(
         path, unused = one.path, dict(renames)
         while one.made and path not in present and path in unused:
             path = unused.pop(path)
-        present.add(path)
+        if one.old and not one.merged:
+            present.add(path)
         followed.append(structs.replace(one, path=path))
     return followed
 
