@@ -66,6 +66,11 @@ def diff(
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
         output = DiffOutput(review, [] if no_groups else group_views(review, changes, reveal=reveal), chosen, reveal)
         click.echo("\n".join([one_line(heading), *output.lines(changes, [*threads, *findings])]))
+        if not left:
+            from review_lsp.review.listing.explaining import explain_empty
+            from review_lsp.review.status import warnings
+
+            say(*explain_empty(review), *warnings(review, changes))
     mark_seen(review, current_actor(), changes)  # only now: a reader that closed the pipe has not seen it all
 
 
@@ -73,16 +78,24 @@ def diff(
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="List files whose hunks are all accepted too.")
 @click.option("--all-worktrees", is_flag=True, help="List the open comments of every worktree, by file.")
+@click.option("--why", is_flag=True, help="Say why each of the trunk's commits stays in the review, or left it.")
 @reveal_option
 @scope_option
 @json_option
 def status(
-    paths: tuple[str, ...], everything: bool, all_worktrees: bool, reveal: bool, scope: str | None, as_json: bool
+    paths: tuple[str, ...],
+    everything: bool,
+    all_worktrees: bool,
+    why: bool,
+    reveal: bool,
+    scope: str | None,
+    as_json: bool,
 ) -> None:
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
     from review_lsp.core.remarks.untested import describe_total
+    from review_lsp.review.listing.explaining import describe_comparison, describe_reasons, reasons
     from review_lsp.review.remarks.comments import list_comments
     from review_lsp.review.remarks.findings import list_findings
     from review_lsp.review.status import status as summarise
@@ -103,10 +116,14 @@ def status(
     )
     mark_listed(review, current_actor(), changes)
     if as_json:
-        print_json(structs.asdict(summary) | {"files": cached_file_views(review, listed, reveal=reveal)})
+        files = cached_file_views(review, listed, reveal=reveal)
+        print_json(structs.asdict(summary) | {"files": files, "why": reasons(review)})
     else:
         left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)
-        say(_("{left} · scope {scope}").format(left=left, scope=scope_name))
+        say(_("{left} · scope {scope}").format(left=left, scope=scope_name), *summary.explanation)
+        if why:
+            comparison = [] if summary.explanation else [describe_comparison(review)]
+            say(*comparison, *map(one_line, describe_reasons(review)))
         lines = []
         for change in listed:
             sizes = [hunk.size for hunk in change.hunks if not hunk.accepted]

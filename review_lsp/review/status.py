@@ -11,6 +11,7 @@ from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.untested import CoverageTotal
 from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
+from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.shipping import would_ship
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import Thread
@@ -35,6 +36,7 @@ class Status(Struct, frozen=True):
     rejections: int = 0  # not sent yet
     findings: int = 0
     warnings: tuple[str, ...] = ()
+    explanation: tuple[str, ...] = ()  # if nothing is left: what was compared, and other commits to review
     coverage: CoverageTotal | None = None  # if a report was imported
 
 
@@ -68,6 +70,7 @@ def status(
         findings=len(findings),
         coverage=coverage_total(review, changes),
         warnings=tuple(warnings(review, changes)),
+        explanation=() if changes else tuple(explain_empty(review)),
     )
 
 

@@ -14,6 +14,7 @@ from review_lsp.core.text import spelled_out
 from review_lsp.review.batches.timeline import describe_outcomes
 from review_lsp.review.checks import views as checks
 from review_lsp.review.checks.runs import WORDS
+from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_scope
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.views.remarks import finding_view
@@ -76,5 +77,6 @@ TEMPLATES.globals.update(
     describe_hunk=describe_hunk,
     describe_left=describe_left,
     describe_scope=describe_scope,
+    explain_empty=explain_empty,
     finding_view=finding_view,
 )

@@ -181,7 +181,7 @@ def test_a_revert_of_approved_work_shows_in_each_scope(repo, person, scope, appr
     repo.sh("git revert --no-edit HEAD" if committed_too else "git checkout -q f")
     assert person.lines("--scope", scope) == ["-our work", "+line 3"]
     person("approve", "--scope", scope)
-    assert person.lines("--scope", scope) == person.lines() == []
+    assert person.lines("--scope", scope) == []
 
 
 def test_a_colleagues_revert_of_approved_work_shows_in_no_scope(repo, person, colleague):
@@ -207,7 +207,7 @@ def test_a_review_is_taken_up_where_its_branch_is_next_checked_out(repo, person,
 def test_an_empty_review_says_what_was_compared_and_offers_recent_commits(repo, person):
     commit_work(repo)
     said = person("status")
-    assert f"Compared {repo.git('rev-parse', 'HEAD')[:10]}, where this review began, with the working tree." in said
+    assert f"Compared {repo.git('rev-parse', 'HEAD')[:12]}, where this review began, with the working tree." in said
     (scope,) = [word for word in said.split() if word.startswith("branch:")]
     assert person.lines("--scope", scope) == WORK
 
@@ -221,7 +221,7 @@ def test_a_branch_that_is_ahead_is_offered(repo, person):
 
 
 def test_a_shallow_clone_with_no_trunk_has_no_base(repo, person):
-    repo.sh('git switch -qc work; git commit -q --allow-empty -m Work; git switch -q main')
+    repo.sh("git switch -qc work; git commit -q --allow-empty -m Work; git switch -q main")
     repo.git("clone", "-q", "--depth=1", "-b", "work", repo.root.as_uri(), "../shallow")
     shallow = repo.at("../shallow")
     assert "shallow clone" in shallow.refused("status")

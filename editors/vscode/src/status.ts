@@ -29,9 +29,8 @@ export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
     item.text = server.questions
       ? `$(question) ${l10n.t("Waiting for your answer")}`
       : `$(${icon}) ${name}${words(review)}`;
-    item.tooltip = [`${review.branch} · ${review.scope}`, review.error ?? review.summary, ...review.warnings].join(
-      "\n",
-    );
+    const notes = [...review.explanation, ...review.warnings];
+    item.tooltip = [`${review.branch} · ${review.scope}`, review.error ?? review.summary, ...notes].join("\n");
     item.command = server.questions ? "notifications.showList" : "reviewLsp.menu";
     const alarm = review.error ? "error" : server.questions || review.warnings.length ? "warning" : undefined;
     item.backgroundColor = alarm && new ThemeColor(`statusBarItem.${alarm}Background`);

@@ -11,6 +11,7 @@ from review_lsp.core.text import Span
 from review_lsp.lsp import requests
 from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.wording import as_diff
+from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.wording import describe_left
 from review_lsp.review.remarks.comments import find_comment
 from review_lsp.review.views.groups import group_views
@@ -35,7 +36,7 @@ def next_(
 @command()
 def status(context: RequestContext) -> Result:
     """Say where the review stands."""
-    return Result(context.snapshot.summary + ".", context.snapshot.status.warnings)
+    return Result(context.snapshot.summary + ".", (*context.snapshot.status.explanation, *context.snapshot.status.warnings))
 
 
 @command(needs_path=True)
@@ -68,7 +69,7 @@ def diff(
         return Result("", text=as_diff([], [requests.group_at(context, group, reveal=reveal)]), format="diff")
     changes = requests.changes_at(context, since_batch=since_batch, seeing=hunk is None)
     if not changes:
-        return Result(describe_left(0, 0) + ".")
+        return Result(describe_left(0, 0) + ".", tuple(explain_empty(context.review)))
     groups = [] if hunk or since_batch else group_views(context.review, changes, reveal=reveal)
     return Result("", text=as_diff(changes, groups, hunk, reveal=reveal), format="diff")
 

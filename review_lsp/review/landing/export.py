@@ -4,6 +4,7 @@ from review_lsp.core.language import _
 from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.remarks.comments import PERSON
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.explaining import describe_comparison
 from review_lsp.review.listing.masking import RejectedCode, rejected_code
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.remarks.comments import list_comments
@@ -18,6 +19,8 @@ def export_markdown(review: Review, *, resolved: bool = False) -> str:
     changes = list_changes(review)
     left = describe_left(sum(len(change.hunks) for change in changes), len(changes))
     blocks = [f"# {_('Review')}", f"{code_span(describe_scope(str(review.scope), review.paths))} · {left}"]
+    if not changes:
+        blocks.append(describe_comparison(review))
     rejected = rejections.queued(review.store, review.id)
     sections = {
         _("Comments"): [

@@ -8,7 +8,7 @@ from review_lsp.git import history
 from review_lsp.git.trees import INDEX, WORKTREE
 from review_lsp.review.state.review import Review
 
-_SHORT = 10  # digits of a commit's id
+_SHORT = 12  # digits of a commit's id
 _REASONS: dict[Leaves | Stays, str] = {
     "accepted": N_("left the review: you accepted its text"),
     "older": N_("left the review: it is older than the review"),

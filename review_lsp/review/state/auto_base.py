@@ -69,20 +69,32 @@ def plan_reverts(
                 if not decision.paths or path in decision.paths
             ]
         else:
-            # Where the sides conflict, the base takes the one without unreviewed work.
-            parents = sorted(landed[decision.commit], key=lambda parent: parent in tainted)
-            reverts += merge_reverts(repository, decision.commit, parents)
+            reverts += merge_reverts(repository, decision.commit, landed[decision.commit], tainted)
     reverts += [Revert(path, old, new) for commit in dropped for path, (old, new) in changes[commit].items()]
     others = [commit for commit in landed if commit not in changes]
     return tuple(_following_renames(repository, tip, reverts, others))
 
 
-def merge_reverts(repository: Repository, commit: str, parents: Sequence[str]) -> list[Revert]:
-    """The merge's own changes: the files in which it resolved a conflict, or differs from the automatic result."""
-    first, *others = parents
-    paths = history.edited_in_merge(repository, commit) if len(others) == 1 else None
+def merge_reverts(
+    repository: Repository, commit: str, parents: Sequence[str], unreviewed: Collection[str] = ()
+) -> list[Revert]:
+    """The merge's own changes. Where its sides conflict, the base takes one that is not `unreviewed`.
+
+    If either side would do, it takes the one whose lines the merge dropped, so that their loss shows.
+    """
+    paths = history.edited_in_merge(repository, commit) if len(parents) == 2 else None
     if paths == set():
         return []
+    reverts: dict[str, Revert] = {}
+    for first in [parent for parent in parents if parent not in unreviewed] or parents:
+        others = [parent for parent in parents if parent != first]
+        reverts |= {one.path: one for one in _against_automatic_merge(repository, commit, first, others, paths)}
+    return list(reverts.values())
+
+
+def _against_automatic_merge(
+    repository: Repository, commit: str, first: str, others: Sequence[str], paths: Collection[str] | None
+) -> list[Revert]:
     brought = []
     for other in others:
         fork = history.merge_base(repository, first, [other]) or history.empty_tree(repository)
@@ -95,7 +107,7 @@ def merge_reverts(repository: Repository, commit: str, parents: Sequence[str]) -
         for path in sorted(paths)
     ]
     read = _Blobs(repository, reverts, {})
-    return [one for one in reverts if read.conflicts(one) or read.target(one) != read.version(one.path, one.made)]
+    return [one for one in reverts if read.target(one) != read.version(one.path, one.made)]
 
 
 def _following_renames(
@@ -138,14 +150,7 @@ class _Blobs:
 
     def target(self, one: Revert) -> Version | None:
         """What the file would be without the commit's own change."""
-        return self._merged(one)[0]
-
-    def conflicts(self, one: Revert) -> bool:
-        return not self._merged(one)[1]
-
-    def _merged(self, one: Revert) -> tuple[Version | None, bool]:
-        version, all_clean = self.version(one.path, one.old), True
+        version = self.version(one.path, one.old)
         for before, after in one.merged:
-            version, clean = carry(self.version(one.path, before), self.version(one.path, after), version)
-            all_clean &= clean
-        return version, all_clean
+            version = carry(self.version(one.path, before), self.version(one.path, after), version).version
+        return version

@@ -51,7 +51,8 @@ function M.step(kind, backward, count)
   local target = find(server.request_blocking, kind, { backward = backward })
   if not target then
     local none = { hunk = tr("Nothing left to review"), comment = tr("No comments"), finding = tr("No findings") }
-    return say(none[kind])
+    local explanation = kind == "hunk" and (state.status_here() or {}).explanation or {}
+    return say(table.concat({ none[kind], unpack(explanation) }, " · "))
   end
   go(target)
   local left = (count - 1) % target.count

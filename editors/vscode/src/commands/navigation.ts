@@ -18,7 +18,7 @@ export async function step(
   const next = await session.server.request("next", { ...from, kind, ...how });
   if (!next) {
     const none = {
-      hunk: l10n.t("Nothing left to review"),
+      hunk: [l10n.t("Nothing left to review"), ...review.explanation].join(" · "),
       comment: l10n.t("No comments"),
       finding: l10n.t("No findings"),
     };
