@@ -36,7 +36,9 @@ def next_(
 @command()
 def status(context: RequestContext) -> Result:
     """Say where the review stands."""
-    return Result(context.snapshot.summary + ".", (*context.snapshot.status.explanation, *context.snapshot.status.warnings))
+    return Result(
+        context.snapshot.summary + ".", (*context.snapshot.status.explanation, *context.snapshot.status.warnings)
+    )
 
 
 @command(needs_path=True)
