@@ -40,6 +40,7 @@ export interface Status {
   rejections: number;
   findings: number;
   warnings: string[];
+  explanation: string[];
   coverage: CoverageTotal | null;
   uri: string;
   running: string[];
