@@ -1,6 +1,7 @@
 """Pairing the statements of two texts, and the tokens of two statements."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.syntax.tokens import Statement
@@ -8,6 +9,12 @@ from review_lsp.core.text import Span
 
 SIMILAR = 0.5
 _REACH = 40  # how far from the diagonal a statement's partner is looked for
+
+
+class Step(NamedTuple):
+    old: Sequence[Statement]
+    new: Sequence[Statement]
+    paired: bool
 
 
 def differing(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Edit]:
@@ -25,18 +32,19 @@ def similarity(old: Sequence[str], new: Sequence[str]) -> float:
     return Indel.normalized_similarity(old, new)
 
 
-def matching(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[tuple[Span, Span, bool]]:
-    """Runs of statements on both sides, in order, and whether they have the same tokens."""
+def align(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Step]:
+    """In order: single statements that are partners, and between them the runs that have none."""
     old_done = new_done = 0
-    for gone, came in differing([tuple(s.tokens) for s in old], [tuple(s.tokens) for s in new]):
-        yield Span(old_done, gone.start), Span(new_done, came.start), True
-        yield gone, came, False
+    end = Edit(Span(len(old), len(old)), Span(len(new), len(new)))
+    for gone, came in [*differing([tuple(s.tokens) for s in old], [tuple(s.tokens) for s in new]), end]:
+        same = zip(old[old_done : gone.start], new[new_done : came.start], strict=True)
+        yield from (Step([a], [b], True) for a, b in same)
+        yield from _edited([s.in_words() for s in old[slice(*gone)]], [s.in_words() for s in new[slice(*came)]])
         old_done, new_done = gone.end, came.end
-    yield Span(old_done, len(old)), Span(new_done, len(new)), True
 
 
-def similar_pairs(old: Sequence[Statement], new: Sequence[Statement]) -> list[tuple[int, int]]:
-    """The positions of statements that were edited rather than replaced, in order."""
+def _edited(old: list[Statement], new: list[Statement]) -> Iterator[Step]:
+    """Pair the statements that were edited rather than replaced."""
     olds, news = [_substance(statement) for statement in old], [_substance(statement) for statement in new]
     scored = []
     for i, tokens in enumerate(olds):
@@ -46,9 +54,30 @@ def similar_pairs(old: Sequence[Statement], new: Sequence[Statement]) -> list[tu
             # A short statement can be renamed beyond recognition, but then it keeps its place and its form.
             if len(olds) == len(news) and i == j and _differ_in_one(tokens, news[j]):
                 score = max(score, SIMILAR)
+            if score >= SIMILAR and old[i].is_import and new[j].is_import and len(olds) + len(news) > 2:
+                # All imports look alike: partners have the same names, or at least the same module.
+                (old_module, old_names), (module, names) = import_halves(old[i]), import_halves(new[j])
+                score = 2 if old_names == names else score if old_module == module else 0
             if score >= SIMILAR:
                 scored.append((i, j, score))
-    return best_chain(scored)
+    old_done = new_done = 0
+    for i, j in best_chain(scored):
+        yield Step(old[old_done:i], new[new_done:j], False)
+        yield Step([old[i]], [new[j]], True)
+        old_done, new_done = i + 1, j + 1
+    if old[old_done:] or new[new_done:]:
+        yield Step(old[old_done:], new[new_done:], False)
+
+
+def import_halves(statement: Statement) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The tokens that name the module, and those that name what is taken from it."""
+    tokens = tuple(statement.tokens)
+    if "from" in tokens[1:]:
+        return tokens[tokens.index("from", 1) :], tokens[: tokens.index("from", 1)]
+    head = tokens[: tokens.index("{")] if "{" in tokens else tokens
+    marks = ("import",) if tokens[:1] == ("from",) else ("::", ".", "/")
+    at = max((at for at, token in enumerate(head) if token in marks), default=0)
+    return tokens[:at], tokens[at:]
 
 
 def best_chain(scored: list[tuple[int, int, float]]) -> list[tuple[int, int]]:

@@ -1,14 +1,16 @@
 """The slow step for one pair of files: their differences, with proof for those that are only layout."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from msgspec.structs import replace
-
-from review_lsp.core.groups.differences import Differ, Difference, Holes
+from review_lsp.core.groups.differences import Difference, TextPair
 from review_lsp.core.groups.model import Piece
+from review_lsp.core.groups.statements import Comparison, Holes
 from review_lsp.core.groups.texts import Text, replaced
+from review_lsp.core.secrets import suspects
 from review_lsp.core.syntax.tokens import Statement, meaning, read_code, read_lines
+from review_lsp.core.text import split_lines
 
 T = TypeVar("T")
 _ATTEMPTS = 24  # parses that one file may cost, to find the few places that fail
@@ -16,26 +18,52 @@ _ATTEMPTS = 24  # parses that one file may cost, to find the few places that fai
 
 def compare(old: Text, new: Text, moved: Sequence[Piece], holes: Holes | None) -> list[Difference]:
     """The differences inside the `moved` definitions and, if there are `holes`, in the rest of the two texts."""
-    olds, news = old.code, old.code is not None and new.code
-    differ = Differ(old, new, is_code=isinstance(news, list))
-    if olds is None or not isinstance(news, list):
+    if old.code is not None and new.code is not None:
+        olds, news = old.code, new.code
+    else:
         olds, news = read_lines(old.text), read_lines(new.text)
+    texts = TextPair(old, new)
+    found: list[Difference] = []
     if holes is not None:
         whole = Piece(0, len(old.text), 0, len(new.text))
-        differ.compare(_outside(olds, holes.old), _outside(news, holes.new), whole, holes)
+        found += Comparison(texts, _outside(olds, holes.old), _outside(news, holes.new), whole, holes).differences()
     for piece in moved:
-        differ.compare(_inside(olds, *piece[:2]), _inside(news, *piece[2:]), piece, Holes())
-    found = differ.found
+        inside = Comparison(texts, _inside(olds, *piece[:2]), _inside(news, *piece[2:]), piece, Holes()).differences()
+        found += _unshifted(texts, inside, old.indentation(piece.old_start), new.indentation(piece.new_start))
     layout = [difference for difference in found if difference.kind == "layout"]
-    if differ.is_code and layout:
-        proven = set(passing(layout, lambda some: keeps_meaning(old, applied(old, new, some))))
-        found = [replace(d, kind="other") if d.kind == "layout" and d not in proven else d for d in found]
-    return found
+    proven = passing(layout, lambda some: keeps_meaning(old, applied(old, new, some)))
+    refused = set(layout).difference(proven) | _with_secrets(old, new, [d for d in found if d.kind == "edit"])
+    return [Difference("other", d.pieces, d.old, d.new) if d in refused else d for d in found]
+
+
+def _unshifted(texts: TextPair, differences: Iterable[Difference], old: str, new: str) -> Iterator[Difference]:
+    """A move brings its own change of indentation, from `old` to `new`. Other layout can only follow the move."""
+
+    def is_shift(piece: Piece) -> bool:
+        before, after = texts.of(piece)
+        if texts.old.starts_line(piece.old_start):
+            before, after = f"\n{before}", f"\n{after}"
+        return re.sub(f"\n{old}(?![\r\n])", f"\n{new}", before) == after
+
+    for difference in differences:
+        if old == new or difference.kind == "edit":
+            yield difference
+        elif not all(map(is_shift, difference.pieces)):
+            yield Difference("other", difference.pieces, difference.old, difference.new)
+
+
+def _with_secrets(old: Text, new: Text, edits: list[Difference]) -> set[Difference]:
+    """A group's title quotes its edit, so one on a line with a secret stays a hunk, which is masked."""
+    if not edits:
+        return set()
+    old_lines, new_lines = split_lines(old.data), split_lines(new.data)
+    parts = {edit: old_lines[slice(*edit.old)] + new_lines[slice(*edit.new)] for edit in edits}
+    secret = suspects(list({line for lines in parts.values() for line in lines}))
+    return {edit for edit, lines in parts.items() if secret.intersection(lines)}
 
 
 def applied(old: Text, new: Text, differences: Sequence[Difference]) -> str:
-    pieces = [piece for difference in differences for piece in difference.pieces]
-    return replaced(old.text, [(p.old_start, p.old_end, new.text[p.new_start : p.new_end]) for p in pieces])
+    return replaced(old.text, [new.replacing(piece) for difference in differences for piece in difference.pieces])
 
 
 def keeps_meaning(original: Text, text: str) -> bool:

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from review_lsp.core.changes.hunks import Hunk
 from review_lsp.core.groups.candidates import text_hunks
+from review_lsp.core.groups.differences import Found
 from review_lsp.core.groups.model import Group
-from review_lsp.core.groups.repeats import Found
 from review_lsp.core.groups.texts import File
 from review_lsp.core.text import Span, split_lines
 
@@ -16,15 +16,19 @@ _REST = ""  # stands among the ids of groups for a difference that is in none
 Marks = dict[int, set[str]]  # the ids on each line of one side of one file
 
 
-def explain(files: Mapping[str, File], groups: Sequence[Group], rest: Iterable[Found]) -> dict[str, tuple[str, ...]]:
+def explain(files: Mapping[str, File], groups: Sequence[Group], rest: Sequence[Found]) -> dict[str, tuple[str, ...]]:
     old: dict[str, Marks] = defaultdict(lambda: defaultdict(set))
     new: dict[str, Marks] = defaultdict(lambda: defaultdict(set))
     places = [(group.id, place) for group in groups for place in group.places]
-    grouped = {path for _id, place in places for path in (place.source, place.path)}
+    grouped = {path for _id, place in places if not place.renamed_from for path in (place.source, place.path)}
+    with_rest = {path for found in rest for path in (found.source, found.path)}
     explained: dict[str, tuple[str, ...]] = {}
     for id, place in [*places, *((_REST, found.place) for found in rest)]:
         if place.renamed_from:
             explained |= {hunk.id: (id,) for hunk in files[place.path].change.hunks if hunk.kind == "rename"}
+        for frame in place.move.new_frame if place.move else ():
+            for line in range(*files[place.path].new.lines(*frame)):
+                new[place.path][line].add(id)
         # In code that moved, the end that lacks a line differs too.
         widen = id == _REST and place.source != place.path
         for marks, span in ((old[place.source], place.old), (new[place.path], place.new)):
@@ -32,9 +36,12 @@ def explain(files: Mapping[str, File], groups: Sequence[Group], rest: Iterable[F
                 marks[line].add(id)
     for path in grouped:
         hunks = text_hunks(files[path].change)
+        in_file = set().union(*old[path].values(), *new[path].values())
+        # With nothing else in the file, it does not matter how git paired its lines.
+        otherwise = () if path in with_rest else tuple(sorted(in_file))
         doubtful = _beside_rest([h.old for h in hunks], old[path]) | _beside_rest([h.new for h in hunks], new[path])
         for at, hunk in enumerate(hunks):
-            if at not in doubtful and (ids := _groups_of(hunk, old[path], new[path])):
+            if at not in doubtful and (ids := _groups_of(hunk, old[path], new[path]) or otherwise):
                 explained[hunk.id] = ids
     return explained
 

@@ -8,17 +8,18 @@ from msgspec.structs import replace
 
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.changes.versions import text_of
 from review_lsp.core.groups.cache import Cache, cached
 from review_lsp.core.groups.candidates import may_hold_edits, may_hold_moves, text_hunks
 from review_lsp.core.groups.comparing import compare
-from review_lsp.core.groups.differences import Difference, Holes
+from review_lsp.core.groups.differences import Difference, Found
 from review_lsp.core.groups.explaining import explain
 from review_lsp.core.groups.model import Group, Grouping, Piece, Place, group_id
-from review_lsp.core.groups.moves import find_moves
-from review_lsp.core.groups.planning import Sides, sound_moves
-from review_lsp.core.groups.repeats import Found, find_repeats, parsing, with_kept
-from review_lsp.core.groups.routes import Followers, move_groups
+from review_lsp.core.groups.moves import find_moves, outline_of
+from review_lsp.core.groups.planning import sound_moves
+from review_lsp.core.groups.repeats import find_repeats, parsing, with_kept
+from review_lsp.core.groups.routes import arrival_id, followers, move_groups, rename_groups
+from review_lsp.core.groups.sides import Sides
+from review_lsp.core.groups.statements import Holes
 from review_lsp.core.groups.texts import File
 
 FORMAT_ID = group_id("format")
@@ -43,21 +44,25 @@ def _find(changes: Sequence[FileChange], cache: Cache, wanted: Collection[str]) 
     files = {change.path: File(change) for change in changes}
     movers = [files[path] for path in sorted(may_hold_moves(changes))]
     moves = _moves([file for file in movers if file.language and file.is_readable], files, cache)
-    groups = list(move_groups(files, moves))
+    groups = [_with_arrivals(group, files, cache) if wanted else group for group in rename_groups(files)]
+    groups += move_groups(moves)
     paths = set(files) if wanted else may_hold_edits(changes, has_moves=bool(groups))
     found = list(_differences(files, paths, moves, cache))
 
     edits = [each for each in found if each.difference.kind == "edit"]
     grouped: set[Found] = set()
     for at, group in enumerate(groups):
-        followers = Followers(group, files)
-        sites = [(each,) for each in edits if each.difference.imports and each not in grouped and each in followers]
+        sites = [(each,) for each in followers(group, edits, files) if each not in grouped]
         imports = [each for (each,) in parsing(sites, files, cache)]
         groups[at] = replace(group, places=group.places + tuple(each.place for each in imports))
         grouped.update(imports)
-    repeats = list(find_repeats([each for each in edits if each not in grouped], files, cache, wanted))
+    repeats = list(
+        find_repeats(
+            [each for each in edits if each not in grouped and files[each.source].old.version], files, cache, wanted
+        )
+    )
     for group, members in sorted(repeats, key=lambda repeat: (-len(repeat[0].places), repeat[0].id)):
-        groups.append(with_kept(group, ((change.path, text_of(change.new)) for change in changes)))
+        groups.append(with_kept(group, ((path, file.new.data) for path, file in files.items())))
         grouped.update(members)
     if layout := [each for each in found if each.difference.kind == "layout"]:
         groups.append(Group(FORMAT_ID, "format", tuple(each.place for each in layout)))
@@ -65,6 +70,13 @@ def _find(changes: Sequence[FileChange], cache: Cache, wanted: Collection[str]) 
     rest = [each for each in found if each.difference.kind != "layout" and each not in grouped]
     groups = [_with_differences(group, rest) if group.kind == "move" else group for group in groups]
     return Grouping(tuple(groups), explain(files, groups, rest))
+
+
+def _with_arrivals(group: Group, files: Mapping[str, File], cache: Cache) -> Group:
+    """A renamed file also answers to the ids of its definitions' moves."""
+    (path, *others) = group.paths
+    members = () if others else outline_of(files[path].new, cache) or ()
+    return replace(group, aliases=tuple(arrival_id(path, "", member.name) for member in members))
 
 
 def _moves(movers: list[File], files: Mapping[str, File], cache: Cache) -> list[Place]:
@@ -77,12 +89,15 @@ def _moves(movers: list[File], files: Mapping[str, File], cache: Cache) -> list[
 def _differences(files: Mapping[str, File], paths: set[str], moves: Sequence[Place], cache: Cache) -> Iterator[Found]:
     """Between the two sides of each file, and between the two ends of each move."""
     moved: dict[tuple[str, str], list[Piece]] = defaultdict(list)
-    left, came = defaultdict(list), defaultdict(list)
+    left: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    came: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for place in moves:
         assert place.move
         moved[place.source, place.path].append(place.move.extent)
         left[place.source].append(place.move.extent[:2])
-        came[place.path].append(place.move.extent[2:])
+        came[place.path] += [
+            extent for extent in (place.move.extent[2:], *place.move.new_frame) if extent[0] < extent[1]
+        ]
     whole = {(path, path) for path in {*paths, *left, *came} if text_hunks(files[path].change)}
     for source, path in sorted(whole | moved.keys()):
         old, new, extents = files[source].old, files[path].new, moved[source, path]
@@ -91,7 +106,8 @@ def _differences(files: Mapping[str, File], paths: set[str], moves: Sequence[Pla
             continue
         inputs = ("differences", old.key, new.key, extents, holes)
         for difference in cached(cache, inputs, list[Difference], partial(compare, old, new, extents, holes)):
-            is_usable = old.version and new.version
+            # In a file that came or went, only the imports can be part of a move.
+            is_usable = source != path or (old.version and new.version) or (new.version and difference.imports)
             yield Found(source, path, difference if is_usable else replace(difference, kind="other"))
         if source not in left and source not in came:
             old.forget()

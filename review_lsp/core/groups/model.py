@@ -32,7 +32,15 @@ class Move(Struct, frozen=True, array_like=True):
     extent: Piece
     old_slot: int  # where it goes in the baseline of the file that it came to
     new_slot: int  # where it goes back in the current text of the file that it left
+    # The first and last lines of a class or namespace around it that the other side lacks, as (start, end).
+    old_frame: tuple[tuple[int, int], ...] = ()
+    new_frame: tuple[tuple[int, int], ...] = ()
+    new_head: str = ""  # the first line of `new_frame`, unless the definition stood under the same before
     differs: tuple[Edit, ...] = ()  # the lines at its two ends whose difference no group explains
+
+    def flipped(self) -> "Move":
+        slots, frames = (self.new_slot, self.old_slot), (self.new_frame, self.old_frame)
+        return Move(self.name, self.new_owner, self.old_owner, self.extent.flipped(), *slots, *frames)
 
 
 class Place(Struct, frozen=True, array_like=True):
@@ -56,7 +64,8 @@ class Group(Struct, frozen=True):
     places: tuple[Place, ...]
     edits: tuple[tuple[str, str], ...] = ()  # for a repeat: the text before and after, on one line
     kept: tuple[Line, ...] = ()  # for a repeat: where the old form still stands
-    aliases: tuple[str, ...] = ()  # the ids that it had while its files were paired differently
+    aliases: tuple[str, ...] = ()  # the ids that an earlier listing may have given it
+    callee: str = ""  # for an added argument: the function, if it is the same in all places
 
     @property
     def paths(self) -> list[str]:
@@ -74,6 +83,8 @@ class Group(Struct, frozen=True):
     @property
     def old_form(self) -> str:
         """The text to look for in other files; "" if it would say nothing."""
+        if self.callee:
+            return f"{self.callee}("
         before, after = self.edits[0] if self.edits else ("", "")
         return before if any(map(str.isalpha, before)) and after and "…" not in before else ""
 

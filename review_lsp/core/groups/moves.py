@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,39 +14,63 @@ from review_lsp.core.syntax.outline import Member, outline
 
 _SAME_NAME, _OTHER_NAME = 0.5, 0.75  # how similar two definitions must be
 _DISTINCTIVE = 20  # tokens, for a definition that changed its name too
+_LONGEST_HEAD = 80  # of a new class, which the title has to quote
 _COMPARISONS = 100_000  # of definitions with different names
 _TOKENS = re.compile(r"\w+|[^\w\s\"'(),;]")
+_PACKAGE = re.compile(r"^package \w+\r?\n", re.M)
 _ORDER_IS_FREE = ("definition", "class", "namespace")
 
 
 @dataclass(eq=False)
 class _Body:
-    """The members of a file, class or namespace that exists before and after."""
+    """The members of a file, class or namespace."""
 
     file: File
-    owner: str
-    in_class: bool
+    holder: "_End | None" = None  # the class or namespace
     old: list["_End"] = field(default_factory=list)
     new: list["_End"] = field(default_factory=list)
+
+    @property
+    def owner(self) -> str:
+        return ".".join(filter(None, (self.holder.body.owner, self.holder.member.name))) if self.holder else ""
+
+    @property
+    def in_class(self) -> bool:
+        return bool(self.holder and self.holder.member.role == "class")
+
+    @property
+    def frames(self) -> list["_End"]:
+        """The classes and namespaces around it that only one side has, innermost first."""
+        return [self.holder, *self.holder.body.frames] if self.holder and not self.holder.partner else []
+
+    def fill(self, old: Sequence[Member], new: Sequence[Member]) -> "_Body":
+        if self.holder:
+            self.holder.opened = True
+        self.old = [_End(self, self.file.old, member, at) for at, member in enumerate(old)]
+        self.new = [_End(self, self.file.new, member, at) for at, member in enumerate(new)]
+        return self
 
 
 @dataclass(eq=False)
 class _End:
+    """A member on one side, which may be one end of a move."""
+
     body: _Body
     text: Text
     member: Member
     position: int
     partner: "_End | None" = None
     moved: bool = False
+    opened: bool = False
 
     @cached_property
     def tokens(self) -> list[str]:
         return _TOKENS.findall(self.text.text, self.member.start, self.member.end)
 
     @property
-    def indentation(self) -> str:
-        first = self.text.text[self.member.start : self.member.start + 80]
-        return first[: len(first) - len(first.lstrip(" \t"))]
+    def head(self) -> str:
+        """The lines of a class or namespace above its members."""
+        return " ".join(self.text.text[self.member.head : self.member.members[0].start].split())
 
     @property
     def stays(self) -> bool:
@@ -54,20 +78,35 @@ class _End:
 
 
 def find_moves(files: Sequence[File], cache: Cache) -> list[Place]:
-    bodies: list[_Body] = []
-    for file in files:
-        old, new = _outline(file.old, cache), _outline(file.new, cache)
-        if old is not None and new is not None:
-            bodies += _bodies(file, "", False, old, new)
-    _pair_across(bodies)
+    outlines = [(file, outline_of(file.old, cache), outline_of(file.new, cache)) for file in files]
+    tops = [_Body(file).fill(old, new) for file, old, new in outlines if old is not None and new is not None]
+    # Where a name exists on both sides, a definition that only looks alike is not its new form.
+    lasting = _names(end.member for top in tops for end in top.old) & _names(
+        end.member for top in tops for end in top.new
+    )
+    bodies = [body for top in tops for body in _pair_within(top, lasting)]
+    opened = bodies
+    while opened:  # a class that did not move as a whole may have lost or gained members
+        _pair_across(bodies)
+        gone = [_Body(b.file, e).fill(e.member.members, ()) for b in opened for e in b.old if _is_lone_holder(e)]
+        came = [_Body(b.file, e).fill((), e.member.members) for b in opened for e in b.new if _is_lone_holder(e)]
+        opened = gone + came
+        bodies = bodies + opened
     ends = [end for body in bodies for end in body.old if end.moved]
     # An import or a variable follows definitions, but is no move by itself.
     routes = {_route(end) for end in ends if end.member.role in _ORDER_IS_FREE}
-    places = [_place(end) for end in ends if _route(end) in routes]
-    return [place for place in places if place]
+    return [_place(end) for end in ends if _route(end) in routes]
 
 
-def _outline(text: Text, cache: Cache) -> tuple[Member, ...] | None:
+def _names(members: Iterable[Member]) -> set[str]:
+    return {name for member in members for name in (member.name, *_names(member.members))}
+
+
+def _is_lone_holder(end: _End) -> bool:
+    return bool(end.member.members) and not end.partner and end.member.role != "statement"
+
+
+def outline_of(text: Text, cache: Cache) -> tuple[Member, ...] | None:
     result: type[tuple[Member, ...] | None] = tuple[Member, ...] | None  # type: ignore[assignment]
     return cached(cache, ("outline", text.key), result, lambda: _checked_outline(text))
 
@@ -76,16 +115,14 @@ def _checked_outline(text: Text) -> tuple[Member, ...] | None:
     return None if text.code is None else outline(text.text, text.language)
 
 
-def _bodies(file: File, owner: str, in_class: bool, old: Sequence[Member], new: Sequence[Member]) -> Iterator[_Body]:
+def _pair_within(body: _Body, lasting: set[str]) -> Iterator[_Body]:
     """Pair the members of one body, note those that changed their order, and descend into those that did not."""
-    body = _Body(file, owner, in_class)
-    body.old = [_End(body, file.old, member, at) for at, member in enumerate(old)]
-    body.new = [_End(body, file.new, member, at) for at, member in enumerate(new)]
     named = defaultdict(list)
     for end in body.new:
         named[end.member.name].append(end)
     _pair([(a, b) for a in body.old for b in named[a.member.name][:50]], least=0)
-    _pair(_strangers(body.old, body.new), least=_OTHER_NAME)
+    olds, news = ([end for end in side if end.member.name not in lasting] for side in (body.old, body.new))
+    _pair(_strangers(olds, news), least=_OTHER_NAME)
 
     def weight(end: _End) -> float:  # statements hold still, and definitions move around them
         size = end.member.end - end.member.start
@@ -98,8 +135,7 @@ def _bodies(file: File, owner: str, in_class: bool, old: Sequence[Member], new: 
     for a, b in pairs:
         if (a.position, b.position) in in_order:
             if a.member.members and b.member.members:
-                name = f"{owner}.{b.member.name}" if owner else b.member.name
-                yield from _bodies(file, name, a.member.role == "class", a.member.members, b.member.members)
+                yield from _pair_within(_Body(body.file, b).fill(a.member.members, b.member.members), lasting)
             continue
         # Among definitions of one name, the order says which one counts.
         is_unique = old_names[a.member.name] == len(named[b.member.name]) == 1
@@ -110,8 +146,8 @@ def _bodies(file: File, owner: str, in_class: bool, old: Sequence[Member], new: 
 
 
 def _pair_across(bodies: list[_Body]) -> None:
-    gone = [end for body in bodies for end in body.old if not end.partner and end.member.role != "statement"]
-    came = [end for body in bodies for end in body.new if not end.partner and end.member.role != "statement"]
+    gone = [end for body in bodies for end in body.old if _is_free(end)]
+    came = [end for body in bodies for end in body.new if _is_free(end)]
     named = defaultdict(list)
     for end in came:
         named[end.member.name].append(end)
@@ -123,11 +159,16 @@ def _pair_across(bodies: list[_Body]) -> None:
         end.moved = end.partner is not None
 
 
+def _is_free(end: _End) -> bool:
+    """A class that was opened no longer moves as a whole."""
+    return not end.partner and not end.opened and end.member.role != "statement"
+
+
 def _strangers(gone: list[_End], came: list[_End]) -> list[tuple[_End, _End]]:
     """Pairs of definitions that may be one under two names."""
 
     def free(ends: list[_End]) -> list[_End]:
-        return [e for e in ends if not e.partner and e.member.role in _ORDER_IS_FREE and len(e.tokens) >= _DISTINCTIVE]
+        return [e for e in ends if _is_free(e) and e.member.role in _ORDER_IS_FREE and len(e.tokens) >= _DISTINCTIVE]
 
     olds, news = free(gone), free(came)
     if len(olds) * len(news) > _COMPARISONS:
@@ -151,8 +192,23 @@ def _may_move(a: _End, b: _End) -> bool:
     """A method stays a method, and as private as it was. Fields stay where they are."""
     if a.member.role not in _ORDER_IS_FREE and (a.body.owner or b.body.owner):
         return False
-    same_setting = a.body.in_class == b.body.in_class and a.member.section == b.member.section
-    return same_setting and a.indentation == b.indentation and _family(a.text) == _family(b.text)
+    if a.body.in_class != b.body.in_class or a.member.section != b.member.section or _family(a.text) != _family(b.text):
+        return False
+    if a.body.frames and b.body.frames and a.body.file is b.body.file:  # a class that was renamed and rewritten
+        return False
+    if a.text.language == "python" and a.text.indentation(a.member.head) != b.text.indentation(b.member.head):
+        return False
+    return len(_new_head(a, b)) <= _LONGEST_HEAD
+
+
+def _new_head(a: _End, b: _End) -> str:
+    if package := _package(b):
+        return "" if package[0] in a.text.text else package[0].strip()
+    known, holder = set(), a.body.holder
+    while holder:
+        known.add(holder.head)
+        holder = holder.body.holder
+    return " ".join(frame.head for frame in reversed(b.body.frames) if frame.head not in known)
 
 
 def _family(text: Text) -> str:
@@ -163,19 +219,38 @@ def _route(end: _End) -> tuple[str, str]:
     return end.body.file.path, end.partner.body.file.path if end.partner else ""
 
 
-def _place(a: _End) -> Place | None:
+def _place(a: _End) -> Place:
     b = a.partner
     assert b
-    old_slot, new_slot = _slot(b, b.body.new, b.body.old), _slot(a, a.body.old, a.body.new)
+    old_slot, new_slot = _slot([b, *b.body.frames][-1]), _slot([a, *a.body.frames][-1])
     extent = Piece(a.member.start, a.member.end, b.member.start, b.member.end)
     name = "" if b.member.role == "import" else b.member.name
-    move = Move(name, a.body.owner, b.body.owner, extent, old_slot, new_slot)
+    move = Move(name, a.body.owner, b.body.owner, extent, old_slot, new_slot, _frame(a), _frame(b), _new_head(a, b))
     old, new = a.text.lines(*extent[:2]), b.text.lines(*extent[2:])
     return Place(a.body.file.path, old, b.body.file.path, new, move=move)
 
 
-def _slot(end: _End, own: list[_End], others: list[_End]) -> int:
+def _package(end: _End) -> re.Match[str] | None:
+    """The line that a Go file needs before any definition, if only this side has the file."""
+    file = end.body.file
+    return (
+        _PACKAGE.search(end.text.text)
+        if file.language == "go" and not (file.old.version and file.new.version)
+        else None
+    )
+
+
+def _frame(end: _End) -> tuple[tuple[int, int], ...]:
+    if package := _package(end):
+        return (package.span(),)
+    holders = [frame.member for frame in end.body.frames]
+    heads = [(holder.head, holder.members[0].start) for holder in holders]
+    return (*heads, *((holder.members[-1].end, holder.end) for holder in holders))
+
+
+def _slot(end: _End) -> int:
     """The offset, on the other side of its body, that stands for this member's position."""
+    own, others = (end.body.old, end.body.new) if end.text is end.body.file.old else (end.body.new, end.body.old)
     above = next((e for e in reversed(own[: end.position]) if e.stays), None)
     below = next((e for e in own[end.position :] if e.stays), None)
     first = above.partner.position + 1 if above and above.partner else 0

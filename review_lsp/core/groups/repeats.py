@@ -3,28 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from review_lsp.core.groups.cache import Cache, cached
 from review_lsp.core.groups.candidates import LEAST
 from review_lsp.core.groups.comparing import applied, keeps_parsing, passing
-from review_lsp.core.groups.differences import Difference
+from review_lsp.core.groups.differences import Difference, Found
 from review_lsp.core.groups.model import Group, Line, Place, group_id
 from review_lsp.core.groups.texts import File
 
-
-class Found(NamedTuple):
-    """A difference between the baseline of `source` and the current text of `path`."""
-
-    source: str
-    path: str
-    difference: Difference
-
-    @property
-    def place(self) -> Place:
-        return Place(self.source, self.difference.old, self.path, self.difference.new, self.difference.pieces)
+_BRACKETS = re.compile(rb"[()]")
+_LONGEST_CALL = 4000  # bytes
 
 
 def find_repeats(
@@ -45,7 +35,9 @@ def find_repeats(
         sites = parsing(sites, files, cache)
         if len(sites) >= LEAST or (sites and set(ids) & set(wanted)):
             pairs = tuple((found.difference.before, found.difference.after) for found in sites[0])
-            group = Group(ids[0], "repeat", tuple(map(_place, sites)), pairs, aliases=tuple(ids[1:]))
+            callees = {site[0].difference.callee for site in sites}
+            callee = callees.pop() if len(callees) == 1 else ""
+            group = Group(ids[0], "repeat", tuple(map(_place, sites)), pairs, aliases=tuple(ids[1:]), callee=callee)
             yield group, [found for site in sites for found in site]
 
 
@@ -84,16 +76,28 @@ def with_kept(group: Group, texts: Iterable[tuple[str, bytes]]) -> Group:
     if not group.old_form:
         return group
     form, after = group.old_form.encode(), group.edits[0][1].encode()
-    # The new form may contain the old one.
-    pattern = re.compile(b"(%b)|%b" % (_whole(after), _whole(form)) if form in after else b"(?!)()|" + _whole(form))
+    pattern = re.compile(_whole(form))
     kept = dict.fromkeys(group.kept)
     for path, data in texts:
         line = done = 0
         for match in pattern.finditer(data) if form in data else ():
-            if match[1] is None:
+            if group.callee:
+                is_new = after in b" ".join(_arguments(data, match.end()).split())
+            else:  # the new form may contain the old one
+                is_new = form in after and data.startswith(after, match.start() - after.index(form))
+            if not is_new:
                 line, done = line + data.count(b"\n", done, match.start()), match.start()
                 kept[Line(path, line)] = None
     return replace(group, kept=tuple(kept))
+
+
+def _arguments(data: bytes, start: int) -> bytes:
+    depth = 1
+    for bracket in _BRACKETS.finditer(data, start, start + _LONGEST_CALL):
+        depth += 1 if bracket[0] == b"(" else -1
+        if not depth:
+            return data[start : bracket.start()]
+    return data[start : start + _LONGEST_CALL]
 
 
 def _whole(text: bytes) -> bytes:

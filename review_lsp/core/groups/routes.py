@@ -5,29 +5,39 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from posixpath import splitext
 
+from review_lsp.core.groups.differences import Found, one_line
 from review_lsp.core.groups.model import Group, Place, group_id
-from review_lsp.core.groups.repeats import Found
 from review_lsp.core.groups.texts import File
 from review_lsp.core.text import Span
 
 _FOLDER_MODULES = ("__init__", "index", "mod")
+_KEYWORDS = {"import", "from", "use", "pub", "crate", "super", "self", "type", "export", "js"}
 
 
-def move_groups(files: Mapping[str, File], moves: Sequence[Place]) -> Iterator[Group]:
+def rename_groups(files: Mapping[str, File]) -> Iterator[Group]:
     renames = defaultdict(list)
     for path, file in files.items():
         if (old_path := file.change.old_path) != path and not file.change.conflicted:
             renames[route(old_path, path)].append(Place(path, Span(0, 0), path, Span(0, 0), renamed_from=old_path))
     for way, places in renames.items():
-        aliases = tuple(group_id("move", place.renamed_from, place.path) for place in places)
-        yield Group(group_id("rename", *way), "move", tuple(places), aliases=aliases)
+        yield Group(group_id("rename", *way), "move", tuple(places))
+
+
+def move_groups(moves: Sequence[Place]) -> Iterator[Group]:
     between = defaultdict(list)
     for place in moves:
         between[place.source, place.path].append(place)
+    taken: set[str] = set()
     for (source, path), places in between.items():
-        # Accepting one part of a split file can make the rest look like a renamed file.
-        alias = group_id("move", files[source].change.old_path, path)
-        yield Group(group_id("move", source, path), "move", tuple(places), aliases=(alias,))
+        names = [(move.new_owner, move.name) for place in places if (move := place.move) and move.name]
+        ids = [id for owner, name in names if (id := arrival_id(path, owner, name)) not in taken]
+        taken.update(ids)
+        yield Group(ids[0] if ids else group_id("move", source, path), "move", tuple(places), aliases=tuple(ids[1:]))
+
+
+def arrival_id(path: str, owner: str, name: str) -> str:
+    """Without the file that it left: accepting one part of a split file can make the rest look renamed."""
+    return group_id("move", path, owner, name)
 
 
 def route(old_path: str, path: str) -> tuple[str, str]:
@@ -38,27 +48,53 @@ def route(old_path: str, path: str) -> tuple[str, str]:
     return "/".join(old), "/".join(new)
 
 
-class Followers:
-    """Tells the imports that changed only to follow a group's move."""
+def followers(group: Group, edits: Sequence[Found], files: Mapping[str, File]) -> list[Found]:
+    """Those of the edits that change an import only because of this move."""
+    imports = [found for found in edits if found.difference.imports]
+    if group.places[0].renamed_from:
+        return _following_files(group.places, imports, files)
+    return _following_definitions(group.places, imports, files)
 
-    def __init__(self, group: Group, files: Mapping[str, File]) -> None:
-        self.ways = set()
-        for place in group.places:
-            old = _module(place.renamed_from or files[place.source].change.old_path)
-            new = _module(place.path)
-            if files[place.path].language == "go":  # it imports folders
-                old, new = old[:-1], new[:-1]
-            name = place.move.name if place.move else "".join(new[-1:])
-            self.ways.add((frozenset(old) - set(new), frozenset(new) - set(old), name))
 
-    def __contains__(self, found: Found) -> bool:
+def _following_files(places: Sequence[Place], imports: list[Found], files: Mapping[str, File]) -> list[Found]:
+    modules = defaultdict(set)  # by the words that their paths lost and gained
+    for place in places:
+        old, new = _module(place.renamed_from, files[place.path]), _module(place.path, files[place.path])
+        modules[frozenset(old) - set(new), frozenset(new) - set(old)].update(new[-1:])
+    modules.pop((frozenset(), frozenset()), None)
+
+    def follows(found: Found) -> bool:
         edit = found.difference
-        before, after, words = frozenset(_words(edit.before)), frozenset(_words(edit.after)), edit.imports.split()
-        return bool(before or after) and any((before, after) == way[:2] and way[2] in words for way in self.ways)
+        names = modules.get((frozenset(_words(edit.before)), frozenset(_words(edit.after))), ())
+        return any(word in names for word in edit.imports.split())
+
+    return list(filter(follows, imports))
 
 
-def _module(path: str) -> list[str]:
-    words = _words(splitext(path)[0])
+def _following_definitions(places: Sequence[Place], imports: list[Found], files: Mapping[str, File]) -> list[Found]:
+    source, target = files[places[0].source], files[places[0].path]
+    if source is target:
+        return []
+    names = {place.move.name for place in places if place.move and not place.move.old_owner}
+    old, new = _module(source.change.old_path, source), _module(target.path, target)
+    expected = {*names, *old, *new, *_KEYWORDS}
+    source_lines = {one_line(line) for line in source.old.text.split("\n")}
+
+    def follows(found: Found) -> bool:
+        edit = found.difference
+        before, after, words = set(_words(edit.before)), set(_words(edit.after)), set(edit.imports.split())
+        if found.path == target.path and not before and edit.after in source_lines:
+            return edit.after.startswith(tuple(_KEYWORDS))  # an import that the moved code needs
+        # A name leaves the imports of its old module, joins those of its new one, or both.
+        module = new if after else old
+        is_about_move = before | after <= names or words <= expected
+        return bool(names & (words | before)) and set(module[-1:]) <= words and is_about_move and bool(before | after)
+
+    return list(filter(follows, imports))
+
+
+def _module(path: str, file: File) -> list[str]:
+    words = _words(path.rpartition("/")[0] if file.language == "go" else splitext(path)[0])
     return words[:-1] if words and words[-1] in _FOLDER_MODULES else words
 
 

@@ -4,14 +4,22 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version
+from review_lsp.core.groups.model import Piece
+from review_lsp.core.secrets import is_secret_file
 from review_lsp.core.syntax.parser import is_readable, language_of
 from review_lsp.core.syntax.tokens import Statement, read_code
 from review_lsp.core.text import BOM, Span
 
-Replacement = tuple[int, int, str]
+
+class Replacement(NamedTuple):
+    start: int
+    end: int
+    order: int  # among insertions at one offset
+    text: str
 
 
 class Text:
@@ -19,10 +27,14 @@ class Text:
         self.version, self.language = version, language
         self.key = (language, version.key if version else "")
 
+    @property
+    def data(self) -> bytes:
+        return self.version.peek() if self.version and self.version.is_text else b""
+
     @cached_property
     def text(self) -> str:
         """Without its BOM, which is no group's business."""
-        return text_of(self.version).removeprefix(BOM).decode(errors="surrogateescape")
+        return self.data.removeprefix(BOM).decode(errors="surrogateescape")
 
     @cached_property
     def code(self) -> list[Statement] | None:
@@ -34,13 +46,25 @@ class Text:
 
     def lines(self, start: int, end: int) -> Span:
         """The lines that hold these characters. No characters at the start of a line are no lines."""
+        end = min(end, len(self.text))
         first = bisect_right(self._line_starts, start) - 1
         if start == end:
             return Span(first, first if start == self._line_starts[first] else first + 1)
         return Span(first, bisect_right(self._line_starts, end - 1))
 
+    def starts_line(self, offset: int) -> bool:
+        return not offset or self.text[offset - 1] == "\n"
+
+    def indentation(self, line_start: int) -> str:
+        head = self.text[line_start : line_start + 200]
+        return head[: len(head) - len(head.lstrip(" \t"))]
+
+    def replacing(self, piece: Piece) -> Replacement:
+        """This text's side of the piece, for the other's."""
+        return Replacement(piece.old_start, piece.old_end, piece.new_start, self.text[piece.new_start : piece.new_end])
+
     def encode(self, text: str) -> bytes:
-        return (BOM if text_of(self.version).startswith(BOM) else b"") + text.encode(errors="surrogateescape")
+        return (BOM if self.data.startswith(BOM) else b"") + text.encode(errors="surrogateescape")
 
     def forget(self) -> None:
         """Free the tokens, which take fifty times the text's memory."""
@@ -50,20 +74,21 @@ class Text:
 class File:
     def __init__(self, change: FileChange) -> None:
         self.change, self.path = change, change.path
-        language = language_of(change.path)
-        self.language = language if language == language_of(change.old_path) else ""
+        self.language = language_of(change.path)
         self.old, self.new = Text(change.old, self.language), Text(change.new, self.language)
 
     @property
     def is_readable(self) -> bool:
-        return is_readable(text_of(self.change.old)) and is_readable(text_of(self.change.new))
+        """Neither huge nor minified, and without values that a title could give away."""
+        is_secret = is_secret_file(self.path, self.change.old_path)
+        return not is_secret and is_readable(self.old.data) and is_readable(self.new.data)
 
 
 def replaced(text: str, replacements: Iterable[Replacement], start: int = 0, end: int | None = None) -> str:
-    """`text[start:end]` with those replacements that lie in it. Insertions at one offset keep their order."""
+    """`text[start:end]` with those replacements that lie in it."""
     end = len(text) if end is None else end
     parts, done = [], start
-    for first, last, new in sorted(replacements, key=lambda replacement: replacement[:2]):
+    for first, last, _order, new in sorted(replacements):
         if start <= first and last <= end:
             parts += [text[done:first], new]
             done = max(done, last)

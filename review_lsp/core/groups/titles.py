@@ -52,6 +52,8 @@ def _move(group: Group) -> str:
     moves = [place.move for place in group.places if place.move]
     files = [place for place in group.places if place.renamed_from]
     parts = [_files(files) if files else _definitions(group.places[0], moves)]
+    for head in dict.fromkeys(move.new_head for move in moves if move.new_head):
+        parts.append(_("into the new {head}").format(head=_quoted(head)))
     if count := len(group.places) - len(files) - sum(bool(move.name) for move in moves):
         parts.append(ngettext("with {count} import", "with {count} imports", count).format(count=count))
     if count := sum(map(_lines_that_differ, moves)):

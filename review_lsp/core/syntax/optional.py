@@ -17,11 +17,13 @@ PYTHON_TUPLES = kinds("tuple tuple_pattern expression_list pattern_list")
 
 
 def is_transparent(node: "SgNode", kind: str, parent: str, grammar: Grammar) -> bool:
-    """Whether the node only puts optional brackets around its one child."""
+    """Whether the node only adds optional brackets, or a leading bar, to its one child."""
     if kind == "parenthesized_expression" and parent in grammar.loose:
         return _is_free(node, parent)
     if kind == "formal_parameters" and parent == "arrow_function":
         return node.text()[1:-1].strip().isidentifier()
+    if kind == "union_type":
+        return node.text().startswith("|") and len(node.children()) == 2
     return kind == "required_parameter" and node.text().isidentifier()
 
 
@@ -34,12 +36,14 @@ def _is_free(node: "SgNode", parent: str) -> bool:
     return True
 
 
-def optional_children(kind: str, children: list[str], grammar: Grammar, language: str) -> set[int]:
+def optional_children(node: "SgNode", kind: str, children: list[str], grammar: Grammar, language: str) -> set[int]:
     """The positions, among the kinds of a node's children, of those that could be left out."""
     found = set()
     if kind in grammar.separators:
         separators = (";", ",") if kind in ("interface_body", "object_type") else (";",)
         found = {at for at, child in enumerate(children) if child in separators}
+    if kind == "token_tree" and (macro := node.parent()) and macro.text().startswith("vec!["):
+        kind = "array_expression"  # other macros may tell a last comma from none
     if kind in grammar.lists or kind in grammar.tuples:
         code = [at for at, child in enumerate(children) if child not in COMMENTS]
         if children[code[-1]] in _CLOSERS:

@@ -2,6 +2,7 @@
 
 import re
 from typing import TYPE_CHECKING, Literal
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -30,9 +31,10 @@ class Member(Struct, frozen=True, array_like=True):
     """Whole lines of a file, a class or a namespace, with the comments and attributes just above them."""
 
     role: Role
-    name: str  # for a statement, its words
+    name: str  # for a statement or an import, a digest of its words
     start: int  # offsets in characters
     end: int
+    head: int = 0  # where its own first line starts, below those comments
     section: str = ""  # the `private` or the like that it stands under
     members: tuple["Member", ...] = ()
 
@@ -58,7 +60,7 @@ def _members(body: "SgNode", text: str, depth: int) -> tuple[Member, ...]:
             done = end
             continue
         if above is not None and start > done and not has_attribute:
-            members.append(Member("statement", _words(text[above:done]), above, done))
+            members.append(Member("statement", _digest(text[above:done]), above, done))
             above = None
         done = end
         if kind in COMMENTS or kind in ATTRIBUTES:
@@ -73,7 +75,7 @@ def _members(body: "SgNode", text: str, depth: int) -> tuple[Member, ...]:
         if not is_alone or (rest and not rest.startswith(("#", "//", "/*"))):
             role = "statement"
         inside = _members(inner, text, depth + 1) if inner and depth < 8 else ()
-        members.append(Member(role, name, start if above is None else above, end, section, inside))
+        members.append(Member(role, name, start if above is None else above, end, start, section, inside))
         above, has_attribute = None, False
     return tuple(members)
 
@@ -92,7 +94,7 @@ def _describe(node: "SgNode") -> tuple[Role, str, "SgNode | None"]:
         parts = inner.named_children()
         value = parts[0].field("value") if len(parts) == 1 else None
         return "definition" if value and value.kind() in _FUNCTION_VALUES else "variable", _name(inner), None
-    return "import" if kind in IMPORTS else "statement", _words(node.text()), None
+    return "import" if kind in IMPORTS else "statement", _digest(node.text()), None
 
 
 def _name(node: "SgNode") -> str:
@@ -106,5 +108,5 @@ def _name(node: "SgNode") -> str:
     return _name(inner) if inner and node.kind() != "qualified_identifier" else node.text()
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text[:400]))
+def _digest(text: str) -> str:
+    return str(crc32(" ".join(re.findall(r"\w+", text[:400])).encode()))

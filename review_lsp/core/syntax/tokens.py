@@ -28,7 +28,11 @@ _DIRECTIVE = re.compile(
 )
 _ENDS_GO_STATEMENT = re.compile(r"""[\w)\]}"'`]$|\+\+$|--$""")
 _NO_BREAK_AFTER = kinds("return throw yield async break continue")  # in JavaScript
+_OPENERS, _CLOSERS = kinds("( [ { “"), kinds(") ] } ”")
+_IN_STRING, _IN_COMMENT, _NAME, _LINE = '"', "#", "=", "line"  # how a token's shape ends
 _BLOCK_ENDS = kinds("} ) end")
+_PREPROCESSED = kinds("c cpp csharp")
+_CGO = re.compile(r'\s*import "C"')  # the comment before it is C
 _JAVASCRIPT = kinds("javascript typescript tsx")
 _QUOTES_ITS_ARGUMENT = re.compile(r"#\s*define\s+(\w+)\((?:.*\\\r?\n)*.*#")
 _SPECIAL = COMMENTS | VERBATIM | kinds("concatenated_string jsx_element call_expression macro_invocation")
@@ -42,10 +46,46 @@ class Statement:
     end: int
     depth: int = 0
     is_import: bool = False
-    tokens: list[str] = field(default_factory=list)  # in one spelling: all quotes are double, all line ends LF
+    tokens: list[str] = field(default_factory=list)  # in one spelling: quotes are “ and ”, all line ends LF
     starts: list[int] = field(default_factory=list)
     ends: list[int] = field(default_factory=list)
     shapes: list[str] = field(default_factory=list)  # for each token, the nodes that close and open before it
+
+    @property
+    def is_comment(self) -> bool:
+        return self.shapes[0].startswith("(comment")
+
+    def is_code(self, at: int) -> bool:
+        """Whether a token is outside strings and comments."""
+        return not self.shapes[at].endswith((_IN_STRING, _IN_COMMENT))
+
+    def is_in_string(self, at: int) -> bool:
+        return self.shapes[at].endswith(_IN_STRING)
+
+    def is_name(self, at: int) -> bool:
+        return self.shapes[at].endswith(_NAME)
+
+    def is_bracket(self, at: int) -> bool:
+        return (self.tokens[at][-1:] in _OPENERS or self.tokens[at] in _CLOSERS) and self.is_code(at)
+
+    def brackets(self) -> dict[int, int]:
+        """The positions of the brackets and quotes that open and close within the statement."""
+        ends, opened = {}, []
+        for at in filter(self.is_bracket, range(len(self.tokens))):
+            if self.tokens[at] not in _CLOSERS:
+                opened.append(at)
+            elif opened:
+                ends[opened.pop()] = at
+        return ends
+
+    def in_words(self) -> "Statement":
+        """A line of plain text is one token, until it has to be compared word by word."""
+        if self.shapes != [_LINE]:
+            return self
+        words = list(WORDS.finditer(self.tokens[0]))
+        starts, ends = [self.start + word.start() for word in words], [self.start + word.end() for word in words]
+        tokens = [word[0] for word in words]
+        return Statement(self.start, self.end, 0, False, tokens, starts, ends, [_IN_STRING] * len(words))
 
 
 def meaning(statements: list[Statement]) -> list[tuple[list[str], list[str]]]:
@@ -71,15 +111,9 @@ def read_lines(text: str) -> list[Statement]:
     for line in text.removesuffix("\n").split("\n") if text else ():
         content = line.removesuffix("\r")
         end = start + len(content)
-        lines.append(Statement(start, end, 0, False, [content], [start], [end], [""]))
+        lines.append(Statement(start, end, 0, False, [content], [start], [end], [_LINE]))
         start += len(line) + 1
     return lines
-
-
-def split_words(line: Statement) -> Statement:
-    words = list(WORDS.finditer(line.tokens[0]))
-    starts, ends = [line.start + word.start() for word in words], [line.start + word.end() for word in words]
-    return Statement(line.start, line.end, 0, False, [word[0] for word in words], starts, ends, [""] * len(words))
 
 
 class _Reader:
@@ -91,7 +125,7 @@ class _Reader:
         self.previous = ""  # the last leaf that is no comment
         self.shape = ""
         self.starts_statement = True
-        self.in_import = False
+        self.in_import = self.in_directive = False
         self.depth = -1
         self.brackets = 0
         self.indents: dict[int, str] = {0: ""}
@@ -101,8 +135,6 @@ class _Reader:
             self.quoting_macros = set(_QUOTES_ITS_ARGUMENT.findall(text))
 
     def read(self, root: "SgNode") -> list[Statement]:
-        if self.text.startswith("\ufeff"):
-            self.done = 1
         if children := root.children():
             self.branch(root, root.kind(), children, "")
         if not _LAYOUT.fullmatch(self.text, self.done):
@@ -121,9 +153,9 @@ class _Reader:
     def branch(self, node: "SgNode", kind: str, children: list["SgNode"], parent: str) -> None:
         names = [child.kind() for child in children]
         transparent = is_transparent(node, kind, parent, self.grammar)
-        optional = optional_children(kind, names, self.grammar, self.language)
+        optional = optional_children(node, kind, names, self.grammar, self.language)
         if transparent:
-            optional = {at for at, name in enumerate(names) if name in ("(", ")")}
+            optional = {at for at, name in enumerate(names) if name in ("(", ")", "|")}
         else:
             self.shape += "(tuple" if kind in PYTHON_TUPLES and self.language == "python" else "(" + kind
         is_block = kind in BLOCKS
@@ -162,6 +194,8 @@ class _Reader:
         elif kind in (")", "]", "}"):
             self.brackets -= 1
         if not optional:
+            if kind.endswith("identifier"):
+                self.shape += _NAME
             self.add(word, start, end)
 
     def advance(self, start: int, end: int) -> None:
@@ -169,12 +203,21 @@ class _Reader:
         gap = self.text[self.done : start]
         if gap and gap != " " and not _LAYOUT.fullmatch(gap):
             raise SyntaxError  # the grammar hides text from us
-        if "\n" in gap or not self.previous:
+        if self.language in _PREPROCESSED:
+            self.preprocess(gap, self.text.startswith("#", start))
+        elif "\n" in gap or not self.previous:
             self.line_break(gap)
         if self.starts_statement:
             self.starts_statement = False
             self.begin(start)
         self.done = self.current.end = end
+
+    def preprocess(self, gap: str, is_directive: bool) -> None:
+        """A directive of the preprocessor starts and ends with its line."""
+        if not self.previous or "\n" in re.sub(r"\\\r?\n", "", gap):
+            if is_directive or self.in_directive:
+                self.shape += "\n"
+            self.in_directive = is_directive
 
     def begin(self, start: int) -> None:
         self.current = Statement(start, start, self.depth, self.in_import)
@@ -206,7 +249,7 @@ class _Reader:
 
     def add_words(self, start: int, end: int, spellings: dict[str, str], pattern: re.Pattern[str] = WORDS) -> None:
         for word in pattern.finditer(self.text, start, end):
-            self.shape += '"'
+            self.shape += _IN_STRING
             self.add(spellings.get(word[0], word[0]), *word.span())
 
     def special(self, node: "SgNode", kind: str, parent: str) -> bool:
@@ -261,7 +304,7 @@ class _Reader:
             self.previous = '"'
             if part is parts[0]:
                 self.shape += "(string"
-                self.add(letters + '"', start, quote.end())
+                self.add(letters + "“", start, quote.end())
             spellings = {"\r\n": "\n", "\\\r\n": "\\\n"}
             if "r" not in letters and parent != "jsx_attribute":
                 spellings |= {"\\'": "'", '\\"': '"'}
@@ -269,12 +312,23 @@ class _Reader:
             if {"f", "t"} & set(quote[1].lower()):
                 spellings |= {"{{": "{", "}}": "}"}
                 pattern = _F_STRING_WORDS
+            seam = len(self.current.tokens)
             self.contents(part, quote.end(), end - len(quote[2]), spellings, pattern)
+            self.join_words(seam)
             if part is parts[-1]:
-                self.add('"', end - len(quote[2]), end)
+                self.add("”", end - len(quote[2]), end)
             self.done = self.current.end = end
         self.shape += ")"
         self.previous = '"'
+
+    def join_words(self, seam: int) -> None:
+        """A word that two parts of a string share is one token."""
+        statement = self.current
+        halves = statement.tokens[seam - 1 : seam + 1]
+        in_string = len(halves) == 2 and not statement.is_code(seam - 1) and statement.shapes[seam] == _IN_STRING
+        if in_string and re.fullmatch(r"\w+|[ \t]+", "".join(halves)):
+            statement.tokens[seam - 1 : seam + 1] = ["".join(halves)]
+            del statement.starts[seam], statement.ends[seam - 1], statement.shapes[seam]
 
     def contents(self, node: "SgNode", start: int, end: int, spellings: dict[str, str], words: re.Pattern[str]) -> None:
         """The inside of a string, and the code in its holes."""
@@ -325,25 +379,25 @@ class _Reader:
         shape = self.shape
         first = len(self.current.tokens)
         for word in _COMMENT_WORDS.finditer(self.text, start, end):
-            self.shape = "#" if word.start() > start else "(comment#"
+            self.shape = _IN_COMMENT if word.start() > start else "(comment" + _IN_COMMENT
             self.add("\n" if "\n" in word[0] else word[0], *word.span())
         self.shape = shape
         self.done = self.current.end = end
-        if _DIRECTIVE.search(self.text[start:end]):
+        if _DIRECTIVE.search(self.text[start:end]) or _CGO.match(self.text, end):
             self.directives.append((self.current, first, start, end))
 
     def pin_directives(self) -> None:
         """A directive applies to its own line or to the next, so the words on that line are part of its meaning."""
         for statement, first, start, end in self.directives:
             line = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-            if not line.strip("\ufeff \t{"):
+            if not line.strip(" \t{"):
                 line = " ".join(self.text[end : end + 1000].split("\n", 2)[:2])
             count = len(re.findall(r"\w+", line))
             # These work only at the very start of the file, or on its first two lines.
             if self.text.startswith("#!", start) or "coding" in self.text[start:end]:
-                statement.shapes[first] += f"{start == 0}{self.text.count(chr(10), 0, start) < 2}"
+                statement.shapes[first] += f"{start == 0}{self.text.count(chr(10), 0, start) < 2}{_IN_COMMENT}"
             else:
-                statement.shapes[first] += f"{count}#"
+                statement.shapes[first] += f"{count}{_IN_COMMENT}"
 
 
 def _extent(node: "SgNode") -> tuple[int, int]:
