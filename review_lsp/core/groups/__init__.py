@@ -1,23 +1,10 @@
-"""Groups: one mechanical edit, wherever it occurs. docs/groups.md gives the method."""
+"""Groups: one mechanical edit, wherever it occurs. docs/groups.md gives the method.
 
-from review_lsp.core.groups.cache import Cache
-from review_lsp.core.groups.finding import find_groups
+This is what showing them takes. `finding` and `planning` are slow to import, so only their callers load them.
+"""
+
+from review_lsp.core.groups.kept import with_kept
 from review_lsp.core.groups.model import Group, Grouping, Line, Move, Place
-from review_lsp.core.groups.planning import Plan, plan_accept, plan_reject
-from review_lsp.core.groups.repeats import with_kept
 from review_lsp.core.groups.titles import title
 
-__all__ = [
-    "Cache",
-    "Group",
-    "Grouping",
-    "Line",
-    "Move",
-    "Place",
-    "Plan",
-    "find_groups",
-    "plan_accept",
-    "plan_reject",
-    "title",
-    "with_kept",
-]
+__all__ = ["Group", "Grouping", "Line", "Move", "Place", "title", "with_kept"]

@@ -6,13 +6,11 @@ from typing import Protocol, TypeVar
 
 from msgspec import msgpack
 
-from review_lsp import __version__
-
 T = TypeVar("T")
 
 
 class Cache(Protocol):
-    """A dict will do. An entry never goes stale, and may be dropped at any time."""
+    """A dict will do. An entry holds for as long as our code stays the same, and may be dropped at any time."""
 
     def get(self, key: str, /) -> bytes | None: ...
 
@@ -20,7 +18,7 @@ class Cache(Protocol):
 
 
 def cached(cache: Cache, inputs: object, result: type[T], compute: Callable[[], T]) -> T:
-    key = blake2b(msgpack.encode((__version__, inputs)), digest_size=16).hexdigest()
+    key = blake2b(msgpack.encode(inputs), digest_size=16).hexdigest()
     if (stored := cache.get(key)) is not None:
         return msgpack.decode(stored, type=result)
     value = compute()

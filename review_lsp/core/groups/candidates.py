@@ -8,10 +8,10 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 
 LEAST = 3  # places that make a repeat
 
-_LAYOUT = b" \t\r\n\f\"'(),;\\"
-_WORDS = re.compile(rb"\w+|[^\w\s]")
+_LAYOUT = b" \t\r\f\"'(),;\\"
 _NAMES = re.compile(rb"\w+")
-_IMPORT = re.compile(rb"^[ \t]*(?:import|from|use|using|#include|\")\b.*", re.M)
+_IMPORT = re.compile(rb"^[ \t]*(?:import|from|use|using|#include)\b.*|^\t\".*\"$", re.M)
+_DEFINED = re.compile(rb"\b(?:def|fn|func|function|class|struct|enum|type|interface) +(?:\([^)\n]*\) *)?(\w+)")
 
 
 def text_hunks(change: FileChange) -> list[Hunk]:
@@ -24,60 +24,55 @@ def may_hold_edits(changes: Sequence[FileChange], *, has_moves: bool) -> set[str
     signs: dict[object, list[str]] = defaultdict(list)  # something that changed, and a path for each time it did
     for change in changes:
         for hunk in text_hunks(change) if change.old and change.new else ():
-            removed, added = hunk.removed.translate(None, _LAYOUT), hunk.added.translate(None, _LAYOUT)
-            if removed == added:
+            removed, added = (data.translate(None, _LAYOUT + b"\n") for data in (hunk.removed, hunk.added))
+            imports = _IMPORT.findall(hunk.removed) + _IMPORT.findall(hunk.added)
+            if removed == added or (imports and has_moves):
                 found.add(change.path)
-                break
-            signs[removed, added].append(change.path)
-            if removed and added and _share_names(hunk):
-                gone, came = Counter(_WORDS.findall(hunk.removed)), Counter(_WORDS.findall(hunk.added))
-                if _may_be_laid_out_anew(hunk, added) or (has_moves and _IMPORT.search(hunk.added)):
-                    found.add(change.path)
-                for word in [*(gone - came).elements(), *(came - gone).elements()]:
-                    signs[word].append(change.path)
-            else:
-                for line in _IMPORT.findall(hunk.removed + hunk.added):
-                    signs[line].append(change.path)
-    # A file that is parsed anyway can hold the other places.
-    for change in changes:
-        if change.path in found:
-            for hunk in text_hunks(change):
-                gone, came = Counter(_WORDS.findall(hunk.removed)), Counter(_WORDS.findall(hunk.added))
-                for word in [*(gone - came).elements(), *(came - gone).elements()]:
-                    if word in signs:
-                        signs[word].append(change.path)
+            elif _is_edited(hunk):
+                if _NAMES.sub(b"", hunk.removed) != _NAMES.sub(b"", hunk.added):
+                    found.add(change.path)  # more than names changed, so perhaps the layout did
+                gone, came = Counter(_NAMES.findall(hunk.removed)), Counter(_NAMES.findall(hunk.added))
+                for name in ((gone - came) + (came - gone)).elements():
+                    signs[name].append(change.path)
+            for sign in ((removed, added), *imports):
+                signs[sign].append(change.path)
     return found.union(*(paths for paths in signs.values() if len(paths) >= LEAST))
 
 
-def _share_names(hunk: Hunk) -> bool:
+def _is_edited(hunk: Hunk) -> bool:
+    """Rather than replaced: a third of the names are still there, or all else is."""
+    if not (hunk.removed and hunk.added):
+        return False
     gone, came = set(_NAMES.findall(hunk.removed)), set(_NAMES.findall(hunk.added))
     if 3 * len(gone & came) >= min(len(gone), len(came)) > 0:
         return True
     return _NAMES.sub(b"", hunk.removed) == _NAMES.sub(b"", hunk.added)
 
 
-def _may_be_laid_out_anew(hunk: Hunk, added: bytes) -> bool:
-    """Whether anything but words changed."""
-    return _NAMES.sub(b"", hunk.removed) != _NAMES.sub(b"", hunk.added)
-
-
 def may_hold_moves(changes: Sequence[FileChange]) -> set[str]:
-    """The paths that lost a run of lines, some of which turn up in another hunk, and the paths of those hunks."""
+    """The paths of two hunks, one of which removes a line or a defined name that the other adds."""
     losers: dict[bytes, set[tuple[str, str]]] = defaultdict(set)
     for change in changes:
         for hunk in text_hunks(change):
-            if hunk.old.end - hunk.old.start >= 3 or not change.new:
-                for line in _telling_lines(hunk.removed):
-                    losers[line].add((change.path, hunk.id))
+            # A definition and the blank line beside it are three lines, unless git paired them with a look-alike.
+            if (
+                hunk.old.end - hunk.old.start >= 3
+                or not change.new
+                or (_DEFINED.search(hunk.removed) and _is_edited(hunk))
+            ):
+                for trace in _traces(hunk.removed):
+                    losers[trace].add((change.path, hunk.id))
     found = set()
+    shared = set()
     for change in changes if losers else ():
         for hunk in text_hunks(change):
-            for line in _telling_lines(hunk.added) & losers.keys():
-                if others := losers[line] - {(change.path, hunk.id)}:
+            for trace in _traces(hunk.added) & losers.keys():
+                if losers[trace] != {(change.path, hunk.id)} or len(_DEFINED.findall(hunk.added)) > 1:
                     found.add(change.path)
-                    found.update(path for path, _id in others)
-    return found
+                    shared.add(trace)
+    return found | {path for trace in shared for path, _id in losers[trace]}
 
 
-def _telling_lines(data: bytes) -> set[bytes]:
-    return {line for line in data.translate(None, _LAYOUT.replace(b"\n", b"")).split(b"\n") if len(line) >= 6}
+def _traces(data: bytes) -> set[bytes]:
+    lines = {line for line in data.translate(None, _LAYOUT).split(b"\n") if len(line) >= 6}
+    return lines.union(_DEFINED.findall(data))

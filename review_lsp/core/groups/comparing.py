@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.groups.differences import Difference, TextPair
 from review_lsp.core.groups.model import Piece
 from review_lsp.core.groups.statements import Comparison, Holes
 from review_lsp.core.groups.texts import Text, replaced
 from review_lsp.core.secrets import suspects
 from review_lsp.core.syntax.tokens import Statement, meaning, read_code, read_lines
-from review_lsp.core.text import split_lines
+from review_lsp.core.text import BOM, split_lines
 
 T = TypeVar("T")
 _ATTEMPTS = 24  # parses that one file may cost, to find the few places that fail
@@ -21,7 +22,9 @@ def compare(old: Text, new: Text, moved: Sequence[Piece], holes: Holes | None) -
     if old.code is not None and new.code is not None:
         olds, news = old.code, new.code
     else:
-        olds, news = read_lines(old.text), read_lines(new.text)
+        edits = diff(old.data.removeprefix(BOM), new.data.removeprefix(BOM))
+        olds = read_lines(old.text, old.line_starts, (edit.old for edit in edits))
+        news = read_lines(new.text, new.line_starts, (edit.new for edit in edits))
     texts = TextPair(old, new)
     found: list[Difference] = []
     if holes is not None:

@@ -16,7 +16,8 @@ from review_lsp.core.groups.explaining import explain
 from review_lsp.core.groups.model import Group, Grouping, Piece, Place, group_id
 from review_lsp.core.groups.moves import find_moves, outline_of
 from review_lsp.core.groups.planning import sound_moves
-from review_lsp.core.groups.repeats import find_repeats, parsing, with_kept
+from review_lsp.core.groups.repeats import find_repeats, parsing
+from review_lsp.core.groups.kept import with_kept
 from review_lsp.core.groups.routes import arrival_id, followers, move_groups, rename_groups
 from review_lsp.core.groups.sides import Sides
 from review_lsp.core.groups.statements import Holes
@@ -26,21 +27,12 @@ FORMAT_ID = group_id("format")
 
 
 def find_groups(changes: Sequence[FileChange], cache: Cache | None = None, wanted: Collection[str] = ()) -> Grouping:
-    """The groups in these changes. With the same changes and cache, a second call is one look-up.
+    """The groups in these changes. Through the `cache`, only files that changed since an earlier call are parsed.
 
-    `wanted` are ids from an earlier listing. They are found even if fewer than three of their places are left.
+    `wanted` are ids from an earlier listing. They are found even if fewer than three of their places are left, at the
+    cost of parsing every file.
     """
-    store: Cache = {} if cache is None else cache
-    state = [
-        (ascii((c.path, c.old_path)), c.old and c.old.key, c.new and c.new.key, c.conflicted, [h.id for h in c.hunks])
-        for c in changes
-    ]
-    grouping = cached(store, ("groups", state), Grouping, lambda: _find(changes, store, ()))
-    missing = [id for id in wanted if not grouping.find(id)]
-    return _find(changes, store, missing) if missing else grouping
-
-
-def _find(changes: Sequence[FileChange], cache: Cache, wanted: Collection[str]) -> Grouping:
+    cache = {} if cache is None else cache
     files = {change.path: File(change) for change in changes}
     movers = [files[path] for path in sorted(may_hold_moves(changes))]
     moves = _moves([file for file in movers if file.language and file.is_readable], files, cache)

@@ -105,3 +105,13 @@ class Grouping(Struct, frozen=True):
 
 def group_id(*names: str) -> str:
     return blake2b("\0".join(("group", *names)).encode(errors="surrogatepass"), digest_size=6).hexdigest()
+
+
+def route(old_path: str, path: str) -> tuple[str, str]:
+    """The two paths without the end that they share."""
+    old, new = old_path.split("/"), path.split("/")
+    while old and new and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    return "/".join(old), "/".join(new)
+
+

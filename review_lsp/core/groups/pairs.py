@@ -37,20 +37,31 @@ def _layout(texts: TextPair, a: Statement, b: Statement, cuts: dict[Cut, Piece])
         pieces.append(Piece(old_done, piece.old_start, new_done, piece.new_start))
         i, j, old_done, new_done = cut.gone.end, cut.came.end, piece.old_end, piece.new_end
     changed = {piece: pair for piece in pieces if (pair := texts.of(piece))[0] != pair[1]}
-    # Only a second parse proves layout. These checks spare it the cases that are plain to see.
-    is_reshaped = not cuts and a.shapes[1:] != b.shapes[1:]
-    is_unbalanced = sum(map(_open_brackets, (after for _before, after in changed.values()))) != sum(
-        map(_open_brackets, (before for before, _after in changed.values()))
-    )
-    is_shifted = a.depth != b.depth and all(_unindented(old) == _unindented(new) for old, new in changed.values())
-    if changed:
-        yield texts.difference(
-            "other" if is_reshaped or is_shifted or (cuts and is_unbalanced) else "layout", [*changed]
-        )
+    if a.depth != b.depth and all(_unindented(old) == _unindented(new) for old, new in changed.values()):
+        doubtful = list(changed)  # it went into or out of a block
+    else:
+        doubtful = [piece for piece, (old, new) in changed.items() if _brackets(old) != _brackets(new)]
+        if doubtful and _are_optional(a, b, list(cuts), [changed[piece] for piece in doubtful]):
+            doubtful = []
+    if doubtful:
+        yield texts.difference("other", doubtful)
+    if layout := [piece for piece in changed if piece not in doubtful]:
+        yield texts.difference("layout", layout)
 
 
-def _open_brackets(text: str) -> int:
-    return text.count("(") - text.count(")")
+def _are_optional(a: Statement, b: Statement, cuts: list[Cut], gaps: list[tuple[str, str]]) -> bool:
+    """Only a second parse proves it. This tells the brackets that plainly matter, so that the rest can pass."""
+    if all(gone.end - gone.start == came.end - came.start == 1 and a.is_name(gone.start) for gone, came in cuts):
+        return a.shapes[1:] == b.shapes[1:] or any(not b.is_name(came.start) for _gone, came in cuts)
+    old, new = ("".join(side) for side in zip(*gaps, strict=True))
+    is_balanced = old.count("(") - old.count(")") == new.count("(") - new.count(")")
+    # A tuple that lost its comma has left its brackets behind.
+    edited = ["".join(side.tokens[slice(*span)]) for gone, came in cuts for side, span in ((a, gone), (b, came))]
+    return is_balanced and "(" not in edited
+
+
+def _brackets(text: str) -> list[str]:
+    return re.findall(r"[()]", text)
 
 
 def _unindented(text: str) -> str:

@@ -56,7 +56,7 @@ def _plan(sides: Sides, groups: Iterable[Group], leave_out: Callable[[Place], bo
         own = [place for place in moves if path in (place.source, place.path)]
         sources = {path, *(sides.facing(place).source for place in own)}
         text = sides.render(path, own + [place for source in sources for place in chosen.get(source, ())])
-        versions[path] = _version(sides, path, text, has_moves=bool(own))
+        versions[path] = _version(sides, path, text, [sides.facing(place) for place in own])
     renames = [place for _kind, place in wanted if place.renamed_from]
     done = {*renames, *moves, *(place for places in chosen.values() for place in places)}
     places = [place for _kind, place in asked]
@@ -87,12 +87,13 @@ def sound_moves(sides: Sides, moves: Sequence[Place]) -> list[Place]:
     return moves
 
 
-def _version(sides: Sides, path: str, text: str, *, has_moves: bool) -> Version | None:
+def _version(sides: Sides, path: str, text: str, moves: list[Place]) -> Version | None:
     old, new = sides.old(path), sides.new(path)
-    if not new.version and not text.strip():
+    frames = sorted({frame for place in moves if place.move and place.source == path for frame in place.move.old_frame})
+    if not new.version and text.split() == [word for start, end in frames for word in old.text[start:end].split()]:
         return None
     data = old.encode(text)
-    if has_moves:
+    if moves:
         tidy = _with_blank_lines_of(new.data, data, old.data)
         data = (
             tidy if keeps_meaning(Text(Version(FILE, data), old.language), Text(Version(FILE, tidy), "").text) else data

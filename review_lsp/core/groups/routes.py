@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from posixpath import splitext
 
 from review_lsp.core.groups.differences import Found, one_line
-from review_lsp.core.groups.model import Group, Place, group_id
+from review_lsp.core.groups.model import Group, Place, group_id, route
 from review_lsp.core.groups.texts import File
 from review_lsp.core.text import Span
 
@@ -38,14 +38,6 @@ def move_groups(moves: Sequence[Place]) -> Iterator[Group]:
 def arrival_id(path: str, owner: str, name: str) -> str:
     """Without the file that it left: accepting one part of a split file can make the rest look renamed."""
     return group_id("move", path, owner, name)
-
-
-def route(old_path: str, path: str) -> tuple[str, str]:
-    """The two paths without the end that they share."""
-    old, new = old_path.split("/"), path.split("/")
-    while old and new and old[-1] == new[-1]:
-        del old[-1], new[-1]
-    return "/".join(old), "/".join(new)
 
 
 def followers(group: Group, edits: Sequence[Found], files: Mapping[str, File]) -> list[Found]:

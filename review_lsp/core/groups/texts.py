@@ -1,6 +1,6 @@
 """One side of one file, read no further than it has to be."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
@@ -11,7 +11,7 @@ from review_lsp.core.changes.versions import Version
 from review_lsp.core.groups.model import Piece
 from review_lsp.core.secrets import is_secret_file
 from review_lsp.core.syntax.parser import is_readable, language_of
-from review_lsp.core.syntax.tokens import Statement, read_code
+from review_lsp.core.syntax.tokens import Statement, line_starts, read_code
 from review_lsp.core.text import BOM, Span
 
 
@@ -41,16 +41,19 @@ class Text:
         return read_code(self.text, self.language)
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+    def line_starts(self) -> list[int]:
+        return line_starts(self.text)
 
     def lines(self, start: int, end: int) -> Span:
         """The lines that hold these characters. No characters at the start of a line are no lines."""
         end = min(end, len(self.text))
-        first = bisect_right(self._line_starts, start) - 1
-        if start == end:
-            return Span(first, first if start == self._line_starts[first] else first + 1)
-        return Span(first, bisect_right(self._line_starts, end - 1))
+        if start >= end and self.starts_line(start):
+            line = bisect_left(self.line_starts, start)
+            return Span(line, line)
+        return Span(self._line_of(min(start, len(self.text) - 1)), self._line_of(end - 1) + 1)
+
+    def _line_of(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
 
     def starts_line(self, offset: int) -> bool:
         return not offset or self.text[offset - 1] == "\n"

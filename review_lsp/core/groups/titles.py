@@ -1,7 +1,6 @@
 """A group in one line, in the person's language."""
 
-from review_lsp.core.groups.model import Group, Move, Place
-from review_lsp.core.groups.routes import route
+from review_lsp.core.groups.model import Group, Move, Place, route
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.text import spelled_out
 

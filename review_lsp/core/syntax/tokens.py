@@ -4,13 +4,17 @@ What lies between tokens is layout: white space, and optional commas, semicolons
 split into words, with their white space as tokens. Offsets count characters.
 """
 
+import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from review_lsp.core.syntax.grammars import BLOCKS, COMMENTS, GRAMMARS, IMPORTS, STATEMENTS, VERBATIM, kinds
 from review_lsp.core.syntax.optional import PYTHON_TUPLES, is_transparent, optional_children
 from review_lsp.core.syntax.parser import parse
+from review_lsp.core.text import Span
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -104,16 +108,21 @@ def read_code(text: str, language: str) -> list[Statement] | None:
         return None
 
 
-def read_lines(text: str) -> list[Statement]:
-    """Each line as one token: only line ends are layout."""
-    lines = []
-    start = 0
-    for line in text.removesuffix("\n").split("\n") if text else ():
-        content = line.removesuffix("\r")
+def line_starts(text: str) -> list[int]:
+    """The offset of each line, and then that of the end."""
+    return list(accumulate(map(len, io.StringIO(text, newline="\n")), initial=0))
+
+
+def read_lines(text: str, starts: list[int], changed: Iterable[Span]) -> list[Statement]:
+    """Plain text, in which only line ends are layout. A `changed` line is one token, and so is a run of others."""
+    edges = sorted({0, len(starts) - 1, *(line for span in changed for line in range(span.start, span.end + 1))})
+    runs = []
+    for first, last in pairwise(edges):
+        start = starts[first]
+        content = text[start : starts[last]].removesuffix("\n").removesuffix("\r")
         end = start + len(content)
-        lines.append(Statement(start, end, 0, False, [content], [start], [end], [_LINE]))
-        start += len(line) + 1
-    return lines
+        runs.append(Statement(start, end, 0, False, [content], [start], [end], [_LINE]))
+    return runs
 
 
 class _Reader:

@@ -4,7 +4,9 @@ from review_lsp.core.changes.hunks import compare
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.renames import find_renames
 from review_lsp.core.changes.versions import FILE, Version
-from review_lsp.core.groups import find_groups, plan_accept, plan_reject, title
+from review_lsp.core.groups import title
+from review_lsp.core.groups.finding import find_groups
+from review_lsp.core.groups.planning import plan_accept, plan_reject
 
 
 class Review:
@@ -19,7 +21,8 @@ class Review:
         return [change for change in changes if change.hunks]
 
     def grouping(self, *wanted):
-        return find_groups(self.changes(), self.cache, wanted)
+        grouping = find_groups(self.changes(), self.cache)
+        return grouping if all(map(grouping.find, wanted)) else find_groups(self.changes(), self.cache, wanted)
 
     def ids(self):
         return [group.id for group in self.grouping().groups]
@@ -47,8 +50,7 @@ class Review:
         return self.accept(*self.ids())
 
     def _plan(self, plan, ids, options):
-        changes = self.changes()
-        grouping = find_groups(changes, self.cache, ids)
+        changes, grouping = self.changes(), self.grouping(*ids)
         groups = [grouping.find(id) for id in ids]
         assert all(groups), "an id did not hold"
         return changes, plan(changes, groups, **options)

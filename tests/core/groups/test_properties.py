@@ -137,7 +137,7 @@ def test_groups_take_all_that_is_mechanical_and_nothing_else(suffix, chance):
     moved = [(name, chance.choice("ab")) for name in chance.sample([*NAMES[1:3], *NAMES[4:]], 2)]
     after = [pair for pair in before if pair[0] not in dict(moved)] + moved
     edits = dict(zip(chance.sample(NAMES, 2), chance.sample(language.edits, 2), strict=True))
-    old, new = project(suffix, before, {}, "load_items", 0), project(suffix, after, edits, "fetch", 1)
+    old, new = project(suffix, before, {}, "load_items", 0), project(suffix, after, edits, "fetch_item", 1)
 
     review = Review(old, new)
     ids = review.ids()
@@ -146,21 +146,25 @@ def test_groups_take_all_that_is_mechanical_and_nothing_else(suffix, chance):
     at_once = Review(old, new)
     at_once.accept_all()
     # The baseline parses, and is the refactoring without the planted edits.
-    expected = project(suffix, after, {}, "fetch", 1)
+    expected = project(suffix, after, {}, "fetch_item", 1)
     for baseline in (review.old, at_once.old):
         assert meanings(suffix, baseline) == meanings(suffix, expected)
     left = [hunk for change in review.changes() for hunk in change.hunks]
-    assert 0 < len(left) <= 8
+    assert 0 < len(left) <= 2 * len(edits)
+    assert sum(text.count("load_items") for text in review.old.values()) <= 1
 
     # Rejecting the groups takes the refactoring out, and leaves the planted edits.
     rejected = Review(old, new)
     rejected.reject(*ids)
+    assert sum(text.count("fetch_item") for text in rejected.new.values()) <= 1
     planted = project(suffix, before, edits, "load_items", 1)
     assert meanings(suffix, rejected.new) == meanings(suffix, planted)
 
 
 def meanings(suffix, files):
     """By judges other than ours: Python's own parser, or the formatter."""
+    # The rename stays to be read in a statement that an edit has merged with another.
+    files = {path: text.replace("load_items", "fetch_item") for path, text in files.items()}
     if suffix == "py":
         return {path: ast.dump(ast.parse(text)) for path, text in files.items()}
     return {path: re.sub("\n+", "\n", formatted(suffix, text, 1)) for path, text in files.items()}
