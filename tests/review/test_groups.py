@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.repo import COMMAND
+
 FUNCTION = """\
 def send(path, size):
     header = make_header(path)
@@ -103,3 +105,58 @@ def test_lines_are_refused_once_the_file_has_changed(repo, person):
     person("diff")
     repo.write("new.py", "unseen\none\ntwo\n")
     assert "changed since you looked" in person("accept", "new.py:1", code=3)
+
+
+def test_what_a_rejected_group_leaves_of_a_seen_file_stays_seen(renamed, repo, person):
+    repo.write("v0.py", caller("draw", 0).replace("(second)", "(first)"))
+    person("diff")
+    person("reject", renamed["id"])
+    person("accept", ".")
+    assert repo.files() == {}
+
+
+@pytest.mark.parametrize(("path", "line"), [("f{}.py", 'DB_PASSWORD = "{}"\n'), (".env.{}", "COLOUR={}\n")])
+def test_a_secret_that_changed_everywhere_is_in_no_title(repo, person, path, line):
+    repo.commit({path.format(number): line.format("s3cr3tvalue1") for number in range(3)})
+    for number in range(3):
+        repo.write(path.format(number), line.format("s3cr3tvalue2"))
+    assert len(repo.files()) == 3
+    assert "s3cr3t" not in person("diff", "--json") + person("diff") + person("groups")
+
+
+def test_secret_files_that_were_renamed_give_away_nothing(repo, person):
+    def values(last):
+        return "".join(f"KEY{number}=s3cr3t{number}\n" for number in range(9)) + f"A={last}\nB={last}\nC={last}\n"
+
+    repo.commit({".env": values("s3cr3told")})
+    repo.git("mv", ".env", "notes.txt")
+    repo.write("notes.txt", values("s3cr3tnew"))
+    assert "s3cr3t" not in person("diff", "--json") + person("diff") + person("groups")
+
+
+def test_a_comment_follows_code_that_was_moved_renamed_and_laid_out_anew(repo, person):
+    def function(a, b, gap):
+        calls = "".join(f"    {a}({gap}{b}, {number}, {b}{gap})\n" for number in range(3))
+        return f"def send({gap}{b}{gap}):\n{calls}    return f({gap}a, b, c,{gap} d, e, f,{gap} g, h, i{gap})\n"
+
+    repo.commit(
+        {"a.py": FUNCTION.replace("send", "stay") + "\n\n" + function("transmit_one_packet", "payload_bytes", "")}
+    )
+    person("comment", "add", "a.py:11", "Why?")
+    repo.write("a.py", FUNCTION.replace("send", "stay"))
+    repo.write("b.py", function("put", "x", "\n"))
+    (comment,) = repo.comments()
+    assert (comment["path"], comment["line"], comment["end_line"]) == ("b.py", 7, 8)
+
+
+def test_the_demo_has_a_rename_and_a_move_that_hides_an_edit(repo, tmp_path):
+    shown = repo.run("demo", "--print", str(tmp_path / "demo"))
+    assert "`money` → `format_price`, 4 places in 1 file" in shown
+    assert "`tax` moved from shop/receipt.py to shop/taxes.py, 1 line differs" in shown
+
+
+def test_a_repeated_listing_loads_no_parser(renamed, repo):
+    repo.run("diff", "--json")
+    loaded = repo.process(*COMMAND, "diff", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "review_lsp.core.groups.model" in loaded
+    assert not any(module in loaded for module in ("ast_grep_py", "core.groups.finding", "core.syntax"))

@@ -10,7 +10,7 @@ from review_lsp.core.checks.subjects import Subject, subject_of
 from review_lsp.core.language import N_, _
 from review_lsp.core.remarks.findings import Match
 
-Reason = Literal["generated", "not_risky", "not_text", "too_large", "no_criterion"]
+Reason = Literal["generated", "not_risky", "not_text", "too_large", "no_criterion", "grouped"]
 
 _REASONS: dict[Reason, str] = {
     "generated": N_("generated"),
@@ -18,6 +18,7 @@ _REASONS: dict[Reason, str] = {
     "not_text": N_("not a change of text"),
     "too_large": N_("too large"),
     "no_criterion": N_("no criterion matches"),
+    "grouped": N_("only mechanical changes"),
 }
 _BY_KIND: dict[str, Reason] = {"generated": "generated", "large": "too_large", "folder": "too_large"}
 

@@ -23,6 +23,7 @@ class Subject(Struct, frozen=True, dict=True):
     edits: tuple[Edit, ...]  # those to review
     status: str = "modified"
     old_path: str | None = None
+    groups: tuple[str, ...] = ()  # the titles of the mechanical changes in the file
 
     @cached_property
     def old_lines(self) -> list[str]:

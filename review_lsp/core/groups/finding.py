@@ -2,22 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
 
 from msgspec.structs import replace
 
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.groups.cache import Cache, cached
+from review_lsp.core.groups.cache import Cache
 from review_lsp.core.groups.candidates import may_hold_edits, may_hold_moves, text_hunks
 from review_lsp.core.groups.comparing import compare
 from review_lsp.core.groups.differences import Difference, Found
 from review_lsp.core.groups.explaining import explain
+from review_lsp.core.groups.kept import with_kept
 from review_lsp.core.groups.model import Group, Grouping, Piece, Place, group_id
-from review_lsp.core.groups.moves import find_moves, outline_of
+from review_lsp.core.groups.moves import find_moves, outlines
 from review_lsp.core.groups.planning import sound_moves
 from review_lsp.core.groups.repeats import find_repeats, parsing
-from review_lsp.core.groups.kept import with_kept
 from review_lsp.core.groups.routes import arrival_id, followers, move_groups, rename_groups
 from review_lsp.core.groups.sides import Sides
 from review_lsp.core.groups.statements import Holes
@@ -26,13 +25,12 @@ from review_lsp.core.groups.texts import File
 FORMAT_ID = group_id("format")
 
 
-def find_groups(changes: Sequence[FileChange], cache: Cache | None = None, wanted: Collection[str] = ()) -> Grouping:
+def find_groups(changes: Sequence[FileChange], cache: Cache, wanted: Collection[str] = ()) -> Grouping:
     """The groups in these changes. Through the `cache`, only files that changed since an earlier call are parsed.
 
     `wanted` are ids from an earlier listing. They are found even if fewer than three of their places are left, at the
     cost of parsing every file.
     """
-    cache = {} if cache is None else cache
     files = {change.path: File(change) for change in changes}
     movers = [files[path] for path in sorted(may_hold_moves(changes))]
     moves = _moves([file for file in movers if file.language and file.is_readable], files, cache)
@@ -43,9 +41,9 @@ def find_groups(changes: Sequence[FileChange], cache: Cache | None = None, wante
 
     edits = [each for each in found if each.difference.kind == "edit"]
     grouped: set[Found] = set()
-    for at, group in enumerate(groups):
-        sites = [(each,) for each in followers(group, edits, files) if each not in grouped]
-        imports = [each for (each,) in parsing(sites, files, cache)]
+    following = parsing([[(each,) for each in followers(group, edits, files)] for group in groups], files, cache)
+    for at, (group, sites) in enumerate(zip(groups, following, strict=True)):
+        imports = [each for (each,) in sites if each not in grouped]
         groups[at] = replace(group, places=group.places + tuple(each.place for each in imports))
         grouped.update(imports)
     repeats = list(
@@ -67,15 +65,13 @@ def find_groups(changes: Sequence[FileChange], cache: Cache | None = None, wante
 def _with_arrivals(group: Group, files: Mapping[str, File], cache: Cache) -> Group:
     """A renamed file also answers to the ids of its definitions' moves."""
     (path, *others) = group.paths
-    members = () if others else outline_of(files[path].new, cache) or ()
+    members = () if others else outlines([files[path].new], cache).get(files[path].new, ())
     return replace(group, aliases=tuple(arrival_id(path, "", member.name) for member in members))
 
 
 def _moves(movers: list[File], files: Mapping[str, File], cache: Cache) -> list[Place]:
-    def compute() -> list[Place]:
-        return sound_moves(Sides(files, forward=True), find_moves(movers, cache))
-
-    return cached(cache, ("moves", [(ascii(f.path), f.old.key, f.new.key) for f in movers]), list[Place], compute)
+    moves = find_moves(movers, cache)
+    return sound_moves(Sides(files, forward=True), moves, cache)
 
 
 def _differences(files: Mapping[str, File], paths: set[str], moves: Sequence[Place], cache: Cache) -> Iterator[Found]:
@@ -91,19 +87,27 @@ def _differences(files: Mapping[str, File], paths: set[str], moves: Sequence[Pla
             extent for extent in (place.move.extent[2:], *place.move.new_frame) if extent[0] < extent[1]
         ]
     whole = {(path, path) for path in {*paths, *left, *came} if text_hunks(files[path].change)}
+    inputs = {}
     for source, path in sorted(whole | moved.keys()):
         old, new, extents = files[source].old, files[path].new, moved[source, path]
         holes = Holes(tuple(left[path]), tuple(came[path])) if source == path else None
-        if not files[path].is_readable or not (extents or (old.version and new.version) or holes != Holes()):
-            continue
-        inputs = ("differences", old.key, new.key, extents, holes)
-        for difference in cached(cache, inputs, list[Difference], partial(compare, old, new, extents, holes)):
+        if files[path].is_readable and (extents or (old.version and new.version) or holes != Holes()):
+            inputs[source, path] = (old.key, new.key, extents, holes)
+
+    def compute(pair: tuple[str, str]) -> list[Difference]:
+        old, new = files[pair[0]].old, files[pair[1]].new
+        differences = compare(old, new, *inputs[pair][2:])
+        if pair[0] not in left and pair[1] not in came:
+            old.forget()
+            new.forget()
+        return differences
+
+    for (source, path), differences in cache.get_many("differences", inputs, list[Difference], compute).items():
+        old, new = files[source].old, files[path].new
+        for difference in differences:
             # In a file that came or went, only the imports can be part of a move.
             is_usable = source != path or (old.version and new.version) or (new.version and difference.imports)
             yield Found(source, path, difference if is_usable else replace(difference, kind="other"))
-        if source not in left and source not in came:
-            old.forget()
-            new.forget()
 
 
 def _with_differences(group: Group, rest: Sequence[Found]) -> Group:

@@ -113,5 +113,3 @@ def route(old_path: str, path: str) -> tuple[str, str]:
     while old and new and old[-1] == new[-1]:
         del old[-1], new[-1]
     return "/".join(old), "/".join(new)
-
-

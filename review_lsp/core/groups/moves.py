@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from review_lsp.core.groups.alignment import best_chain, similarity
-from review_lsp.core.groups.cache import Cache, cached
+from review_lsp.core.groups.cache import Cache
 from review_lsp.core.groups.model import Move, Piece, Place
 from review_lsp.core.groups.texts import File, Text
 from review_lsp.core.syntax.outline import Member, outline
@@ -78,8 +78,10 @@ class _End:
 
 
 def find_moves(files: Sequence[File], cache: Cache) -> list[Place]:
-    outlines = [(file, outline_of(file.old, cache), outline_of(file.new, cache)) for file in files]
-    tops = [_Body(file).fill(old, new) for file, old, new in outlines if old is not None and new is not None]
+    known = outlines([text for file in files for text in (file.old, file.new)], cache)
+    tops = [
+        _Body(file).fill(known[file.old], known[file.new]) for file in files if file.old in known and file.new in known
+    ]
     # Where a name exists on both sides, a definition that only looks alike is not its new form.
     lasting = _names(end.member for top in tops for end in top.old) & _names(
         end.member for top in tops for end in top.new
@@ -106,13 +108,15 @@ def _is_lone_holder(end: _End) -> bool:
     return bool(end.member.members) and not end.partner and end.member.role != "statement"
 
 
-def outline_of(text: Text, cache: Cache) -> tuple[Member, ...] | None:
-    result: type[tuple[Member, ...] | None] = tuple[Member, ...] | None  # type: ignore[assignment]
-    return cached(cache, ("outline", text.key), result, lambda: _checked_outline(text))
+def outlines(texts: Sequence[Text], cache: Cache) -> dict[Text, tuple[Member, ...]]:
+    """Of those texts that parse."""
 
+    def compute(text: Text) -> list[tuple[Member, ...]]:
+        members = outline(text.text, text.language)
+        return [] if members is None else [members]
 
-def _checked_outline(text: Text) -> tuple[Member, ...] | None:
-    return None if text.code is None else outline(text.text, text.language)
+    found = cache.get_many("outlines", {text: text.key for text in texts}, list[tuple[Member, ...]], compute)
+    return {text: each[0] for text, each in found.items() if each}
 
 
 def _pair_within(body: _Body, lasting: set[str]) -> Iterator[_Body]:

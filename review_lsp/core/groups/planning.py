@@ -8,6 +8,7 @@ from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.versions import FILE, Version
+from review_lsp.core.groups.cache import Cache
 from review_lsp.core.groups.comparing import keeps_meaning, keeps_parsing, passing
 from review_lsp.core.groups.model import Group, Place
 from review_lsp.core.groups.sides import Sides
@@ -77,14 +78,26 @@ def _sound(sides: Sides, path: str, layout: list[Place], edits: list[Place]) -> 
     return layout + edits
 
 
-def sound_moves(sides: Sides, moves: Sequence[Place]) -> list[Place]:
+def sound_moves(sides: Sides, moves: Sequence[Place], cache: Cache | None = None) -> list[Place]:
     """Those that leave the files at both ends parsing. A Python class, for one, cannot lose its last method."""
-    moves = list(moves)
-    for path in sorted({path for place in moves for path in (place.source, place.path)}):
-        own = [place for place in moves if path in (place.source, place.path)]
-        good = passing(own, lambda some, path=path: keeps_parsing(sides.old(path), sides.render(path, some)))  # type: ignore[misc]
-        moves = [place for place in moves if place in good or place not in own]
-    return moves
+    by_file = defaultdict(list)
+    for place in moves:
+        for path in {place.source, place.path}:
+            by_file[path].append(place)
+
+    def failing(path: str) -> list[Place]:
+        good = passing(by_file[path], lambda some: keeps_parsing(sides.old(path), sides.render(path, some)))
+        return [place for place in by_file[path] if place not in good] if sides.files[path].parses else by_file[path]
+
+    def inputs(path: str) -> object:
+        origins = [sides.old(place.source).key for place in by_file[path]]
+        return path, sides.old(path).key, sides.new(path).key, by_file[path], origins
+
+    if cache:
+        failed = cache.get_many("moves that fail", {path: inputs(path) for path in by_file}, list[Place], failing)
+    else:
+        failed = {path: failing(path) for path in by_file}
+    return [place for place in moves if place not in failed[place.source] + failed[place.path]]
 
 
 def _version(sides: Sides, path: str, text: str, moves: list[Place]) -> Version | None:

@@ -1,18 +1,18 @@
 """Gathering the same edit from all its places."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from review_lsp.core.groups.cache import Cache, cached
+from review_lsp.core.groups.cache import Cache
 from review_lsp.core.groups.candidates import LEAST
 from review_lsp.core.groups.comparing import applied, keeps_parsing, passing
-from review_lsp.core.groups.differences import Difference, Found
-from review_lsp.core.groups.model import Group, Line, Place, group_id
+from review_lsp.core.groups.differences import Found
+from review_lsp.core.groups.model import Group, Place, group_id
 from review_lsp.core.groups.texts import File
 
+Site = tuple[Found, ...]  # the parts of one edit in one statement
 
 
 def find_repeats(
@@ -27,10 +27,9 @@ def find_repeats(
         if len(founds) >= LEAST or group_id("repeat", key) in wanted:
             statements = tuple((found.path, found.difference.statement) for found in founds)
             together[key if founds[0].difference.statement < 0 else statements].append(key)
-    for keys in together.values():
+    edits_by_keys = [list(zip(*(same[key] for key in keys), strict=True)) for keys in together.values()]
+    for keys, sites in zip(together.values(), parsing(edits_by_keys, files, cache), strict=True):
         ids = sorted(group_id("repeat", key) for key in keys)
-        sites = list(zip(*(same[key] for key in keys), strict=True))
-        sites = parsing(sites, files, cache)
         if len(sites) >= LEAST or (sites and set(ids) & set(wanted)):
             pairs = tuple((found.difference.before, found.difference.after) for found in sites[0])
             callees = {site[0].difference.callee for site in sites}
@@ -46,26 +45,28 @@ def _place(site: Sequence[Found]) -> Place:
     return replace(places[0], old=old[0]._replace(end=old[-1].end), new=new[0]._replace(end=new[-1].end), pieces=pieces)
 
 
-def parsing(sites: Sequence[tuple[Found, ...]], files: Mapping[str, File], cache: Cache) -> list[tuple[Found, ...]]:
-    """The sites where the edit can be made by itself, without breaking the syntax."""
-    by_files = defaultdict(list)
-    for site in sites:
-        by_files[site[0].source, site[0].path].append(site)
-    good = []
-    for (source, path), own in by_files.items():
-        differences = [[found.difference for found in site] for site in own]
-        if all(difference.is_rename for site in differences for difference in site):
-            good += own
-        else:
-            good += [own[at] for at in _parsing(files[source], files[path], differences, cache)]
+def parsing(edits: Sequence[Sequence[Site]], files: Mapping[str, File], cache: Cache) -> list[list[Site]]:
+    """For each edit, the sites where it can be made by itself without breaking the syntax."""
+    shares: dict[tuple[int, str, str], list[Site]] = defaultdict(list)
+    for number, sites in enumerate(edits):
+        for site in sites:
+            shares[number, site[0].source, site[0].path].append(site)
+
+    def compute(name: tuple[int, str, str]) -> list[int]:
+        old, new, sites = files[name[1]].old, files[name[2]].new, shares[name]
+
+        def check(some: list[int]) -> bool:
+            return keeps_parsing(old, applied(old, new, [found.difference for at in some for found in sites[at]]))
+
+        return sorted(passing(range(len(sites)), check))
+
+    inputs = {
+        name: (files[name[1]].old.key, files[name[2]].new.key, [_place(site).pieces for site in sites])
+        for name, sites in shares.items()
+        if not all(found.difference.is_rename for site in sites for found in site)
+    }
+    checked = cache.get_many("edits that parse", inputs, list[int], compute)
+    good: list[list[Site]] = [[] for _sites in edits]
+    for name, sites in shares.items():
+        good[name[0]] += [sites[at] for at in checked[name]] if name in checked else sites
     return good
-
-
-def _parsing(source: File, target: File, sites: list[list[Difference]], cache: Cache) -> list[int]:
-    def check(some: list[int]) -> bool:
-        return keeps_parsing(source.old, applied(source.old, target.new, [d for at in some for d in sites[at]]))
-
-    inputs = ("parsing", source.old.key, target.new.key, [[d.pieces for d in site] for site in sites])
-    return cached(cache, inputs, list[int], lambda: sorted(passing(range(len(sites)), check)))
-
-

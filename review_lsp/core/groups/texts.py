@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange
@@ -79,6 +78,10 @@ class File:
         self.change, self.path = change, change.path
         self.language = language_of(change.path)
         self.old, self.new = Text(change.old, self.language), Text(change.new, self.language)
+
+    @property
+    def parses(self) -> bool:
+        return self.old.code is not None and self.new.code is not None
 
     @property
     def is_readable(self) -> bool:

@@ -14,12 +14,14 @@ from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.checks import partitions, prompts
 from review_lsp.core.checks.criteria import BUILT_IN, Criterion
+from review_lsp.core.checks.mechanical import with_titles, without_groups
 from review_lsp.core.checks.partitions import MOST_TASKS, Share
 from review_lsp.core.checks.presets import LeftOut, sift
 from review_lsp.core.checks.reports import Report, read_report
 from review_lsp.core.checks.requests import read_resolution
 from review_lsp.core.checks.subjects import Subject, portions
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.groups import Grouping
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Match
 from review_lsp.core.secrets import mask
@@ -29,6 +31,7 @@ from review_lsp.review.checks.panel import Panel, Question
 from review_lsp.review.checks.rubric import read_rubric
 from review_lsp.review.checks.runs import Matched, Run, Task, Work, recording
 from review_lsp.review.listing.changes import list_changes, require_known
+from review_lsp.review.listing.groups import list_groups
 from review_lsp.review.remarks.findings import findings_in
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.selection import Selection, pick
@@ -158,9 +161,12 @@ class _Check:
         named = {change.path for change in changes if self.request.hunks or change.path in self.request.paths}
         pointed_at, left_out = sift([change for change in changes if change.path in named], generated=True)
         others = [change for change in changes if change.path not in named]
-        sifted, run.left_out = sift(others, self._risks(others) if run.preset == "economical" else None)
-        run.left_out += left_out
-        self.subjects = {subject.path: subject for subject in (*pointed_at, *sifted)}
+        risks = self._risks(others) if run.preset == "economical" else None
+        grouping = list_groups(self.review, list_changes(self.review)) if others else Grouping()
+        others, grouped = without_groups(others, grouping, self._criteria_of)
+        sifted, run.left_out = sift(others, risks)
+        run.left_out += left_out + grouped
+        self.subjects = {subject.path: subject for subject in (*pointed_at, *with_titles(sifted, grouping))}
 
         for criterion in self.criteria:
             self._add(criterion, [path for path in self.subjects if globs.matches(path, criterion.globs)])
@@ -172,6 +178,9 @@ class _Check:
             LeftOut(path, "no_criterion", len(self.subjects[path].edits)) for path in unmatched if path not in general
         ]
         _require_few(sum(1 if matched.partitioner else len(matched.files) for matched in run.criteria))
+
+    def _criteria_of(self, path: str) -> tuple[str, ...]:
+        return tuple(criterion.name for criterion in self.criteria if globs.matches(path, criterion.globs))
 
     def _add(self, criterion: Criterion, paths: Sequence[str]) -> None:
         if paths:

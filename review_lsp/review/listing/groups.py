@@ -7,21 +7,10 @@ from msgspec import structs
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import identity, text_of
 from review_lsp.core.errors import StaleHunk
-from review_lsp.core.groups import Group, Grouping, find_groups, with_kept
+from review_lsp.core.groups import Group, Grouping, with_kept
 from review_lsp.core.language import _
-from review_lsp.core.lru import LruCache
 from review_lsp.git.search import files_with
 from review_lsp.review.state.review import Review
-
-
-class _Steps(LruCache[str, bytes]):
-    """The results of grouping's slow steps, so that an edit to one file does not parse the others again."""
-
-    def __setitem__(self, key: str, value: bytes) -> None:
-        self.put(key, value, len(value))
-
-
-_steps = _Steps(16 * 2**20)
 
 
 def list_groups(review: Review, changes: Sequence[FileChange], wanted: Collection[str] = ()) -> Grouping:
@@ -30,10 +19,14 @@ def list_groups(review: Review, changes: Sequence[FileChange], wanted: Collectio
         (change.names, identity(change.old), identity(change.new), [hunk.id for hunk in change.hunks])
         for change in changes
     ]
-    grouping = review.cache.get("groups", inputs, Grouping, lambda: find_groups(changes, _steps))
-    if not all(map(grouping.find, wanted)):
-        grouping = find_groups(changes, _steps, wanted)
-    return grouping
+    grouping = review.cache.get("groups", inputs, Grouping, lambda: _find(review, changes, ()))
+    return grouping if all(map(grouping.find, wanted)) else _find(review, changes, wanted)
+
+
+def _find(review: Review, changes: Sequence[FileChange], wanted: Collection[str]) -> Grouping:
+    from review_lsp.core.groups.finding import find_groups  # a repeated listing does without
+
+    return find_groups(changes, review.cache, wanted)
 
 
 def require_group(grouping: Grouping, key: str) -> Group:
@@ -65,6 +58,7 @@ def with_all_kept(review: Review, changes: Sequence[FileChange], group: Group) -
     inputs = (
         asked,
         group.edits,
+        group.callee,
         group.kept,
         sorted(holders - listed),
         [(path, identity(each)) for path, each in differing.items()],

@@ -1,12 +1,15 @@
 """The one record of what the person has seen, which all front ends share."""
 
-from collections.abc import Collection, Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from msgspec import structs
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.seen import SeenFile, baseline_key
+from review_lsp.core.changes.versions import Version
+from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.state.review import Review
 from review_lsp.store import rejections, seen
 from review_lsp.store.seen import How, Stamp
@@ -34,6 +37,24 @@ def mark_hunks_seen(review: Review, actor: Actor, changes: Sequence[FileChange],
         hunks = [hunk for hunk in change.hunks if hunk.id in ids or hunk in known]
         records[change.path] = stamps[change.path]._replace(text=""), SeenFile.of(change, hunks)
     seen.save(review.store, review.id, "seen", records)
+
+
+@contextmanager
+def staying_seen(review: Review, actor: Actor, results: Mapping[str, Version | None]) -> Iterator[None]:
+    """Around a reject that cuts across hunks: what it leaves of a file that was wholly seen has been seen too.
+
+    `results` are the versions that it will leave, by path. A file that holds another one was written by someone else.
+    """
+    before = list_changes(review, list(results))
+    known: dict[How, set[str]] = {}
+    for how in ("seen", "listed"):
+        others = _others(before, _recorded(review, how, before))
+        known[how] = {path for change in before if not others[change.path] for path in change.names}
+    yield
+    after = review.reopened()
+    changes = [c for c in list_changes(after, list(results)) if c.path in results and c.new == results[c.path]]
+    for how, paths in known.items():
+        _mark(after, actor, how, [change for change in changes if change.path in paths])
 
 
 def last_seen(review: Review, changes: Sequence[FileChange], named: Collection[str] = ()) -> dict[str, SeenFile]:

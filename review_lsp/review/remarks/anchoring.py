@@ -20,7 +20,8 @@ from review_lsp.core.remarks.findings import Side
 from review_lsp.core.secrets import is_secret_file, mask, masked_lines, plain_lines, suspects, values_of
 from review_lsp.core.text import Span, count_lines, digest, split_lines
 from review_lsp.git.trees import WORKTREE
-from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change
+from review_lsp.review.listing.changes import UNTRACKED_LIMIT, file_change, list_changes
+from review_lsp.review.listing.groups import list_groups
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.state.review import Review
 from review_lsp.store import texts
@@ -179,10 +180,34 @@ def place_anchors(
             questions[tuple(numbers)] = _Question(path, name, base, spans, now[path])
     for asked, placements in zip(questions, _place_cached(review, [*questions.values()], neighbours), strict=True):
         placed.update(zip(asked, (Placed(each, each.location.span) for each in placements), strict=True))
-    return [
+    results = [
         _confirmed(review, anchor, placed[number], now[anchor.path], neighbours)
         for number, anchor in enumerate(anchors)
     ]
+    return results if shown or nearby is not None else _with_moves(review, anchors, results)
+
+
+def _with_moves(review: Review, anchors: Sequence[Anchor], results: list[Placed]) -> list[Placed]:
+    """Code that was moved, renamed and laid out anew may share no line with its origin, but groups know it."""
+    lost = {
+        number: anchor
+        for number, anchor in enumerate(anchors)
+        if anchor.side == "new" and results[number].placement.state == "outdated"
+    }
+    changes = list_changes(review) if lost else []
+    if not changes or not (grouping := list_groups(review, changes)).moves:
+        return results
+    from review_lsp.core.groups.following import follow_move
+
+    baselines = {path: text_of(change.old) for change in changes for path in change.names}
+    for number, anchor in lost.items():
+        if anchor.span and anchor.path in baselines:
+            (old,) = place(
+                anchor.path, texts.recent(review.store, anchor.origin), [anchor.span], baselines[anchor.path], list
+            )
+            if old.state == "exact" and (found := follow_move(grouping, changes, *old.location)):
+                results[number] = Placed(Placement("edited", Location(*found)), found[1])
+    return results
 
 
 def _confirmed(review: Review, anchor: Anchor, placed: Placed, now: bytes | None, neighbours: _Neighbours) -> Placed:

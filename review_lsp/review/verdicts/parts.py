@@ -8,7 +8,7 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.parts import Verdict, part_between, part_on_lines
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError, StaleHunk
-from review_lsp.core.groups import Place, plan_accept, plan_reject
+from review_lsp.core.groups import Place
 from review_lsp.core.language import _, ngettext, sentences
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span
@@ -53,6 +53,8 @@ def pick_lines(review: Review, selected: Sequence[Lines], verdict: Verdict) -> l
 
 def pick_groups(review: Review, ids: Collection[str], verdict: Verdict) -> tuple[list[FileChange], list[str]]:
     """The parts of files that these groups are, and notes on the places that are left out."""
+    from review_lsp.core.groups.planning import plan_accept, plan_reject  # slow to import, and few verdicts need it
+
     changes = list_changes(review)
     grouping = list_groups(review, changes, ids)
     if missing := [key for key in ids if not grouping.find(key)]:

@@ -1,7 +1,7 @@
 """Reject: putting the baseline's bytes back, in the file and in git's index."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_reject
@@ -15,6 +15,7 @@ from review_lsp.git.trees import INDEX, WORKTREE, TreeEntry
 from review_lsp.review.journal import writes
 from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.journal.writes import Write
+from review_lsp.review.listing.seen import staying_seen
 from review_lsp.review.remarks.comments import Commented, list_comments, require_text
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.accepting import Decided, first_position, undecidable
@@ -46,15 +47,17 @@ def reject(review: Review, actor: Actor, selection: Selection, reason: str = "")
             planned += [write for change, hunks in decided for write in _file_writes(review, change, hunks)]
         summary = in_each_language(lambda: _("Rejected {what}.").format(what=describe(decided)))
         rejected = [(change.path, hunk) for change, hunks in decided for hunk in hunks]
-        entry = commit(
-            review,
-            actor,
-            "reject",
-            summary,
-            planned,
-            lambda entry: rejections.add(review.store, entry, review.id, rejected, reason),
-            position=first_position(decided),
-        )
+        results = {write.path: write.after for write in planned if write.place == "file"}
+        with staying_seen(review, actor, results) if selection.ids or selection.lines else nullcontext():
+            entry = commit(
+                review,
+                actor,
+                "reject",
+                summary,
+                planned,
+                lambda entry: rejections.add(review.store, entry, review.id, rejected, reason),
+                position=first_position(decided),
+            )
         with suppress(ReviewError):  # they hold no text, so a locked index may keep them
             index.drop_intents(review.repository, head, [w.path for w in planned if w.place == "file" and not w.after])
     return Result(spoken(summary), (*notes, *_committed_note(review, entry, decided)))

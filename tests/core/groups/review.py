@@ -1,5 +1,7 @@
 """A review in memory: baselines and current texts, and verdicts on their groups."""
 
+from msgspec import msgpack
+
 from review_lsp.core.changes.hunks import compare
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.renames import find_renames
@@ -9,9 +11,16 @@ from review_lsp.core.groups.finding import find_groups
 from review_lsp.core.groups.planning import plan_accept, plan_reject
 
 
+class Cache(dict):
+    def get_many(self, kind, inputs, shape, compute):
+        keys = {name: msgpack.encode((kind, each)) for name, each in inputs.items()}
+        self.update({key: msgpack.encode(compute(name)) for name, key in keys.items() if key not in self})
+        return {name: msgpack.decode(self[key], type=shape) for name, key in keys.items()}
+
+
 class Review:
     def __init__(self, old, new):
-        self.old, self.new, self.cache = dict(old), dict(new), {}
+        self.old, self.new, self.cache = dict(old), dict(new), Cache()
 
     def changes(self):
         old, new = ({path: _version(text) for path, text in side.items()} for side in (self.old, self.new))
