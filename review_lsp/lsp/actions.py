@@ -8,7 +8,7 @@ from review_lsp.core.language import _
 from review_lsp.core.text import Span
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
-from review_lsp.lsp.lenses import file_verdicts, group_verdicts, moves, offer, submit_title
+from review_lsp.lsp.lenses import Offer, file_verdicts, group_verdicts, moves, offer, submit_title
 from review_lsp.lsp.messages import Approval
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
@@ -46,11 +46,10 @@ def approve_all(params: CodeActionParams, client: Client, approval: Approval) ->
     return _of_kind(ANYWHERE, [command], params, client)
 
 
-def _of_kind(
-    kind: str, commands: list[Command], params: CodeActionParams, client: Client
-) -> list[CodeAction | Command]:
+def _of_kind(kind: str, offers: list[Offer], params: CodeActionParams, client: Client) -> list[CodeAction | Command]:
     if not _is_wanted(kind, params):
         return []
+    commands = [Command(each.title, each.command, arguments=each.arguments) for each in offers]
     return [CodeAction(each.title, kind, command=each) if client.has_action_literals else each for each in commands]
 
 
@@ -59,7 +58,7 @@ def _is_wanted(kind: str, params: CodeActionParams) -> bool:
     return not only or any(f"{kind}.".startswith(wanted + ".") for wanted in only)
 
 
-def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Command]:
+def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Offer]:
     uri = view.uri
     for hunk in view.hunks_at(lines):
         size = describe_hunk(view.file.change, hunk)
@@ -81,7 +80,7 @@ def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Command]:
         yield offer(_("AI review of hunk"), "check", uri=uri, hunk=hunk.id)
 
 
-def _on_selection(view: DocumentView, selected: Range) -> Iterator[Command]:
+def _on_selection(view: DocumentView, selected: Range) -> Iterator[Offer]:
     """Offered where a selection is not just one whole hunk."""
     lines = view.index.span(selected)
     hunks = [hunk for hunk in view.among(view.file.hunks, lines) if hunk.kind == "text"]
@@ -95,7 +94,7 @@ def _on_selection(view: DocumentView, selected: Range) -> Iterator[Command]:
         yield offer(_("Reject the selected lines"), "reject", **argument)
 
 
-def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Command]:
+def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Offer]:
     comment = thread.comment
     verbs = [(_("Resolve “{text}”"), "resolve"), (_("Reply to “{text}”"), "reply")]
     if comment.status == "addressed":
@@ -110,7 +109,7 @@ def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Command]:
         )
 
 
-def _on_finding(view: DocumentView, finding: Finding) -> Iterator[Command]:
+def _on_finding(view: DocumentView, finding: Finding) -> Iterator[Offer]:
     title, claim = _short(finding_view(finding).title), finding.claim
     verbs = [(_("Turn into a comment: {title}"), "promote"), (_("Dismiss: {title}"), "dismiss")]
     if claim.fix is not None and finding.state == "exact" and finding.side == "new":
@@ -121,7 +120,7 @@ def _on_finding(view: DocumentView, finding: Finding) -> Iterator[Command]:
         yield offer(_("Verify: {title}").format(title=title), "verify", uri=view.uri, name=finding.id)
 
 
-def _on_review(view: DocumentView, lines: Span) -> Iterator[Command]:
+def _on_review(view: DocumentView, lines: Span) -> Iterator[Offer]:
     """A plugin has commands of its own for most of these."""
     uri, mode = view.uri, view.file.mode
     yield from file_verdicts(view)

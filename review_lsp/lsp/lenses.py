@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lsprotocol.types import CodeLens, Command, Position, Range
+from msgspec import Raw, Struct, json
 
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.text import Span, spelled_out
@@ -12,18 +12,27 @@ from review_lsp.review.listing.wording import describe_hunk, describe_move, desc
 from review_lsp.review.views.groups import GroupView
 
 
-def offer(title: str, verb: str, **argument: object) -> Command:
-    return Command(title, f"review-lsp.{verb}", None, [argument])
+class Offer(Struct, gc=False):
+    """LSP's Command. Making lsprotocol's own types for hundreds of lenses would double the cost of a keystroke."""
+
+    title: str
+    command: str
+    arguments: list[dict[str, object]]
+
+
+def offer(title: str, verb: str, **argument: object) -> Offer:
+    return Offer(title, f"review-lsp.{verb}", [argument])
 
 
 def submit_title(queued: int) -> str:
     return _("Submit ({count})").format(count=queued) if queued else _("Submit")
 
 
-def lenses(view: DocumentView) -> list[CodeLens]:
+def lenses(view: DocumentView) -> Raw:
+    """A list of CodeLens, as JSON."""
     file, uri = view.file, view.uri
     if not file.mode:
-        return []
+        return Raw(b"[]")
     rows = defaultdict(list, {0: _of_file(view)})
     accept, reject, comment, can_reject = _("Accept"), _("Reject"), _("Comment"), file.can_reject
     for hunk in file.hunks:
@@ -46,12 +55,12 @@ def lenses(view: DocumentView) -> list[CodeLens]:
             verbs = ((_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen"))
             line, _last = view.rows_of(thread)
             rows[line] += [offer(title, verb, uri=uri, id=thread.comment.id) for title, verb in verbs]
-    # Each in a column of its own: Neovim sorts a line's lenses by column, and not stably.
-    return [
-        CodeLens(Range(at := Position(line, column), at), command)
-        for line, row in rows.items()
-        for column, command in enumerate(row)
-    ]
+    found = []
+    for line, row in rows.items():
+        for column, command in enumerate(row):  # Neovim sorts a line's lenses by column, and not stably
+            position = {"line": line, "character": column}
+            found.append({"range": {"start": position, "end": position}, "command": command})
+    return Raw(json.encode(found))
 
 
 def lens_inputs(view: DocumentView) -> object:
@@ -61,14 +70,14 @@ def lens_inputs(view: DocumentView) -> object:
     return file.hunks, file.groups, file.mode, file.queued, threads, file.review.scope, file.review.paths
 
 
-def group_verdicts(view: DocumentView, group: GroupView) -> list[Command]:
+def group_verdicts(view: DocumentView, group: GroupView) -> list[Offer]:
     verdicts = [offer(_("Accept all {count}").format(count=group.places), "accept", uri=view.uri, id=group.id)]
     if view.file.can_reject:
         verdicts.append(offer(_("Reject all {count}").format(count=group.places), "reject", uri=view.uri, id=group.id))
     return verdicts
 
 
-def moves(view: DocumentView) -> Iterator[tuple[int, Command]]:
+def moves(view: DocumentView) -> Iterator[tuple[int, Offer]]:
     """For each end of a moved definition in this file: its line, and the command that goes to the other end."""
     file = view.file
     for place in (place for group in file.groups for place in group.shown):
@@ -86,7 +95,7 @@ def moves(view: DocumentView) -> Iterator[tuple[int, Command]]:
                 yield view.rows_of(hunk)[0], offer(title, "goTo", uri=view.uri_of(place.path), line=place.line)
 
 
-def file_verdicts(view: DocumentView) -> list[Command]:
+def file_verdicts(view: DocumentView) -> list[Offer]:
     if not view.file.hunks:
         return []
     verdicts = [offer(_("Accept file"), "acceptFile", uri=view.uri, shown=view.file.shown)]
@@ -95,7 +104,7 @@ def file_verdicts(view: DocumentView) -> list[Command]:
     return verdicts
 
 
-def _of_file(view: DocumentView) -> list[Command]:
+def _of_file(view: DocumentView) -> list[Offer]:
     file = view.file
     submit = offer(submit_title(file.queued), "submit", uri=view.uri)
     if not file.hunks:

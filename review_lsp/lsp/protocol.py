@@ -1,14 +1,16 @@
 """Where this server departs from pygls's defaults: every request is answered, and large replies are quick."""
 
+import os
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 from cattrs import Converter, transform_error
 from lsprotocol import converters, types
+from msgspec import Raw, Struct
 from pygls.exceptions import JsonRpcException
-from pygls.io_ import StdoutWriter
 from pygls.protocol import (
     JsonRPCNotification,
     JsonRPCRequestMessage,
@@ -22,6 +24,7 @@ from review_lsp.core.language import _
 from review_lsp.lsp.errors import malformed, refusal
 
 REFUSE = "$/review-lsp/refuse"  # stands in for the method of a request that must get an error
+_PLACEHOLDER = os.urandom(16).hex()
 
 # pygls's own handlers keep a second copy of each document, with lines split wrongly, and answer nothing after
 # `shutdown`. Without them, the server's features are called directly.
@@ -77,30 +80,38 @@ class GuardedProtocol(LanguageServerProtocol):
         return await self.fm.commands[params.command](params.arguments or ())
 
 
-class QuietWriter(StdoutWriter):
+class MessageWriter:
+    """Frames pygls's messages, and writes our own Structs into them with msgspec.
+
+    Hundreds of lenses follow each keystroke, and the converter and `json` together take ten times as long.
+    """
+
+    def __init__(self, output: BinaryIO) -> None:
+        self._output = output
+        self._encoded = threading.local()  # pygls converts a message and writes it on the same thread
+
+    def set_aside(self, value: Struct | Raw) -> str:
+        """Returns what stands for the value until `write`. A message holds at most one."""
+        self._encoded.value = msgspec.json.encode(value)
+        return _PLACEHOLDER
+
     def write(self, data: bytes) -> None:
+        if encoded := vars(self._encoded).pop("value", None):
+            data = data.replace(f'"{_PLACEHOLDER}"'.encode(), encoded)
         with suppress(OSError):  # the editor has gone, which the reader notices
-            super().write(data)
+            self._output.write(b"Content-Length: %d\r\n\r\n%b" % (len(data), data))
+            self._output.flush()
+
+    def close(self) -> None:
+        self._output.close()
 
 
-def create_converter() -> Converter:
+def create_converter(writer: MessageWriter) -> Converter:
     converter = converters.get_converter()
     # Our own methods take plain JSON, and give msgspec's Structs.
     for message in (JsonRPCRequestMessage, JsonRPCNotification):
         converter.register_structure_hook(message, lambda data, kind: kind(**{"params": None, **data}))
     converter.register_structure_hook(JsonRPCResponseMessage, lambda data, kind: kind(**{"result": None, **data}))
-    converter.register_unstructure_hook(msgspec.Struct, msgspec.to_builtins)
-    converter.register_unstructure_hook(types.CodeLens, _unstructure_lens)
+    for ours in (Struct, Raw):
+        converter.register_unstructure_hook(ours, writer.set_aside)
     return converter
-
-
-def _unstructure_lens(lens: Any) -> dict[str, object]:
-    """Hundreds are sent after each keystroke, and the general converter takes several times as long."""
-    start, end, command = lens.range.start, lens.range.end, lens.command
-    return {
-        "range": {
-            "start": {"line": start.line, "character": start.character},
-            "end": {"line": end.line, "character": end.character},
-        },
-        "command": {"title": command.title, "command": command.command, "arguments": command.arguments},
-    }

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any, BinaryIO, TypeVar
 
 from lsprotocol import types
+from msgspec import Raw
 from pygls import io_
 from pygls.exceptions import FeatureRequestError, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 from pygls.lsp.server import LanguageServer
@@ -28,7 +29,7 @@ from review_lsp.lsp.executors import READS
 from review_lsp.lsp.hover import hover
 from review_lsp.lsp.lenses import lenses
 from review_lsp.lsp.messages import Seen
-from review_lsp.lsp.protocol import REFUSE, GuardedProtocol, QuietWriter, create_converter
+from review_lsp.lsp.protocol import REFUSE, GuardedProtocol, MessageWriter, create_converter
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.state.settings import configured_language
 
@@ -39,8 +40,11 @@ class ReviewServer(LanguageServer):
     protocol: GuardedProtocol
     reviews: Workspace  # from `initialize` on
 
-    def __init__(self) -> None:
-        super().__init__("review-lsp", __version__, protocol_cls=GuardedProtocol, converter_factory=create_converter)
+    def __init__(self, output: BinaryIO) -> None:
+        writer = MessageWriter(output)
+        converter = partial(create_converter, writer)
+        super().__init__("review-lsp", __version__, protocol_cls=GuardedProtocol, converter_factory=converter)
+        self.protocol.set_writer(writer, include_headers=False)
         self.is_initialized = self.is_shut_down = False
         self.stopped = asyncio.Event()
         self.exit_status = 0
@@ -68,8 +72,8 @@ class ReviewServer(LanguageServer):
             logging.warning("%s", error.__cause__ or error)
 
 
-def create_server() -> ReviewServer:
-    server = ReviewServer()
+def create_server(output: BinaryIO) -> ReviewServer:
+    server = ReviewServer(output)
 
     @server.feature(types.INITIALIZE)
     def initialize(params: types.InitializeParams) -> None:
@@ -120,7 +124,7 @@ def create_server() -> ReviewServer:
         server.reviews.cancel(params.token)
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
-    async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
+    async def code_lens(params: types.CodeLensParams) -> Raw | list[types.CodeLens]:
         return await server.reviews.show(params.text_document.uri, lenses) or []
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[HERE, ANYWHERE]))
@@ -165,13 +169,12 @@ def serve() -> None:
     os.dup2(2, 1)  # a stray print must not break the protocol
     logging.basicConfig(level=logging.WARNING, format="review-lsp: %(message)s")
     logging.getLogger("pygls").setLevel(logging.CRITICAL)  # it logs a traceback for every refusal
-    asyncio.run(_serve(create_server(), output))
+    asyncio.run(_serve(create_server(output)))
 
 
-async def _serve(server: ReviewServer, output: BinaryIO) -> None:
+async def _serve(server: ReviewServer) -> None:
     """Unlike pygls's `start_io`, this reads each message in one step, and keeps the loop running for the clean-up."""
     loop = asyncio.get_running_loop()
-    server.protocol.set_writer(QuietWriter(output))
     server.protocol.receive = lambda message: loop.call_soon_threadsafe(server.receive, message)
 
     def read() -> None:

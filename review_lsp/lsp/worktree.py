@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from review_lsp.core.changes.diff import engine
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences, use_language
@@ -15,7 +16,7 @@ from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.documents import Document, DocumentState
 from review_lsp.lsp.errors import explained
-from review_lsp.lsp.executors import WAITS, Executor
+from review_lsp.lsp.executors import READS, WAITS, Executor
 from review_lsp.lsp.jobs import Jobs
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.open_documents import OpenDocuments
@@ -54,6 +55,7 @@ class Worktree:
         self._uri = uri_of(root)
         self._loop = asyncio.get_running_loop()
         self.session.subscribe(self.announce)
+        READS.run(engine)  # loaded while opening the review waits for git
 
     # For any thread.
 
