@@ -51,10 +51,10 @@ def with_journal(folder, large):
             path = f"old{number % 500}.py"
             kept = texts.StoredVersion(FILE, texts.put(store, numbered(100, l3=str(number)).encode()))
             if number % 5:
-                entry = journal.add(store, 1, "accept", "cli", said, [])
+                entry = journal.add(store, 1, "accept", "cli", None, said, [])
                 baselines.add(store, entry, 1, "auto", [(path, None, kept)])
             else:
-                entry = journal.add(store, 1, "reject", "cli", said, [journal.StoredWrite("file", path, kept, None)])
+                entry = journal.add(store, 1, "reject", "cli", None, said, [journal.StoredWrite("file", path, kept, None)])
                 rejections.add(store, entry, 1, [(path, Hunk(f"{number:012}", "text"))], "")
         store.rows("UPDATE journal SET state = 'done'")
         store.rows("UPDATE accepted SET absorbed = 1")

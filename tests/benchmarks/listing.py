@@ -1,13 +1,15 @@
-"""Listing a whole review, against git and other tools: `python -m tests.benchmarks.listing [NAME…]`.
+"""Listing a whole review, against git and other tools: `python -m tests.benchmarks.listing [--cpu] [NAME…]`.
 
 difit and git-hunk are timed if they are on PATH. A name is a workload's, or a repository's folder. Without
-names, it runs in the three workloads.
+names, it runs in the three workloads. With --cpu it counts processor time, which suits a busy machine, and leaves
+difit out.
 """
 
 import json
 import os
 import pty
 import re
+import resource
 import shutil
 import statistics
 import subprocess
@@ -17,11 +19,12 @@ import time
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-from tests.benchmarks.server import git, row, timed
+from tests.benchmarks.server import row
 from tests.benchmarks.workloads import SIZES, workload
 from tests.repo import COMMAND
 
 ROUNDS = 7
+CPU = "--cpu" in sys.argv
 # For each workload: a step, what it is compared with, and the highest ratio that meets the aim.
 AIMS = {
     "small": [("diff --json", "git-hunk", 1), ("diff --json", "difit", 1)],
@@ -35,9 +38,15 @@ def environment(state):
     return {"PATH": os.environ["PATH"], "HOME": state, "REVIEW_LSP_STATE_DIR": state}
 
 
+def clock():
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime if CPU else time.perf_counter()
+
+
 def run(root, argv, state):
-    env = environment(state)
-    return timed(lambda: subprocess.run(argv, cwd=root, env=env, stdout=subprocess.DEVNULL, check=True))
+    start = clock()
+    subprocess.run(argv, cwd=root, env=environment(state), stdout=subprocess.DEVNULL, check=True)
+    return clock() - start
 
 
 def first_run(root):
@@ -75,14 +84,14 @@ def accept_a_hunk(root, state):
 def measure(root, small):
     with tempfile.TemporaryDirectory() as state:
         steps = {
-            "git diff HEAD": lambda: git(root, "diff", "HEAD"),
+            "git diff HEAD": lambda: run(root, ["git", "diff", "HEAD"], state),
             "diff --json": lambda: run(root, [*COMMAND, "diff", "--json"], state),
             "diff --json, first run": lambda: first_run(root),
             "status": lambda: run(root, [*COMMAND, "status"], state),
             "diff": lambda: run(root, [*COMMAND, "diff"], state),
             "accept ID": lambda: accept_a_hunk(root, state),
         }
-        if shutil.which("difit"):
+        if shutil.which("difit") and not CPU:
             steps["difit"] = lambda: difit(root)
         if small and shutil.which("git-hunk"):  # it takes half a minute in the large workload
             steps["git-hunk"] = lambda: run(root, ["git-hunk", "list", "--json"], state)
@@ -100,4 +109,4 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main([argument for argument in sys.argv[1:] if argument != "--cpu"])
