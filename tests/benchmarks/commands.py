@@ -54,7 +54,9 @@ def with_journal(folder, large):
                 entry = journal.add(store, 1, "accept", "cli", None, said, [])
                 baselines.add(store, entry, 1, "auto", [(path, None, kept)])
             else:
-                entry = journal.add(store, 1, "reject", "cli", None, said, [journal.StoredWrite("file", path, kept, None)])
+                entry = journal.add(
+                    store, 1, "reject", "cli", None, said, [journal.StoredWrite("file", path, kept, None)]
+                )
                 rejections.add(store, entry, 1, [(path, Hunk(f"{number:012}", "text"))], "")
         store.rows("UPDATE journal SET state = 'done'")
         store.rows("UPDATE accepted SET absorbed = 1")
