@@ -52,6 +52,10 @@ def with_comment(store: Store, comment: str) -> list[Batch]:
     )
 
 
+def sent_after(store: Store, time: float) -> list[Batch]:
+    return _select(store, "json_extract(record, '$.commit') != '' AND json_extract(record, '$.created') > ?", time)
+
+
 def _select(store: Store, clause: str, *values: object) -> list[Batch]:
     rows = store.rows(f"SELECT record FROM batches WHERE {clause}", *values)
     return [msgspec.json.decode(record, type=Batch) for (record,) in rows]

@@ -45,6 +45,7 @@ PAGES: dict[str, Page] = {
     "/part/approve": changes.approve_dialog,
     "/part/settings": changes.settings_dialog,
     "/part/submit": batches.submit_dialog,
+    "/part/undo_turn": batches.undo_turn_dialog,
     "/part/turns": batches.turns_part,
     "/part/evidence": remarks.evidence_part,
     "/part/text": remarks.text_to_edit,

@@ -9,7 +9,7 @@ from review_lsp.commands.context import Job
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.result import Result
-from review_lsp.review.batches import queue, timeline
+from review_lsp.review.batches import queue, timeline, undoing
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.status import list_rejections
 from review_lsp.web.actions import Subject, action, run_command
@@ -43,12 +43,18 @@ def batch_page(request: PageRequest) -> Response:
     key = request.http.path_params["batch"]
     if key == "latest":
         return RedirectResponse(request.link(f"/timeline/{timeline.find_batch(request.review, None).id}"), 303)
-    return request.render("batch.html", detail=timeline.detail(request.review, key))
+    detail = timeline.detail(request.review, key)
+    return request.render("batch.html", detail=detail, sensitive_note=timeline.sensitive_note)
 
 
 def submit_dialog(request: PageRequest) -> Response:
     everywhere = request.asked(Submission).all_worktrees
     return request.render("dialogs/submit.html", queued=queue.preview(request.review), everywhere=everywhere)
+
+
+def undo_turn_dialog(request: PageRequest) -> Response:
+    plan = undoing.plan_turn_undo(request.review, request.asked(Subject).id)
+    return request.render("dialogs/undo_turn.html", plan=plan)
 
 
 def turns_part(request: PageRequest) -> Response:

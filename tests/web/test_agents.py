@@ -43,6 +43,7 @@ def test_a_round_with_an_agent(repo, fake, browse):
     expect(page.locator("#unasked .added code")).to_have_text("unasked")
     page.wait_for_selector("body[data-ready]")
     page.click("text=Take back this turn's changes")
+    page.click("#dialog button.primary")
     expect(page.locator("#toast")).to_contain_text("Took back")
     assert repo.read("a.txt") == numbered(30, l3="wrong")
     page.click("#tabs >> text=Timeline")

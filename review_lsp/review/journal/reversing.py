@@ -40,9 +40,8 @@ def changed_since(store: Store, entry: JournalEntry) -> str | None:
 def sent_since(store: Store, entry: JournalEntry) -> list[str]:
     """The comments whose words `entry` changed, and that an agent has received since."""
     written = {e.comment for e in events.of_entry(store, entry.id) if e.comment and e.after and "text" in e.after}
-    return sorted(
-        key for key in written if any(b.commit and b.created > entry.time for b in batches.with_comment(store, key))
-    )
+    sent = {key for batch in batches.sent_after(store, entry.time) for key in batch.items}
+    return sorted(written & sent)
 
 
 def _earlier_status(store: Store, comment: str, before: Values, after: Values) -> Values:
