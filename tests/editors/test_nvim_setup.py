@@ -39,7 +39,7 @@ def test_setup_leaves_a_plugin_that_it_did_not_install(repo):
 def test_without_a_terminal_the_demo_prints_a_review_and_steps_that_work(repo, tmp_path):
     repo.git("config", "--global", "commit.gpgsign", "true")
     printed = repo.run("demo", env={"TMPDIR": str(tmp_path)})
-    assert "5 unreviewed hunks in 3 files" in printed and "test-skipped" in printed
+    assert "10 unreviewed hunks in 5 files" in printed and "test-skipped" in printed
     (_cd, folder), *steps = (
         shlex.split(line, comments=True) for line in printed.split("Try this next:\n")[1].splitlines()
     )
@@ -54,7 +54,7 @@ def test_the_demo_refuses_a_folder_that_holds_anything(repo):
 def test_the_demo_opens_in_neovim(repo, tmp_path):
     (repo.bin / "nvim").symlink_to(tool("nvim"))
     with terminal(repo, *COMMAND, "demo", tmp_path / "demo", width=80) as editor:
-        editor.sees("5 unreviewed", "quantity must be positive", "Error swallowed")
+        editor.sees("10 unreviewed", "quantity must be positive", "Error swallowed")
         editor.type("]r")
         editor.sees("Hunk 1 of 5")
         editor.type(" ra")

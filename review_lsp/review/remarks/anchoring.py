@@ -187,12 +187,16 @@ def place_anchors(
     return results if shown or nearby is not None else _with_moves(review, anchors, results)
 
 
+def _is_lost_or_guessed(anchor: Anchor, placement: Placement) -> bool:
+    return placement.state == "outdated" or (placement.state == "edited" and placement.location.path != anchor.path)
+
+
 def _with_moves(review: Review, anchors: Sequence[Anchor], results: list[Placed]) -> list[Placed]:
     """Code that was moved, renamed and laid out anew may share no line with its origin, but groups know it."""
     lost = {
         number: anchor
         for number, anchor in enumerate(anchors)
-        if anchor.side == "new" and results[number].placement.state == "outdated"
+        if anchor.side == "new" and _is_lost_or_guessed(anchor, results[number].placement)
     }
     changes = list_changes(review) if lost else []
     if not changes or not (grouping := list_groups(review, changes)).moves:
