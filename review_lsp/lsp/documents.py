@@ -29,6 +29,10 @@ class DocumentState:
     is_behind: bool  # the file was written since the editor read it
 
     @property
+    def data(self) -> bytes:
+        return self.file.buffer.data if self.file.buffer else text_of(self.file.disk)
+
+    @property
     def is_unsaved(self) -> bool:
         return bool(self.file.buffer and self.file.buffer.unsaved)
 
@@ -47,12 +51,16 @@ class Document:
         self._reading = usual_reading(text_of(read()))
         self._clean: bytes | None = None  # the text when it last was the file's
         self.state = self._compare_with_disk(fresh=True)
+        self.saved_data = text_of(self.state.file.disk)  # as last loaded or saved
 
     def change(self, changes: Sequence[TextDocumentContentChangeEvent], version: int | None) -> None:
+        reading = self._reading
         for change in changes:
             self._sent = LineIndex(self._sent.changed(change), self._client.encoding)
         self._text, self._version = self._sent.text, version
         self.state = self._compare_with_disk()
+        if not self.state.is_unsaved and not self.state.is_behind and self._reading is not reading:
+            self.saved_data = self.state.data  # the editor has read the file again
         self._changed.set()
 
     def saved(self) -> None:
@@ -60,6 +68,7 @@ class Document:
         if self.state.is_behind:  # something else wrote the file right after the save
             self._clean = self._text.encode(errors="replace")
             self.state = self._compare_with_disk()
+        self.saved_data = self.state.data
 
     def refresh(self) -> None:
         """Look at the disk again."""

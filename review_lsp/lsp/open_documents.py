@@ -2,27 +2,33 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from review_lsp.core.changes.versions import Version
+from lsprotocol.types import TextDocumentContentChangeEvent
+
+from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.git.files import Files
 from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.documents import Document, DocumentState
+from review_lsp.lsp.edits import EditRecorder
 from review_lsp.lsp.messages import DocumentUri
 
 _CATCHING_UP = 1.0  # seconds for an editor to reload a file, or to say that the write was its own
 
 
 class OpenDocuments:
-    def __init__(self, client: Client, root: str, changed: Callable[[str, DocumentState | None], None]) -> None:
+    def __init__(
+        self, client: Client, root: str, edits: EditRecorder, changed: Callable[[str, DocumentState | None], None]
+    ) -> None:
         """`changed` is called when a path's document has changed, come or gone."""
         self.states: dict[str, DocumentState] = {}  # replaced whole, so that any thread may read it
         self._client = client
+        self._edits = edits
         self._changed = changed
         self._files = Files(Repository(os.path.realpath(root), "", ""))
         self._by_uri: dict[str, dict[str, Document]] = {}  # by path first: a link can open one file twice
@@ -39,11 +45,12 @@ class OpenDocuments:
             asyncio.get_running_loop().call_later(_CATCHING_UP, self._warn_if_still_unlike_disk, path, document.state)
 
     def close(self, path: str, uri: str) -> None:
-        del self._by_uri[path][uri]
+        closed = self._by_uri[path].pop(uri).state
         if self._by_uri[path]:
             self.activate(path, next(iter(self._by_uri[path])), editing=True)
         else:
             del self._by_uri[path], self._active[path]
+            self._edits.edited(path, closed.data, text_of(self._read(path)))  # unsaved edits are gone
             self._files.forget([path])
             self._take_state(path)
 
@@ -54,15 +61,26 @@ class OpenDocuments:
             self._active[path] = document
             self._take_state(path)
 
-    def update(self, path: str, change: Callable[[Document], None]) -> None:
-        if path in self._active:
-            change(self._active[path])
-            self._take_state(path)
+    def change(self, path: str, uri: str, changes: Sequence[TextDocumentContentChangeEvent], version: int) -> None:
+        self.activate(path, uri, editing=True)
+        document, before = self._active[path], self.states[path].data
+        document.change(changes, version)
+        self._take_state(path)
+        self._edits.edited(path, before, document.state.data)
 
-    def refresh(self) -> None:
-        """Compare every document with the disk again."""
-        for path in self._active:
-            self.update(path, Document.refresh)
+    def save(self, path: str, uri: str) -> None:
+        self.activate(path, uri, editing=True)
+        document = self._active[path]
+        before = document.saved_data
+        document.saved()
+        self._take_state(path)
+        self._edits.saved(path, before, document.saved_data)
+
+    def refresh(self, paths: Iterable[str]) -> None:
+        """Compare these files' documents with the disk again."""
+        for path in self._active.keys() & paths:
+            self._active[path].refresh()
+            self._take_state(path)
 
     async def apply(self, path: str, before: bytes, after: bytes) -> None:
         """Edit a buffer, and see to it that the edit reaches the disk."""
@@ -72,6 +90,7 @@ class OpenDocuments:
         had_unsaved_edits = document.state.is_unsaved
         await document.apply(before, after)
         self._take_state(path)
+        self._edits.flush()  # or the editor's undo, if it came at once, would cancel this edit out unnoticed
         if had_unsaved_edits or path not in self.states or not self.states[path].is_unsaved:
             return
         if self._client.plugin.saves:

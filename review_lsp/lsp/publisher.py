@@ -102,7 +102,7 @@ class DiagnosticsPublisher:
         found = diagnostics.of_document(view)
         if view.version is None:
             return _Update(view, found, None)
-        for_plugin = shapes.file_state(worktree, view) if client.has_plugin else None
+        for_plugin = shapes.file_state(worktree, view, last.for_plugin if last else None) if client.has_plugin else None
         # Opening a file or typing in it shows its hunks, unless only lenses would. A change from outside shows nothing.
         was_edited = not (last and last.view and last.view.index is view.index)
         if was_edited and not client.plugin.sees and (client.has_plugin or not client.has_lenses):

@@ -18,7 +18,7 @@ from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import Status
 from review_lsp.review.verdicts.accepting import ApprovalPlan
-from review_lsp.review.views.hunks import file_view, line_numbers
+from review_lsp.review.views.hunks import cached_file_views, hunk_views_while_typing, line_numbers
 from review_lsp.review.views.remarks import comment_view, finding_view
 
 Lines = tuple[int, int]  # the first and the last, from 1
@@ -56,15 +56,20 @@ def _with_short_text(status: messages.Status) -> messages.Status:
     return replace(status, short=status_line(status))
 
 
-def file_state(worktree: Worktree, view: DocumentView) -> messages.FileState:
+def file_state(worktree: Worktree, view: DocumentView, earlier: messages.FileState | None = None) -> messages.FileState:
+    """`earlier` is the document's last state."""
     file, review, change = view.file, view.file.review, view.file.change
 
     def drawn(thing: Marked) -> Lines:
         top, bottom = view.rows_of(thing)
         return top + 1, bottom + 1
 
+    if earlier and file.provisional:
+        views = hunk_views_while_typing(change, earlier.hunks)
+    else:
+        views = cached_file_views(review, [change])[0].hunks
     hunks, ids = [], {hunk.id for hunk in file.hunks}
-    for hunk, masked in zip(file.hunks, file_view(change).hunks, strict=False):
+    for hunk, masked in zip(file.hunks, views, strict=False):
         first, last = drawn(hunk)
         label, group = describe_hunk(change, hunk), file.group_of(hunk)
         hunks.append(

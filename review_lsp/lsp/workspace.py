@@ -11,7 +11,6 @@ from review_lsp.core.errors import BadInput, NotARepository
 from review_lsp.core.language import _, first_known
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
-from review_lsp.lsp.documents import Document
 from review_lsp.lsp.executors import in_background
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.messages import Seen
@@ -77,14 +76,17 @@ class Workspace:
         self, document: types.VersionedTextDocumentIdentifier, changes: Sequence[types.TextDocumentContentChangeEvent]
     ) -> None:
         uri, version = document.uri, document.version
-        self._edit(uri, lambda opened: opened.change(changes, version))
-        if uri in self._outside:
+        if uri in self._opened:
+            worktree, path = self._opened[uri]
+            worktree.documents.change(path, uri, changes, version)
+        elif uri in self._outside:
             for change in changes:
                 self._outside[uri] = LineIndex(self._outside[uri][0], self.client.encoding).changed(change), version
 
     def save_document(self, uri: str, text: str | None) -> None:
         if uri in self._opened:
-            self._edit(uri, Document.saved)
+            worktree, path = self._opened[uri]
+            worktree.documents.save(path, uri)
         elif is_draft(uri) and (file := file_of(uri)):
             if not text and uri in self._outside:
                 text = self._outside[uri][0]
@@ -158,12 +160,6 @@ class Workspace:
     async def close(self) -> None:
         async with self._closing:  # `exit` may come before `shutdown` is answered
             await asyncio.gather(*(self._remove(real).close() for real in list(self._worktrees)))
-
-    def _edit(self, uri: str, change: Callable[[Document], None]) -> None:
-        if uri in self._opened:
-            worktree, path = self._opened[uri]
-            worktree.documents.activate(path, uri, editing=True)
-            worktree.documents.update(path, change)
 
     def _worktree(self, root: str) -> Worktree:
         real = os.path.realpath(root)

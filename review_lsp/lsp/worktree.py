@@ -14,7 +14,8 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences, use_language
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
-from review_lsp.lsp.documents import Document, DocumentState
+from review_lsp.lsp.documents import DocumentState
+from review_lsp.lsp.edits import EditRecorder
 from review_lsp.lsp.errors import explained
 from review_lsp.lsp.executors import READS, WAITS, Executor
 from review_lsp.lsp.jobs import Jobs
@@ -41,11 +42,12 @@ class Worktree:
         self.client = client
         self.root = root
         self.actor = identify("lsp")
-        self.documents = OpenDocuments(client, root, self._document_changed)
         self.editor = Editor(lambda *edit: self.on_loop(self.documents.apply(*edit)), settings)
         self.session = Session(partial(open_review, root, editor=self.editor), self.editor)
         self.jobs = Jobs(client, root, partial(self.announce, ChangeEvent(everything=True)))
         self.commands = Executor("commands")
+        self.edits = EditRecorder(self.session, self.commands)
+        self.documents: OpenDocuments = OpenDocuments(client, root, self.edits, self._document_changed)
         self.listeners: list[Callable[[ChangeEvent], None]] = []  # called on the event loop
         self.listed_findings: set[str] = set()  # the ids that the plugin got last
         self.reported: set[str] = set()  # the errors and warnings that the person was told of, and that still hold
@@ -87,7 +89,7 @@ class Worktree:
 
     def render(self, path: str, draw: Callable[[DocumentView], T]) -> asyncio.Future[T]:
         """Call `draw`, on an executor, with the file as the editor has it at this moment."""
-        self.documents.update(path, Document.refresh)
+        self.documents.refresh([path])
         state = self.documents.states.get(path)
         return self._views.run(lambda: draw(self._make_view(path, state)))
 
@@ -135,6 +137,7 @@ class Worktree:
         """Commands under way, and drafts saved a moment ago, are finished first."""
         self.listeners.clear()
         self.jobs.cancel()
+        self.edits.flush()
         await self.commands.finish_queued()
         if self.session.is_open:
             await self.take_waiting_drafts()
@@ -166,7 +169,7 @@ class Worktree:
             self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))
 
     async def _catch_up(self) -> None:
-        self.documents.refresh()
+        self.documents.refresh(self.documents.states)
         await self.seen.flush()
 
     def _document_changed(self, path: str, state: DocumentState | None) -> None:
@@ -178,6 +181,6 @@ class Worktree:
     def _handle(self, event: ChangeEvent) -> None:
         for file in filter(drafts.is_draft, event.drafts):
             self.take_draft(file)
-        self.documents.refresh()
+        self.documents.refresh(self.documents.states)
         for listener in self.listeners:
             listener(event)

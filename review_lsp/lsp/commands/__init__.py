@@ -60,6 +60,7 @@ async def execute(workspace: Workspace, verb: str, arguments: Sequence[object]) 
             location = shapes.location(context.worktree, context.review, result.path, result.line or 1)
         return CommandResult(result.message, result.notes, result.id, result.text, result.format, worktree, location)
 
+    context.worktree.edits.flush()
     context.worktree.postpone_background(_UNTIL_LENSES)
     if not command.waits:
         return await context.worktree.commands.run(run)

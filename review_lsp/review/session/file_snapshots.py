@@ -43,7 +43,7 @@ class FileSnapshot:
     queued: int  # the comments and rejections of the whole review
     related: frozenset[str]  # this file, and those that its code has moved to or from
     buffer: Buffer | None  # if `data` is the editor's
-    provisional: bool  # the threads were only shifted after a keystroke, not placed
+    provisional: bool  # made while typing, so threads may only be shifted; the next listing replaces it
     grouped: ReviewSnapshot | None  # the one in which groups were last found, if this file is in any
 
     @property
@@ -128,10 +128,11 @@ class FileSnapshots:
                 kept.is_stale = True
 
     def set_related(self, related: Mapping[str, frozenset[str]]) -> None:
-        """Call it after each listing of the whole review. Threads that were only shifted are then placed again."""
+        """Call it after each listing of the whole review. Provisional snapshots are then made again."""
         earlier, self._related = self._related or {}, related
         for path, kept in self._kept.copy().items():
-            if path in related or path in earlier or kept.snapshot is None or kept.snapshot.provisional:
+            may_have_moved = related is not earlier and (path in related or path in earlier)
+            if may_have_moved or kept.snapshot is None or kept.snapshot.provisional:
                 kept.is_stale = True
 
     def set_grouped(self, snapshot: ReviewSnapshot) -> None:
@@ -171,7 +172,7 @@ class FileSnapshots:
             queued=earlier.queued if earlier else count_queued(review),
             related=related,
             buffer=buffer,
-            provisional=bool(shifted),
+            provisional=earlier is not None,
             grouped=grouped if grouped and any(path in group.paths for group in grouped.groups) else None,
         )
 

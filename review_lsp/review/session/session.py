@@ -133,8 +133,7 @@ class Session:
             if earlier and (earlier.review is not review or earlier.language != language() or _EVERYTHING in written):
                 earlier = None
             snapshot = self._snapshot = next_snapshot(review, earlier, written)
-            if snapshot is not earlier:
-                self._files.set_related(snapshot.related)
+            self._files.set_related(snapshot.related)
             return snapshot
 
     def find_groups(self, snapshot: ReviewSnapshot) -> list[GroupView]:

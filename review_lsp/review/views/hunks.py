@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from review_lsp.core.changes.headers import hunk_headers
 from review_lsp.core.changes.hunks import FileChange, Hunk
@@ -58,6 +59,20 @@ def line_numbers(span: Span) -> tuple[int, int]:
 def hunk_views(change: FileChange, *, reveal: bool = False) -> list[HunkView]:
     lines = [hunk_lines(change, hunk, reveal=reveal) for hunk in change.hunks]
     return list(map(_hunk_view, change.hunks, lines, hunk_headers(change), changed_words(change, lines)))
+
+
+def hunk_views_while_typing(change: FileChange, earlier: Sequence[HunkView]) -> list[HunkView]:
+    """Finding headers and changed words may read the whole file. So only hunks that are as `earlier` have them."""
+    known, needs_masks = {view.id: view for view in earlier}, bool(paths_to_mask([change]))
+    views = []
+    for hunk in change.hunks:
+        view = _hunk_view(hunk, hunk_lines(change, hunk, reveal=not needs_masks), "", [])
+        if (before := known.get(hunk.id)) and (before.removed, before.added) == (view.removed, view.added):
+            shifts = {"old": view.old_start - before.old_start, "new": view.new_start - before.new_start}
+            view.header = before.header
+            view.changed = [replace(mark, line=mark.line + shifts[mark.side]) for mark in before.changed]
+        views.append(view)
+    return views
 
 
 def _hunk_view(hunk: Hunk, lines: tuple[list[str], list[str]], header: str, marks: list[Mark]) -> HunkView:
