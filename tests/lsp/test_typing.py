@@ -18,13 +18,15 @@ async def test_a_rejection_that_the_editor_undid_is_not_sent(changed, start):
     await until(lambda: editor.notices["statusChanged"][-1]["rejections"], 0)
 
 
-async def test_what_is_saved_during_a_turn_outlives_undoing_it(fake, editor, repo):  # noqa: F811
-    fake.script([{"write": "b.py", "text": "agent\n"}, {"sleep": 1}, {"outcomes": "COMPLETED"}])
+async def test_what_is_saved_during_a_turn_outlives_undoing_it(fake, editor, repo, tmp_path):  # noqa: F811
+    fake.script([{"write": "b.py", "text": "agent\n"}, {"wait": str(tmp_path / "go")}, {"outcomes": "COMPLETED"}])
     await editor.comment("b.py", 1)
     turn = asyncio.create_task(editor.do("submit"))
     await until(lambda: repo.read("b.py"), "agent\n")
     editor.type("a.py", mine := editor.texts["a.py"] + "mine\n")
     editor.save("a.py")
+    await editor.do("status")  # it runs after the save was recorded
+    (tmp_path / "go").touch()
     await turn
     await editor.do("undoTurn")
     assert (editor.texts["a.py"], repo.read("b.py")) == (mine, numbered(5))
