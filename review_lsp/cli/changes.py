@@ -17,6 +17,7 @@ from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
 from review_lsp.review.listing.changes import list_changes, require_known
+from review_lsp.review.listing.order import in_reading_order
 from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.opening import set_scope
@@ -51,11 +52,12 @@ def diff(
         print_last_turn(review, chosen, as_json, reveal)
         return
     require_known(review, chosen)
-    changes = list_changes(review, chosen, everything=everything)
+    changes = in_reading_order(review, list_changes(review, chosen, everything=everything), chosen)
     if as_json:
         print_json(diff_view(review, changes, chosen, reveal=reveal))
     else:
         from review_lsp.cli.diff_output import DiffOutput
+        from review_lsp.cli.purpose_output import purpose_lines
         from review_lsp.review.remarks.comments import list_comments
         from review_lsp.review.remarks.findings import list_findings
 
@@ -65,7 +67,9 @@ def diff(
         scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
         output = DiffOutput(review, [] if no_groups else group_views(review, changes, reveal=reveal), chosen, reveal)
-        click.echo("\n".join([one_line(heading), *output.lines(changes, [*threads, *findings])]))
+        click.echo(
+            "\n".join([one_line(heading), *purpose_lines(review), *output.lines(changes, [*threads, *findings])])
+        )
         if not left:
             from review_lsp.review.listing.explaining import explain_empty
             from review_lsp.review.status import warnings
@@ -94,8 +98,10 @@ def status(
     """Say what is left to review, and what is queued."""
     from msgspec import structs
 
+    from review_lsp.cli.purpose_output import purpose_lines
     from review_lsp.core.remarks.untested import describe_total
     from review_lsp.review.listing.explaining import describe_comparison, describe_reasons, reasons
+    from review_lsp.review.listing.purpose import purpose
     from review_lsp.review.remarks.comments import list_comments
     from review_lsp.review.remarks.findings import list_findings
     from review_lsp.review.status import status as summarise
@@ -109,7 +115,7 @@ def status(
     chosen = worktree_paths(review, paths)
     require_known(review, chosen)
     changes = list_changes(review, chosen)
-    listed = list_changes(review, chosen, everything=True) if everything else changes
+    listed = in_reading_order(review, list_changes(review, chosen, everything=True) if everything else changes, chosen)
     findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]
     summary = structs.replace(
         summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
@@ -117,14 +123,15 @@ def status(
     mark_listed(review, current_actor(), changes)
     if as_json:
         files = cached_file_views(review, listed, reveal=reveal)
-        print_json(structs.asdict(summary) | {"files": files, "why": reasons(review)})
+        print_json(structs.asdict(summary) | {"files": files, "why": reasons(review), "purpose": purpose(review)})
     else:
         left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)
+        left += f" (+{summary.added} -{summary.removed})" if summary.hunks else ""
         say(_("{left} · scope {scope}").format(left=left, scope=scope_name), *summary.explanation)
         if why:
             comparison = [] if summary.explanation else [describe_comparison(review)]
             say(*comparison, *map(one_line, describe_reasons(review)))
-        lines = []
+        lines = [line + "\n" for line in purpose_lines(review, titles_only=True)]
         for change in listed:
             sizes = [hunk.size for hunk in change.hunks if not hunk.accepted]
             size = f"+{sum(added for added, _removed in sizes)} -{sum(removed for _added, removed in sizes)}"

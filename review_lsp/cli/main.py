@@ -40,7 +40,7 @@ BRIEF = ("cli.changes", "cli.log", "cli.comments", "cli.findings")
 SECTIONS = {
     "Every day": ("status", "diff", "accept", "reject", "comment", "submit", "approve", "undo", "redo", "web"),
     "Findings": ("finding", "check", "explain", "verify", "import", "runs", "criteria", "init"),
-    "The review": ("scope", "groups", "batch", "log", "reviews", "ignores", "export", "preview", "merge"),
+    "The review": ("scope", "step", "groups", "batch", "log", "reviews", "ignores", "export", "preview", "merge"),
     "Set-up": ("setup", "demo", "doctor", "completion", "purge", "server", "mcp"),
 }
 

@@ -7,6 +7,7 @@ from review_lsp.commands.declaration import Argument, Option, command
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.result import Result
+from review_lsp.review import stepping
 from review_lsp.review.landing.preview import preview_url, set_preview_url
 from review_lsp.review.listing.wording import describe_scope
 from review_lsp.review.opening import set_scope
@@ -30,6 +31,17 @@ def scope(context: Context, *, scope: str = "", paths: tuple[str, ...] = ()) -> 
     if (root := scoped.repository.root) != review.repository.root:
         return Result(_("The pull request is checked out in {folder}.").format(folder=root), worktree=root)
     return Result(_("The scope is now {scope}.").format(scope=describe_scope(str(scoped.scope), scoped.paths)))
+
+
+@command("step")
+def step(
+    context: Context,
+    *,
+    back: Annotated[bool, Option("--back", "Go to the commit before.")] = False,
+    stop: Annotated[bool, Option("--stop", "Return to the whole.")] = False,
+) -> Result:
+    """Review the scope's next commit alone. What you accept counts for the whole, which returns after the last one."""
+    return stepping.step(context.review, context.actor, back=back, stop=stop)
 
 
 def offered_scopes(review: Review) -> dict[str, str]:

@@ -21,6 +21,8 @@ class PullRequest(Struct, frozen=True, rename="camel"):
     url: str
     base_ref_name: str
     base_ref_oid: str
+    title: str = ""
+    body: str = ""
 
     @property
     def home(self) -> str:

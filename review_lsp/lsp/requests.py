@@ -23,7 +23,9 @@ from review_lsp.lsp.wording import as_diff
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.batches.timeline import describe_outcomes, timeline
 from review_lsp.review.journal import history
+from review_lsp.review.listing import purpose as purposes
 from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.order import in_reading_order
 from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import list_dismissed
@@ -86,6 +88,12 @@ def files(context: RequestContext) -> messages.FileList:
     return messages.FileList(worktree.root, str(snapshot.review.scope), entries)
 
 
+@request()
+def purpose(context: RequestContext) -> purposes.Purpose:
+    """Why the change was made: the pull request's text, the last batch's note, commit messages. It is plain text."""
+    return purposes.purpose(context.review)
+
+
 @request(needs_path=True)
 def file(context: RequestContext) -> messages.FileState | None:
     """Also of a deleted or unopened file. Null outside a repository."""
@@ -99,7 +107,9 @@ def diff(context: RequestContext, *, all: bool = False, since_batch: bool = Fals
     if reveal:
         context.actor.require_person()
     if all:
-        changes = list_changes(context.review, context.paths, everything=True)
+        changes = in_reading_order(
+            context.review, list_changes(context.review, context.paths, everything=True), context.paths
+        )
     else:
         changes = changes_at(context, since_batch=since_batch, seeing=not context.client.plugin.sees)
     return diff_view(context.review, changes, context.paths, reveal=reveal)
@@ -110,7 +120,9 @@ def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool) -> l
         from review_lsp.review.batches.evidence import last_turn
 
         return last_turn(context.review, context.paths)
-    changes = list_changes(context.review, context.paths) if context.path else context.snapshot.changes
+    changes = context.snapshot.changes
+    if context.path:
+        changes = in_reading_order(context.review, list_changes(context.review, context.paths), context.paths)
     if seeing:
         # An open file that is behind the disk counts as the editor shows it.
         behind = {path for path, state in context.worktree.documents.states.items() if state.is_behind}
@@ -140,7 +152,7 @@ def next_(
     inclusive: bool = False,
     drawn: bool = True,
 ) -> messages.Stop | None:
-    """The next `hunk` (default), `comment` or `finding`, across files and wrapping round; null if there is none. A
+    """The next `hunk` (default), `comment` or `finding`, in reading order and wrapping round; null if there is none. A
     group has one stop. If
     `exists` is false, show the baseline. With `inclusive`, one that starts on `line` counts. With `drawn: false`, lines
     count in the scope's new side, not in the open document."""
@@ -160,9 +172,13 @@ def next_(
         stops = [stop for stop in stops if stop[0] != here] + [(here, top + 1, key) for key, (top, _bottom) in rows]
     if not stops:
         return None
-    stops = _once_for_each_group(sorted(stops), context.worktree.session.groups)
+
+    def position(stop: tuple[str, int, str]) -> tuple[int, str, int]:
+        return *snapshot.place_of(stop[0]), stop[1]
+
+    stops = _once_for_each_group(sorted(stops, key=position), context.worktree.session.groups)
     search = bisect_left if backward != inclusive else bisect_right
-    after = search(stops, (here, line), key=lambda stop: stop[:2])
+    after = search(stops, position((here, line, "")), key=position)
     index = (after - 1 if backward else after) % len(stops)
     path, line, key = stops[index]
     location = shapes.location(context.worktree, context.review, path, line)

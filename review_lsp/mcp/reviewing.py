@@ -12,6 +12,7 @@ from review_lsp.core.remarks.findings import Claim, Match, Severity
 from review_lsp.core.text import Span
 from review_lsp.mcp.answers import as_json
 from review_lsp.review.listing.changes import list_changes, require_known
+from review_lsp.review.listing.order import in_reading_order
 from review_lsp.review.remarks import comments, findings
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.state.review import Review
@@ -44,7 +45,8 @@ class ReviewTools:
         review = self._opened()
         chosen = [review.repository.relative(path) for path in paths or ()]
         require_known(review, chosen)
-        return as_json(diff_view(review, list_changes(review, chosen, everything=accepted_too), chosen))
+        changes = in_reading_order(review, list_changes(review, chosen, everything=accepted_too), chosen)
+        return as_json(diff_view(review, changes, chosen))
 
     def add_findings(self, found: Annotated[list[NewFinding], Field(max_length=200)]) -> str:
         """Point the person at problems in the code, all of them or none. Lines count from 1."""

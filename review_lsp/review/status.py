@@ -18,6 +18,7 @@ from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.coverage import coverage_total
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
+from review_lsp.review.stepping import Step, current_step
 from review_lsp.store import batches, comments, rejections, reviews
 
 
@@ -38,6 +39,9 @@ class Status(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     explanation: tuple[str, ...] = ()  # if nothing is left: what was compared, and other commits to review
     coverage: CoverageTotal | None = None  # if a report was imported
+    added: int = 0  # unreviewed lines
+    removed: int = 0
+    step: Step | None = None  # while stepping through commits
 
 
 class ReviewSummary(Struct, frozen=True):
@@ -54,6 +58,7 @@ def status(
     review: Review, changes: Sequence[FileChange], threads: Sequence[Thread], findings: Sequence[Finding]
 ) -> Status:
     counts = Counter(thread.comment.status for thread in threads)
+    sizes = [hunk.size for change in changes for hunk in change.hunks]
     return Status(
         root=review.repository.root,
         branch=review.head.branch,
@@ -69,6 +74,9 @@ def status(
         rejections=rejections.count_queued(review.store, review.id),
         findings=len(findings),
         coverage=coverage_total(review, changes),
+        added=sum(added for added, _removed in sizes),
+        removed=sum(removed for _added, removed in sizes),
+        step=current_step(review),
         warnings=tuple(warnings(review, changes)),
         explanation=() if changes else tuple(explain_empty(review)),
     )

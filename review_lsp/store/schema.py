@@ -14,6 +14,7 @@ BOOKKEEPING = {
     "commit_origins",
     "generation",
     "numberings",
+    "reading_orders",
     "seen",
     "texts",
     "unsaved",

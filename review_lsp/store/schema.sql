@@ -93,6 +93,13 @@ CREATE TABLE numberings (
     UNIQUE (review, path, key)
 );
 
+CREATE TABLE reading_orders (
+    review INTEGER NOT NULL REFERENCES reviews,
+    scope TEXT NOT NULL,
+    paths TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (review, scope)
+);
+
 CREATE TABLE coverage (
     review INTEGER NOT NULL REFERENCES reviews,
     path TEXT NOT NULL,
@@ -228,7 +235,8 @@ CREATE TABLE pull_requests (
     base TEXT NOT NULL,
     head TEXT NOT NULL,
     worktree TEXT NOT NULL,
-    by_number INTEGER NOT NULL
+    by_number INTEGER NOT NULL,
+    description TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE batches (

@@ -66,6 +66,18 @@ def carry(before: Version | None, after: Version | None, onto: Version | None) -
     return Merged(Version(mode, data), clean)
 
 
+def carry_all(changes: Sequence[tuple[Version | None, Version | None]], onto: Version | None) -> Version | None:
+    """Carry each change once. One may build on another, as commits do, so the one that fits best goes next."""
+    left = list(changes)
+    while left:
+        exact = (change for change in left if change[0] == onto)
+        clean = (change for change in left if carry(*change, onto).clean)
+        change = next(exact, None) or next(clean, left[0])
+        left.remove(change)
+        onto = carry(*change, onto).version
+    return onto
+
+
 def _carry_lines(before: bytes, after: bytes, onto: bytes) -> tuple[bytes, bool]:
     after_lines, onto_lines = split_lines(after), split_lines(onto)
     theirs = diff(before, onto)

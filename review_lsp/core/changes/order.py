@@ -175,8 +175,13 @@ class _Modules:
             elif path.endswith(".go"):  # the import path begins with the module's name
                 used += next((self._by_name[ending] for ending in _endings(name) if ending in self._by_name), [])
             else:
-                used += _nearest(path, self._by_ending.get(name.removeprefix("@/"), []))
+                used += _nearest(path, self._named(name.removeprefix("@/")))
         return sorted(set(used) - {path})
+
+    def _named(self, name: str) -> list[str]:
+        """The last part may be a name inside the file, as in Rust's `use`. Lua writes a path with dots."""
+        spellings = name, posixpath.dirname(name), name.replace(".", "/")
+        return next((self._by_ending[each] for each in spellings if each and each in self._by_ending), [])
 
     def tested_by(self, test: str) -> list[str]:
         subject = _TEST_NAME.sub("", _stem_and_extension(test)[0])

@@ -53,7 +53,7 @@ def _add(blocks: Blocks, first: int, last: int, ran: bool) -> None:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, raw in enumerate(text.split("\n"), 1) if (line := raw.strip()))
+    return ((number, line) for number, raw in enumerate(text.splitlines(), 1) if (line := raw.strip()))
 
 
 def _lcov(text: str) -> CoverageReport:

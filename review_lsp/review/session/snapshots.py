@@ -12,6 +12,7 @@ from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import language
 from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.order import reading_places
 from review_lsp.review.remarks.comments import Thread, list_comments
 from review_lsp.review.remarks.findings import Finding, list_findings
 from review_lsp.review.state.review import Review
@@ -40,7 +41,8 @@ class FileEntry(Struct, frozen=True):
 @dataclass(frozen=True, eq=False)
 class ReviewSnapshot:
     review: Review
-    changes: list[FileChange]
+    changes: list[FileChange]  # in reading order
+    places: dict[str, int]  # in that order; also of files that were accepted meanwhile
     threads: list[Thread]
     findings: list[Finding]
     mode: bool  # whether review mode is on
@@ -56,7 +58,7 @@ class ReviewSnapshot:
 
     @cached_property
     def files(self) -> list[FileEntry]:
-        """By path: the files that have hunks, whether accepted or not, or comments or findings."""
+        """In reading order: the files that have hunks, whether accepted or not, or comments or findings."""
         review = self.review
         accepted = count_accepted(review, [path for path in review.baselines.accepted_paths() if review.covers(path)])
         comments = Counter(thread.path for thread in self.threads if thread.path)
@@ -81,7 +83,11 @@ class ReviewSnapshot:
                 findings=findings[path],
             )
 
-        return [entry(path) for path in sorted({*changes, *comments, *findings})]
+        return [entry(path) for path in sorted({*changes, *comments, *findings}, key=self.place_of)]
+
+    def place_of(self, path: str) -> tuple[int, str]:
+        """Sorts paths into reading order. Those that never had a hunk come last."""
+        return self.places.get(path, len(self.places)), path
 
     @cached_property
     def groups(self) -> list[GroupView]:
@@ -126,7 +132,11 @@ def next_snapshot(review: Review, earlier: ReviewSnapshot | None, written: Colle
     if earlier and not written:
         return earlier
     changes = _updated_changes(earlier, written) if earlier else list_changes(review)
-    return ReviewSnapshot(review, changes, list_comments(review), list_findings(review, changes), review_mode(review))
+    places = reading_places(review, changes)
+    changes = sorted(changes, key=lambda change: places[change.path])
+    return ReviewSnapshot(
+        review, changes, places, list_comments(review), list_findings(review, changes), review_mode(review)
+    )
 
 
 def _updated_changes(earlier: ReviewSnapshot, written: Collection[str]) -> list[FileChange]:
@@ -136,7 +146,7 @@ def _updated_changes(earlier: ReviewSnapshot, written: Collection[str]) -> list[
         if not (_is_plain_edit(change) and _is_plain_edit(changes.get(path, change))):
             return list_changes(earlier.review)
         changes[path] = change
-    return [change for _path, change in sorted(changes.items()) if change.hunks]
+    return [change for change in changes.values() if change.hunks]
 
 
 def _is_plain_edit(change: FileChange) -> bool:

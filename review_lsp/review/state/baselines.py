@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from review_lsp.core.changes.merge import Merged, adopt, carry, strays
+from review_lsp.core.changes.merge import Merged, adopt, carry, carry_all, strays
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.git import history, trees
@@ -85,6 +85,9 @@ class Baselines:
                     absorbed.append(own.id)
                 if baseline != now == base:
                     vanished[path] = own
+            if len(steps := [row for row in rows if row.scope.startswith("commit:") and row.scope != self.scope]) > 1:
+                stepped = carry_all([self._load(path, row, now, old[path]) for row in steps], baseline)
+                baseline = adopt(baseline, stepped, baseline, now)
             for row in rows:
                 same_base = _is(row.base, old[path])
                 if row is binding.get(path):

@@ -32,7 +32,7 @@ def worktree_of(repository: Repository, store: Store, scope: Scope, *, refresh: 
             worktrees.add(repository, root, f"pull/{pull.name}", head)
         worktree = Repository.find(root)
         _update(worktree, pull.number, known.head if known else fetched_before, head)
-        checkout = Checkout(pull.url, pull.number, worktree.root, base, head)
+        checkout = Checkout(pull.url, pull.number, worktree.root, base, head, f"{pull.title}\n{pull.body}")
         record = move_base(Files(worktree), store, history.read_head(worktree))
         with store.transaction():
             pull_requests.put(store, checkout, worktree.name, scope.argument)

@@ -13,6 +13,7 @@ from review_lsp.core.result import Result
 from review_lsp.core.text import is_utf8, split_lines
 from review_lsp.review.journal.entries import commit, exclusively
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.order import remember_order
 from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.remarks.comments import Target, add_comment, require_text
 from review_lsp.review.state.review import Review
@@ -85,6 +86,8 @@ def approve(
             approve_commits(review, actor, entry)
         if any(change.untracked for change in blocked):  # a rule that was accepted just now may ignore the folder
             blocked = [change for change in list_changes(review) if not _is_decidable(change)]
+        if not left:
+            remember_order(review, [])
     notes = (*unseen_note(left), *(str(undecidable(change)) for change in blocked))
     return Result(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
 

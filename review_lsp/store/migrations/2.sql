@@ -5,6 +5,15 @@ INSERT INTO generation VALUES (0);
 
 CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
 
+ALTER TABLE pull_requests ADD COLUMN description TEXT NOT NULL DEFAULT '';
+
+CREATE TABLE reading_orders (
+    review INTEGER NOT NULL REFERENCES reviews,
+    scope TEXT NOT NULL,
+    paths TEXT NOT NULL,  -- JSON
+    PRIMARY KEY (review, scope)
+);
+
 CREATE TABLE coverage (
     review INTEGER NOT NULL REFERENCES reviews,
     path TEXT NOT NULL,
