@@ -42,6 +42,9 @@ export interface Status {
   warnings: string[];
   explanation: string[];
   coverage: CoverageTotal | null;
+  added: number;
+  removed: number;
+  step: Step | null;
   uri: string;
   running: string[];
   verification: Verified | null;
@@ -57,6 +60,12 @@ export interface CoverageTotal {
   lines: number;
   untested: number;
   stale: string[];
+}
+
+export interface Step {
+  number: number;
+  count: number;
+  whole: string;
 }
 
 export interface Verified {
@@ -83,6 +92,18 @@ export interface Entry {
   comments: number;
   findings: number;
   uri: string;
+}
+
+export interface Purpose {
+  reasons: Reason[];
+  earlier_commits: number;
+}
+
+export interface Reason {
+  source: "commit" | "note" | "pull_request";
+  id: string;
+  title: string;
+  text: string;
 }
 
 export interface FileState {
@@ -503,6 +524,11 @@ export interface Commands {
     scope?: string;
     paths?: string[];
   };
+  step: {
+    uri?: string;
+    back?: boolean;
+    stop?: boolean;
+  };
   mode: {
     uri?: string;
     on?: boolean;
@@ -617,6 +643,9 @@ export interface RequestParameters {
   files: {
     uri?: string;
   };
+  purpose: {
+    uri?: string;
+  };
   file: {
     uri: string;
   };
@@ -687,6 +716,7 @@ export interface RequestParameters {
 export interface Requests {
   status: Status | null;
   files: FileList;
+  purpose: Purpose;
   file: FileState | null;
   diff: DiffView;
   text: SideText;
