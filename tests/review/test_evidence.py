@@ -73,6 +73,7 @@ def test_rewritten_work_stays(repo, person, new_git, script, looked):
         ("sed -i '3a theirs' f", WORK),
         ("sed -i 's/our work/our work, edited/' f", ["-line 3", "+our work, edited"]),
         ("sed -i '3d;20a our work' f", ["-line 3", "+our work"]),
+        ("sed -i 3d f; echo 'our work' >g; git add g", ["-line 3", "+our work"]),
         ("git revert -n HEAD", []),
     ],
 )
@@ -83,6 +84,14 @@ def test_pushed_work_stays_whatever_a_colleague_does_with_it(repo, person, colle
     colleague.sh(f"git pull -q; {script}; git commit -qam Theirs; git push -q")
     repo.git("pull", "-q")
     assert person.lines() == shown
+
+
+def test_work_stays_when_a_colleague_renames_its_file_on_another_line_of_history(repo, person, colleague):
+    person("status")
+    commit_work(repo)
+    colleague.sh("git mv f g; git commit -qm Theirs; git push -q")
+    repo.sh("git pull -q --no-rebase --no-edit; git push -q")
+    assert (person.lines(), list(repo.files())) == (WORK, ["g"])
 
 
 @pytest.mark.parametrize("reviewed", ["no", "opened", "approved"])

@@ -9,6 +9,7 @@ from msgspec import Struct
 from review_lsp.core.changes.diff import diff_with_lines
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.history.reflogs import Origin, Parents, descendants
+from review_lsp.core.history.reverting import DISTINCTIVE
 
 Leaves = Literal["accepted", "older", "fetched", "trunk", "plain-merge"]
 Stays = Literal["unreviewed", "copy", "local", "unknown"]
@@ -69,6 +70,12 @@ def changed_lines(old: Version | None, new: Version | None) -> Counter[bytes]:
         added.update(b"+" + line.strip() for line in came.splitlines())
         removed.update(b"-" + line.strip() for line in gone.splitlines())
     return added or removed or Counter([f"{new.mode} {new.digest}".encode() if new else b"deleted"])
+
+
+def new_lines(old: Version | None, new: Version | None) -> set[bytes]:
+    """The distinctive lines that `new` has and `old` lacks, without their indentation."""
+    before, after = ({line.strip() for line in text_of(version).splitlines()} for version in (old, new))
+    return {line for line in after - before if len(line) >= DISTINCTIVE}
 
 
 def repeats(change: Counter[bytes], work: Counter[bytes]) -> bool:

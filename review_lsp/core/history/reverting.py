@@ -7,7 +7,7 @@ from review_lsp.core.changes.merge import carry
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.text import Span, split_lines
 
-_TELLING = 8  # a shorter line, such as a closing bracket, may well be written twice by chance
+DISTINCTIVE = 8  # bytes; a shorter line, such as a closing bracket, may well be written twice by chance
 
 
 def revert(made: Version | None, old: Version | None, onto: Version | None, tip: Version | None) -> Version | None:
@@ -38,7 +38,7 @@ def _revert_lines(made: bytes, old: bytes, onto: bytes, tip: bytes) -> bytes:
 
     theirs = list(_by_line(diff(made, onto)))
     taken = {made_lines[line].strip() for edit in theirs for line in range(*edit.old) if line in added}
-    moved = {line for line in taken if len(line) >= _TELLING}
+    moved = {line for line in taken if len(line) >= DISTINCTIVE}
     dropped = set(added)
     inserted: dict[int, list[bytes]] = {}
     for gone, came in theirs:

@@ -71,8 +71,8 @@ def plan_reverts(
         else:
             reverts += merge_reverts(repository, decision.commit, landed[decision.commit], tainted)
     reverts += [Revert(path, old, new) for commit in dropped for path, (old, new) in changes[commit].items()]
-    others = [commit for commit in landed if commit not in changes]
-    return tuple(_following_renames(repository, tip, reverts, others))
+    ours = {decision.commit: landed[decision.commit] for decision in staying}
+    return tuple(_following_renames(repository, tip, reverts, ours))
 
 
 def merge_reverts(
@@ -110,14 +110,15 @@ def _against_automatic_merge(
     return [one for one in reverts if read.target(one) != read.version(one.path, one.made)]
 
 
-def _following_renames(
-    repository: Repository, tip: str, reverts: list[Revert], others: Collection[str]
-) -> list[Revert]:
-    """The same reverts, each aimed at the path that its file has after the renames in the `others` commits."""
+def _following_renames(repository: Repository, tip: str, reverts: list[Revert], ours: Parents) -> list[Revert]:
+    """The same reverts, each aimed at the path that its file has after other people's renames."""
     present = set(trees.entries(repository, tip, {one.path for one in reverts}))
     if all(one.path in present or one.made is None for one in reverts):
         return reverts
-    renames = history.renames(repository, others)
+    # A rename may lie on a line of history beside ours, and so before the review's start.
+    roots = [commit for commit, parents in ours.items() if ours.keys().isdisjoint(parents)]
+    since = {commit: None for root in roots for commit in history.commits_between(repository, [root], tip)}
+    renames = history.renames(repository, [commit for commit in since if commit not in ours])
     present |= trees.entries(repository, tip, set(renames.values())).keys()
     followed = []
     for one in reverts:

@@ -4,7 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from review_lsp.core.history.evidence import Evidence, changed_lines, repeats
+from review_lsp.core.changes.versions import SUBMODULE, Version
+from review_lsp.core.history.evidence import Evidence, changed_lines, new_lines, repeats
 from review_lsp.core.history.reflogs import Origin, Parents, Reflogs, find_origins, made_on_branch
 from review_lsp.git import blobs, history, trees
 from review_lsp.git.history import Commit, Head
@@ -52,8 +53,10 @@ def gather(repository: Repository, store: Store, head: Head, pin: Pin, start: st
 
     copies = {decision.commit: decision.paths for decision in pin.decisions if decision.reason == "copy"}
     unlanded = work if for_branch else work | {commit for commit, origin in met.items() if origin == "local"}
-    if sources := _unlanded(repository, store, unlanded, start, landed) if others else ():
-        copies |= _find_copies(repository, [commit for commit in others if len(landed[commit]) < 2], sources)
+    if theirs := [commit for commit in others if len(landed[commit]) < 2]:
+        copies |= _find_copies(repository, theirs, _unlanded(repository, store, unlanded, start, landed))
+        held = [commit for commit in undecided if len(landed[commit]) < 2 and (commit in ours or commit in copies)]
+        copies = _find_moves(repository, theirs, held) | copies
     merges = {
         commit: tuple(revert.path for revert in merge_reverts(repository, commit, landed[commit]))
         for commit in ours
@@ -104,21 +107,54 @@ def _unlanded(repository: Repository, store: Store, work: Collection[str], start
 
 def _find_copies(repository: Repository, commits: list[str], work: list[str]) -> dict[str, tuple[str, ...]]:
     """For each of `commits`, the files in which it repeats a change of the `work` commits."""
-    changes = trees.commit_changes(repository, [*commits, *work])
-    by_path: dict[str, set[Difference]] = defaultdict(set)
-    for commit in work:
-        for path, difference in changes[commit].items():
-            by_path[path].add(difference)
-    shared = [(commit, path) for commit in commits for path in changes[commit] if path in by_path]
-    differences = {changes[commit][path] for commit, path in shared}
-    differences.update(*(by_path[path] for _commit, path in shared))
-
-    entries = list({entry for difference in differences for entry in difference if entry})
-    versions = dict(zip(entries, blobs.read_blobs(repository, entries), strict=True))
-    lines = {pair: changed_lines(*(entry and versions[entry] for entry in pair)) for pair in differences}
+    changes, ours = _changes(repository, commits, work)
+    shared = [(commit, path) for commit in changes for path in changes[commit] if path in ours]
+    differences = {changes[commit][path] for commit, path in shared}.union(*(ours[path] for _commit, path in shared))
+    lines = {difference: changed_lines(*sides) for difference, sides in _read(repository, differences).items()}
     copies: dict[str, tuple[str, ...]] = {}
     for commit, path in shared:
         change = changes[commit][path]
-        if any(change.new == ours.new or repeats(lines[change], lines[ours]) for ours in by_path[path]):
+        if any(change.new == our.new or repeats(lines[change], lines[our]) for our in ours[path]):
             copies[commit] = (*copies.get(commit, ()), path)
     return copies
+
+
+def _find_moves(repository: Repository, commits: list[str], work: list[str]) -> dict[str, tuple[str, ...]]:
+    """For each of `commits`, the files into which it moves lines that the `work` commits added to another."""
+    changes, ours = _changes(repository, commits, work)
+    shared = [(commit, path) for commit in changes for path in changes[commit] if path in ours and commit not in work]
+    differences = {changes[commit][path] for commit, path in shared}.union(*(ours[path] for _commit, path in shared))
+    sides = _read(repository, differences)
+    added = {path: set[bytes]().union(*(new_lines(*sides[our]) for our in ours[path])) for _commit, path in shared}
+    moves: dict[str, tuple[str, ...]] = {}
+    for commit, path in shared:
+        old, new = sides[changes[commit][path]]
+        if taken := added[path] & new_lines(new, old):
+            renamed = history.renames(repository, [commit]).get(path)  # the base follows a rename by itself
+            others = {name: change for name, change in changes[commit].items() if name not in (path, renamed)}
+            read = _read(repository, others.values())
+            if found := [name for name, change in others.items() if taken & new_lines(*read[change])]:
+                moves[commit] = tuple(sorted({*moves.get(commit, ()), *found}))
+    return moves
+
+
+def _changes(
+    repository: Repository, commits: list[str], work: list[str]
+) -> tuple[dict[str, dict[str, Difference]], dict[str, set[Difference]]]:
+    """What each of `commits` changed, and for each path the changes that `work` made to it."""
+    if not work:
+        return {}, {}
+    changes = trees.commit_changes(repository, list(dict.fromkeys([*commits, *work])))
+    ours: dict[str, set[Difference]] = defaultdict(set)
+    for commit in work:
+        for path, difference in changes[commit].items():
+            ours[path].add(difference)
+    return {commit: changes[commit] for commit in commits}, ours
+
+
+def _read(
+    repository: Repository, differences: Collection[Difference]
+) -> dict[Difference, tuple[Version | None, Version | None]]:
+    entries = list({entry for difference in differences for entry in difference if entry and entry.mode != SUBMODULE})
+    versions = dict(zip(entries, blobs.read_blobs(repository, entries), strict=True))
+    return {pair: (pair.old and versions.get(pair.old), pair.new and versions.get(pair.new)) for pair in differences}
