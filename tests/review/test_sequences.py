@@ -16,8 +16,6 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from tests.machines import run_machine
 from tests.repo import Repo
 
-UNDOABLE_COMMENT_VERBS = {"delete"}
-
 COMMITTED, UNTRACKED = ["a.txt", "src/b.txt"], ["src/new.txt"]
 PATHS = COMMITTED + UNTRACKED
 SLOTS = range(3)
@@ -296,7 +294,7 @@ class Review(RuleBasedStateMachine):
         number = lines_of(path, self.current[path]).index(line) + 1
         key = self.person("comment", "add", f"{path}:{number}", "Why?").strip()
         self.places[key] = path, line
-        self.set_status("add", key, "queued")
+        self.set_status(key, "queued")
 
     @precondition(lambda self: self.statuses)
     @rule(choice=choices, delete=st.booleans())
@@ -312,12 +310,10 @@ class Review(RuleBasedStateMachine):
         else:
             verb, status = "reopen", "queued"
         self.person("comment", verb, key)
-        self.set_status(verb, key, status)
+        self.set_status(key, status)
 
-    def set_status(self, verb, key, status):
-        if verb in UNDOABLE_COMMENT_VERBS:
-            self.record(Action(statuses={key: (self.statuses.get(key), status)}))
-        self.statuses[key] = status
+    def set_status(self, key, status):
+        self.record(Action(statuses={key: (self.statuses.get(key), status)}))
 
     @invariant()
     def the_hunks_are_the_unaccepted_changes(self):
