@@ -52,7 +52,7 @@ def _edited(old: list[Statement], new: list[Statement]) -> Iterator[Step]:
         for j in range(max(centre - _REACH, 0), min(centre + _REACH, len(news))):
             score = similarity(tokens, news[j])
             # A short statement can be renamed beyond recognition, but then it keeps its place and its form.
-            if len(olds) == len(news) and i == j and _differ_in_one(tokens, news[j]):
+            if (i == j or len(olds) - i == len(news) - j) and _differ_in_names(old[i], new[j]):
                 score = max(score, SIMILAR)
             if score >= SIMILAR and old[i].is_import and new[j].is_import and len(olds) + len(news) > 2:
                 # All imports look alike: partners have the same names, or at least the same module.
@@ -107,5 +107,8 @@ def _substance(statement: Statement) -> list[str]:
     return [token for token in statement.tokens if not token.isspace()]
 
 
-def _differ_in_one(old: list[str], new: list[str]) -> bool:
-    return len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) == 1
+def _differ_in_names(a: Statement, b: Statement) -> bool:
+    if len(a.tokens) != len(b.tokens):
+        return False
+    changed = [at for at, token in enumerate(a.tokens) if token != b.tokens[at]]
+    return len(changed) == 1 or all(a.is_name(at) and b.is_name(at) for at in changed)

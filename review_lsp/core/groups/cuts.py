@@ -40,7 +40,8 @@ def _slid(cuts: list[Cut], a: Statement, b: Statement, old_ends: dict[int, int],
             while most < room and tokens[span.start - most - 1] == tokens[span.end - most - 1]:
                 most += 1
             at_opener = (by for by in range(most + 1) if span.end - by - 1 in ends)
-            by = most if slid and most == room else next(at_opener, most)
+            at_comma = (by for by in range(most + 1) if tokens[span.start - by] == ",")
+            by = most if slid and most == room else next(at_opener, next(at_comma, most))
             gone, came = Span(gone.start - by, gone.end - by), Span(came.start - by, came.end - by)
         if slid and slid[-1].gone.end == gone.start:
             last = slid.pop()

@@ -13,7 +13,7 @@ from review_lsp.core.groups.texts import File, Text
 from review_lsp.core.syntax.outline import Member, outline
 
 _SAME_NAME, _OTHER_NAME = 0.5, 0.75  # how similar two definitions must be
-_DISTINCTIVE = 20  # tokens, for a definition that changed its name too
+_DISTINCTIVE = 16  # tokens, for a definition that changed its name or its class too
 _LONGEST_HEAD = 80  # of a new class, which the title has to quote
 _COMPARISONS = 100_000  # of definitions with different names
 _TOKENS = re.compile(r"\w+|[^\w\s\"'(),;]")
@@ -198,6 +198,9 @@ def _may_move(a: _End, b: _End) -> bool:
         return False
     if a.body.in_class != b.body.in_class or a.member.section != b.member.section or _family(a.text) != _family(b.text):
         return False
+    is_in_other_class = a.body.in_class and a.body.owner.rpartition(".")[2] != b.body.owner.rpartition(".")[2]
+    if is_in_other_class and (len(a.tokens) < _DISTINCTIVE or _score(a, b) < _OTHER_NAME):
+        return False  # many classes have a short method of one name
     if a.body.frames and b.body.frames and a.body.file is b.body.file:  # a class that was renamed and rewritten
         return False
     if a.text.language == "python" and a.text.indentation(a.member.head) != b.text.indentation(b.member.head):

@@ -70,13 +70,13 @@ def _files(places: list[Place]) -> str:
 
 
 def _definitions(place: Place, moves: list[Move]) -> str:
-    # One that changed its class is always named: that changes what it means.
-    rehomed = [move for move in moves if move.old_owner != move.new_owner]
-    others = [move for move in moves if move.name and move.old_owner == move.new_owner]
-    names = [f"`{_full(move.old_owner, move)}` → `{_full(move.new_owner, move)}`" for move in rehomed]
-    names += [_quoted(_full(move.new_owner, move)) for move in others[:_NAMED]]
+    # Each change of class is named, since it changes what a definition means.
+    named = [move for move in moves if move.name]
+    rehomed = {(move.old_owner, move.new_owner): move for move in reversed(named) if move.old_owner != move.new_owner}
+    names = [f"`{_full(move.old_owner, move)}` → `{_full(move.new_owner, move)}`" for move in rehomed.values()]
+    names += [_quoted(_full(move.new_owner, move)) for move in named if move.old_owner == move.new_owner][:_NAMED]
     what = listed(names)
-    if (count := len(others) - _NAMED) > 0:
+    if count := len(named) - len(names):
         what = ngettext("{names} and {count} more", "{names} and {count} more", count).format(names=what, count=count)
     if place.source == place.path:
         return _("{what} moved within {path}").format(what=what, path=place.path)

@@ -86,6 +86,8 @@ def _describe(node: "SgNode") -> tuple[Role, str, "SgNode | None"]:
     while inner.kind() in WRAPPERS and (children := inner.named_children()):
         inner = children[-1]
     kind = inner.kind()
+    if kind == "mod_item" and not inner.field("body"):
+        return "import", _digest(node.text()), None
     if kind in CLASSES or kind in NAMESPACES:
         return "class" if kind in CLASSES else "namespace", _name(inner), inner.field("body")
     if kind in DEFINITIONS:

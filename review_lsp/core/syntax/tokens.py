@@ -6,6 +6,7 @@ split into words, with their white space as tokens. Offsets count characters.
 
 import io
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
@@ -135,6 +136,7 @@ class _Reader:
         self.shape = ""
         self.starts_statement = True
         self.in_import = self.in_directive = False
+        self.annotation: tuple[int, int] | None = None  # the extent of the one that is being read
         self.depth = -1
         self.brackets = 0
         self.indents: dict[int, str] = {0: ""}
@@ -161,11 +163,20 @@ class _Reader:
 
     def branch(self, node: "SgNode", kind: str, children: list["SgNode"], parent: str) -> None:
         names = [child.kind() for child in children]
+        # Python's grammar reads an annotation in brackets as an expression, with other kinds of node.
+        is_annotation = kind == "type" and self.language == "python" and not self.annotation
+        is_shapeless = self.annotation is not None
+        if is_annotation:
+            self.annotation = _extent(node)
         transparent = is_transparent(node, kind, parent, self.grammar)
+        if is_shapeless:  # so only brackets around all of it are known to be optional
+            transparent = transparent and _extent(node) == self.annotation
         optional = optional_children(node, kind, names, self.grammar, self.language)
+        if is_shapeless:
+            optional = {at for at in optional if names[at] == ","}
         if transparent:
             optional = {at for at, name in enumerate(names) if name in ("(", ")", "|")}
-        else:
+        elif not is_shapeless:
             self.shape += "(tuple" if kind in PYTHON_TUPLES and self.language == "python" else "(" + kind
         is_block = kind in BLOCKS
         if is_block:
@@ -186,8 +197,10 @@ class _Reader:
         if is_block:
             self.depth -= 1
             self.starts_statement = self.starts_statement or names[-1] not in _BLOCK_ENDS
-        if not transparent:
+        if not transparent and not is_shapeless:
             self.shape += ")"
+        if is_annotation:
+            self.annotation = None
 
     def leaf(self, node: "SgNode", kind: str, *, optional: bool = False) -> None:
         start, end = _extent(node)
@@ -396,17 +409,20 @@ class _Reader:
             self.directives.append((self.current, first, start, end))
 
     def pin_directives(self) -> None:
-        """A directive applies to its own line or to the next, so the words on that line are part of its meaning."""
+        """A directive applies to a line, so what stands on that line is part of its meaning."""
+        starts = [statement.start for statement in self.statements]
         for statement, first, start, end in self.directives:
-            line = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-            if not line.strip(" \t{"):
-                line = " ".join(self.text[end : end + 1000].split("\n", 2)[:2])
-            count = len(re.findall(r"\w+", line))
-            # These work only at the very start of the file, or on its first two lines.
+            line_start = self.text.rfind("\n", 0, start) + 1
+            before = self.text[line_start:start]
             if self.text.startswith("#!", start) or "coding" in self.text[start:end]:
-                statement.shapes[first] += f"{start == 0}{self.text.count(chr(10), 0, start) < 2}{_IN_COMMENT}"
+                reach = min(self.text.count("\n", 0, start), 2)  # these work only at the top
+            elif not before.strip(" \t{"):
+                reach = len(re.findall(r"\w+", " ".join(self.text[end : end + 1000].split("\n", 2)[:2])))
+            elif statement.end == end:  # formatters break and join a statement, and keep this at its end
+                reach = bisect_left(starts, statement.start) - bisect_left(starts, min(line_start, statement.start))
             else:
-                statement.shapes[first] += f"{count}{_IN_COMMENT}"
+                reach = len(re.findall(r"\w+", before))
+            statement.shapes[first] += f"{reach}{_IN_COMMENT}"
 
 
 def _extent(node: "SgNode") -> tuple[int, int]:
