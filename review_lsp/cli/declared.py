@@ -103,7 +103,12 @@ def _click_parameter(parameter: Parameter) -> click.Parameter:
         kind = int if parameter.type in (int, int | None) else None
         flags = [*terminal.flags.split(), name]
         return click.Option(
-            flags, is_flag=parameter.type is bool or None, type=kind, metavar=terminal.metavar, help=terminal.help
+            flags,
+            is_flag=parameter.type is bool or None,
+            type=kind,
+            required=parameter.default is REQUIRED,
+            metavar=terminal.metavar,
+            help=terminal.help,
         )
     assert terminal
     return click.Argument(

@@ -29,6 +29,7 @@ MODULES = {
     "cli.imports": ("import",),
     "cli.verification": ("verify",),
     "cli.setup": ("setup",),
+    "cli.git_hook": ("pre-push",),
     "cli.demo": ("demo",),
     "cli.upkeep": ("doctor", "purge", "completion"),
     "lsp.command": ("server",),
@@ -40,7 +41,20 @@ BRIEF = ("cli.changes", "cli.log", "cli.comments", "cli.findings")
 SECTIONS = {
     "Every day": ("status", "diff", "accept", "reject", "comment", "submit", "approve", "undo", "redo", "web"),
     "Findings": ("finding", "check", "explain", "verify", "import", "runs", "criteria", "init"),
-    "The review": ("scope", "step", "groups", "batch", "log", "reviews", "ignores", "export", "preview", "merge"),
+    "The review": (
+        "scope",
+        "step",
+        "groups",
+        "batch",
+        "log",
+        "reviews",
+        "ignores",
+        "export",
+        "preview",
+        "stage",
+        "commit",
+        "merge",
+    ),
     "Set-up": ("setup", "demo", "doctor", "completion", "purge", "server", "mcp"),
 }
 
@@ -59,7 +73,8 @@ class Commands(click.Group):
         if home not in BRIEF:
             gc.freeze()
             gc.enable()
-        command: click.Command = getattr(module, f"{cmd_name}_command", None) or getattr(module, cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(module, f"{name}_command", None) or getattr(module, name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

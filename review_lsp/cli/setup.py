@@ -13,9 +13,17 @@ MCP_SERVER = (sys.executable, "-P", "-m", "review_lsp", "mcp")
 
 
 @click.command()
-@click.argument("target", type=click.Choice([*KNOWN, "nvim"], case_sensitive=False))
-def setup(target: str) -> None:
-    """Register the MCP server with an agent, keeping its other settings; or install the Neovim plugin."""
+@click.argument("target", type=click.Choice([*KNOWN, "nvim", "git"], case_sensitive=False))
+@click.option("--remove", is_flag=True, help="Take out again all that it added.")
+def setup(target: str, remove: bool) -> None:
+    """Register the MCP server with an agent, install the Neovim plugin, or add a pre-push hook to this repository."""
+    if target == "git":
+        from review_lsp.cli.git_hook import set_up_git
+
+        set_up_git(remove=remove)
+        return
+    if remove:
+        raise click.UsageError(_("--remove goes only with git."))
     if target == "nvim":
         from review_lsp.cli.neovim import install_plugin
 

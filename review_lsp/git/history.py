@@ -231,3 +231,9 @@ def _read_reflogs(repository: Repository, *refs: str) -> list[tuple[str, ReflogE
     listed = repository.text("log", *options, *refs, "--", ok=(0, 128))
     rows = re.findall(r"^(\w+) (\S*)@\{(\d+)\} <(.*?)> (.*)$", listed, re.MULTILINE)
     return [(ref, ReflogEntry(commit, int(time), text, email.lower())) for commit, ref, time, email, text in rows]
+
+
+def unpushed(repository: Repository, commit: str) -> dict[str, list[str]]:
+    """The commits up to `commit` that no remote is known to have, each with its parents."""
+    listed = repository.text("rev-list", "--parents", commit, "--not", "--remotes", "--")
+    return {name: parents for name, *parents in map(str.split, listed.splitlines())}

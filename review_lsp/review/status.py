@@ -13,7 +13,7 @@ from review_lsp.core.remarks.untested import CoverageTotal
 from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
 from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.shipping import would_ship
-from review_lsp.review.listing.wording import describe_left, describe_scope
+from review_lsp.review.listing.wording import describe_left, describe_paths, describe_scope
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.coverage import coverage_total
 from review_lsp.review.remarks.findings import Finding
@@ -98,7 +98,7 @@ def summarize(status: Status) -> str:
 def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
     shipping = would_ship(review)
     found = [
-        message.format(paths=_some(shipping[place]))
+        message.format(paths=describe_paths(shipping[place]))
         for place, message in (
             (
                 "HEAD",
@@ -119,7 +119,7 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
             "Ignore rules that you have not accepted would hide {paths}. "
             "Accept the .gitignore, or see `review-lsp ignores`."
         )
-        found.append(message.format(paths=_some(hidden)))
+        found.append(message.format(paths=describe_paths(hidden)))
     if any(change.path == REPOSITORY_FILE for change in changes):
         found.append(_("Changes to {file} take effect once you accept them.").format(file=REPOSITORY_FILE))
     if refused := sorted(review.repository_settings().keys() - FROM_REPOSITORY):
@@ -130,10 +130,6 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
 
         found += [timeline.unknown_note(batch) for batch in states.recover(review) if batch.state == "unknown"]
     return found
-
-
-def _some(paths: Sequence[str]) -> str:
-    return ", ".join(paths[:5]) + (", …" if len(paths) > 5 else "")
 
 
 def list_reviews(review: Review) -> list[ReviewSummary]:

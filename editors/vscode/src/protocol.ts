@@ -551,6 +551,13 @@ export interface Commands {
     uri?: string;
     into?: string;
   };
+  stage: {
+    uri?: string;
+  };
+  commit: {
+    uri?: string;
+    message: string;
+  };
   submit: {
     uri?: string;
     agent?: string;

@@ -12,6 +12,7 @@ from review_lsp.core.language import N_, _, listed, ngettext, sentences
 from review_lsp.core.paths import within
 from review_lsp.review.checks.runs import WORDS, Matched, Reported, Run, Task, rank
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.wording import describe_paths
 from review_lsp.review.remarks.findings import Finding, list_findings
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.remarks import finding_view
@@ -87,7 +88,7 @@ def describe_findings(findings: Sequence[Finding]) -> str:
 
 
 def describe_task(task: Task) -> str:
-    return f"{task.criterion}: {_some(task.files)}" + (f" ({task.focus})" if task.focus else "")
+    return f"{task.criterion}: {describe_paths(task.files)}" + (f" ({task.focus})" if task.focus else "")
 
 
 def describe_run(run: Run) -> str:
@@ -123,7 +124,8 @@ def remarks(run: Run) -> list[str]:
     for task in (task for task in run.tasks if task.state == "failed"):
         failed.setdefault(task.error, []).extend(task.files)
     lines += [
-        _("Not reviewed: {files}. {cause}").format(files=_some(files), cause=cause) for cause, files in failed.items()
+        _("Not reviewed: {files}. {cause}").format(files=describe_paths(files), cause=cause)
+        for cause, files in failed.items()
     ]
     for reason, count in Counter(dropped.reason for dropped in run.dropped).items():
         message = ngettext("Dropped {count} finding {reason}.", "Dropped {count} findings {reason}.", count)
@@ -142,14 +144,8 @@ def _left_out(left_out: Sequence[LeftOut]) -> list[str]:
         groups.setdefault(each.why, []).append(each)
     return [
         ngettext("Left out {count} hunk ({why}): {files}.", "Left out {count} hunks ({why}): {files}.", count).format(
-            count=count, why=why, files=_some([each.path for each in group])
+            count=count, why=why, files=describe_paths([each.path for each in group])
         )
         for why, group in groups.items()
         for count in [sum(each.hunks for each in group)]
     ]
-
-
-def _some(paths: Sequence[str], most: int = 8) -> str:
-    paths = list(dict.fromkeys(paths))
-    named = ", ".join(paths[:most])
-    return named if len(paths) <= most else _("{some} and {count} more").format(some=named, count=len(paths) - most)

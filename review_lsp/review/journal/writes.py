@@ -106,7 +106,7 @@ def require_writable(review: Review, writes: Sequence[Write]) -> None:
 def apply(review: Review, entry: JournalEntry, writes: Sequence[StoredWrite]) -> None:
     """The index goes first, as the likeliest to refuse; then deletions, to make room."""
     if staged := {write.path: write.after for write in writes if write.place == "index"}:
-        index.stage(review.repository, dict.fromkeys(staged) | _entries(review, staged))
+        index.stage(review.repository, index_entries(review, staged))
         review.sides.index_changed()
     for kept in sorted((w for w in writes if w.place == "file"), key=lambda write: write.after is not None):
         before, after = texts.version(review.store, kept.before), kept.after
@@ -129,10 +129,11 @@ def _rescue(review: Review, during: JournalEntry, path: str, version: Version) -
         journal.set_state(store, entry, "skipped")
 
 
-def _entries(review: Review, versions: Mapping[str, StoredVersion | None]) -> dict[str, TreeEntry]:
+def index_entries(review: Review, versions: Mapping[str, StoredVersion | None]) -> dict[str, TreeEntry | None]:
+    """Store the versions in git."""
     kept = {path: (one.mode, texts.get(review.store, one.digest)) for path, one in versions.items() if one}
     oids = blobs.write_blobs(review.repository, [data for _mode, data in kept.values()])
-    return {
+    return dict.fromkeys(versions) | {
         path: TreeEntry(mode, data.decode() if mode == SUBMODULE else oid)
         for (path, (mode, data)), oid in zip(kept.items(), oids, strict=True)
     }

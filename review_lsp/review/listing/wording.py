@@ -64,3 +64,9 @@ def describe_move(name: str, side: str, path: str, line: int) -> str:
     """Stands for the lines of a definition that moved. `path` and `line` are its other end."""
     words = _("`{name}` moved to {path}:{line}") if side == "old" else _("`{name}` moved here from {path}:{line}")
     return words.format(name=name, path=path, line=line)
+
+
+def describe_paths(paths: Sequence[str], most: int = 8) -> str:
+    paths = list(dict.fromkeys(paths))
+    named = ", ".join(paths[:most])
+    return named if len(paths) <= most else _("{some} and {count} more").format(some=named, count=len(paths) - most)

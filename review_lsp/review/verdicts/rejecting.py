@@ -6,14 +6,15 @@ from contextlib import nullcontext, suppress
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_reject
 from review_lsp.core.changes.unstage import Staged, plan_unstage
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, ngettext, spoken
 from review_lsp.core.result import Result
-from review_lsp.git import blobs, history, index
-from review_lsp.git.trees import INDEX, WORKTREE, TreeEntry
+from review_lsp.git import history, index
+from review_lsp.git.trees import INDEX, WORKTREE
 from review_lsp.review.journal import writes
 from review_lsp.review.journal.entries import commit, exclusively
+from review_lsp.review.journal.index_writes import plan_index_writes
 from review_lsp.review.journal.writes import Write
 from review_lsp.review.listing.seen import staying_seen
 from review_lsp.review.remarks.comments import Commented, list_comments, require_text
@@ -28,7 +29,7 @@ from review_lsp.review.verdicts.selection import (
     unseen_note,
 )
 from review_lsp.review.verdicts.withdrawing import held_by
-from review_lsp.store import rejections, texts
+from review_lsp.store import rejections
 
 
 def reject(review: Review, actor: Actor, selection: Selection, reason: str = "") -> Result:
@@ -159,23 +160,5 @@ def _index_writes(review: Review, head: str, decided: Decided) -> list[Write]:
     wanted |= {path: changes[path].old for path in sides.no_longer_tracked(changes) if review.files.read(path)}
     wanted = {path: version for path, version in wanted.items() if path not in staged or version != staged[path].now}
 
-    before = writes.present(review, "index", list(wanted))
-    blobs_in_head = writes.stored_versions(review, {path: old[path] for path in old.keys() & wanted.keys()})
-    entries = {
-        path: TreeEntry(version.mode, version.oid) for path, version in wanted.items() if version and version.oid
-    }
-    after = writes.stored_versions(review, entries)
-    for path, version in wanted.items():
-        if version and not version.oid:
-            after[path] = _as_blob(review, path, version, blobs_in_head.get(changes[path].old_path) or before[path])
-    return [Write("index", path, before[path], after.get(path)) for path in wanted]
-
-
-def _as_blob(review: Review, path: str, version: Version, earlier: Version | None) -> Version | None:
-    """`version` as `git add` would store it. That leaves the line ends alone where the `earlier` blob has CRLF."""
-    marks = review.sides.attributes([path])[path]
-    if not (version.is_file and (marks.filtered or (marks.normalised and b"\r\n" not in text_of(earlier)))):
-        return version
-    data = texts.get(review.store, version.digest) if version.large else version.data
-    entry = TreeEntry(version.mode, blobs.write_cleaned(review.repository, path, data))
-    return writes.stored_versions(review, {path: entry})[path]
+    in_head = {path: old[change.old_path] for path, change in changes.items() if change.old_path in old}
+    return plan_index_writes(review, wanted, in_head)
