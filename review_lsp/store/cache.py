@@ -139,7 +139,7 @@ def _code_version() -> str:
 
 def _source_times(folder: str) -> Iterator[int]:
     for entry in os.scandir(folder):
-        if entry.name.endswith((".py", ".mo")):
+        if entry.name.endswith((".py", ".mo", ".toml")):
             yield entry.stat().st_mtime_ns
         elif entry.name != "__pycache__" and entry.is_dir():
             yield from _source_times(entry.path)

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.rules import RULE_IDS, RULES, scan
 from review_lsp.core.rules.files import KINDS
-from review_lsp.core.rules.hits import compiled
+from review_lsp.core.rules.code import Code
+from review_lsp.core.rules.library import compiled, compiled_code, pattern_file, syntax
 from review_lsp.core.text import Span, split_lines
 
 TOKEN = "ghp" + "_" + "a1B2c3D4e" * 4
@@ -123,7 +124,7 @@ ADDED = [
     ("swallowed-error", "medium", "a.go", "\t_ = err"),
     ("swallowed-error", "medium", "a.rs", "Err(_) => {}"),
     ("swallowed-error", "low", "a.rs", "let _ = fs::remove_file(path);"),
-    ("swallowed-error", "medium", "A.java", "} catch (IOException e) {\n}"),
+    ("swallowed-error", "medium", "A.java", "try { pay(); } catch (IOException e) {\n}"),
     ("swallowed-error", "medium", "a.sql", "exception when others then null;"),
     ("suppression", "low", "a.py", "x = f()  # type: ignore[arg-type]"),
     ("suppression", "low", "a.py", "import x  # noqa: F401"),
@@ -287,15 +288,36 @@ def test_ordinary_changes_get_none(path, marked):
     assert change(path, marked) == []
 
 
+EXAMPLES = [(rule, example) for rule in RULES for example in pattern_file(rule).examples]
+
+
+@pytest.mark.parametrize(("rule", "example"), EXAMPLES, ids=lambda value: getattr(value, "path", value))
+def test_the_examples_beside_the_patterns(rule, example):
+    lines = example.change.split("\n")
+    is_diff = all(line.startswith(("+", "-", " ")) for line in lines)
+    found = change(example.path, example.change) if is_diff else matches(example.path, "", example.change + "\n")
+    severities = [match.claim.severity for match in found if match.claim.rule == rule]
+    assert severities == ([] if example.severity == "none" else [example.severity])
+
+
+@pytest.mark.parametrize("grammar", syntax().roles)
+def test_each_role_names_kinds_that_its_grammar_has(grammar):
+    code = Code.parse("", "c", grammar)
+    assert not any(code.nodes(role) for role in syntax().roles[grammar])
+
+
 def test_every_rule_has_an_example_and_a_line_in_the_manual():
-    assert {case[0] for case in ADDED + CHANGED} == RULE_IDS
+    assert {case[0] for case in ADDED + CHANGED} | {"guard-removed", "stale-reference", "near-copy"} == RULE_IDS
+    assert all(pattern_file(rule).examples for rule in RULES if pattern_file(rule).pattern)
     manual = (Path(__file__).parents[2] / "docs/rules.md").read_text()
     assert set(re.findall(r"^\| `([a-z-]+)` \| (?:crit|high|med|low|info)", manual, re.MULTILINE)) == RULE_IDS
 
 
 def test_every_pattern_compiles_and_names_real_kinds_of_file():
-    for pattern in (pattern for rule in RULES for pattern in rule.patterns):
-        assert all(compiled(regex) for regex in (pattern.regex, pattern.unless, pattern.replaces))
+    for pattern in (pattern for rule in RULES for pattern in pattern_file(rule).pattern):
+        assert all(map(compiled, (pattern.text, pattern.unless, pattern.replaces, pattern.fixes)))
+        assert all(map(compiled_code, (pattern.code, pattern.only, *pattern.outside.values())))
+        assert {*pattern.node.split(), *pattern.outside} <= {"file"}.union(*syntax().roles.values())
         assert set(pattern.files.replace("!", " ").split()) <= KINDS
 
 
@@ -367,4 +389,4 @@ def test_findings_lie_within_their_side(path, old, new):
 
 
 def test_a_handler_that_only_prints_the_trace_swallows_the_error():
-    assert "swallowed-error" in rules(change("A.java", "+} catch (IOException e) {\n+  e.printStackTrace();\n+}"))
+    assert "swallowed-error" in rules(change("A.java", "+try { pay(); } catch (IOException e) {\n+  e.printStackTrace();\n+}"))

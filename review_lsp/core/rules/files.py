@@ -9,6 +9,8 @@ _PARTS = {
     "test": r"/(?:tests?|__tests__|specs?|testdata|e2e|fixtures)/|/(?:test_[^/]*|conftest|tests?)\.\w+$"
     r"|[._-](?:tests?|spec|cy)\.\w+$|[a-z](?:Tests?|IT)\.\w+$",
     "example": r"/(?:docs?|examples?|samples?|bench(?:es|marks?)?)/|\.(?:example|sample)$",
+    "script": r"/(?:scripts?|bin|tools|cli|cmd|commands)/|/(?:cli|main|__main__|setup|manage|build)\.\w+$",
+    "package": r"/__init__\.pyi?$",
     "prose": r"\.(?:md|mdx|rst|txt|adoc)$",
     "translation": r"\.(?:pot?|xlf|xliff|arb|ftl|strings)$|/(?:locales?|i18n|l10n|translations)/.*\.(?:json|ya?ml)$",
     "minified": r"[.-]min\.\w+$|\.map$",

@@ -1,125 +1,100 @@
 """From hits to findings. What only moved, or was there before the edit, has a twin on the other side."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple
-
-from msgspec import structs
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from review_lsp.core.changes.diff import Edit
-from review_lsp.core.language import _
-from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Severity, Side
-from review_lsp.core.rules.callouts import NEW_DEPENDENCY
-from review_lsp.core.rules.catalogue import RULES
+from review_lsp.core.remarks.findings import SEVERITIES, Match, Severity, Side
+from review_lsp.core.rules.assertions import loosened
+from review_lsp.core.rules.catalogue import RULES, claim_of
 from review_lsp.core.rules.dependencies import added_dependencies
-from review_lsp.core.rules.files import kinds_of
-from review_lsp.core.rules.hits import CONTEXT, Hit, Patterns, compiled, find_hits, patterns_for
+from review_lsp.core.rules.library import compiled
 from review_lsp.core.rules.memo import remembered
-from review_lsp.core.rules.rule import ANYWHERE, CODE, Pattern, Rule
-from review_lsp.core.rules.syntax import Reader
-from review_lsp.core.text import BOM, Span
+from review_lsp.core.rules.nodes import rank
+from review_lsp.core.rules.rule import Hit, Pattern, Rule
+from review_lsp.core.rules.sites import FileSide, Site
+from review_lsp.core.text import Span
 
-_ABOVE = 30  # lines in which a pattern's `unless` looks
-_NAMES = 8  # that one finding lists
-_RULE_OF = {rule.id: rule for rule in RULES}
-
-
-class Site(NamedTuple):
-    """A hit, placed in its file."""
-
-    line: int
-    column: int
-    hunk: int
-    side: Side
-    hit: Hit
+_NAME = re.compile(rb"[\w$]+")
+_LAYOUT = b" \t\r\n\"'(),;"
 
 
-def scan(path: str, old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[Edit]) -> list[Match]:
-    """What the rules find in the hunks `edits` of one file, whose lines, with their ends, were `old` and are `new`."""
-    language, kinds = kinds_of(path)
-    patterns = patterns_for(kinds, True)
-    old, new, verbatim = _without_bom(old), _without_bom(new), new
-    after = _sites(patterns, new, [edit.new for edit in edits], "new")
-    after = [site for site in after if _replaces(site, old, new, edits)]
-    spoken = frozenset(site.hit.rule for site in after if site.hit.rule.on != "removed")
-    before = _before(path, tuple(old), tuple(edit.old for edit in edits), spoken)
-    at_stake = spoken.union(site.hit.rule for site in before)
+def scan(
+    path: str,
+    old: Sequence[bytes],
+    new: Sequence[bytes],
+    edits: Sequence[Edit],
+    moved: Mapping[Side, Sequence[Span]] | None = None,
+) -> list[Match]:
+    """What the rules find in the hunks `edits` of one file, whose lines, with their ends, were `old` and are `new`.
+
+    The lines in `moved` went to another file or came from one, and are left out.
+    """
+    side = FileSide(path, "new", new, [edit.new for edit in edits])
+    after = side.text_sites(additions=True)
+    additions = any(site.hit.rule.on == "added" for site in after)
+    before, at_stake = _before(path, tuple(old), tuple(edit.old for edit in edits), additions, side.changed_code())
+    after += side.code_sites(at_stake)
+    if moved:
+        before, after = ([site for site in sites if not _is_in(site, moved[site.side])] for sites in (before, after))
+    gone, come = _without_twins(before, after)
+    come += _weakened(gone, come)
+    gone, come = _without_twins(gone, come, _REPLACEMENTS)
+    sites = [site for site in come if site.hit.rule.on != "removed" and _replaces(site, old, new, edits)]
+    sites += [site for site in gone if site.hit.rule.on != "added" and not _went_whole(site, old, new, edits)]
+    if side.patterns.program:
+        sites = [site for site in sites if site.hit.rule.on != "changed" or _says_more(old, new, edits[site.hunk])]
     matches = [
-        Match(_claim(NEW_DEPENDENCY, NEW_DEPENDENCY.severity, [name]), Span(line, line + 1))
+        Match(claim_of(RULES["new-dependency"], [name]), Span(line, line + 1))
         for line, name in added_dependencies(path, old, new, edits)
     ]
-    if at_stake:
-        gone, come = _without_twins(before, _real(after, at_stake, language, new))
-        come = [site for site in come if site.hit.rule.on != "removed"]
-        gone = [site for site in gone if site.hit.rule.on != "added"]
-        for site, *others in _grouped(come + gone, deleted=not new):
-            # A dismissal lasts while these lines stay the same, so they hold all that was lost. A callout only points.
-            last = others[-1] if others and site.hit.rule.on != "changed" else site
-            span = Span(site.line, last.line + last.hit.end - last.hit.start)
-            fix = _fix(site.hit.pattern, verbatim[slice(*span)]) if site.side == "new" else None
-            names = [each.hit.name for each in (site, *others)]
-            matches.append(Match(_claim(site.hit.rule, _severity(site.hit, patterns), names, fix), span, site.side))
+    for site, *others in _grouped([site for site in sites if site.changed], deleted=not new):
+        # A dismissal lasts while these lines stay the same, so they hold all that was lost. A callout only points.
+        last = others[-1] if others and site.hit.rule.on != "changed" else site
+        span = Span(site.span.start, max(site.span.end, last.span.end))
+        fix = _fix(site.hit.pattern, new[slice(*span)]) if site.side == "new" else None
+        names = [each.hit.name for each in (site, *others)]
+        gravest = min((each.hit for each in (site, *others)), key=rank)
+        claim = claim_of(site.hit.rule, names, _severity(gravest, aside=side.patterns.aside), fix)
+        matches.append(Match(claim, span, site.side))
     return sorted(matches, key=lambda match: (match.side, match.span, match.claim.rule))
 
 
 @remembered  # most keystrokes leave the old side as it was
-def _before(path: str, old: tuple[bytes, ...], spans: tuple[Span, ...], spoken: frozenset[Rule]) -> list[Site]:
-    """The old side's sites: of the rules about removed code, and the possible twins for those `spoken` of."""
-    language, kinds = kinds_of(path)
-    sites = _sites(patterns_for(kinds, any(rule.on == "added" for rule in spoken)), old, spans, "old")
-    return _real(sites, spoken.union(site.hit.rule for site in sites if site.hit.rule.on != "added"), language, old)
+def _before(
+    path: str, old: tuple[bytes, ...], spans: tuple[Span, ...], additions: bool, spoken: frozenset[Rule]
+) -> tuple[list[Site], frozenset[Rule]]:
+    """The old side's sites, and the rules for code that may have a finding: those `spoken` of, and those it adds."""
+    side = FileSide(path, "old", old, spans)
+    at_stake = spoken | side.changed_code()
+    return side.text_sites(additions=additions) + side.code_sites(at_stake), at_stake
 
 
-def _without_bom(lines: Sequence[bytes]) -> Sequence[bytes]:
-    return [lines[0].removeprefix(BOM) or b"\n", *lines[1:]] if lines and lines[0].startswith(BOM) else lines
+def _is_in(site: Site, spans: Sequence[Span]) -> bool:
+    return any(span.start <= site.span.start < span.end for span in spans)
 
 
-def _sites(patterns: Patterns, lines: Sequence[bytes], spans: Sequence[Span], side: Side) -> list[Site]:
-    sites = []
-    for hunk, (start, end) in enumerate(spans):
-        top = start - CONTEXT if start > CONTEXT else 0
-        for hit in find_hits(patterns, b"".join(lines[top : end + CONTEXT]), start - top, end - start):
-            sites.append(Site(start + hit.start, hit.column, hunk, side, hit))
-    return sites
-
-
-def _real(sites: list[Site], rules: frozenset[Rule], language: str, lines: Sequence[bytes]) -> list[Site]:
-    """The sites of `rules` that are neither quoted, commented out nor excused: the gravest of each rule and line."""
-    reader = Reader(language, lines)
-    real: dict[Hashable, Site] = {}
-    for site in sorted((site for site in sites if site.hit.rule in rules), key=lambda site: site[:2]):
-        pattern = site.hit.pattern
-        rival = real.get(key := (site.line, site.hit.rule))
-        if rival and _rank(rival.hit) <= _rank(site.hit):
-            continue
-        if pattern.within != ANYWHERE and reader.place_at(site.line, site.column) not in pattern.within:
-            continue
-        if not (pattern.unless and compiled(pattern.unless).search(_above(lines, site))):
-            real[key] = site
-    return list(real.values())
-
-
-def _above(lines: Sequence[bytes], site: Site) -> bytes:
-    above = [line[-200:] for line in lines[max(site.line - _ABOVE, 0) : site.line]]
-    return b"".join([*above, lines[site.line][max(site.column - 200, 0) : site.column]]).replace(b"\r\n", b"\n")
-
-
-_TWINS: tuple[Callable[[Site], Hashable], ...] = (
-    lambda site: (site.hit.rule, site.hunk, site.hit.text),  # stayed, or was indented
+Key = Callable[[Site], Hashable]
+_TWINS: tuple[Key, ...] = (
+    lambda site: (site.hit.rule, site.hunk, site.hit.text, site.changed),  # stayed, or was indented
     lambda site: (site.hit.rule, site.hit.text),  # moved
-    lambda site: (site.hit.rule, site.hunk, site.hit.gist),  # its line was edited around it
+    lambda site: (site.hit.rule, site.hunk, site.hit.gist, site.hit.severity),  # its line was edited around it
     lambda site: (site.hit.rule, site.hit.body) if site.hit.rule.renamable else site,  # renamed
 )
+_REPLACEMENTS: tuple[Key, ...] = (lambda site: (site.hit.rule, site.hunk) if site.hit.rule.counted else site,)
 
 
-def _without_twins(before: list[Site], after: list[Site]) -> tuple[list[Site], list[Site]]:
-    for key in _TWINS:
+def _without_twins(
+    before: list[Site], after: list[Site], keys: Sequence[Key] = _TWINS
+) -> tuple[list[Site], list[Site]]:
+    for key in keys:
         if before and after:
             before, after = _unpaired(before, after, key), _unpaired(after, before, key)
     return before, after
 
 
-def _unpaired(sites: list[Site], others: list[Site], key: Callable[[Site], Hashable]) -> list[Site]:
+def _unpaired(sites: list[Site], others: list[Site], key: Key) -> list[Site]:
     twins = Counter(map(key, others))
     unpaired = []
     for site in sites:
@@ -128,6 +103,35 @@ def _unpaired(sites: list[Site], others: list[Site], key: Callable[[Site], Hasha
         else:
             unpaired.append(site)
     return unpaired
+
+
+def _weakened(gone: list[Site], come: list[Site]) -> list[Site]:
+    hunks: dict[int, dict[Side, list[Site]]] = defaultdict(lambda: {"old": [], "new": []})
+    for site in gone + come:
+        if site.hit.rule.id == "assertion-removed" and site.changed:
+            hunks[site.hunk][site.side].append(site)
+    weakened = []
+    for sides in hunks.values():
+        for at in loosened([site.hit.code for site in sides["old"]], [site.hit.code for site in sides["new"]]):
+            site = sides["new"][at]
+            weakened.append(site._replace(hit=site.hit._replace(rule=RULES["test-weakened"])))
+    return weakened
+
+
+def _went_whole(site: Site, old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[Edit]) -> bool:
+    """Whether the function that held it is gone too."""
+    if not site.hit.rule.needs_owner:
+        return False
+    edit = edits[site.hunk]
+    above, now = b"".join(old[edit.old.start : site.span.start]), b"".join(new[slice(*edit.new)])
+    name = site.hit.owner.encode()
+    return not new or (name in _NAME.findall(above) and name not in _NAME.findall(now))
+
+
+def _says_more(old: Sequence[bytes], new: Sequence[bytes], edit: Edit) -> bool:
+    """Whether the hunk changes more than layout."""
+    before, after = b"".join(old[slice(*edit.old)]), b"".join(new[slice(*edit.new)])
+    return before.translate(None, _LAYOUT) != after.translate(None, _LAYOUT)
 
 
 def _replaces(site: Site, old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[Edit]) -> bool:
@@ -146,43 +150,35 @@ def _grouped(sites: list[Site], *, deleted: bool) -> Iterator[list[Site]]:
     """The sites of each finding."""
     spoken = {(site.hunk, site.hit.rule.id) for site in sites}
     groups: dict[Hashable, list[Site]] = {}
-    for site in sites:
+    ends: dict[tuple[Rule, Side], int] = {}
+    for site in sorted(sites, key=lambda site: (site.side, site.span.start, rank(site.hit), -site.span.end)):
         rule = site.hit.rule
-        if not any((site.hunk, other) in spoken for other in rule.yields_to.split()):
-            groups.setdefault((site.hunk, rule) if rule.once or deleted else site, []).append(site)
+        if any((site.hunk, other) in spoken for other in rule.yields_to.split()):
+            continue
+        if rule.once or deleted:
+            group = groups.setdefault((site.hunk, rule), [])
+            if not group or group[0].side == site.side:
+                group.append(site)
+        elif site.span.start >= ends.get((rule, site.side), 0):  # nodes nest, and each may match
+            ends[rule, site.side] = site.span.end
+            groups[site] = [site]
     yield from groups.values()
 
 
-def _rank(hit: Hit) -> int:
-    return SEVERITIES.index(hit.pattern.severity or hit.rule.severity)
-
-
-def _severity(hit: Hit, patterns: Patterns) -> Severity:
+def _severity(hit: Hit, *, aside: bool) -> Severity:
     ceiling = hit.rule.in_tests
-    if patterns.aside and ceiling not in ("same", "off") and hit.pattern.severity != "critical":
-        return SEVERITIES[max(_rank(hit), SEVERITIES.index(ceiling))]
-    return SEVERITIES[_rank(hit)]
-
-
-def _claim(rule: Rule, severity: Severity, names: list[str], fix: str | None = None) -> Claim:
-    listed = ", ".join(names[:_NAMES] + ["…"] * (len(names) > _NAMES))
-    return worded(Claim("rule", rule.id, severity, "", fix=fix, names=listed))
-
-
-def worded(claim: Claim) -> Claim:
-    """A rule's claim in the language of the moment, whichever it was made in. Other claims stay as they are."""
-    if claim.source != "rule" or not (rule := _RULE_OF.get(claim.rule)):
-        return claim
-    return structs.replace(claim, title=_(rule.title), detail=_(rule.detail).format(names=claim.names))
+    if aside and ceiling not in ("same", "off") and hit.severity != "critical":
+        return SEVERITIES[max(rank(hit), SEVERITIES.index(ceiling))]
+    return hit.severity
 
 
 def _fix(pattern: Pattern, lines: Sequence[bytes]) -> str | None:
     if pattern.fix is None:
         return None
-    fixed = compiled(pattern.regex).sub(pattern.fix.encode(), b"".join(lines))
+    fixed, count = compiled(pattern.fixes or pattern.text).subn(pattern.fix.encode(), b"".join(lines))
     if not fixed.strip():
         return ""
-    if not pattern.fix and pattern.within == CODE:
+    if not count or (pattern.code and not pattern.fix):
         return None  # `if (x) debugger;` without its statement would govern the next one
     try:
         return fixed.decode()
