@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.rules import RULE_IDS, RULES, scan
-from review_lsp.core.rules.files import KINDS
 from review_lsp.core.rules.code import Code
+from review_lsp.core.rules.files import KINDS
 from review_lsp.core.rules.library import compiled, compiled_code, pattern_file, syntax
 from review_lsp.core.text import Span, split_lines
 
@@ -389,4 +389,6 @@ def test_findings_lie_within_their_side(path, old, new):
 
 
 def test_a_handler_that_only_prints_the_trace_swallows_the_error():
-    assert "swallowed-error" in rules(change("A.java", "+try { pay(); } catch (IOException e) {\n+  e.printStackTrace();\n+}"))
+    assert "swallowed-error" in rules(
+        change("A.java", "+try { pay(); } catch (IOException e) {\n+  e.printStackTrace();\n+}")
+    )

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from review_lsp.core import lexing
@@ -25,7 +25,6 @@ _MORE_GRAMMARS = {
     "svelte": "typescript",
     **{name: name for name in ("scala", "swift", "php", "dart")},
 }
-_SAME_KINDS = {"javascript": "typescript", "tsx": "typescript"}
 _MARKUP = re.compile(r"(?s)(?:\A(?=.*?<script)|</script>).*?(?:<script[^>]*>|\Z)")
 
 
@@ -53,7 +52,7 @@ class Code:
 
     def __init__(self, root: "SgNode", text: str, language: str, grammar: str) -> None:
         self.root = root
-        self._roles = syntax().roles[_SAME_KINDS.get(grammar, grammar)]
+        self._roles = syntax().roles["typescript" if grammar == "tsx" else grammar]
         self._found: dict[str, list[Node]] = {}
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
         self._starts: list[int] = []  # of each token, in the text
@@ -62,7 +61,8 @@ class Code:
         self._comments: list[int] = []
         self._strings: set[int] = set()  # which tokens are strings
         comment_openers = comments_of(language)
-        parts, size, end, last = [], 0, 0, " "
+        parts: list[str] = []
+        size, end, last = 0, 0, " "
         for found in _tokenizer(language).finditer(text):
             token, start = found[0], found.start()
             if found["literal"]:
@@ -84,10 +84,11 @@ class Code:
         self.flat = "".join(parts)
 
     @classmethod
+    @lru_cache(maxsize=8)  # each rule asks for it in turn
     def parse(cls, text: str, language: str, grammar: str) -> "Code | None":
         """None if the text is huge or minified."""
         root = parser.parse(text + "\n", grammar)
-        return root and cls(root, text + "\n", language, grammar)
+        return cls(root, text + "\n", language, grammar) if root else None
 
     def nodes(self, role: str) -> list[Node]:
         """What could not be parsed may hold anything, so it has every role."""
@@ -95,8 +96,8 @@ class Code:
             if role == "file":
                 self._found[role] = [Node(self.root, 0, len(self.flat))]
             else:
-                kinds = [{"kind": kind} for kind in (*self._roles.get(role, "").split(), "ERROR")]
-                self._found[role] = [self.node(tree) for tree in self.root.find_all({"rule": {"any": kinds}})]  # type: ignore[arg-type]
+                kinds = ", ".join((*self._roles.get(role, "").split(), "ERROR"))
+                self._found[role] = [self.node(tree) for tree in self.root.find_all(kind=kinds)]
         return self._found[role]
 
     def around(self, node: Node, role: str) -> Iterator[Node]:

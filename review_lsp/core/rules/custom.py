@@ -85,7 +85,7 @@ def read_rules(path: str, data: bytes) -> list[CustomRule]:
 
 
 def _check(rule: CustomRule) -> None:
-    grammars = sorted({*syntax().roles, "javascript", "tsx"})
+    grammars = sorted({*syntax().roles, "tsx"})
     if rule.grammar not in grammars:
         raise ValueError(_("the language must be one of {names}").format(names=", ".join(grammars)))
     if rule.id in RULES:
@@ -141,7 +141,9 @@ def custom_matches(
         for span, text in found:
             twins[text] -= 1
             if twins[text] < 0:
-                yield Match(Claim("rule", rule.id, _SEVERITIES[rule.severity], rule.message or rule.id, rule.note), span)
+                yield Match(
+                    Claim("rule", rule.id, _SEVERITIES[rule.severity], rule.message or rule.id, rule.note), span
+                )
 
 
 def _changed(nodes: "list[SgNode]", hunks: Sequence[Span], moved: Sequence[Span]) -> list[tuple[Span, str]]:

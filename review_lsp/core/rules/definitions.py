@@ -9,7 +9,7 @@ from msgspec import Struct
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.rules.code import Code, Node, grammar_of, scripts_of
 from review_lsp.core.rules.files import kinds_of
-from review_lsp.core.text import Span
+from review_lsp.core.text import Span, split_lines
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -64,8 +64,9 @@ def read_code(path: str, data: bytes) -> Code | None:
     return Code.parse(scripts_of(path, data.decode("utf-8-sig", errors="replace")), language, grammar)
 
 
-def may_change_definitions(old: Sequence[bytes], new: Sequence[bytes], edits: Sequence[Edit]) -> bool:
+def may_change_definitions(old_text: bytes, new_text: bytes, edits: Sequence[Edit]) -> bool:
     """The cheap look that spares most files from being parsed."""
+    old, new = split_lines(old_text), split_lines(new_text)
     for before, after in edits:
         if _HEAD.search(b"".join(old[slice(*before)])):
             return True
@@ -109,7 +110,9 @@ def _definitions(code: Code, role: str) -> Iterator[Definition]:
         if parameters is None:
             yield Definition(name.text(), owner, code.lines(start, start + 1))
             continue
-        signature = _signature(parameters, "async" in code.flat[node.start : code.node(parameters).start].replace("=", " ").split())
+        signature = _signature(
+            parameters, "async" in code.flat[node.start : code.node(parameters).start].replace("=", " ").split()
+        )
         tokens = _tokens(code.text(code.node(body)), signature) if body else ()
         key = (owner, "") if name.text() in (*_CONSTRUCTORS, owner) else (name.text(), owner)
         yield Definition(*key, code.lines(start, code.node(parameters).end), signature, tokens)
@@ -127,7 +130,8 @@ def _owner(code: Code, node: Node) -> str:
 def _signature(parameters: "SgNode", is_async: bool) -> Signature:
     positional: list[str] = []
     named: list[str] = []
-    required, more_positional, more_named, names = set(), False, False, positional
+    required: set[str] = set()
+    more_positional, more_named, names = False, False, positional
     for at, parameter in enumerate(each for each in parameters.named_children() if "comment" not in each.kind()):
         text, kind = parameter.text(), parameter.kind()
         if text == "/" or (at == 0 and re.match(r"(?:&(?:'\w+ )?)?(?:mut )?(?:self|cls|this)\b", text)):

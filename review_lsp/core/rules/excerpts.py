@@ -11,11 +11,10 @@ from review_lsp.core.rules.memo import remembered
 from review_lsp.core.rules.rule import TokenKind
 from review_lsp.core.text import Span
 
-_LONG = 150  # lines: a longer definition is cut between its members
+_LONG = 40  # lines: a longer definition is cut between its members
 _DEEPEST = 3  # such as a namespace, a class and its methods
-_AFTER_BLANK = re.compile(
-    rb"\n[ \t\r]*+\n(?=([ \t]*+)(?![\s)\]}.]|#(?!\[)|(?:else|elif|except|finally|catch|case|rescue|end)\b))"
-)
+_GAP = rb"\n[ \t\r]*+\n(?=(%b)(?![\s)\]}.]|#(?!\[)|(?:else|elif|except|finally|catch|case|rescue|end)\b))"
+_TOP_GAP, _INNER_GAP = re.compile(_GAP % b""), re.compile(_GAP % rb"[ \t]++")
 
 
 class Excerpt(NamedTuple):
@@ -58,15 +57,8 @@ class Excerpts:
         return self._known_members[key]
 
     def _cut(self, whole: Excerpt, *, top: bool) -> list[Excerpt]:
-        gaps = [(found.end(), len(found[1])) for found in _AFTER_BLANK.finditer(whole.text)]
-        indentation = 0 if top else min((width for _offset, width in gaps if width), default=0)
-        parts, line, start, done, opener = [], whole.line, 0, 0, b""
-        for offset in (offset for offset, width in gaps if width == indentation):
-            opener, done = _left_open(self._language, opener, whole.text[done:offset]), offset
-            if not opener:
-                parts.append(Excerpt(line, whole.text[start:offset]))
-                line, start = line + whole.text.count(b"\n", start, offset), offset
-        parts.append(Excerpt(line, whole.text[start:]))
+        cuts = _cuts(self._language, whole.text, top)
+        parts = [Excerpt(whole.line + line, whole.text[start:end]) for line, start, end in cuts]
         if top:
             return parts
         before, after = whole.before + parts[0].text, parts[-1].text + whole.after
@@ -96,9 +88,24 @@ def _line(excerpt: Excerpt) -> int:
 
 
 @remembered
+def _cuts(language: str, text: bytes, top: bool) -> list[tuple[int, int, int]]:
+    """The first line and the offsets of each part. They start after blank lines, outside comments and strings."""
+    gaps = [(found.end(), len(found[1])) for found in (_TOP_GAP if top else _INNER_GAP).finditer(text)]
+    indentation = min((width for _offset, width in gaps), default=0)
+    cuts, line, start, done, opener = [], 0, 0, 0, b""
+    for offset in (offset for offset, width in gaps if width == indentation):
+        opener, done = _left_open(language, opener, text[done:offset]), offset
+        if not opener:
+            cuts.append((line, start, offset))
+            line, start = line + text.count(b"\n", start, offset), offset
+    return [*cuts, (line, start, len(text))]
+
+
+@remembered
 def _left_open(language: str, opener: bytes, text: bytes) -> bytes:
     """The opener of the comment or string in which `text` ends, given the one in which it starts."""
-    return b"".join(_lexer(language).findall(opener + text)[-1:])
+    found = _skipper(language).match(opener + text)
+    return (found and found["open"]) or b""
 
 
 @remembered
@@ -136,3 +143,11 @@ def literal_starts(language: str) -> str:
 @cache
 def _lexer(language: str) -> re.Pattern[bytes]:
     return re.compile(f"(?=[{literal_starts(language)}])(?:{literal_regex(language)})".encode(), re.DOTALL)
+
+
+@cache
+def _skipper(language: str) -> re.Pattern[bytes]:
+    """Matches all the code, closed comments and closed strings of a text, then the opener of one that is not closed."""
+    openers = "|".join(map(re.escape, DELIMITERS[language]))
+    parts = [f"[^{literal_starts(language)}]++", literal_pattern(language), f"(?!{openers})."]
+    return re.compile(f"(?:{'|'.join(parts)})*+(?P<open>{openers})?".encode(), re.DOTALL)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from review_lsp.core.lexing import LANGUAGES, language_of
 
 _PARTS = {
-    "test": r"/(?:tests?|__tests__|specs?|testdata|e2e|fixtures)/|/(?:test_[^/]*|conftest|tests?)\.\w+$"
+    "test": r"/(?:tests?|testing|__tests__|specs?|testdata|e2e|fixtures)/|/(?:test_[^/]*|conftest|tests?)\.\w+$"
     r"|[._-](?:tests?|spec|cy)\.\w+$|[a-z](?:Tests?|IT)\.\w+$",
     "example": r"/(?:docs?|examples?|samples?|bench(?:es|marks?)?)/|\.(?:example|sample)$",
     "script": r"/(?:scripts?|bin|tools|cli|cmd|commands)/|/(?:cli|main|__main__|setup|manage|build)\.\w+$",
@@ -22,6 +22,7 @@ _PARTS = {
 }
 # The languages in which programs are written, as opposed to configured.
 _SOURCE = {"python", "js", "go", "rust", "java", "c", "sql", "ruby", "shell"}
+ASIDE = ("test", "example", "prose")
 KINDS = frozenset({*LANGUAGES, *_PARTS, "source", "any"})
 
 
@@ -33,3 +34,8 @@ def kinds_of(path: str) -> tuple[str, frozenset[str]]:
     if language:
         kinds |= {language, "source"} if language in _SOURCE else {language}
     return language, frozenset(kinds)
+
+
+def is_aside(path: str) -> bool:
+    """Whether it is a test, an example or documentation."""
+    return not kinds_of(path)[1].isdisjoint(ASIDE)

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from review_lsp.core import secrets
 from review_lsp.core.remarks.findings import Severity
 from review_lsp.core.rules.catalogue import RULES
-from review_lsp.core.rules.library import Patterns, compiled
+from review_lsp.core.rules.library import Patterns, compiled, text_index
 from review_lsp.core.rules.memo import remembered
 from review_lsp.core.rules.rule import Hit, Pattern, Rule
 from review_lsp.core.text import split_lines
@@ -44,20 +44,20 @@ def find_hits(patterns: Patterns, window: bytes, first: int, count: int, additio
         if start < first + count and first < end:
             place = start - first, end - first, begin - starts[start]
             gist = hash(b"".join(window[begin:stop].split()))
-            hits.append(Hit(rule, pattern, *place, "", squeezed(start, end), gist, 0, pattern.severity or rule.severity))
+            hits.append(
+                Hit(rule, pattern, *place, "", squeezed(start, end), gist, 0, pattern.severity or rule.severity)
+            )
     return tuple(hits)
 
 
 def _matches(
     patterns: Patterns, window: bytes, begin: int, stop: int, additions: bool
 ) -> Iterator[tuple[Rule, Pattern, int, int]]:
-    for pattern in patterns.called_for(window):
-        rule = patterns.rule_of[pattern]
-        if pattern.text and (additions or rule.on != "added"):
-            regex = compiled(pattern.text)
-            for found in regex.finditer(window) if r"\n" in pattern.text else regex.finditer(window, begin, stop):
-                yield rule, pattern, found.start(), found.end()
-    found_secrets = secrets.find(window) if additions else []
+    for pattern in text_index(patterns, additions).called_for(window):
+        regex = compiled(pattern.text)
+        for found in regex.finditer(window) if r"\n" in pattern.text else regex.finditer(window, begin, stop):
+            yield patterns.rule_of[pattern], pattern, found.start(), found.end()
+    found_secrets = secrets.find(window, program=patterns.program) if additions else []
     for kind, run in groupby(found_secrets, lambda secret: secret.kind):
         spans = [(secret.start, secret.end) for secret in run]
         if kind in _SECRETS:

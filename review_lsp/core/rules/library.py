@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import msgspec
 from msgspec import structs
 
 from review_lsp.core.rules.catalogue import RULES
+from review_lsp.core.rules.files import ASIDE
 from review_lsp.core.rules.rule import Pattern, PatternFile, Rule
 
 FOLDER = os.path.join(os.path.dirname(__file__), "patterns")
@@ -48,6 +49,7 @@ def pattern_file(rule: str) -> PatternFile:
             pattern,
             text=spelled(pattern.text),
             code=spelled(pattern.code),
+            hint=spelled(pattern.hint),
             outside={role: spelled(regex) for role, regex in pattern.outside.items()},
         )
         for pattern in file.pattern
@@ -59,40 +61,61 @@ def words_in(text: bytes) -> list[bytes]:
     return text.translate(_WORDS).split()
 
 
+class Index:
+    """Patterns, by the words that call for them."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._position = {pattern: position for position, pattern in enumerate(patterns)}
+        self._by_word: dict[bytes, list[Pattern]] = {}
+        self._by_sign: list[tuple[bytes, Pattern]] = []
+        for pattern in self._position:
+            for word in pattern.words.encode("latin-1").split() or [b""]:
+                if word.isalnum():
+                    self._by_word.setdefault(word, []).append(pattern)
+                else:
+                    self._by_sign.append((word, pattern))
+        self._words = frozenset(self._by_word)
+
+    def called_for(self, text: bytes, aliases: Iterable[tuple[str, str]] = ()) -> list[Pattern]:
+        if not (self._position and text):
+            return []
+        words = words_in(text)
+        for alias, target in aliases:
+            if alias.encode() in text:
+                words += words_in(target.encode())
+        called = {pattern for sign, pattern in self._by_sign if text.find(sign) >= 0}
+        for word in self._words.intersection(words):
+            called.update(self._by_word[word])
+        fitting = [pattern for pattern in called if not pattern.hint or compiled(pattern.hint).search(text)]
+        return sorted(fitting, key=self._position.__getitem__)
+
+
 class Patterns:
-    """The patterns for one kind of file, indexed by the words that call for them."""
+    """The patterns for one kind of file."""
 
     def __init__(self, kinds: frozenset[str]) -> None:
         self.program = "source" in kinds and kinds.isdisjoint(("shell", "sql"))  # every literal has quotes
-        self.aside = not kinds.isdisjoint(("test", "example", "prose"))
+        self.aside = not kinds.isdisjoint(ASIDE)
         self.rule_of: dict[Pattern, Rule] = {}
-        self._by_word: dict[bytes, list[Pattern]] = {}
-        self._by_sign: list[tuple[bytes, Pattern]] = []
         for rule in RULES.values():
             if self.aside and rule.in_tests == "off":
                 continue
             for pattern in pattern_file(rule.id).pattern:
                 wanted, _, barred = pattern.files.partition("!")
-                if kinds.isdisjoint(wanted.split()) or not kinds.isdisjoint(barred.split()):
-                    continue
-                self.rule_of[pattern] = rule
-                for word in pattern.words.encode("latin-1").split() or [b""]:
-                    if word.isalnum():
-                        self._by_word.setdefault(word, []).append(pattern)
-                    else:
-                        self._by_sign.append((word, pattern))
-        self._words = frozenset(self._by_word)
-        self._position = {pattern: position for position, pattern in enumerate(self.rule_of)}
+                if not kinds.isdisjoint(wanted.split()) and kinds.isdisjoint(barred.split()):
+                    self.rule_of[pattern] = rule
 
-    def called_for(self, text: bytes, aliases: Iterable[tuple[str, str]] = ()) -> list[Pattern]:
-        words = set(words_in(text))
-        for alias, target in aliases:
-            if words.issuperset(words_in(alias.encode())):
-                words.update(words_in(target.encode()))
-        called = {pattern for sign, pattern in self._by_sign if sign in text}
-        for word in self._words.intersection(words):
-            called.update(self._by_word[word])
-        return sorted(called, key=self._position.__getitem__)
+
+@cache
+def text_index(patterns: Patterns, additions: bool) -> Index:
+    return Index(each for each, rule in patterns.rule_of.items() if each.text and (additions or rule.on != "added"))
+
+
+@lru_cache(maxsize=1024)
+def code_index(patterns: Patterns, rules: frozenset[Rule], near: bool | None = None) -> Index:
+    """With `near`, only those that have it so."""
+    chosen = (each for each, rule in patterns.rule_of.items() if each.code and rule in rules)
+    return Index(each for each in chosen if near in (None, each.near))
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.core.rules.aliases import Aliases, aliases_of
 from review_lsp.core.rules.code import Code, Node
-from review_lsp.core.rules.library import Patterns, compiled_code
+from review_lsp.core.rules.library import Patterns, code_index, compiled_code
 from review_lsp.core.rules.memo import remembered
 from review_lsp.core.rules.rule import Hit, Pattern, Rule
 
@@ -18,7 +18,7 @@ _STYLE = str.maketrans("", "", "\"'`(), ")  # what formatters add, drop and exch
 @remembered
 def find_node_hits(
     patterns: Patterns,
-    rules: frozenset[Rule],
+    rule: Rule,
     language: str,
     grammar: str,
     aliases: Aliases,
@@ -26,19 +26,19 @@ def find_node_hits(
     text: bytes,
     after: bytes,
 ) -> tuple[Hit, ...]:
-    """The hits of `rules` that start in `text`: the gravest for each rule and node."""
+    """The hits of `rule` that start in `text`: the gravest for each node."""
     aliases |= aliases_of(language, text)
-    called = [each for each in patterns.called_for(text, aliases) if each.code and patterns.rule_of[each] in rules]
+    called = code_index(patterns, frozenset([rule])).called_for(text, aliases)
     code = Code.parse((before + text + after).decode(errors="replace"), language, grammar) if called else None
     if code is None:
         return ()
     above, length, names = before.count(b"\n"), text.rstrip().count(b"\n") + 1, dict(aliases)
     hits: dict[object, Hit] = {}
     for pattern in called:
-        for place, hit in _hits(code, patterns.rule_of[pattern], pattern, names):
-            rival = hits.get((hit.rule, place))
+        for place, hit in _hits(code, rule, pattern, names):
+            rival = hits.get(place)
             if 0 <= hit.start - above < length and not (rival and rank(rival) <= rank(hit)):
-                hits[hit.rule, place] = hit._replace(start=hit.start - above, end=min(hit.end - above, length))
+                hits[place] = hit._replace(start=hit.start - above, end=min(hit.end - above, length))
     return tuple(hits.values())
 
 

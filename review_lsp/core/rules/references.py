@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 from review_lsp.core.remarks.findings import Match, Side
 from review_lsp.core.rules.catalogue import RULES, claim_of
-from review_lsp.core.rules.code import Node
+from review_lsp.core.rules.code import Code, Node
 from review_lsp.core.rules.definitions import Definition, Signature, Survey, definitions, read_code
 from review_lsp.core.rules.files import kinds_of
 from review_lsp.core.text import Span
 
 _IMPORT = re.compile(
     r"""(?m)^[ \t]*+(?:from \S+ import (?:\([^)]{0,4000}\)|.*)|(?:pub )?use [^;]{0,4000}"""
-    r"""|(?:import|export|const|let|var)\b[^;'"\n{]*+(?:\{[^}]{0,4000}\}[^;'"\n]*)?(?:from |require\()['"].*|import .*)"""
+    r"""|(?:import|export|const|let|var)\b[^;'"\n{]*+(?:\{[^}]{0,4000}\}[^;'"\n]*)?"""
+    r"""(?:from |require\()['"].*|import .*)"""
 )
 _QUALIFIER = re.compile(r"(?:(\w*)|\))(?:\??\.|::|->)$")
 _BINDS = re.compile(r"\b(?:as|for|let|const|var|def|function|class) $")
@@ -40,10 +41,23 @@ class SourceFile:
     def __init__(self, path: str, data: bytes, changed: Sequence[Span] = ()) -> None:
         self.path, self.changed = path, changed
         self.language = kinds_of(path)[0]
-        self.code = read_code(path, data)
-        self.flat = self.code.flat if self.code else ""
-        self.words = frozenset(re.findall(r"[\w$]+", self.flat))
         self._data = data
+
+    @cached_property
+    def code(self) -> Code | None:
+        return read_code(self.path, self._data)
+
+    @property
+    def flat(self) -> str:
+        return self.code.flat if self.code else ""
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(re.findall(r"[\w$]+", self._data.decode(errors="replace")))
+
+    def mentions(self, name: str) -> bool:
+        """The file is parsed only if it does."""
+        return name in self._words and self.code is not None
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -52,7 +66,8 @@ class SourceFile:
     @cached_property
     def imports(self) -> list[list[str]]:
         """The words of each."""
-        return [re.findall(r"[\w$-]+", each) for each in _IMPORT.findall(self._data.decode("utf-8-sig", "replace"))]
+        statements = _IMPORT.findall(self._data.decode("utf-8-sig", "replace"))
+        return [re.findall(r"[\w$-]+", re.sub(r" (?:#|//).*", "", statement)) for statement in statements]
 
     @cached_property
     def _calls(self) -> dict[int, Node]:
@@ -91,7 +106,7 @@ def stale_references(path: str, survey: Survey, files: Mapping[str, SourceFile])
     side: Side
     owners_gone = {each.name for each in survey.gone if not each.owner}
     for old in {each.key: each for each in (*survey.gone, *survey.altered) if each.owner not in owners_gone}.values():
-        users = [file for file in files.values() if file.language == language and old.name in file.words]
+        users = [file for file in files.values() if file.language == language and file.mentions(old.name)]
         namesakes = [(file, each) for file in users for each in file.definitions if each.name == old.name]
         if old in survey.gone:
             places = [
@@ -127,7 +142,7 @@ def _lives_on(
     """Whether `user` may find something else under the name."""
     if old.owner:
         return any(each.owner for _file, each in namesakes) or user.assigns(old.name)
-    if home and old.name in home.words and (home.assigns(old.name) or any(old.name in each for each in home.imports)):
+    if home and home.mentions(old.name) and (home.assigns(old.name) or any(old.name in each for each in home.imports)):
         return True
     if home and any(each[0] in ("export", "pub") or each[-1] == "import" for each in home.imports) and namesakes:
         return True  # it may be passed on from where it went
@@ -149,7 +164,9 @@ def _uses(path: str, old: Definition, file: SourceFile, *, is_unique: bool) -> l
     module = folders[-1] if folders and (stem in _FOLDER_FILES or file.language == "go") else stem
     # A package may pass its modules' names on.
     sources = {module, *folders[-2:], "crate"} if is_unique else {module}
-    qualifiers = {module} | {each[each.index("as") + 1] for each in file.imports if module in each and "as" in each[:-1]}
+    qualifiers = {module} | {
+        each[each.index("as") + 1] for each in file.imports if module in each and "as" in each[:-1]
+    }
     imported = any(old.name in each and not sources.isdisjoint(each) for each in file.imports)
     is_in_scope = imported or _share_names(path, file)
     is_known = any(module in each for each in file.imports) or file.language in ("go", "rust")
@@ -159,7 +176,7 @@ def _uses(path: str, old: Definition, file: SourceFile, *, is_unique: bool) -> l
 def _is_member(path: str, old: Definition, file: SourceFile, use: Use) -> bool:
     if use.qualifier is None:
         return file.language == "java" and file.path == path and use.call is not None
-    knows_owner = old.owner in file.words or _share_names(path, file)
+    knows_owner = file.mentions(old.owner) or _share_names(path, file)
     if _SEVERAL_WORDS.search(old.name) and (knows_owner or old.owner.lower().endswith(use.qualifier.lower() or "?")):
         return True
     if use.qualifier in _SELF:

@@ -39,6 +39,8 @@ class Pattern(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     node: str = ""  # roles, from patterns/syntax.toml
     code: str = ""  # a regex for such a node without its layout; may capture a `name`, and the place to point `at`
+    hint: str = ""  # a regex that the lines must fit too, where the words are too common to be worth a parse
+    near: bool = False  # the words may be in the lines around the hunk
     only: str = ""  # a regex that the node must fit first, where `code` picks out its parts
     outside: dict[str, str] = {}  # roles, each with a regex that no node around the match may fit
     commented: Severity | None = None  # the severity if the node holds a comment

@@ -13,7 +13,7 @@ from review_lsp.core.rules.library import compiled
 from review_lsp.core.rules.memo import remembered
 from review_lsp.core.rules.nodes import rank
 from review_lsp.core.rules.rule import Hit, Pattern, Rule
-from review_lsp.core.rules.sites import FileSide, Site
+from review_lsp.core.rules.sites import FileSide, Site, Stakes
 from review_lsp.core.text import Span
 
 _NAME = re.compile(rb"[\w$]+")
@@ -34,7 +34,7 @@ def scan(
     side = FileSide(path, "new", new, [edit.new for edit in edits])
     after = side.text_sites(additions=True)
     additions = any(site.hit.rule.on == "added" for site in after)
-    before, at_stake = _before(path, tuple(old), tuple(edit.old for edit in edits), additions, side.changed_code())
+    before, at_stake = _before(path, tuple(old), tuple(edit.old for edit in edits), additions, side.stakes())
     after += side.code_sites(at_stake)
     if moved:
         before, after = ([site for site in sites if not _is_in(site, moved[site.side])] for sites in (before, after))
@@ -63,11 +63,11 @@ def scan(
 
 @remembered  # most keystrokes leave the old side as it was
 def _before(
-    path: str, old: tuple[bytes, ...], spans: tuple[Span, ...], additions: bool, spoken: frozenset[Rule]
-) -> tuple[list[Site], frozenset[Rule]]:
+    path: str, old: tuple[bytes, ...], spans: tuple[Span, ...], additions: bool, spoken: Stakes
+) -> tuple[list[Site], Stakes]:
     """The old side's sites, and the rules for code that may have a finding: those `spoken` of, and those it adds."""
     side = FileSide(path, "old", old, spans)
-    at_stake = spoken | side.changed_code()
+    at_stake = spoken | side.stakes()
     return side.text_sites(additions=additions) + side.code_sites(at_stake), at_stake
 
 

@@ -6,17 +6,22 @@ from typing import NamedTuple
 
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.rules.aliases import Aliases, aliases_in
+from review_lsp.core.rules.catalogue import RULES
 from review_lsp.core.rules.code import grammar_of, scripts_of
-from review_lsp.core.rules.excerpts import Excerpt, Excerpts
+from review_lsp.core.rules.excerpts import Excerpts
 from review_lsp.core.rules.files import kinds_of
 from review_lsp.core.rules.hits import ANYWHERE, CONTEXT, find_hits
-from review_lsp.core.rules.library import Patterns, compiled, patterns_for
+from review_lsp.core.rules.library import Patterns, code_index, compiled, patterns_for
 from review_lsp.core.rules.memo import remembered
 from review_lsp.core.rules.nodes import find_node_hits, rank
 from review_lsp.core.rules.rule import Hit, Rule
 from review_lsp.core.text import BOM, Span, split_lines
 
 _ABOVE = 30  # lines in which a pattern's `unless` looks
+_RULES_ABOUT = {
+    "old": frozenset(rule for rule in RULES.values() if rule.on != "added"),
+    "new": frozenset(rule for rule in RULES.values() if rule.on != "removed"),
+}
 
 
 class Site(NamedTuple):
@@ -25,6 +30,15 @@ class Site(NamedTuple):
     side: Side
     hit: Hit
     changed: bool = True  # otherwise it is only near the hunk, and can be a twin but no finding
+
+
+class Stake(NamedTuple):
+    rule: Rule
+    hunk: int
+    sticks_out: bool  # the code that it matches is only partly in the hunk
+
+
+Stakes = frozenset[Stake]
 
 
 class FileSide:
@@ -48,15 +62,12 @@ class FileSide:
         scripts = scripts_of(self._path, b"".join(self.lines).decode(errors="replace"))
         return Excerpts(self.language, split_lines(scripts.encode()))
 
-    @cached_property
-    def _candidates(self) -> list[tuple[frozenset[Rule], frozenset[Rule]]]:
-        """For each hunk, the rules for code that its own lines call for, and those that its window does."""
-        if not self._grammar:
-            return []
-        return [
-            _called_for(self.patterns, self._aliases, b"".join(self.lines[start:end]), window)
-            for (start, end), window in zip(self._hunks, self._windows, strict=True)
-        ]
+    def _candidates(self, rules: frozenset[Rule]) -> Iterator[tuple[int, Rule]]:
+        """Each hunk, with those of `rules` that its words call for."""
+        for hunk, (start, end) in enumerate(self._hunks if self._grammar else ()):
+            own = b"".join(self.lines[start:end])
+            for rule in _called_for(self.patterns, rules, self._aliases, own, self._windows[hunk]):
+                yield hunk, rule
 
     def text_sites(self, *, additions: bool) -> list[Site]:
         """Neither quoted, commented out nor excused: the gravest of each rule and line."""
@@ -77,45 +88,41 @@ class FileSide:
         above = [text[-200:] for text in self.lines[max(line - _ABOVE, 0) : line]]
         return b"".join([*above, self.lines[line][max(column - 200, 0) : column]]).replace(b"\r\n", b"\n")
 
-    def changed_code(self) -> frozenset[Rule]:
-        """The rules that may have a finding on this side: they match code that a hunk touches."""
-        if self._side == "new":
-            wanted = [frozenset(rule for rule in near if rule.on != "removed") for _own, near in self._candidates]
-        else:
-            # In a test, the changed line may be the condition above a `t.Error`, or one argument of an assertion.
-            called = [near if self.patterns.aside else own for own, near in self._candidates]
-            wanted = [frozenset(rule for rule in rules if rule.on != "added") for rules in called]
-        return frozenset(site.hit.rule for site in self._code_sites(wanted) if site.changed)
+    def stakes(self) -> Stakes:
+        """The rules that may have a finding on this side, since they match code that a hunk touches."""
+        found = set()
+        for hunk, rule in self._candidates(_RULES_ABOUT[self._side]):
+            start, end = self._hunks[hunk]
+            for site in self._code_sites(hunk, rule, 0):
+                found.add(Stake(rule, hunk, site.span.start < start or end < site.span.end))
+        return frozenset(found)
 
-    def code_sites(self, rules: frozenset[Rule]) -> list[Site]:
-        """In and near the hunks. What is near is the same on both sides, so it pairs off."""
+    def code_sites(self, stakes: Stakes) -> list[Site]:
+        """Those of the rules at stake. Where code sticks out of a hunk, its twin may lie beside the other side's."""
+        if not stakes:
+            return []
+        margins = dict.fromkeys(self._candidates(frozenset(stake.rule for stake in stakes)), 0)
+        margins |= {(stake.hunk, stake.rule): CONTEXT for stake in stakes if stake.sticks_out}
         sites: dict[Hashable, Site] = {}
-        for site in self._code_sites([near & rules for _own, near in self._candidates]) if rules else ():
-            key = site.span, site.hit.rule, site.hit.text, site.hit.gist
-            if key not in sites or (site.changed and not sites[key].changed):
-                sites[key] = site
+        for hunk, rule in sorted(margins, key=lambda key: (key[0], key[1].id)):
+            for site in self._code_sites(hunk, rule, margins[hunk, rule]):
+                key = site.span, rule, site.hit.text, site.hit.gist
+                if key not in sites or (site.changed and not sites[key].changed):
+                    sites[key] = site
         return list(sites.values())
 
-    def _code_sites(self, wanted: Sequence[frozenset[Rule]]) -> Iterator[Site]:
-        for hunk, rules in enumerate(wanted):
-            start, end = self._hunks[hunk]
-            for excerpt in self._code.touching(Span(start - CONTEXT, end + CONTEXT)) if rules else ():
-                for hit in self._hits(excerpt, rules):
-                    first, last = excerpt.line + hit.start, excerpt.line + hit.end
-                    if first < end + CONTEXT and start - CONTEXT < last:
-                        yield Site(Span(first, last), hunk, self._side, hit, first < end and start < last)
-
-    def _hits(self, excerpt: Excerpt, rules: frozenset[Rule]) -> tuple[Hit, ...]:
-        texts = excerpt.before, excerpt.text, excerpt.after
-        return find_node_hits(self.patterns, rules, self.language, self._grammar, self._aliases, *texts)
+    def _code_sites(self, hunk: int, rule: Rule, margin: int) -> Iterator[Site]:
+        start, end = self._hunks[hunk]
+        for excerpt in self._code.touching(Span(start - margin, end + margin)):
+            texts = excerpt.before, excerpt.text, excerpt.after
+            for hit in find_node_hits(self.patterns, rule, self.language, self._grammar, self._aliases, *texts):
+                first, last = excerpt.line + hit.start, excerpt.line + hit.end
+                if first < end + margin and start - margin < last:
+                    yield Site(Span(first, last), hunk, self._side, hit, first < end and start < last)
 
 
 @remembered
-def _called_for(
-    patterns: Patterns, aliases: Aliases, own: bytes, window: bytes
-) -> tuple[frozenset[Rule], frozenset[Rule]]:
-    def rules(text: bytes) -> frozenset[Rule]:
-        return frozenset(patterns.rule_of[pattern] for pattern in patterns.called_for(text, aliases) if pattern.code)
-
-    near = rules(window)
-    return rules(own) if near else near, near
+def _called_for(patterns: Patterns, rules: frozenset[Rule], aliases: Aliases, own: bytes, window: bytes) -> set[Rule]:
+    called = code_index(patterns, rules, False).called_for(own, aliases)
+    called += code_index(patterns, rules, True).called_for(window, aliases)
+    return {patterns.rule_of[pattern] for pattern in called}

@@ -1,39 +1,36 @@
 """Findings: the rules' on today's hunks, and stored ones where their code is today."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import eq
 
-from msgspec import Struct, msgpack, structs
+from msgspec import Struct, structs
 
-from review_lsp.core import globs
-from review_lsp.core.changes.diff import Edit
-from review_lsp.core.changes.hunks import FileChange, hunk_id
-from review_lsp.core.changes.merge import follow
-from review_lsp.core.changes.versions import identity, text_of
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.checks.duplicates import may_reword
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _, language
+from review_lsp.core.language import _
 from review_lsp.core.remarks import untested
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.remarks.findings import SEVERITIES, Claim, Match, Side, reaches
-from review_lsp.core.rules import scan, worded
-from review_lsp.core.secrets import is_secret_file, mask, unguessable, values_of
-from review_lsp.core.settings.config import RulesConfig
+from review_lsp.core.rules import worded
+from review_lsp.core.secrets import unguessable, values_of
 from review_lsp.core.text import BOM, Span, digest, split_lines
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
+from review_lsp.review.remarks.claims import finding_id, without_values
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.remarks.coverage import measured_changes
+from review_lsp.review.remarks.scanning import scan_files, scan_review
 from review_lsp.review.state.review import Review
 from review_lsp.store import findings, texts
 from review_lsp.store.database import Store
 from review_lsp.store.findings import StoredFinding
 
-_baseline_lines = lru_cache(maxsize=4)(split_lines)  # the same at every keystroke
 _ABOUT_ITS_TEST = ("test-skipped", "test-focused")  # the same words on another test are another finding
 
 
@@ -70,8 +67,11 @@ def findings_in(
     nearby: Collection[str] | None = None,
 ) -> list[Finding]:
     """The rules' open findings in `changes`, and the stored ones that were made on `paths` (by default, all)."""
-    rules = review.config.rules
-    live = _scanned(review, changes, rules)
+    scanned = scan_review(review, changes) if paths is None else scan_files(review, changes)
+    live = [
+        (Finding(each.id, each.match.claim, each.path, each.match.span, each.match.side, each.shown_at), each.text)
+        for each in scanned
+    ]
     live += untested_findings(review, [change for change in changes if paths is None or change.path in paths])
     matched = {(finding.claim.rule, _squeezed(text)) for finding, text in live}
     stored = stored_findings(review, paths, shown, matched, nearby=nearby)
@@ -112,46 +112,6 @@ def list_outdated(review: Review, listed: Sequence[Finding] | None = None) -> li
     open_ids = {finding.id for finding in (list_findings(review) if listed is None else listed)}
     kept = [each for each in stored_findings(review) if not each.dismissed and review.covers(each.path)]
     return [structs.replace(each, state="outdated") for each in kept if each.id not in open_ids]
-
-
-def _scanned(review: Review, changes: Sequence[FileChange], rules: RulesConfig) -> list[tuple[Finding, bytes]]:
-    by_path = {change.path: change for change in changes}
-    settings = digest(msgpack.encode((rules, language()), order="deterministic"))
-    inputs = {
-        path: (
-            path,
-            identity(change.old),
-            identity(change.new),
-            [(h.kind, h.old, h.new) for h in change.hunks],
-            settings,
-        )
-        for path, change in by_path.items()
-    }
-    shape = list[tuple[Finding, bytes]]
-    found = review.cache.get_many("findings", inputs, shape, lambda path: _by_rules(by_path[path], rules))
-    return [pair for pairs in found.values() for pair in pairs]
-
-
-def _by_rules(change: FileChange, rules: RulesConfig) -> list[tuple[Finding, bytes]]:
-    """Each finding, with the text that it matched."""
-    # A generated file's style is nobody's choice: it gets only the rules for any text, such as those for secrets.
-    generated = [Edit(hunk.old, hunk.new) for hunk in change.hunks if hunk.kind == "generated"]
-    if not (edits := generated or change.edits):
-        return []
-    lines = {"old": _baseline_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
-    values = values_of(change.names, text_of(change.old), text_of(change.new))
-    found, twins = [], Counter[tuple[str, bytes]]()
-    for match in scan("" if generated else change.path, lines["old"], lines["new"], edits):
-        rule, text = match.claim.rule, b"".join(lines[match.side][slice(*match.span)])
-        if rule not in rules.off and not any(
-            globs.matches(change.path, rules.ignore.get(key, ())) for key in (rule, "*")
-        ):
-            twins[rule, text] += 1
-            key = finding_id(f"{change.path}\0{rule}\0{twins[rule, text]}", unguessable(text, change.names))
-            shown_at = follow(edits, match.span) if match.side == "old" else match.span
-            claim = _without_values(match.claim, change.names, values)
-            found.append((Finding(key, claim, change.path, match.span, match.side, shown_at), text))
-    return found
 
 
 def stored_findings(
@@ -216,10 +176,6 @@ def _spot(finding: Finding) -> tuple[object, ...]:
     return finding.claim.source, finding.claim.rule, finding.path, finding.side, finding.span
 
 
-def finding_id(name: str, text: bytes) -> str:
-    return "f" + hunk_id(name, text)[:9]
-
-
 def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new: bytes) -> list[Finding]:
     """Store claims about a file whose two sides were `old` and `new`. A known one keeps its id, and its dismissal."""
     sides = {"old": old, "new": new}
@@ -238,7 +194,7 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
         values = local_values(review) | values_of(names, old, new)
         origins = {side: digest(unguessable(sides[side], names)).encode() for side in first}
         for match, anchor, placed in zip(matches, anchors, place_anchors(review, anchors), strict=True):
-            claim, (at, span) = _without_values(match.claim, anchor.names, values), placed.placement.location
+            claim, (at, span) = without_values(match.claim, anchor.names, values), placed.placement.location
             key = finding_id(f"{path}\0{claim.rule}\0{claim.title}\0{match.side}{match.span}", origins[match.side])
             finding = Finding(key, claim, at, span, match.side, placed.shown_at, placed.placement.state, origin=path)
             if twin := _twin(claim, known[_spot(finding)]):
@@ -247,16 +203,6 @@ def record(review: Review, path: str, matches: Sequence[Match], old: bytes, new:
                 findings.put(review.store, review.id, StoredFinding(finding.id, claim, anchor))
             recorded.append(finding)
     return recorded
-
-
-def _without_values(claim: Claim, names: Sequence[str], values: Collection[bytes]) -> Claim:
-    """A claim must not quote a secret file. A fix for one always would."""
-    if is_secret_file(*names):
-        claim = structs.replace(claim, fix=None, reach=None, names=mask(claim.names, values))
-    if not values:
-        return claim
-    title, detail, *command = (mask(text, values) for text in (claim.title, claim.detail, *claim.command))
-    return structs.replace(claim, title=title, detail=detail, command=tuple(command))
 
 
 def _twin(claim: Claim, known: Sequence[Finding]) -> Finding | None:

@@ -12,8 +12,9 @@ from review_lsp.git.trees import WORKTREE
 from review_lsp.review.journal.entries import acting, cause_of, commit, exclusively
 from review_lsp.review.journal.writes import Write, present
 from review_lsp.review.remarks.anchoring import anchor_at, side_text
+from review_lsp.review.remarks.claims import finding_id
 from review_lsp.review.remarks.comments import prepare, store_comment
-from review_lsp.review.remarks.findings import Finding, find_finding, finding_id, list_dismissed
+from review_lsp.review.remarks.findings import Finding, find_finding, list_dismissed
 from review_lsp.review.state.review import Review
 from review_lsp.store import comments, findings
 from review_lsp.store.events import Cause

@@ -1,0 +1,135 @@
+"""What the rules need to know of other files: who uses a definition, where its like is, and where it moved."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.changes.versions import identity, text_of
+from review_lsp.core.language import language
+from review_lsp.core.remarks.findings import Match
+from review_lsp.core.rules.code import grammar_of
+from review_lsp.core.rules.copies import near_copies, new_functions, telling_words
+from review_lsp.core.rules.definitions import Definition, Survey, may_change_definitions, survey
+from review_lsp.core.rules.files import is_aside, kinds_of
+from review_lsp.core.rules.references import SourceFile, stale_references
+from review_lsp.core.text import Span
+from review_lsp.git.search import find_words
+from review_lsp.git.trees import INDEX
+from review_lsp.review.state.review import Review
+
+MOST_SURVEYED = 200  # changed files whose definitions are compared
+MOST_READ = 300  # other files
+_MOST_FUNCTIONS = 100  # new ones whose original is looked for
+_MOST_NAMES = 1000
+_ORIGINALS = 4  # files in which one function's original is looked for
+
+
+class Moved(NamedTuple):
+    source: str
+    old: Span
+    path: str
+    new: Span
+
+
+def moves_between_files(review: Review, changes: Sequence[FileChange]) -> list[Moved]:
+    """Not between tests and the program: a test there would not run, and a test's shortcut would be a fault."""
+
+    def compute() -> list[Moved]:
+        from review_lsp.core.groups.candidates import may_hold_moves
+        from review_lsp.review.listing.groups import list_groups
+
+        if len(may_hold_moves(changes)) < 2:
+            return []
+        places = list_groups(review, changes).moves
+        moves = [
+            Moved(place.source, place.old, place.path, place.new) for place in places if place.source != place.path
+        ]
+        return [move for move in moves if is_aside(move.source) == is_aside(move.path)]
+
+    return review.cache.get("moves between files", list(map(_inputs, changes)), list[Moved], compute)
+
+
+def _inputs(change: FileChange) -> object:
+    return change.path, identity(change.old), identity(change.new), change.edits
+
+
+def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[str, list[Match]]:
+    by_path = {change.path: change for change in changes if grammar_of(change.path) and change.edits}
+    if not (surveys := _surveys(review, by_path)):
+        return {}
+    names = sorted({each.name for found in surveys.values() for each in (*found.gone, *found.altered)})[:_MOST_NAMES]
+    added = [(path, each) for path, found in surveys.items() if not is_aside(path) for each in new_functions(found)]
+    added = added[:_MOST_FUNCTIONS]
+    holders = _holders(review, {*names, *(word for _path, each in added for word in telling_words(each))})
+    # The search saw the base. These files differ from it, so any of them may hold a name now.
+    differing = {*by_path, *review.baselines.accepted_paths(lambda path: bool(grammar_of(path)))} if names else set()
+    users = {path for name in names for path in holders.get(name, ())}
+    homes = [_likely_homes(path, function, holders) for path, function in added]
+    others = sorted({*users, *differing}.union(*homes) - by_path.keys(), key=lambda path: (path not in differing, path))
+    versions = review.sides.current(others[:MOST_READ]) | {path: change.new for path, change in by_path.items()}
+
+    def compute() -> dict[str, list[Match]]:
+        files = {
+            path: SourceFile(
+                path, text_of(version), [edit.new for edit in by_path[path].edits] if path in by_path else ()
+            )
+            for path, version in versions.items()
+            if version
+        }
+        matches = {path: list(stale_references(path, found, files)) for path, found in surveys.items()}
+        for (path, function), paths in zip(added, homes, strict=True):
+            existing = [
+                (home, each)
+                for home in paths
+                if home in files
+                for each in files[home].definitions
+                if each not in surveys.get(home, Survey()).added
+            ]
+            matches[path] += near_copies([function], existing)
+        return {path: found for path, found in matches.items() if found}
+
+    inputs = (
+        [_inputs(by_path[path]) for path in surveys],
+        [(path, identity(version)) for path, version in sorted(versions.items())],
+        language(),
+    )
+    return review.cache.get("matches across files", inputs, dict[str, list[Match]], compute)
+
+
+def _surveys(review: Review, changes: Mapping[str, FileChange]) -> dict[str, Survey]:
+    inputs = {path: _inputs(change) for path, change in changes.items()}
+
+    def texts(path: str) -> tuple[bytes, bytes]:
+        return text_of(changes[path].old), text_of(changes[path].new)
+
+    def candidates() -> list[str]:
+        paths = [path for path, change in changes.items() if may_change_definitions(*texts(path), change.edits)]
+        return sorted(paths, key=lambda path: (is_aside(path), changes[path].old is None))[:MOST_SURVEYED]
+
+    paths = review.cache.get("files to survey", list(inputs.values()), list[str], candidates)
+    found = review.cache.get_many("survey", {p: inputs[p] for p in paths}, Survey, lambda p: survey(p, *texts(p)))
+    return {path: each for path, each in found.items() if each != Survey()}
+
+
+def _holders(review: Review, words: Collection[str]) -> dict[str, list[str]]:
+    """For each word, the source files that hold it in the base."""
+    base = review.sides.base.commit
+
+    def search() -> dict[str, list[str]]:
+        found = find_words(review.repository, base, words) if words else {}
+        return {word: [path for path in paths if grammar_of(path)] for word, paths in found.items()}
+
+    return search() if base == INDEX else review.cache.get("words", (base, sorted(words)), dict[str, list[str]], search)
+
+
+def _likely_homes(path: str, function: Definition, holders: Mapping[str, Sequence[str]]) -> list[str]:
+    """Where the function's original would be: in its own file, or in those that share its rarest words."""
+    scores: dict[str, float] = defaultdict(float)
+    for word in telling_words(function):
+        for holder in holders.get(word, ()):
+            if holder != path and kinds_of(holder)[0] == kinds_of(path)[0] and not is_aside(holder):
+                scores[holder] += 1 / len(holders[word])
+    ranked = sorted(scores, key=lambda each: (-scores[each], posixpath.dirname(each) != posixpath.dirname(path)))
+    return [path, *ranked[:_ORIGINALS]]
