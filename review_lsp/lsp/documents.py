@@ -1,6 +1,7 @@
 """An open document, and how its text relates to its file on disk."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from review_lsp.review.session.file_snapshots import OpenFile
 from review_lsp.review.state.editor import Buffer
 
 _ECHO = 3  # seconds for an edit to come back as a change
+_SAVING = 1  # seconds between the last change and `didSave`, if the editor wrote the file before it sent either
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,24 +53,30 @@ class Document:
         self._reading = usual_reading(text_of(read()))
         self._clean: bytes | None = None  # the text when it last was the file's
         self.state = self._compare_with_disk(fresh=True)
-        self.saved_data = text_of(self.state.file.disk)  # as last loaded or saved
+        self._loaded = text_of(self.state.file.disk)  # the file as it was last loaded or saved
+        self._matched_at: float | None = None  # when the last change made the text that of a newly written file
 
     def change(self, changes: Sequence[TextDocumentContentChangeEvent], version: int | None) -> None:
+        self._settle_reload()
         reading = self._reading
         for change in changes:
             self._sent = LineIndex(self._sent.changed(change), self._client.encoding)
         self._text, self._version = self._sent.text, version
         self.state = self._compare_with_disk()
-        if not self.state.is_unsaved and not self.state.is_behind and self._reading is not reading:
-            self.saved_data = self.state.data  # the editor has read the file again
+        has_matched = self._reading is not reading and not (self.state.is_unsaved or self.state.is_behind)
+        self._matched_at = time.monotonic() if has_matched else None
         self._changed.set()
 
-    def saved(self) -> None:
+    def saved(self) -> bytes:
+        """Returns the file's text before the edits that were saved."""
+        was_reloaded = self._matched_at is not None and time.monotonic() - self._matched_at > _SAVING
+        before = self.state.data if was_reloaded else self._loaded
         self.state = self._compare_with_disk(fresh=True)
         if self.state.is_behind:  # something else wrote the file right after the save
             self._clean = self._text.encode(errors="replace")
             self.state = self._compare_with_disk()
-        self.saved_data = self.state.data
+        self._loaded, self._matched_at = self.state.data, None
+        return before
 
     def refresh(self) -> None:
         """Look at the disk again."""
@@ -90,8 +98,14 @@ class Document:
             if self._text != wanted and self._sent is not sent:
                 raise refused
         if self._sent is sent:
+            self._settle_reload()
             self._text = wanted
             self.state = self._compare_with_disk()
+
+    def _settle_reload(self) -> None:
+        """Call it before the text changes. If that came to match the file with no save, it was reloaded."""
+        if self._matched_at is not None:
+            self._loaded, self._matched_at = self.state.data, None
 
     async def _wait_for_text(self, wanted: str) -> None:
         """Several edits may come back as several changes."""

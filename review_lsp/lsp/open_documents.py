@@ -71,10 +71,9 @@ class OpenDocuments:
     def save(self, path: str, uri: str) -> None:
         self.activate(path, uri, editing=True)
         document = self._active[path]
-        before = document.saved_data
-        document.saved()
+        before = document.saved()
         self._take_state(path)
-        self._edits.saved(path, before, document.saved_data)
+        self._edits.saved(path, before, document.state.data)
 
     def refresh(self, paths: Iterable[str]) -> None:
         """Compare these files' documents with the disk again."""

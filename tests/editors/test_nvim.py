@@ -426,7 +426,7 @@ def test_an_ambiguous_comment_is_moved_to_one_of_its_places(repo, nvim):
     editor.command("Review move")
     editor.sees("2: Move to c.txt:4")
     editor.type("2\r")
-    editor.sees("Moved comment")
+    editor.sees("Moved the comment")
     assert [(each["path"], each["line"], each["end_line"]) for each in repo.comments()] == [("c.txt", 4, 4)]
 
 

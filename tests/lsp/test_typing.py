@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from tests.lsp.editor import PLUGIN, lines, until
 from tests.lsp.test_agents import fake  # noqa: F401 (a fixture)
 from tests.repo import numbered
@@ -18,12 +20,18 @@ async def test_a_rejection_that_the_editor_undid_is_not_sent(changed, start):
     await until(lambda: editor.notices["statusChanged"][-1]["rejections"], 0)
 
 
-async def test_what_is_saved_during_a_turn_outlives_undoing_it(fake, editor, repo, tmp_path):  # noqa: F811
+@pytest.mark.parametrize("writes_first", [False, True])
+async def test_what_is_saved_during_a_turn_outlives_undoing_it(fake, editor, repo, tmp_path, writes_first):  # noqa: F811
     fake.script([{"write": "b.py", "text": "agent\n"}, {"wait": str(tmp_path / "go")}, {"outcomes": "COMPLETED"}])
     await editor.comment("b.py", 1)
     turn = asyncio.create_task(editor.do("submit"))
     await until(lambda: repo.read("b.py"), "agent\n")
-    editor.type("a.py", mine := editor.texts["a.py"] + "mine\n")
+    mine = editor.texts["a.py"] + "mine\n"
+    if writes_first:  # an editor may hold changes back until it has saved
+        repo.write("a.py", mine)
+    editor.type("a.py", mine)
+    if not writes_first:
+        await editor.lenses("a.py")
     editor.save("a.py")
     await editor.do("status")  # it runs after the save was recorded
     (tmp_path / "go").touch()

@@ -114,7 +114,7 @@ local function on_exit(_, _, id)
   if id ~= client_id then
     return
   end
-  local failed = { error = server.not_running(), warnings = {}, on_disk = true }
+  local failed = { error = server.not_running(), short = tr("The review cannot be read"), warnings = {}, on_disk = true }
   for root in pairs(state.statuses) do
     state.statuses[root] = failed
   end
