@@ -8,7 +8,7 @@ from itertools import cycle
 from threading import Lock
 from typing import NamedTuple
 
-from review_lsp.core.changes.versions import FILE, SUBMODULE, Version, text_of
+from review_lsp.core.changes.versions import SUBMODULE, Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import decode_path, encode_path
@@ -126,11 +126,6 @@ def size_of(repository: Repository, oid: str) -> int:
 
 def stored_bytes(repository: Repository, oid: str) -> bytes:
     return repository.run("cat-file", "blob", oid)
-
-
-def find_texts(repository: Repository, oids: Sequence[str]) -> dict[str, bytes]:
-    """Each blob's lines; none for one that git has pruned."""
-    return dict(zip(oids, map(text_of, read_blobs(repository, [TreeEntry(FILE, oid) for oid in oids])), strict=True))
 
 
 def write_blobs(repository: Repository, contents: Sequence[bytes]) -> list[str]:

@@ -199,12 +199,12 @@ def own_email(repository: Repository) -> str:
 
 
 def creation_time(repository: Repository, branch: str, born: ReflogEntry) -> float:
-    """A reflog counts whole seconds. Its file's time is more exact, if it has not been written since."""
+    """A reflog counts whole seconds, so this rounds up, unless the time of the reflog's file tells more."""
     with suppress(OSError):
         written = os.path.getmtime(os.path.join(repository.common_dir, "logs/refs/heads", branch))
         if int(written) == born.time:
             return written
-    return born.time
+    return born.time + 1
 
 
 def reflog(repository: Repository, ref: str) -> list[ReflogEntry]:

@@ -119,15 +119,16 @@ def mark_absorbed(store: Store, rows: Iterable[int]) -> None:
 
 
 def inherit(store: Store, review: int, parent: int, before: float) -> None:
+    """Copy the parent's baselines as they were at the time `before`, which may be up to a second late."""
     store.rows(
         "INSERT INTO accepted (entry, review, scope, path, base_mode, base, mode, text)"
         " SELECT entry, ?1, scope, path, base_mode, base, mode, text FROM accepted WHERE id IN"
         " (SELECT max(a.id) FROM accepted a JOIN journal j ON j.id = entry WHERE a.review = ?2 AND time < ?3"
-        " AND j.state IN ('done', 'skipped') GROUP BY scope, path) AND (NOT absorbed OR absorbed > ?3) ORDER BY id",
+        " AND j.state IN ('done', 'skipped') GROUP BY scope, path) AND (NOT absorbed OR absorbed > ?3 - 1) ORDER BY id",
         *(review, parent, before),
     )
     store.rows(
-        "INSERT INTO numberings SELECT ?, path, key, text, numbering FROM numberings WHERE rowid IN"
+        "INSERT INTO numberings SELECT ?, path, key, numbering FROM numberings WHERE rowid IN"
         " (SELECT max(rowid) FROM numberings WHERE review = ? GROUP BY path)",
         *(review, parent),
     )

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 
 from review_lsp.core.language import spoken
 from review_lsp.store.database import Store
-from review_lsp.store.reviews import Pin, decode_pin, encode_pin
+from review_lsp.store.reviews import Pin, decode_pin
 from review_lsp.store.texts import StoredVersion, kept
 
 State = Literal["pending", "done", "undone", "skipped", "failed", "interrupted"]
@@ -52,15 +52,14 @@ def add(
     writes: Iterable[StoredWrite],
     *,
     target: int | None = None,
-    pin: Pin | None = None,
     position: Position | None = None,
 ) -> int:
     path, line = position or (None, None)
     entry: int = store.value(
-        "INSERT INTO journal (review, time, verb, front_end, author, summary, state, target, pin, at_path, at_line)"
-        " VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?, ?, ?) RETURNING id",
+        "INSERT INTO journal (review, time, verb, front_end, author, summary, state, target, at_path, at_line)"
+        " VALUES (?, ?, ?, ?, ?, ?, 'pending', ?, ?, ?) RETURNING id",
         *(review, time.time(), verb, front_end, author, json.encode(summary).decode()),
-        *(target, encode_pin(pin), path, line),
+        *(target, path, line),
     )
     store.many(
         "INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -38,7 +38,7 @@ CREATE TABLE journal (
     summary TEXT NOT NULL,  -- JSON: the sentence, by language
     state TEXT NOT NULL,  -- pending, done, undone, skipped (done, and passed over by undo), failed, interrupted
     target INTEGER,  -- what an undo or redo acted on
-    pin TEXT,  -- an approval's: the pin that undoing it brings back
+    pin TEXT,  -- only in entries of version 1: the pin that undoing an approval brings back
     author INTEGER REFERENCES authors,
     at_path TEXT,  -- where it was done, if its writes and events don't tell
     at_line INTEGER
@@ -88,7 +88,6 @@ CREATE TABLE numberings (
     review INTEGER NOT NULL REFERENCES reviews,
     path TEXT NOT NULL,
     key TEXT NOT NULL,  -- the baseline's: a blob's id, or a text's digest
-    text TEXT REFERENCES texts,
     numbering BLOB NOT NULL,
     UNIQUE (review, path, key)
 );

@@ -15,7 +15,6 @@ from review_lsp.review.state.review import Review
 from review_lsp.store import authors, journal, rejections, reviews
 from review_lsp.store.events import Cause
 from review_lsp.store.journal import Destination, JournalEntry, Position
-from review_lsp.store.reviews import Pin
 from review_lsp.store.texts import StoredVersion
 
 PLACES: tuple[Destination, ...] = ("index", "file")
@@ -39,7 +38,6 @@ def commit(
     record: Callable[[int], None] | None = None,
     *,
     target: int | None = None,
-    pin: Pin | None = None,
     position: Position | None = None,
 ) -> int:
     """Journal an action, then make its writes: all of them or none. `record` stores its rows under the entry's id."""
@@ -51,7 +49,7 @@ def commit(
         kept = writes.keep_writes(review, planned)
         signed = authors.put(store, author)
         key = journal.add(
-            store, review.id, verb, actor.front_end, signed, summary, kept, target=target, pin=pin, position=position
+            store, review.id, verb, actor.front_end, signed, summary, kept, target=target, position=position
         )
         if record:
             record(key)

@@ -3,6 +3,8 @@
 CREATE TABLE generation (number INTEGER NOT NULL);
 INSERT INTO generation VALUES (0);
 
+ALTER TABLE numberings DROP COLUMN text;
+
 CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
 
 ALTER TABLE pull_requests ADD COLUMN description TEXT NOT NULL DEFAULT '';
