@@ -6,7 +6,7 @@ import sys
 
 NAMES = ["listing", "server", "commands", "server_growth", "anchors_speed", "rules_speed", "web"]
 NAMES += ["racing"]  # of lost writes
-NAMES += ["anchors", "anchors_real"]  # of accuracy; the last fetches packages
+NAMES += ["groups", "anchors", "anchors_real"]  # of accuracy; the last fetches packages
 
 
 def main(names):

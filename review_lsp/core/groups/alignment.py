@@ -9,6 +9,7 @@ from review_lsp.core.text import Span
 
 SIMILAR = 0.5
 _REACH = 40  # how far from the diagonal a statement's partner is looked for
+_COMPARISONS = 50_000  # for one run of changed statements; a long run gets a shorter reach
 
 
 class Step(NamedTuple):
@@ -46,10 +47,11 @@ def align(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Step]:
 def _edited(old: list[Statement], new: list[Statement]) -> Iterator[Step]:
     """Pair the statements that were edited rather than replaced."""
     olds, news = [_substance(statement) for statement in old], [_substance(statement) for statement in new]
+    reach = min(_REACH, _COMPARISONS // (2 * len(olds) + 1) + 1)
     scored = []
     for i, tokens in enumerate(olds):
         centre = i * len(news) // len(olds)
-        for j in range(max(centre - _REACH, 0), min(centre + _REACH, len(news))):
+        for j in range(max(centre - reach, 0), min(centre + reach, len(news))):
             score = similarity(tokens, news[j])
             # A short statement can be renamed beyond recognition, but then it keeps its place and its form.
             if (i == j or len(olds) - i == len(news) - j) and _differ_in_names(old[i], new[j]):

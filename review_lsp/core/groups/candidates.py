@@ -66,8 +66,10 @@ def may_hold_moves(changes: Sequence[FileChange]) -> set[str]:
     shared = set()
     for change in changes if losers else ():
         for hunk in text_hunks(change):
-            for trace in _traces(hunk.added) & losers.keys():
-                if losers[trace] != {(change.path, hunk.id)} or len(_DEFINED.findall(hunk.added)) > 1:
+            traces = _traces(hunk.added) & losers.keys()
+            may_swap = bool(traces) and len(_DEFINED.findall(hunk.added)) > 1  # within the hunk
+            for trace in traces:
+                if may_swap or losers[trace] != {(change.path, hunk.id)}:
                     found.add(change.path)
                     shared.add(trace)
     return found | {path for trace in shared for path, _id in losers[trace]}

@@ -10,6 +10,8 @@ from review_lsp.core.groups.model import Piece
 from review_lsp.core.syntax.tokens import Statement
 from review_lsp.core.text import Span
 
+_MOST_CUTS = 2000  # past this, a statement counts as rewritten
+
 
 class Cut(NamedTuple):
     """The tokens `gone` of the old statement became the tokens `came` of the new one."""
@@ -24,9 +26,12 @@ def find_cuts(a: Statement, b: Statement) -> list[list[Cut]]:
         return []
     old_ends, new_ends = a.brackets(), b.brackets()
     cuts = _slid([Cut(*edit) for edit in differing(a.tokens, b.tokens)], a, b, old_ends, new_ends)
+    if len(cuts) > _MOST_CUTS:
+        return [[Cut(Span(0, len(a.tokens)), Span(0, len(b.tokens)))]]
     if old_ends or new_ends:
         cuts = _with_whole_brackets(cuts, a, b, old_ends, new_ends)
-    return _joined([part for cut in cuts for part in _split(cut, old_ends, new_ends)], a, old_ends, new_ends)
+    old_others, new_others = ({**ends, **{end: start for start, end in ends.items()}} for ends in (old_ends, new_ends))
+    return _joined([part for cut in cuts for part in _split(cut, old_others, new_others)], a, old_ends, new_ends)
 
 
 def _slid(cuts: list[Cut], a: Statement, b: Statement, old_ends: dict[int, int], new_ends: dict[int, int]) -> list[Cut]:
@@ -82,13 +87,13 @@ def partners(cuts: list[Cut], count: int) -> Iterator[tuple[int, int]]:
     yield from ((at, at - i + j) for at in range(i, count))
 
 
-def _split(cut: Cut, old_ends: dict[int, int], new_ends: dict[int, int]) -> list[Cut]:
+def _split(cut: Cut, old_others: dict[int, int], new_others: dict[int, int]) -> list[Cut]:
     """Where only one side wraps code, each wrapper is apart from what it wraps: `Optional[`, and `List` → `list`."""
-    old_points, new_points = _wrappers(cut.gone, old_ends), _wrappers(cut.came, new_ends)
+    old_points, new_points = _wrappers(cut.gone, old_others), _wrappers(cut.came, new_others)
     if old_points and new_points:
         return [cut]
     if new_points:
-        return [Cut(part.came, part.gone) for part in _split(Cut(cut.came, cut.gone), new_ends, old_ends)]
+        return [Cut(part.came, part.gone) for part in _split(Cut(cut.came, cut.gone), new_others, old_others)]
     edges = sorted({cut.gone.start, *old_points, cut.gone.end})
     if len(edges) < 3:
         return [cut]
@@ -96,10 +101,10 @@ def _split(cut: Cut, old_ends: dict[int, int], new_ends: dict[int, int]) -> list
     return [Cut(Span(start, end), cut.came if end == cut.gone.end else nothing) for start, end in pairwise(edges)]
 
 
-def _wrappers(span: Span, ends: dict[int, int]) -> list[int]:
+def _wrappers(span: Span, other_ends: dict[int, int]) -> list[int]:
     """The positions after each bracket that stays open, and before each that was open already."""
-    opened = [start + 1 for start in range(*span) if ends.get(start, 0) >= span.end]
-    return opened + [end for start, end in ends.items() if start < span.start <= end < span.end]
+    opening = [at + 1 for at in range(*span) if other_ends.get(at, at) >= span.end]
+    return opening + [at for at in range(*span) if other_ends.get(at, at) < span.start]
 
 
 def _joined(cuts: list[Cut], a: Statement, old_ends: dict[int, int], new_ends: dict[int, int]) -> list[list[Cut]]:

@@ -45,6 +45,11 @@ class TextPair(NamedTuple):
     old: Text
     new: Text
 
+    @property
+    def is_broken(self) -> bool:
+        """Whether it is code that does not parse, and so is compared as plain text."""
+        return bool(self.old.language) and (self.old.code is None or self.new.code is None)
+
     def of(self, piece: Piece) -> tuple[str, str]:
         return self.old.text[piece.old_start : piece.old_end], self.new.text[piece.new_start : piece.new_end]
 

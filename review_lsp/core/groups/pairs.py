@@ -12,6 +12,8 @@ from review_lsp.core.groups.model import Piece
 from review_lsp.core.syntax.tokens import Statement
 from review_lsp.core.text import Span
 
+_PLACE_SIZE = 20  # gaps
+_LONGEST_CALL = 500  # tokens
 _VALUE = re.compile(r"[\d.]\w*|true|false|True|False")
 
 
@@ -37,16 +39,22 @@ def _layout(texts: TextPair, a: Statement, b: Statement, cuts: dict[Cut, Piece])
         pieces.append(Piece(old_done, piece.old_start, new_done, piece.new_start))
         i, j, old_done, new_done = cut.gone.end, cut.came.end, piece.old_end, piece.new_end
     changed = {piece: pair for piece in pieces if (pair := texts.of(piece))[0] != pair[1]}
+    bracketed = {piece: gaps for piece, gaps in changed.items() if _brackets(gaps[0]) != _brackets(gaps[1])}
     if a.depth != b.depth and all(_unindented(old) == _unindented(new) for old, new in changed.values()):
-        doubtful = list(changed)  # it went into or out of a block
+        doubtful = changed  # it went into or out of a block
     else:
-        doubtful = [piece for piece, (old, new) in changed.items() if _brackets(old) != _brackets(new)]
-        if doubtful and _are_optional(a, b, list(cuts), [changed[piece] for piece in doubtful]):
-            doubtful = []
+        doubtful = {} if not bracketed or _are_optional(a, b, list(cuts), list(bracketed.values())) else bracketed
     if doubtful:
-        yield texts.difference("other", doubtful)
-    if layout := [piece for piece in changed if piece not in doubtful]:
-        yield texts.difference("layout", layout)
+        yield texts.difference("other", list(doubtful))
+    part: list[Piece] = []
+    for piece in (piece for piece in changed if piece not in doubtful):
+        # A long table is several places, so that a comment in it does not hold back all of it.
+        if len(part) >= _PLACE_SIZE and not bracketed and "\n" in "".join(changed[piece]):
+            yield texts.difference("layout", part)
+            part = []
+        part.append(piece)
+    if part:
+        yield texts.difference("layout", part)
 
 
 def _are_optional(a: Statement, b: Statement, cuts: list[Cut], gaps: list[tuple[str, str]]) -> bool:
@@ -83,20 +91,22 @@ def _edit(texts: TextPair, a: Statement, b: Statement, cuts: list[Cut], pieces: 
     # Brackets between the edit's tokens are not proven optional.
     key: list[object] = [[change for change, _same in groupby(changes)], re.findall(r"[()→]", f"{before}→{after}")]
     if words and all(map(_VALUE.fullmatch, words)):  # a value changed in the same way only if it has the same name
-        named = [at for at in range(cuts[0].gone.start) if a.tokens[at].isidentifier()]
+        named = [at for at in range(max(cuts[0].gone.start - 10, 0), cuts[0].gone.start) if a.tokens[at].isidentifier()]
         if named:
             context = one_line(texts.old.text[a.starts[named[-1]] : pieces[0].old_start] + "|").removesuffix("|")
             key, before, after = [a.tokens[named[-1]], key], context + before, context + after
     is_rename = len(words) == len(tokens) == 2 and _is_name(a, cuts[0].gone) and _is_name(b, cuts[0].came)
-    edit = texts.edit(pieces, key, before, after, b, is_rename=is_rename)
+    edit = texts.edit(pieces, key, before, after, b, is_rename=is_rename and not texts.is_broken)
     return edit if before else replace(edit, callee=_callee(b, cuts[0].came))
 
 
 def _callee(statement: Statement, argument: Span) -> str:
-    around = [start for start, end in statement.brackets().items() if start < argument.start < end]
-    opener = max(around, default=0)
-    is_call = opener and statement.tokens[opener] == "(" and statement.is_name(opener - 1)
-    return statement.tokens[opener - 1] if is_call else ""
+    depth = 0
+    for at in filter(statement.is_bracket, range(argument.start - 1, max(argument.start - _LONGEST_CALL, 0), -1)):
+        depth += 1 if statement.tokens[at] in ")]}”" else -1
+        if depth < 0:
+            return statement.tokens[at - 1] if statement.tokens[at] == "(" and statement.is_name(at - 1) else ""
+    return ""
 
 
 def _has_loose_bracket(a: Statement, b: Statement, cuts: list[Cut]) -> bool:

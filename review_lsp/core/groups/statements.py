@@ -115,8 +115,7 @@ class Comparison:
                 yield self.texts.difference("other", [Piece(old_slot, old_slot, b.start, b.end)])
 
     def _replacement(self, olds: Sequence[Statement], news: Sequence[Statement], piece: Piece) -> Difference:
-        old, new = self.texts
-        if old.language and (old.code is None or new.code is None):  # nothing tells what these lines do
+        if self.texts.is_broken:  # nothing tells what these lines do
             return self.texts.difference("other", [piece])
         named = [s for s in [*olds, *news] if any(letter.isalpha() for token in s.tokens for letter in token)]
         size = sum(not token.isspace() for statement in named for token in statement.tokens)

@@ -43,7 +43,7 @@ def parse(text: str, language: str) -> "SgNode | None":
         return None
     from ast_grep_py import SgRoot
 
-    try:
-        return SgRoot(text, language).root()
+    try:  # some grammars need the last line end
+        return SgRoot(text if text.endswith("\n") else text + "\n", language).root()
     except UnicodeEncodeError:
         return None

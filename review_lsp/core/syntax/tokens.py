@@ -207,7 +207,7 @@ class _Reader:
         if start == end:
             raise SyntaxError  # the parser made up what was missing
         word = self.text[start:end]
-        if kind == "line_continuation" or word.isspace():
+        if kind == "line_continuation" or not word.strip(" \t\r\n"):
             return
         self.advance(start, end)
         self.previous = word
@@ -307,6 +307,7 @@ class _Reader:
         start, end = _extent(node)
         if kind == "preproc_arg":
             end = start + len(self.text[start:end].rstrip(" \t\r"))
+        end = min(end, len(self.text))
         self.advance(start, start)
         self.shape += "(" + kind
         self.contents(node, start, end, {"\r\n": "\n", "\\\r\n": "\\\n"}, WORDS)

@@ -29,6 +29,7 @@ LAYOUT = [
     ("cpp", "class A{public: int f(int*a){return*a;}};\n", "class A {\n public:\n  int f(int* a) { return *a; }\n};\n"),
     ("cs", "class A{int F(){return 1;}}\n", "class A\n{\n    int F()\n    {\n        return 1;\n    }\n}\n"),
     ("rb", "def f(a)\n g('x',[1,2])\nend\n", 'def f(a)\n  g("x", [1, 2,])\nend\n'),
+    ("go", "package a\nconst b=1", "package a\nconst b = 1\n"),
     ("json", '{"a":[1,2]}', '{\n  "a": [1, 2]\n}\n'),
     ("txt", "a\r\n\r\nb\r\n", "a\n\nb\n"),
     ("py", "def broken(:\r\n", "def broken(:\n"),

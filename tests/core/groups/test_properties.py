@@ -13,6 +13,8 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from review_lsp.core.syntax.parser import language_of
+from review_lsp.core.syntax.tokens import read_code
 from tests.core.groups.review import Review
 from tests.repo import MACHINE_PATH, TOOLS, missing
 
@@ -168,3 +170,35 @@ def meanings(suffix, files):
     if suffix == "py":
         return {path: ast.dump(ast.parse(text)) for path, text in files.items()}
     return {path: re.sub("\n+", "\n", formatted(suffix, text, 1)) for path, text in files.items()}
+
+
+SCRAMBLES = [
+    (r"\bload_items\b", "fetch"),
+    (r"\b(def|func|fn|function)\b", r"\g<1>s"),
+    (r"\blimit\)", "limit, context)"),
+    (r"\((\w+)\)", r"(wrap(\1))"),
+    (r", ", ",\n        "),
+    (r"\n", "\r\n"),
+    (r"    ", "  "),
+    (r'"', "'"),
+    (r";\n", "\n"),
+    (r".*return.*\n", ""),
+    (r"\s+\Z", ""),
+    (r"(?s)\n\n(.*?)\n\n(.*)", r"\n\n\2\n\1\n"),
+]
+
+
+@settings(max_examples=100)
+@given(st.sampled_from(list(LANGUAGES)), st.lists(st.sampled_from(SCRAMBLES), min_size=1, max_size=4), st.booleans())
+def test_every_listed_group_can_be_accepted_and_leaves_a_baseline_that_parses(suffix, scrambles, backwards):
+    language, path = LANGUAGES[suffix], f"a.{suffix}"
+    texts = [language.header + "".join(language.definition.replace("NAME", name) for name in NAMES[:3])] * 2
+    for pattern, replacement in scrambles:
+        texts[backwards] = re.sub(pattern, replacement, texts[backwards])
+    review = Review({path: texts[0]}, {path: texts[1]})
+    for _round in range(30):
+        if not (ids := review.ids()):
+            break
+        assert not review.accept(ids[-1]).left_out
+    assert not review.ids()
+    assert read_code(texts[0], language_of(path)) is None or read_code(review.old[path], language_of(path))

@@ -104,6 +104,10 @@ def test_an_id_holds_for_the_places_that_were_left_out():
     assert review.grouping(id).find(id) is None
 
 
+def test_an_edit_that_breaks_the_syntax_is_no_group():
+    assert in_files("py", "import aN\n", "imprt aN\n").titles() == []
+
+
 def test_other_bytes_are_kept():
     review = in_files("txt", "\ufeffold \udcff N\r\n", "\ufeffnew \udcff N\r\n")
     review.accept_all()
