@@ -1,6 +1,7 @@
 """The editor at the other end: what it can do, and ways to tell and ask it. Any thread may use it."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -25,6 +26,7 @@ class Plugin(Struct, frozen=True):
 
     asks: bool = False
     saves: bool = False
+    reloads: bool = False
     threads: bool = False
     reports: bool = False
     sees: bool = False
@@ -103,7 +105,8 @@ class Client:
         """Blocks until the person answers. None if they dismiss the question, or `cancel` is set."""
         items = [types.MessageActionItem(option) for option in options]
         params = types.ShowMessageRequestParams(MessageType.Warning, question, items)
-        answer = self._expect(self._server.window_show_message_request(params))
+        key, protocol = f"question-{os.urandom(4).hex()}", self._server.protocol
+        answer = self._expect(protocol.send_request(types.WINDOW_SHOW_MESSAGE_REQUEST, params, msg_id=key))
         while not (cancel and cancel.is_set()):
             try:
                 chosen = answer.result(0.2)
@@ -111,9 +114,10 @@ class Client:
             except TimeoutError:
                 continue
             except ConnectionError:
-                break
+                return None
             except JsonRpcException:
                 raise CannotAsk from None
+        protocol.notify(types.CANCEL_REQUEST, types.CancelParams(key))  # so that the editor takes the question away
         return None
 
     def create_progress(self, token: str) -> bool:

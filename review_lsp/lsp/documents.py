@@ -131,7 +131,9 @@ class Document:
         if disk and not disk.is_text:
             return DocumentState(self._uri, self._version, index, OpenFile(None, disk), is_behind=False)
         editor_text = partial(_editor_text, self._client, reading, text)
-        buffer = Buffer(reading.bytes_of(text), text != self._clean, lambda new: editor_text(new) is not None)
+        is_unsaved = text != self._clean
+        takes_edits = is_unsaved or not self._client.plugin.reloads
+        buffer = Buffer(reading.bytes_of(text), is_unsaved, lambda new: takes_edits and editor_text(new) is not None)
         return DocumentState(self._uri, self._version, index, OpenFile(buffer, disk), is_behind=data != reading.data)
 
 

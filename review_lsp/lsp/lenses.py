@@ -109,8 +109,9 @@ def _of_file(view: DocumentView) -> list[Offer]:
     submit = offer(submit_title(file.queued), "submit", uri=view.uri)
     if not file.hunks:
         return [submit] if file.queued and (file.threads or file.accepted) else []
-    total = len(file.hunks) + file.accepted
+    done = file.accepted + file.rejected
+    total = done + len(file.hunks)
     progress = ngettext("{done} of {total} hunk reviewed", "{done} of {total} hunks reviewed", total)
     scope = describe_scope(str(file.review.scope), file.review.paths)
-    title = f"{progress.format(done=file.accepted, total=total)} · {scope}"
+    title = f"{progress.format(done=done, total=total)} · {scope}"
     return [offer(title, "next", uri=view.uri), *file_verdicts(view), submit]

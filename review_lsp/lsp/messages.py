@@ -48,6 +48,7 @@ class Status(status.Status, frozen=True, kw_only=True):
     mode: bool = True
     on_disk: bool = True
     new_findings: int = 0
+    hidden: tuple[str, ...] = ()
     error: str | None = None
 
 
@@ -138,6 +139,7 @@ class Queue(Struct):
 
 
 class Evidence(Struct):
+    batch: str
     uri: str
     path: str
     code_changed: bool | None

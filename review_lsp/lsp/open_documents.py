@@ -34,6 +34,11 @@ class OpenDocuments:
         self._by_uri: dict[str, dict[str, Document]] = {}  # by path first: a link can open one file twice
         self._active: dict[str, Document] = {}
 
+    @property
+    def hidden(self) -> list[str]:
+        """The files that changed on disk under unsaved edits, so that the review does not show that change."""
+        return [path for path, state in self.states.items() if state.is_behind and state.is_unsaved]
+
     def path_of(self, file: str) -> str:
         return self._files.repository.relative(file)
 
@@ -90,11 +95,11 @@ class OpenDocuments:
         await document.apply(before, after)
         self._take_state(path)
         self._edits.flush()  # or the editor's undo, if it came at once, would cancel this edit out unnoticed
-        if had_unsaved_edits or path not in self.states or not self.states[path].is_unsaved:
+        if path not in self.states or not self.states[path].is_unsaved:
             return
-        if self._client.plugin.saves:
+        if self._client.plugin.saves and not had_unsaved_edits:
             self._client.tell_plugin("save", DocumentUri(self.states[path].uri))
-        else:
+        elif self._client.plugin.reloads or not had_unsaved_edits:
             self._client.warn(_("Save {path}: the agent sees only what is on disk.").format(path=path))
 
     def _read(self, path: str) -> Version | None:

@@ -257,15 +257,18 @@ def approval(context: RequestContext) -> messages.Approval:
 
 
 @request()
-def evidence(context: RequestContext, *, id: str) -> messages.Evidence | None:
-    """The file's text before and after the turn; null if no turn changed the comment's code."""
-    from review_lsp.review.batches.evidence import for_comment
+def evidence(context: RequestContext, *, id: str, batch: str | None = None) -> messages.Evidence | None:
+    """The file's text before and after the comment's last turn, or that of `batch`; null if it did not change the
+    comment's code."""
+    from review_lsp.review.batches.evidence import at_item, turn_changes, turn_of
 
     comment = find_comment(context.review, id)
-    if not (changes := for_comment(context.review, comment.id)):
+    turn = turn_of(context.review, comment.id, batch)
+    if not (turn and (changes := at_item(turn_changes(context.review, turn), turn.items[comment.id]))):
         return None
     first = changes[0]
     return messages.Evidence(
+        batch=turn.id,
         uri=context.worktree.uri(first.path),
         path=first.path,
         code_changed=comment.code_changed,

@@ -8,7 +8,7 @@ from review_lsp.core.language import _, ngettext, sentences
 from review_lsp.git.trees import WORKTREE
 from review_lsp.lsp import messages
 from review_lsp.lsp.document_views import DocumentView, Marked
-from review_lsp.lsp.wording import status_line, thread_label
+from review_lsp.lsp.wording import describe_hidden, status_line, thread_label
 from review_lsp.lsp.worktree import Worktree
 from review_lsp.review.batches.states import is_at_work
 from review_lsp.review.listing.wording import describe_hunk
@@ -26,6 +26,7 @@ Lines = tuple[int, int]  # the first and the last, from 1
 
 def status(worktree: Worktree, snapshot: ReviewSnapshot) -> messages.Status:
     review, running = snapshot.review, worktree.jobs.running()
+    hidden = tuple(worktree.documents.hidden) if review.sides.new == WORKTREE else ()
     if "submit" not in running and is_at_work(review.store, review.repository.name):
         running.append("submit")
     return _with_short_text(
@@ -37,7 +38,8 @@ def status(worktree: Worktree, snapshot: ReviewSnapshot) -> messages.Status:
             mode=snapshot.mode,
             on_disk=review.sides.new == WORKTREE,
             new_findings=sum(finding.id not in worktree.listed_findings for finding in snapshot.findings),
-            summary=snapshot.summary,
+            hidden=hidden,
+            summary=describe_hidden(len(hidden)) if hidden and not snapshot.status.hunks else snapshot.summary,
         )
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.language import _, listed
+from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.remarks.comments import PERSON
 from review_lsp.lsp.messages import Status
 from review_lsp.review.listing.wording import describe_hunk
@@ -79,13 +79,23 @@ def _hunk_lines(view: HunkView, label: str) -> list[str]:
     return [heading, *(f"-{line}" for line in view.removed), *(f"+{line}" for line in view.added)]
 
 
+def describe_hidden(count: int) -> str:
+    return ngettext(
+        "{count} file changed under unsaved edits", "{count} files changed under unsaved edits", count
+    ).format(count=count)
+
+
 def status_line(status: Status) -> str:
     """It holds no text of the repository's, so an editor can show it without escaping."""
     if status.error:
         return _("The review cannot be read")
     parts = []
-    if status.mode:
-        parts.append(_("{count} unreviewed").format(count=status.hunks) if status.hunks else _("all reviewed"))
+    if status.mode and status.hunks:
+        parts.append(_("{count} unreviewed").format(count=status.hunks))
+    if status.mode and status.hidden:
+        parts.append(describe_hidden(len(status.hidden)))
+    if status.mode and not parts:
+        parts.append(_("all reviewed"))
     counts = (
         (_("{count} queued"), status.queued + status.rejections),
         (_("{count} addressed"), status.addressed),

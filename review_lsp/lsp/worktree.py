@@ -74,7 +74,7 @@ class Worktree:
 
     def review(self) -> Review:
         """Aware of every write that has ended, and of all that the person has seen."""
-        self.on_loop(self._catch_up())
+        self.on_loop(self.catch_up())
         review = self.session.synced_review()
         self.use_language_of(review)
         return review
@@ -102,6 +102,10 @@ class Worktree:
             return draw(view)
 
         return await self.render(path, mark_and_draw)
+
+    async def catch_up(self) -> None:
+        self.documents.refresh(self.documents.states)
+        await self.seen.flush()
 
     def postpone_background(self, seconds: float) -> None:
         """Python runs one thread at a time, so background work would slow down what the person waits for."""
@@ -167,10 +171,6 @@ class Worktree:
                 self.client.say(_("Comment {id} is queued.").format(id=key))
         except Exception as error:
             self.client.warn(sentences(str(explained(error)), _("Your text stays in {file}.").format(file=file)))
-
-    async def _catch_up(self) -> None:
-        self.documents.refresh(self.documents.states)
-        await self.seen.flush()
 
     def _document_changed(self, path: str, state: DocumentState | None) -> None:
         self.session.edit(path, state.file if state else None)

@@ -42,6 +42,22 @@ async def test_a_plugin_saves_only_a_buffer_that_was_clean_and_reloads_one_that_
     await until(lambda: latest(editor, "reload", "uri"), [[editor.uri("a.py")]])
 
 
+async def test_an_editor_that_reloads_has_saved_files_written_on_disk(changed, start):
+    editor = await start(options={"plugin": {"reloads": True, "reports": True}})
+    editor.open("a.py")
+    await editor.do("reject", "a.py", range=lines(3))
+    assert "line 3" in changed.read("a.py")
+    assert editor.notices["reload"] == [{"uri": editor.uri("a.py")}]
+
+    editor.type("a.py", changed.read("a.py"))
+    await editor.do("accept", "a.py", range=lines(14), side="old", copy="one\ntwo\n" + numbered(12))
+    editor.type("a.py", changed.read("a.py").replace("line 5", "typed"))
+    await editor.do("accept", "a.py", range=lines(5))
+    changed.write("a.py", changed.read("a.py").replace("line 8", "written"))
+    await until(lambda: latest(editor, "statusChanged", "hunks", "hidden"), [[0, ["a.py"]]])
+    assert "all reviewed" not in editor.notices["statusChanged"][-1]["short"]
+
+
 async def test_next_goes_round_the_files_and_deleted_ones_can_be_read(editor, repo):
     (repo.root / "b.py").unlink()
 

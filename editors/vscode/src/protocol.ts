@@ -53,6 +53,7 @@ export interface Status {
   mode: boolean;
   on_disk: boolean;
   new_findings: number;
+  hidden: string[];
   error: string | null;
 }
 
@@ -303,6 +304,7 @@ export interface Approval {
 }
 
 export interface Evidence {
+  batch: string;
   uri: string;
   path: string;
   code_changed: boolean | null;
@@ -420,6 +422,7 @@ export interface Commands {
     side?: "new" | "old";
     seen?: string;
     shown?: string;
+    copy?: string;
   };
   reject: {
     uri?: string;
@@ -429,6 +432,7 @@ export interface Commands {
     side?: "new" | "old";
     seen?: string;
     shown?: string;
+    copy?: string;
     reason?: string;
   };
   acceptFile: {
@@ -698,6 +702,7 @@ export interface RequestParameters {
   evidence: {
     uri?: string;
     id: string;
+    batch?: string;
   };
   batches: {
     uri?: string;

@@ -51,6 +51,8 @@ async def execute(workspace: Workspace, verb: str, arguments: Sequence[object]) 
             raise error from None
         if result is None:
             return None
+        if client.plugin.reloads:  # it hears which files to wait for before it gets the result
+            context.worktree.on_loop(context.worktree.catch_up())
         result = structs.replace(result, notes=[*context.notes, *result.notes])
         if not client.plugin.reports:
             _report(client, context, verb, result)

@@ -3,10 +3,13 @@
 from lsprotocol.types import Range
 
 from review_lsp.commands.binding import Readers
+from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
+from review_lsp.core.text import Span
 from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.review.remarks.anchoring import side_text
@@ -24,9 +27,11 @@ def read_selection(
     side: Side = "new",
     seen: str | None = None,
     shown: str | None = None,
+    copy: str | None = None,
 ) -> Selection:
     """`id` names a hunk or a group. `range` names the hunks in it or, with `lines`, only those lines. `side` and `seen`
-    are as for `comment`. With `shown`, it is refused unless the file still has exactly those hunks."""
+    are as for `comment`. With `shown`, it is refused unless the file still has exactly those hunks. `copy` is the text
+    of another version, such as git's, in which `range` counts; its lines must stand unchanged on `side`."""
     if id:
         return Selection([id], file=context.file)
     if range is None:
@@ -39,13 +44,22 @@ def read_selection(
         index = LineIndex.of_file(data, context.client.encoding)
     if shown not in (None, view.file.shown) or (seen is not None and seen.splitlines() != index.text.splitlines()):
         raise StaleHunk(_("{path} has changed since you looked.").format(path=path), hint=_("Look at it again."))
-    span = index.span(range)
+    span = index.span(range) if copy is None else _from_copy(context, copy, range, index)
     if lines:
         return Selection(lines=[Lines(path, span, side, data)])
     hunks = view.hunks_at(span) if side == "new" else [hunk for hunk in view.file.hunks if hunk.old.touches(span)]
     if not hunks:
         raise ReviewError(_("There is no unreviewed hunk here."), hint=_("Go to the next hunk."))
     return Selection([hunk.id for hunk in hunks], file=path)
+
+
+def _from_copy(context: RequestContext, copy: str, selected: Range, side: LineIndex) -> Span:
+    span = LineIndex.of_file(copy.encode(errors="replace"), context.client.encoding).span(selected)
+    before, after = (text.replace("\r\n", "\n").encode(errors="replace") for text in (copy, side.text))
+    edits = diff(before, after)
+    if any(edit.old.start < span.end and span.start < edit.old.end for edit in edits):
+        raise ReviewError(_("There is no unreviewed hunk here."), hint=_("Go to the next hunk."))
+    return follow(edits, span)
 
 
 def read_whole_file(context: RequestContext, *, shown: str | None = None, unseen: bool = False) -> Selection:

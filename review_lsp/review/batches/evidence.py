@@ -53,8 +53,15 @@ def unasked(changes: Sequence[FileChange], batch: Batch) -> list[FileChange]:
 
 def for_comment(review: Review, key: str) -> list[FileChange]:
     """What the comment's last turn changed at its code."""
-    batch = batches.last_sent(review.store, review.id, comment=key)
+    batch = turn_of(review, key)
     return at_item(turn_changes(review, batch), batch.items[key]) if batch else []
+
+
+def turn_of(review: Review, key: str, batch_id: str | None = None) -> Batch | None:
+    """The comment's last turn or, with `batch_id`, that one if it had the comment."""
+    if batch_id is None:
+        return batches.last_sent(review.store, review.id, comment=key)
+    return next((each for each in batches.with_comment(review.store, key) if each.id == batch_id and each.commit), None)
 
 
 def last_turn(review: Review, paths: Sequence[str] = ()) -> list[FileChange]:

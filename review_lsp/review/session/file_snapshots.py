@@ -22,6 +22,7 @@ from review_lsp.review.state.editor import Buffer
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import count_queued, review_mode
 from review_lsp.review.views.groups import GroupView
+from review_lsp.store import rejections
 
 TOP = Span(0, 0)
 _KEYSTROKE = 4  # bytes
@@ -73,6 +74,11 @@ class FileSnapshot:
     @cached_property
     def accepted(self) -> int:
         return count_accepted(self.review, [self.change.old_path]).get(self.change.old_path, 0)
+
+    @cached_property
+    def rejected(self) -> int:
+        """The hunks that were rejected since the last submit."""
+        return len(rejections.unsent(self.review.store, self.review.id, [self.path]))
 
     @cached_property
     def shown(self) -> str:
