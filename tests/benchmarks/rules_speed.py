@@ -15,6 +15,7 @@ from statistics import median
 
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.rules import RULES, scan
+from review_lsp.core.rules.library import pattern_file
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import split_lines
 
@@ -71,9 +72,9 @@ def masking():
     report("masking 10,000 hunks", seconds(lambda: [mask(hunk) for hunk in hunks]), reference, "BLAKE2 of the above")
 
 
-def long_lines():
+def long_lines(*, wrapped):
     """Lines that repeat a pattern's own words and signs: time should grow with their length, and no faster."""
-    words = " ".join({word for rule in RULES for pattern in rule.patterns for word in pattern.words.split()})
+    words = " ".join({word for rule in RULES for pattern in pattern_file(rule).pattern for word in pattern.words.split()})
     units = [" ", "a", "(", "'", "/", "#", "# ", "\n", "eval(", "catch(e){", "assert ", "public a ", "password=", "sk-"]
     units += ["eyJ", "a://b:", "PRIVATE KEY-----", "SELECT a FROM ", "if ", "run(", "@Test\n", "<dependency>", "=/["]
     results = []
@@ -81,7 +82,10 @@ def long_lines():
         for unit in units:
             times = []
             for size in (20_000, 80_000):
-                text = re.sub(r"[^\0-\x7f]", "", f"{words}\nexcept:{unit * (size // len(unit))}x\n").encode()
+                code = unit * (size // len(unit))
+                if wrapped:
+                    code = "\n".join(code[start : start + 100] for start in range(0, size, 100))
+                text = re.sub(r"[^\0-\x7f]", "", f"{words}\nexcept:{code}x\n").encode()
                 times.append(seconds(scan, path, [], split_lines(text), diff(b"", text)))
             results.append((times[1], times[1] / times[0], path, unit))
     for cost, growth, path, unit in sorted(results, reverse=True)[:5]:
@@ -92,4 +96,5 @@ if __name__ == "__main__":
     keystrokes(random.Random(1))
     many_files(random.Random(2))
     masking()
-    long_lines()
+    long_lines(wrapped=False)
+    long_lines(wrapped=True)  # short enough to be parsed

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from review_lsp.core.rules.library import compiled_code, pattern_file
 
@@ -12,8 +11,8 @@ _OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<",
 _MOST = 20  # assertions on a side that are compared in pairs
 
 
-def _fits(term: str, text: str) -> bool:
-    return bool(compiled_code(pattern_file("test-weakened").terms[term]).search(text))
+def _find(term: str, text: str) -> list[str]:
+    return compiled_code(pattern_file("test-weakened").terms[term]).findall(text)
 
 
 def _stated(assertion: str) -> str:
@@ -29,7 +28,7 @@ def strength(assertion: str) -> int:
     """3 pins a value down, 2 bounds it or checks a part of it, and 1 asks only that there is one."""
     text = _stated(assertion)
     for term, level in (("VAGUE", 1), ("PARTIAL", 2), ("EXACT", 3), ("BOUND", 2)):
-        if _fits(term, text):
+        if _find(term, text):
             return level
     return 1
 
@@ -47,19 +46,28 @@ def loosened(gone: Sequence[str], come: Sequence[str]) -> list[int]:
 
 
 def _is_wider(old: str, new: str) -> bool:
-    """The same assertion, but for a wider tolerance or bound, or a condition less."""
+    """The same assertion, but for a wider tolerance or bound, a condition less, or a look at less of the value."""
     old, new = _stated(old), _stated(new)
     if _NUMBER.sub("0", old) == _NUMBER.sub("0", new):
         for before, after in zip(_NUMBER.finditer(old), _NUMBER.finditer(new), strict=True):
             growth = float(after[0].replace("_", "")) - float(before[0].replace("_", ""))
             marked = f"{new[: after.start()]}§{new[after.end() :]}"
-            if growth and _fits("WIDER_IF_GREATER" if growth > 0 else "WIDER_IF_LESS", marked):
+            if growth and _find("WIDER_IF_GREATER" if growth > 0 else "WIDER_IF_LESS", marked):
                 return True
         return False
-    edits = [edit for edit in SequenceMatcher(None, old[:300], new[:300]).get_opcodes() if edit[0] != "equal"]
-    if len(edits) != 1:
+    if _subject(old) != _subject(new):
         return False
-    kind, old_start, old_end, new_start, new_end = edits[0]
-    if kind == "delete":
-        return _fits("NARROWS", old[old_start:old_end])
-    return kind == "insert" and _fits("WIDENS", new[new_start:new_end])
+
+    if strength(new) > strength(old):
+        return False
+
+    def growth_of(term: str) -> int:
+        return len(_find(term, new)) - len(_find(term, old))
+
+    old_choices, new_choices = ("".join(_find("CHOICES", text)).count(",") for text in (old, new))
+    return growth_of("WIDENS") > 0 or growth_of("NARROWS") < 0 or new_choices > old_choices > 0
+
+
+def _subject(assertion: str) -> str:
+    """The first name that is not the test framework's, or a conversion."""
+    return "".join(_find("SUBJECT", assertion)[:1])

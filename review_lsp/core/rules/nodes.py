@@ -50,7 +50,8 @@ def rank(hit: Hit) -> int:
 def _hits(code: Code, rule: Rule, pattern: Pattern, aliases: dict[str, str]) -> Iterator[tuple[object, Hit]]:
     regex = compiled_code(pattern.code)
     for role in pattern.node.split():
-        for node in code.nodes(role):
+        # The links of a very long chain all start with the same text.
+        for node in {(each.start, min(each.end, each.start + _LONGEST)): each for each in code.nodes(role)}.values():
             text = code.flat if role == "file" else code.flat[node.start : min(node.end, node.start + _LONGEST)]
             if pattern.only and not compiled_code(pattern.only).search(text):
                 continue
@@ -90,4 +91,5 @@ def _is_placed(code: Code, node: Node, pattern: Pattern) -> bool:
         texts = (code.flat[each.start : min(each.end, each.start + _LONGEST)] for each in code.around(node, role))
         return any(map(compiled_code(regex).search, texts))
 
-    return not any(is_in(role, regex) for role, regex in pattern.outside.items())
+    is_inside = all(is_in(role, regex) for role, regex in pattern.inside.items())
+    return is_inside and not any(is_in(role, regex) for role, regex in pattern.outside.items())

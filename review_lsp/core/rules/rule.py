@@ -43,6 +43,7 @@ class Pattern(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     near: bool = False  # the words may be in the lines around the hunk
     only: str = ""  # a regex that the node must fit first, where `code` picks out its parts
     outside: dict[str, str] = {}  # roles, each with a regex that no node around the match may fit
+    inside: dict[str, str] = {}  # likewise, but some node must
     commented: Severity | None = None  # the severity if the node holds a comment
 
 
