@@ -27,7 +27,7 @@ def find_words(repository: Repository, tree: str, words: Collection[str]) -> dic
         *("grep", *_PLAIN, "-I", "-z", "-o", "-w", "-E", "-f", "-", where, "--"),
         stdin=pattern.encode(),
         ok=(0, 1, 128),
-        env={"GIT_NO_LAZY_FETCH": "1"},
+        env={"GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"},
     )
     found = defaultdict(list)
     for line in sorted(set(listed.split(b"\n"))):

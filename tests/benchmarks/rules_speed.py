@@ -74,7 +74,9 @@ def masking():
 
 def long_lines(*, wrapped):
     """Lines that repeat a pattern's own words and signs: time should grow with their length, and no faster."""
-    words = " ".join({word for rule in RULES for pattern in pattern_file(rule).pattern for word in pattern.words.split()})
+    words = " ".join(
+        {word for rule in RULES for pattern in pattern_file(rule).pattern for word in pattern.words.split()}
+    )
     units = [" ", "a", "(", "'", "/", "#", "# ", "\n", "eval(", "catch(e){", "assert ", "public a ", "password=", "sk-"]
     units += ["eyJ", "a://b:", "PRIVATE KEY-----", "SELECT a FROM ", "if ", "run(", "@Test\n", "<dependency>", "=/["]
     results = []

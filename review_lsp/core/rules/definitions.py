@@ -88,7 +88,7 @@ def survey(path: str, old: bytes, new: bytes) -> Survey:
     old_keys, new_keys = {each.key for each in before}, {each.key for each in after}
     signatures = {(each.key, each.signature) for each in after}
     return Survey(
-        tuple(each for each in before if each.key not in new_keys),
+        tuple(each for each in before if each.key not in new_keys and not each.name.startswith("__")),
         tuple(e for e in before if e.signature and e.key in new_keys and (e.key, e.signature) not in signatures),
         tuple(each for each in after if each.body and each.key not in old_keys),
     )

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from review_lsp.core.remarks.findings import Match, Side
@@ -25,6 +26,8 @@ _IMPORT = re.compile(
 _QUALIFIER = re.compile(r"(?:(\w*)|\))(?:\??\.|::|->)$")
 _BINDS = re.compile(r"\b(?:as|for|let|const|var|def|function|class) $")
 _SEVERAL_WORDS = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]")
+_MOST_USERS = 20  # files that are parsed for one name
+_MOST_DEFINERS = 2
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 _SELF = ("self", "this", "cls", "Self")
 
@@ -55,9 +58,26 @@ class SourceFile:
     def _words(self) -> frozenset[str]:
         return frozenset(re.findall(r"[\w$]+", self._data.decode(errors="replace")))
 
+    def _holds(self, name: str) -> bool:
+        return name.encode() in self._data and name in self._words
+
     def mentions(self, name: str) -> bool:
         """The file is parsed only if it does."""
-        return name in self._words and self.code is not None
+        return self._holds(name) and self.code is not None
+
+    def may_know(self, name: str, path: str, owner: str) -> bool:
+        """Without parsing: whether it holds the name, and something that ties it to the file `path` or to `owner`."""
+        if not self._holds(name):
+            return False
+        ties = {owner} if owner else {*re.findall(r"[\w$]+", posixpath.splitext(path)[0])[-3:], "crate"}
+        is_particular = bool(owner and _SEVERAL_WORDS.search(name))
+        return is_particular or _share_names(path, self) or not self._words.isdisjoint(ties)
+
+    def may_define(self, name: str) -> bool:
+        if not self._holds(name):
+            return False
+        word = re.escape(name).encode()
+        return bool(re.search(rb"(?:def|class|fn|func|function|\)) %b\b|%b\(.*\{" % (word, word), self._data))
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -102,12 +122,14 @@ class SourceFile:
 
 def stale_references(path: str, survey: Survey, files: Mapping[str, SourceFile]) -> Iterator[Match]:
     """For the file `path`. `files` are those that may mention its definitions, and itself unless it was deleted."""
-    language = kinds_of(path)[0]
+    peers = [file for file in files.values() if file.language == kinds_of(path)[0]]
     side: Side
     owners_gone = {each.name for each in survey.gone if not each.owner}
     for old in {each.key: each for each in (*survey.gone, *survey.altered) if each.owner not in owners_gone}.values():
-        users = [file for file in files.values() if file.language == language and file.mentions(old.name)]
-        namesakes = [(file, each) for file in users for each in file.definitions if each.name == old.name]
+        users = [file for file in peers if file.may_know(old.name, path, old.owner)]
+        users = [file for file in sorted(users, key=lambda file: file.path != path)[:_MOST_USERS] if file.code]
+        definers = list(islice((f for f in peers if f not in users and f.may_define(old.name)), _MOST_DEFINERS))
+        namesakes = [(file, each) for file in users + definers for each in file.definitions if each.name == old.name]
         if old in survey.gone:
             places = [
                 (file, use)

@@ -1,6 +1,7 @@
 """What the rules need to know of other files: who uses a definition, where its like is, and where it moved."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -19,11 +20,11 @@ from review_lsp.git.search import find_words
 from review_lsp.git.trees import INDEX
 from review_lsp.review.state.review import Review
 
-MOST_SURVEYED = 200  # changed files whose definitions are compared
-MOST_READ = 300  # other files
-_MOST_FUNCTIONS = 100  # new ones whose original is looked for
-_MOST_NAMES = 1000
-_ORIGINALS = 4  # files in which one function's original is looked for
+MOST_SURVEYED = 50  # changed files whose definitions are compared
+MOST_READ = 200  # other files
+_MOST_FUNCTIONS = 40  # new ones whose original is looked for
+_MOST_NAMES = 200
+_ORIGINALS = 3  # files in which one function's original is looked for
 
 
 class Moved(NamedTuple):
@@ -63,19 +64,26 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
     added = [(path, each) for path, found in surveys.items() if not is_aside(path) for each in new_functions(found)]
     added = added[:_MOST_FUNCTIONS]
     holders = _holders(review, {*names, *(word for _path, each in added for word in telling_words(each))})
-    # The search saw the base. These files differ from it, so any of them may hold a name now.
-    differing = {*by_path, *review.baselines.accepted_paths(lambda path: bool(grammar_of(path)))} if names else set()
     users = {path for name in names for path in holders.get(name, ())}
+    # The search saw the base. Any of these files may hold a name since.
+    differing = set(review.baselines.accepted_paths(lambda path: bool(grammar_of(path))) if names else ())
+    mention = re.compile("|".join(map(re.escape, names)).encode())
+    for path, change in by_path.items() if names else ():
+        if any(mention.search(hunk.added) for hunk in change.hunks):
+            differing.add(path)
     homes = [_likely_homes(path, function, holders) for path, function in added]
-    others = sorted({*users, *differing}.union(*homes) - by_path.keys(), key=lambda path: (path not in differing, path))
-    versions = review.sides.current(others[:MOST_READ]) | {path: change.new for path, change in by_path.items()}
+    wanted = {*surveys, *users, *differing}.union(*homes)
+    # If there are too many to read, those in the changed files' folders come first.
+    folders = set(map(posixpath.dirname, surveys))
+    others = sorted(wanted - by_path.keys(), key=lambda path: (posixpath.dirname(path) not in folders, path))
+    versions = review.sides.current(others[:MOST_READ]) | {path: by_path[path].new for path in wanted & by_path.keys()}
 
     def compute() -> dict[str, list[Match]]:
         files = {
             path: SourceFile(
                 path, text_of(version), [edit.new for edit in by_path[path].edits] if path in by_path else ()
             )
-            for path, version in versions.items()
+            for path, version in sorted(versions.items())
             if version
         }
         matches = {path: list(stale_references(path, found, files)) for path, found in surveys.items()}
