@@ -1,6 +1,6 @@
 """What the page's buttons do: the declared commands, and how the page points at code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
@@ -14,9 +14,9 @@ from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
-from review_lsp.core.text import Span
-from review_lsp.review.listing.seen import mark_seen
+from review_lsp.core.text import Span, digest
 from review_lsp.review.remarks.comments import Target
+from review_lsp.review.remarks.kept_texts import kept_text
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.parts import Lines
 from review_lsp.review.verdicts.selection import Selection, WholeFile
@@ -30,7 +30,19 @@ class Subject(Struct):
 
     id: str = ""
     path: str | None = None
-    drawn: str = ""  # the key of the file as the page drew it
+    answers: dict[str, int] = {}  # to the questions that the command has asked so far
+
+
+class Question(Exception):
+    """A request cannot wait for the person. So the page asks them, and sends the command again with their answer."""
+
+    def __init__(self, text: str, options: Sequence[str]) -> None:
+        self.text = text
+        self.options = options
+
+
+def question_key(question: str, options: Sequence[str]) -> str:
+    return digest(repr((question, list(options))).encode())
 
 
 class PageContext(Context):
@@ -43,6 +55,13 @@ class PageContext(Context):
 
     def load_review(self) -> Review:
         return self._request.review
+
+    def choose(self, question: str, options: Sequence[str]) -> int | None:
+        """An answer holds only for the very same words, so a question that has changed since is asked again."""
+        answer = self._request.asked(Subject).answers.get(question_key(question, options))
+        if answer not in range(len(options)):
+            raise Question(question, options)
+        return answer
 
     def job(self, name: str, title: str) -> AbstractContextManager[Job]:
         return nullcontext(self._job)
@@ -63,15 +82,18 @@ def read_selection(
     return Selection(lines=[Lines(path, span, side, text)])
 
 
-def read_whole_file(context: PageContext, *, path: str) -> Selection:
-    return Selection(paths=[context.path])
+def read_whole_file(context: PageContext, *, path: str, hunks: tuple[str, ...] | None = None) -> Selection:
+    """`hunks` are those that the page drew and did not mark as new."""
+    return Selection(paths=[context.path], confirmed=hunks)
 
 
 def read_target(
-    context: PageContext, *, drawn: str = "", side: Side = "new", line: int = 0, end_line: int = 0
+    context: PageContext, *, drawn: str = "", kept: str = "", side: Side = "new", line: int = 0, end_line: int = 0
 ) -> Target:
-    """Lines count in the text that was `drawn`, whatever the file holds by now."""
+    """Lines count in the text that was `drawn`, or `kept` for a draft, whatever the file holds by now."""
     span = Span(line - 1, end_line or line) if line else None
+    if kept and (text := kept_text(context.review, kept)) is not None:
+        return Target(context.path, span, side, text)
     if not drawn:
         return Target(context.path or None, span, side)
     change = context.site.drawn.find(drawn)
@@ -95,9 +117,3 @@ def action(function: Action) -> Action:
     """Declare something that only the page does."""
     ACTIONS[function.__name__] = function
     return function
-
-
-def see(request: PageRequest) -> Result:
-    """The page has put a file before the person."""
-    mark_seen(request.review, request.actor, [request.site.drawn.find(request.asked(Subject).drawn)])
-    return Result("")

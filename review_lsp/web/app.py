@@ -1,5 +1,6 @@
 """The addresses, and the one place where errors become responses."""
 
+import json
 import os
 from collections.abc import Callable
 
@@ -16,8 +17,8 @@ from review_lsp.core.language import _, use_language
 from review_lsp.core.result import Result
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
-from review_lsp.web import batches, changes, remarks, runs
-from review_lsp.web.actions import ACTIONS, see
+from review_lsp.web import batches, changes, diffs, looking, overview, remarks, runs, search
+from review_lsp.web.actions import ACTIONS, Action, Question, question_key
 from review_lsp.web.guard import guarded
 from review_lsp.web.rendering import language_for
 from review_lsp.web.requests import PageRequest
@@ -41,7 +42,11 @@ PAGES: dict[str, Page] = {
     # Parts, which the script puts into a page.
     "/part/bar": changes.bar,
     "/part/files": changes.files,
-    "/part/file": changes.file,
+    "/part/file": diffs.file,
+    "/part/image": diffs.image,
+    "/part/overview": overview.overview,
+    "/part/places": overview.group_places,
+    "/part/search": search.search,
     "/part/approve": changes.approve_dialog,
     "/part/settings": changes.settings_dialog,
     "/part/submit": batches.submit_dialog,
@@ -50,6 +55,7 @@ PAGES: dict[str, Page] = {
     "/part/evidence": remarks.evidence_part,
     "/part/text": remarks.text_to_edit,
 }
+LOOKS = looking.see, looking.see_groups, looking.keep_text
 
 
 def create_app(site: Site) -> ASGIApp:
@@ -72,22 +78,27 @@ def create_app(site: Site) -> ASGIApp:
     routes = [
         *(route(address, page, "GET", "POST") for address, page in PAGES.items()),
         *(route(f"/do/{verb}", _acting(action), "POST") for verb, action in ACTIONS.items()),
-        route(
-            "/do/see", lambda request: _said(see(request), 200), "POST"
-        ),  # no change that other pages need to hear of
+        *(route(f"/do/{look.__name__}", _answering(look), "POST") for look in LOOKS),
         Route("/events", events),
         Mount("/static", StaticFiles(directory=os.path.join(os.path.dirname(__file__), "static"))),
     ]
     return guarded(Starlette(routes=routes), site.access)
 
 
-def _acting(action: Callable[[PageRequest], Result]) -> Page:
+def _answering(action: Action) -> Page:
+    return lambda request: _said(action(request), 200)
+
+
+def _acting(action: Action) -> Page:
     def act(request: PageRequest) -> Response:
         try:
-            outcome = action(request)
+            return _said(action(request), 200)
+        except Question as question:
+            key = question_key(question.text, question.options)
+            html = request.render("dialogs/question.html", question=question, key=key).body
+            return JSONResponse({"question": bytes(html).decode()})
         finally:
             request.site.events.announce()
-        return _said(outcome, 200)
 
     return act
 
@@ -110,4 +121,5 @@ def _refusal(request: PageRequest, error: ReviewError) -> Response:
 
 def _said(outcome: Result, code: int) -> Response:
     message, *notes = (spelled_out(mask(text)) for text in (outcome.message, *outcome.notes))
-    return JSONResponse({"message": message, "notes": notes}, code)
+    said = {"message": message, "notes": notes, "id": outcome.id, "path": outcome.path, "line": outcome.line}
+    return Response(json.dumps(said), code, media_type="application/json")  # in ASCII: a path may not be UTF-8

@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec import Struct
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from review_lsp.commands.context import Job
 from review_lsp.core.errors import ReviewError
@@ -41,8 +41,6 @@ def timeline_page(request: PageRequest) -> Response:
 
 def batch_page(request: PageRequest) -> Response:
     key = request.http.path_params["batch"]
-    if key == "latest":
-        return RedirectResponse(request.link(f"/timeline/{timeline.find_batch(request.review, None).id}"), 303)
     detail = timeline.detail(request.review, key)
     return request.render("batch.html", detail=detail, sensitive_note=timeline.sensitive_note)
 

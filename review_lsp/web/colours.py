@@ -2,17 +2,17 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from html import escape
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from markupsafe import Markup
 from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_for_filename
 from pygments.util import ClassNotFound
-from rapidfuzz.distance import Indel
 
 # Past these a file is shown in one colour, because lexers are slow.
 LARGEST_FILE = 300_000
@@ -42,13 +42,12 @@ _CLASSES = {
     token.Generic.Heading: "constant",
     token.Generic.Subheading: "constant",
 }
-_WORD = re.compile(r"[A-Za-z0-9_À-ӿ]+|\s+|.")
 # Letters and marks that draw nothing: fillers, the grapheme joiner and variation selectors.
 _BLANK = re.compile("[\u034f\u115f\u1160\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 _NOT_ASCII = re.compile(r"[\u2100-\u2bff\U0001f000-\U0001faff]\ufe0f|[^\t -~]")  # an emoji may have one selector
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def colour(path: str, text: str) -> list[Colours]:
     """For each line of `text`; none if the language is unknown or the text too large."""
     lexer = _lexer(_pattern(posixpath.basename(path)))
@@ -92,41 +91,19 @@ def _css_class(kind: token._TokenType) -> str:
     return next((name for family, name in _CLASSES.items() if kind[: len(family)] == family), "")
 
 
-def changed_words(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
-    """The stretches of each line that the other lacks."""
-    if max(len(old), len(new)) > 10 * LONGEST_LINE:
-        return [], []
-    words = _WORD.findall(old), _WORD.findall(new)
-    starts = [list(accumulate(map(len, side), initial=0)) for side in words]
-    gone: list[Stretch] = []
-    came: list[Stretch] = []
-    for step in Indel.opcodes(*words):
-        if step.tag != "equal":
-            _extend(gone, old, starts[0][step.src_start], starts[0][step.src_end])
-            _extend(came, new, starts[1][step.dest_start], starts[1][step.dest_end])
-    return gone, came
-
-
-def _extend(stretches: list[Stretch], line: str, start: int, end: int) -> None:
-    if start < end:
-        # A phrase reads better than its words one by one.
-        if stretches and not line[stretches[-1][1] : start].strip():
-            start = stretches.pop()[0]
-        stretches.append((start, end))
-
-
 def paint(line: str, colours: Colours = (), marks: Sequence[Stretch] = ()) -> Markup:
-    begins, edges = dict(colours), {edge for mark in marks for edge in mark}
-    cuts = sorted({0, len(line), *edges, *(column for column in begins if column < len(line))})
-    parts, name, marked = [], "", False
-    for start, end in pairwise(cuts):
+    """`marks` are in order and do not overlap. An empty one is drawn as a thin bar."""
+    begins = {column: name for column, name in colours if column < len(line)}
+    tags: dict[int, str] = defaultdict(str)
+    for start, end in marks:
+        tags[min(start, len(line))] += "<mark>"
+        tags[min(end, len(line))] += "</mark>"
+    parts, name = [], ""
+    for start, end in pairwise(sorted({0, len(line), *tags, *begins})):
         name = begins.get(start, name)
-        if start in edges:
-            marked = not marked
-            parts.append("<mark>" if marked else "</mark>")
         text = _NOT_ASCII.sub(_revealed, escape(line[start:end], quote=False))
-        parts.append(f'<span class="{name}">{text}</span>' if name else text)
-    return Markup("".join(parts) + "</mark>" * marked)
+        parts += [tags[start], f'<span class="{name}">{text}</span>' if name else text]
+    return Markup("".join(parts) + tags[len(line)])
 
 
 def _revealed(found: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """A file's change as the rows that the page draws."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Literal, NamedTuple
@@ -19,13 +19,17 @@ from review_lsp.core.text import BOM, Span, count_lines, split_lines
 from review_lsp.review.listing.masking import hunk_lines
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
-from review_lsp.web.colours import Colours, Stretch, changed_words, colour, paint
+from review_lsp.review.views.groups import GroupPlaceView
+from review_lsp.review.views.hunks import hunk_views
+from review_lsp.web.colours import Colours, Stretch, colour, paint
+from review_lsp.web.folding import Folds
 
 CONTEXT = 3
 _LOOK_AHEAD = 20  # added lines in which a removed one's counterpart is sought
 _ALIKE = 50  # per cent
 
 Remark = Thread | Finding
+Marks = Mapping[tuple[str, int], Sequence[Stretch]]  # the changed words, by side and line
 
 
 class Line(NamedTuple):
@@ -41,11 +45,18 @@ class Row(NamedTuple):
     remarks: Sequence[Remark]
 
 
+class MovedRow(NamedTuple):
+    """Stands for the lines at one end of a move."""
+
+    side: Side
+    place: GroupPlaceView
+
+
 class Block(NamedTuple):
     """A hunk, unchanged lines, or a gap where those are left out."""
 
     span: Span  # in the current text
-    rows: Sequence[Row] = ()
+    rows: Sequence[Row | MovedRow] = ()
     hunk: Hunk | None = None
 
 
@@ -86,12 +97,15 @@ class Layout:
         split: bool = False,
         opened: Sequence[Span] = (),
         folded: bool = False,
+        folds: Folds | None = None,
         reveal: bool = False,
     ) -> None:
         """`opened` are unchanged lines to show too. A `folded` file shows its hunks without their lines."""
         self._change = change
         self._texts = (b"", b"") if folded else (text_of(change.old), text_of(change.new))
         self._reveal = reveal
+        self._folds = folds or Folds()
+        self.views = {} if folded else dict(zip(change.hunks, hunk_views(change, reveal=reveal), strict=True))
         old, new = (plain_lines(text) if reveal else masked_lines(text, change.names) for text in self._texts)
         self._old, self._new = Source(change.old_path, self._texts[0], old), Source(change.path, self._texts[1], new)
         self.has_masks = not reveal and MASK.decode() in "\n".join(old + new)
@@ -100,14 +114,11 @@ class Layout:
         self._wanted = {
             line for span in opened for line in range(max(span.start, 0), min(span.end, len(self._new.lines)))
         }
-        # Beside accepted hunks the old side is the base, while a remark's old lines are the baseline's.
-        is_baseline = not any(hunk.accepted for hunk in change.hunks)
         for remark in remarks:
             if remark.span is None or remark.shown_at is None:
                 self._under["new", None].append(remark)
                 continue
-            side, span = (remark.side, remark.span) if is_baseline else ("new", remark.shown_at)
-            self._under[side, max(span.end, 1)].append(remark)
+            self._under[remark.side, max(remark.span.end, 1)].append(remark)
             self._want(Span(max(remark.shown_at.start, remark.shown_at.end - _LOOK_AHEAD), remark.shown_at.end))
         self.blocks = [Block(hunk.new, (), hunk) for hunk in change.hunks] if folded else list(self._blocks())
         self.loose = [remark for left in self._under.values() for remark in left]  # those that have no row
@@ -130,17 +141,26 @@ class Layout:
                 own[edit] = hunk
             else:
                 inside.append(hunk)
-        for edit in edits:
+        folded = {edit for edit, hunk in own.items() if hunk.id in self._folds.groups}
+        for edit in known - folded:
             self._want(edit.new)
         done = shift = 0
         for edit in edits:
             yield from self._unchanged(Span(done, edit.new.start), shift)
-            yield Block(edit.new, list(self._changed(self._old, self._new, edit)), own.get(edit))
+            rows = () if edit in folded else self._changed(self._old, self._new, edit, self._marks(own.get(edit)))
+            yield Block(edit.new, list(rows), own.get(edit))
             done, shift = edit.new.end, edit.old.end - edit.new.end
             while inside and inside[0].new.start <= done:
                 yield self._apart(inside.pop(0))
         yield from self._unchanged(Span(done, len(self._new.lines)), shift)
         yield from map(self._apart, inside)
+
+    def _marks(self, hunk: Hunk | None, first_old: int = 0) -> Marks:
+        """Old lines count from `first_old`. A hunk that only adds or only removes has nothing to pick out."""
+        marks = defaultdict(list)
+        for mark in self.views[hunk].changed if hunk and hunk.removed and hunk.added else ():
+            marks[mark.side, mark.line - 1 - (first_old if mark.side == "old" else 0)].append((mark.start, mark.end))
+        return marks
 
     def _apart(self, hunk: Hunk) -> Block:
         """A hunk by itself, out of the file's run of lines."""
@@ -154,7 +174,8 @@ class Layout:
                 old = Source("", b"", [])  # a file became something else: its lines follow
             if self._texts[1] == hunk.added:
                 span = Span(0, 0)
-        return Block(hunk.new, list(self._changed(old, new, Edit(Span(0, len(old.lines)), span))), hunk)
+        rows = self._changed(old, new, Edit(Span(0, len(old.lines)), span), self._marks(hunk, hunk.old.start))
+        return Block(hunk.new, list(rows), hunk)
 
     def _unchanged(self, span: Span, shift: int) -> Iterator[Block]:
         for wanted, run in groupby(range(*span), self._wanted.__contains__):
@@ -167,30 +188,49 @@ class Layout:
         line = Line("same", old.number(was), new.number(now), new.html(now))
         return self._row(*[line] * (1 + self.split))
 
-    def _changed(self, old: Source, new: Source, edit: Edit) -> Iterator[Row]:
+    def _changed(self, old: Source, new: Source, edit: Edit, marks: Marks) -> Iterator[Row | MovedRow]:
         """A hunk may hold single unchanged lines."""
+        rows: list[Row] = []
         was, now = edit.old.start, edit.new.start
         for gone, came in diff(old.data(edit.old), new.data(edit.new)):
             while now < edit.new.start + came.start:
-                yield self._same(old, new, was, now)
+                rows.append(self._same(old, new, was, now))
                 was, now = was + 1, now + 1
             removed, added = range(was, edit.old.start + gone.end), range(now, edit.new.start + came.end)
-            yield from self._replaced(old, new, removed, added)
+            rows += self._replaced(old, new, removed, added, marks)
             was, now = removed.stop, added.stop
-        for offset in range(edit.new.end - now):
-            yield self._same(old, new, was + offset, now + offset)
+        rows += [self._same(old, new, was + offset, now + offset) for offset in range(edit.new.end - now)]
+        return self._without_moved(rows)
 
-    def _replaced(self, old: Source, new: Source, removed: range, added: range) -> Iterator[Row]:
+    def _without_moved(self, rows: Sequence[Row]) -> Iterator[Row | MovedRow]:
+        """Each end of a move becomes one row. A line with a remark stays."""
+        named: list[MovedRow] = []
+        for row in rows:
+            moved = [self._move_at(line) for line in row.lines]
+            for move in moved:
+                if move and move not in named:
+                    named.append(move)
+                    yield move
+            rest = tuple(None if move else line for line, move in zip(row.lines, moved, strict=True))
+            if row.remarks:
+                yield row
+            elif any(rest):
+                yield Row(rest, ())
+
+    def _move_at(self, line: Line | None) -> MovedRow | None:
+        if line is None or line.kind == "same":
+            return None
+        side: Side = "old" if line.kind == "removed" else "new"
+        place = self._folds.moves.get((side, line.old or line.new or 0))
+        return MovedRow(side, place) if place else None
+
+    def _replaced(self, old: Source, new: Source, removed: range, added: range, marks: Marks) -> Iterator[Row]:
         pairs = list(_counterparts(old.lines, new.lines, removed, added))
-        left: dict[int, Line] = {}
-        right: dict[int, Line] = {}
+        left = {at: Line("removed", old.number(at), None, old.html(at, marks.get(("old", at), ()))) for at in removed}
+        right = {at: Line("added", None, new.number(at), new.html(at, marks.get(("new", at), ()))) for at in added}
         for was, now in pairs:
-            gone, came = changed_words(old.lines[was], new.lines[now])
             had, has = old.traits(was), new.traits(now)
-            left[was] = Line("removed", old.number(was), None, old.html(was, gone), had - has)
-            right[now] = Line("added", None, new.number(now), new.html(now, came), has - had)
-        left |= {at: Line("removed", old.number(at), None, old.html(at)) for at in removed if at not in left}
-        right |= {at: Line("added", None, new.number(at), new.html(at)) for at in added if at not in right}
+            left[was], right[now] = left[was]._replace(traits=had - has), right[now]._replace(traits=has - had)
         if not self.split:
             yield from (self._row(left[at]) for at in removed)
             yield from (self._row(right[at]) for at in added)

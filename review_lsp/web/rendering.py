@@ -2,23 +2,29 @@
 
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from review_lsp.core.language import ENGLISH, _, first_known, ngettext
 from review_lsp.core.remarks.findings import SEVERITIES
+from review_lsp.core.remarks.untested import describe_total
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
 from review_lsp.review.batches.timeline import describe_outcomes
 from review_lsp.review.checks import views as checks
 from review_lsp.review.checks.runs import WORDS
 from review_lsp.review.listing.explaining import explain_empty
-from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_scope
+from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_move, describe_scope
 from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.views.hunks import HunkView
 from review_lsp.review.views.remarks import finding_view
 from review_lsp.web.colours import colour, paint
+
+MOST_SHOWN = 200  # lines of each side of a hunk, away from its file
 
 _ACCEPTED = re.compile(r"(?:^|,) *([a-z]+)[\w-]*(?: *; *q=(\d(?:\.\d*)?))?")
 _FENCED = re.compile(r"^(`{3,})[^`\n]*\n(.*?)\n\1`*$", re.MULTILINE | re.DOTALL)
@@ -47,6 +53,21 @@ def code_lines(text: str, path: str) -> list[Markup]:
     return [paint(line, colours[at] if at < len(colours) else ()) for at, line in enumerate(text.split("\n"))]
 
 
+def hunk_rows(hunk: HunkView, path: str, most: int | None) -> Iterator[tuple[str, int, Markup]]:
+    """The kind, number and HTML of each line of a hunk that is shown away from its file."""
+    marks = defaultdict(list)
+    for mark in hunk.changed if hunk.removed and hunk.added else ():
+        marks[mark.side, mark.line].append((mark.start, mark.end))
+    for side, kind, first, lines in (
+        ("old", "removed", hunk.old_start, hunk.removed[:most]),
+        ("new", "added", hunk.new_start, hunk.added[:most]),
+    ):
+        for at, (line, colours) in enumerate(
+            zip(lines, chain(colour(path, "\n".join(lines)), repeat(())), strict=False)
+        ):
+            yield kind, first + at, paint(line, colours, marks[side, first + at])
+
+
 def when(seconds: float) -> str:
     then = time.localtime(seconds)
     return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", then)
@@ -65,16 +86,25 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"mask": mask, "passages": passages, "code_lines": code_lines, "when": when}
+TEMPLATES.filters |= {
+    "mask": mask,
+    "passages": passages,
+    "code_lines": code_lines,
+    "hunk_rows": hunk_rows,
+    "when": when,
+}
 TEMPLATES.tests["thread"] = lambda remark: isinstance(remark, Thread)
 TEMPLATES.globals.update(
     _=_,
     ngettext=ngettext,
     SEVERITIES=SEVERITIES,
+    MOST_SHOWN=MOST_SHOWN,
     WORDS=WORDS,
     checks=checks,
     describe_outcomes=describe_outcomes,
     describe_hunk=describe_hunk,
+    describe_move=describe_move,
+    describe_total=describe_total,
     describe_left=describe_left,
     describe_scope=describe_scope,
     explain_empty=explain_empty,

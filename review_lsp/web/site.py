@@ -4,6 +4,7 @@ import os
 
 from review_lsp.core.language import first_known
 from review_lsp.review.session.session import Session
+from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.review import Review
 from review_lsp.web.drawn import DrawnFiles
 from review_lsp.web.events import Events
@@ -18,12 +19,14 @@ class Site:
         self.language = first_known([review.user_config.language or ""])
         self.events = Events()
         self.drawn = DrawnFiles()
+        self.grouped: ReviewSnapshot | None = None  # the one in which groups were last found
         self.turns: dict[str, Turn] = {}
         self.session = self._follow(review)
 
     def switch_to(self, review: Review) -> None:
         """A pull request's review, for one, lies in another worktree."""
         earlier, self.session = self.session, self._follow(review)
+        self.grouped = None
         earlier.close()
 
     def close(self) -> None:

@@ -2,8 +2,17 @@ import shutil
 
 import pytest
 
-from tests.repo import MACHINE_PATH, missing
+from tests.repo import MACHINE_PATH, missing, numbered
 from tests.web.served import Served, launch_chromium
+from tests.web.steps import EDITED
+
+
+@pytest.fixture
+def changed(repo):
+    repo.commit({"a.txt": numbered(80), "src/b.py": "x = 1\n", "same.txt": numbered(3)})
+    repo.write("a.txt", numbered(80, **EDITED))
+    repo.write("src/b.py", "x = 2\n")
+    return repo
 
 
 @pytest.fixture
@@ -34,7 +43,7 @@ def browse(serve, browser):
     """Opens the page in Chromium. A script's error, a broken policy or a request to another host fails the test."""
     contexts, faults = [], []
 
-    def open_page(address="/", served=None, **options):
+    def open_page(address="/", served=None, path=None, **options):
         served = served or serve()
         contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 800}, **options}))
         page = contexts[-1].new_page()
@@ -42,7 +51,7 @@ def browse(serve, browser):
         page.on("pageerror", faults.append)
         page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(served.origin) or faults.append(request.url))
-        page.goto(served.link(address))
+        page.goto(served.link(address, **{"path": path} if path else {}))
         page.wait_for_selector("body[data-ready] #bar .scope")
         page.served = served
         return page

@@ -47,7 +47,7 @@ class Served:
         return " ".join([said["message"], *said["notes"]])
 
     def drawn(self, path):
-        return re.search(r'data-drawn="(\w*)"', self.get("/part/file", path=path))[1]
+        return re.search(r'data-unreviewed="(\w*)"', self.get("/part/file", path=path))[1]
 
     def see(self, path):
         self.do("see", drawn=self.drawn(path))

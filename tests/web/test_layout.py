@@ -10,7 +10,7 @@ from review_lsp.core.changes.hunks import compare
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import FILE, LINK, Version
 from review_lsp.core.text import Span
-from review_lsp.web.colours import changed_words, colour, paint
+from review_lsp.web.colours import colour, paint
 from review_lsp.web.layout import Layout
 from review_lsp.web.rendering import passages
 
@@ -51,10 +51,11 @@ def test_only_unchanged_lines_are_left_out(old, new):
 
 
 @given(
-    st.text(st.characters(categories=["L", "N", "P", "S"], include_characters=" <>&\"'"), max_size=40), st.text("ab <")
+    st.text(st.characters(categories=["L", "N", "P", "S"], include_characters=" <>&\"'"), max_size=40),
+    st.lists(st.integers(0, 40)).map(sorted),
 )
-def test_painting_keeps_the_text(line, other):
-    painted = paint(line, colour("a.html", line)[0], changed_words(line, other)[0])
+def test_painting_keeps_the_text(line, edges):
+    painted = paint(line, colour("a.html", line)[0], list(zip(edges[::2], edges[1::2], strict=False)))
     assert text_of(painted) == line or "invisible" in painted
     assert set(re.findall(r"</?(\w+)", painted)) <= {"span", "mark"}
     assert painted.count("<mark>") == painted.count("</mark>")

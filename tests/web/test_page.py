@@ -6,61 +6,40 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.repo import numbered
-
-EDITED = {"l3": "line 3 first", "l40": "line 40 second", "l70": "line 70 third"}
-
-
-@pytest.fixture
-def changed(repo):
-    repo.commit({"a.txt": numbered(80), "src/b.py": "x = 1\n", "same.txt": numbered(3)})
-    repo.write("a.txt", numbered(80, **EDITED))
-    repo.write("src/b.py", "x = 2\n")
-    return repo
-
-
-def number(page, line, kind=":not(.removed)"):
-    return page.locator(f'#diff .line{kind}[data-line="{line}"] > i').last
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def write(page, text):
-    expect(page.locator(".composer textarea:focus")).to_be_visible()
-    page.keyboard.press("Control+a")
-    page.keyboard.insert_text(text)
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(".composer")).to_have_count(0)
-
-
-def places(repo):
-    return [(one["path"], one["side"], one["line"], one["end_line"], one["text"]) for one in repo.comments()]
+from tests.web.steps import EDITED, button, expect_current, file, number, places, write
 
 
 def test_the_round_from_the_keyboard(changed, browse):
     page = browse()
     current = page.locator(".hunk.current")
     page.keyboard.type("na")
-    expect(current).to_contain_text("second")
-    page.keyboard.press("x")
+    expect(current).to_contain_text("first")
+    page.keyboard.type("nx")
     expect(current).to_contain_text("third")
     assert changed.read("a.txt") == numbered(80, **EDITED | {"l40": "line 40"})
-    page.keyboard.press("u")
-    expect(page.locator(".hunk")).to_have_count(2)
+    expect(page.locator("#bar .undo")).to_have_attribute("title", "Rejected 1 hunk in a.txt.")
+    page.keyboard.type("[u")
     expect(page.locator("#toast")).to_contain_text("Undid")
-    page.keyboard.type("pjJJKc")
+    expect(page.locator(".line.cursor")).to_contain_text("second")
+    page.keyboard.type("JJKcWhy? And a fix")
+    expect(page.locator(".composer textarea")).to_have_value("Why? And a fix")
     write(page, "Why?")
     assert places(changed) == [("a.txt", "new", 40, 41, "Why?")]
-    page.keyboard.press("]")
-    expect(page.locator("h1")).to_have_text("src/b.py")
-    page.keyboard.press("N")
+    page.keyboard.type("[N")
     expect(page.locator(".remark.cursor")).to_contain_text("Why?")
-    page.keyboard.press("A")
-    expect(page.locator("h1")).to_have_text("src/b.py")
     page.keyboard.press("A")
     expect(page.locator("#files")).to_contain_text("Nothing left to review")
     assert not changed.hunks()
+
+
+def test_quick_keys_all_count_and_go_on_after_a_whole_file(repo, browse):
+    repo.commit({"a.txt": "a\n", "b.txt": numbered(80)})
+    repo.write("a.txt", "b\n")
+    repo.write("b.txt", numbered(80, **{f"l{n}0": "abcdefg"[n - 1] * 9 for n in range(1, 8)}))
+    page = browse()
+    page.keyboard.type("Aaaaaaa")
+    expect(page.locator("#files header")).to_contain_text("1 unreviewed hunk in")
+    assert repo.added() == ["g" * 9]
 
 
 def test_comments_on_clicked_lines_ranges_and_removed_lines(changed, browse):
@@ -72,12 +51,11 @@ def test_comments_on_clicked_lines_ranges_and_removed_lines(changed, browse):
     number(page, 69).click()
     number(page, 71).click(modifiers=["Shift"])
     write(page, "shifted")
-    button(page, "Comment").click()
+    button(file(page), "Comment").click()
     write(page, "file")
     page.fill("#filter", "same.txt")
     page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("same.txt")
-    number(page, 2).click()
+    number(page, 2, path="same.txt").click()
     write(page, "unchanged")
     assert places(changed) == [
         ("a.txt", "new", None, None, "file"),
@@ -110,17 +88,17 @@ def test_a_thread_is_edited_answered_and_resolved(changed, browse):
 
 
 def test_what_an_agent_writes_shows_at_once_but_counts_only_once_read(changed, browse):
-    page = browse()
+    page = browse(path="a.txt")
     changed.write("a.txt", numbered(80, **EDITED, l20="later"))
     changed.write("new.txt", "new\n")
-    expect(page.locator(".hunk.fresh")).to_contain_text("later")
+    expect(file(page).locator(".hunk.fresh")).to_contain_text("later")
     expect(page.locator("#files")).to_contain_text("new.txt")
-    button(page, "Accept file").click()
-    expect(page.locator(".hunk")).to_have_count(1)
-    expect(page.locator(".hunk")).to_contain_text("later")
-    button(page, "I have read them").click()
-    button(page, "Accept file").click()
-    expect(page.locator("h1")).to_have_text("new.txt")
+    button(file(page), "Accept file").click()
+    expect(file(page).locator(".hunk")).to_have_count(1)
+    expect(file(page).locator(".hunk")).to_contain_text("later")
+    button(file(page), "I have read them").click()
+    button(file(page), "Accept file").click()
+    expect(file(page)).to_contain_text("Nothing is left")
     assert not changed.hunks("a.txt")
 
 
@@ -131,46 +109,48 @@ def test_a_draft_outlasts_edits_other_files_and_other_pages(changed, browse):
     changed.write("a.txt", "one\ntwo\n" + changed.read("a.txt").replace("line 20\n", "later\n"))
     expect(page.locator("#files header")).to_contain_text("6 unreviewed hunks")
     page.keyboard.type(", finished")
+    expect(file(page).locator(".frozen")).to_be_visible()
     page.click("#files >> text=b.py")
-    expect(page.locator(".composer")).to_have_count(0)
     page.click("#tabs >> text=Queue")
     page.click("#tabs >> text=Changes")
-    expect(page.locator("#loose .composer")).to_contain_text("Line 40 · as the file was")
+    expect(page.locator(".loose .composer")).to_contain_text("Line 40 · as the file was")
     button(page, "Add to queue").click()
     expect(page.locator(".remark")).to_be_visible()
     assert places(changed) == [("a.txt", "new", 42, 42, "Half a thought, finished")]
 
 
 def test_approve_says_what_was_not_seen(changed, browse):
-    page = browse()
+    page = browse(viewport={"width": 1280, "height": 360})  # only src/b.py and the first hunk of a.txt fit
     button(page, "Approve").click()
-    expect(page.locator("#dialog")).to_contain_text(re.compile("the 3 hunks.*1 hunk that I have not seen", re.S))
+    expect(page.locator("#dialog")).to_contain_text(re.compile("the 2 hunks.*2 hunks that I have not seen", re.S))
     page.keyboard.type("Fine so far.")
     page.keyboard.press("Escape")
     button(page, "Approve").click()
     page.click("#dialog .primary")
-    expect(page.locator("#file")).to_contain_text("1 unreviewed hunk")
+    expect(page.locator("#files")).to_contain_text("2 unreviewed hunks")
     assert changed.comments()[0]["text"] == "Fine so far."
     button(page, "Approve").click()
     page.get_by_role("checkbox").check()
     page.click("#dialog .primary")
-    expect(page.locator("#file")).to_contain_text("Nothing left to review")
+    expect(page.locator("#overview")).to_contain_text("Nothing left to review")
 
 
 def test_the_views(changed, browse):
-    changed.run("accept", changed.hunks()[0]["id"])
+    changed.run("accept", changed.hunks("a.txt")[0]["id"])
     page = browse()
-    expect(page.locator(".hunk")).to_have_count(2)
+    expect(file(page).locator(".hunk")).to_have_count(2)
     button(page, "Everything").click()
     expect(page.locator(".hunk.accepted mark")).to_have_text("first")
     button(page, "Split").click()
-    expect(page.locator(".split .hunk .row").first.locator("code")).to_have_text(["line 3", "line 3 first"])
+    expect(file(page).locator(".split .hunk .row").first.locator("code")).to_have_text(["line 3", "line 3 first"])
     button(page, "Show 30 unchanged lines").click()
     expect(number(page, 20)).to_be_visible()
+    page.click("#files >> text=a.txt")
     page.click("#files >> text=b.py")
     expect(page.locator(".added .constant")).to_have_text("2")
+    expect_current(page, "b.py")
     page.go_back()
-    expect(page.locator("h1")).to_have_text("a.txt")
+    expect_current(page, "a.txt")
 
 
 def test_findings_are_fixed_promoted_and_dismissed(repo, browse):
@@ -210,18 +190,6 @@ def test_it_fits_a_narrow_window_and_follows_the_dark(changed, browse):
     assert page.evaluate(brightness) > 200
 
 
-def test_two_thousand_files_load_one_at_a_time(repo, browse):
-    for n in range(2000):
-        repo.write(f"p{n // 50:02}/f{n:04}.txt", f"text {n}\n")
-    page = browse()
-    expect(page.locator("#files a")).to_have_count(2000)
-    page.keyboard.press("[")
-    expect(page.locator(".hunk code")).to_have_text(["text 1999"])
-    expect(page.locator("#files [aria-current]")).to_be_in_viewport()
-    page.keyboard.type("/f123")
-    expect(page.locator("#files a:not([hidden])")).to_have_count(10)
-
-
 def test_the_preview_is_set_and_offered_without_the_token(changed, browse):
     page = browse()
     page.click("#bar .scope")
@@ -258,22 +226,13 @@ def test_a_draft_keeps_the_keyboard_when_what_it_is_on_goes(changed, browse, tab
     assert len(changed.hunks()) == 4
 
 
-def test_a_draft_on_another_file_can_be_copied_once_the_server_is_gone(changed, browse):
-    page = browse()
-    number(page, 3).click()
-    page.locator(".composer textarea").fill("Keep this")
-    page.click("#files >> text=b.py")
-    expect(page.locator(".composer")).to_have_count(0)
-    page.served.stop()
-    expect(page.locator(".composer textarea")).to_have_value("Keep this")
-
-
 def test_reloading_does_not_confirm_new_hunks(changed, browse):
-    page = browse()
+    page = browse(path="a.txt")
     changed.write("a.txt", numbered(80, **EDITED, l20="late"))
     expect(page.locator(".hunk.fresh")).to_have_count(1)
     page.reload()
     expect(page.locator(".hunk.fresh")).to_contain_text("late")
+    expect(button(page, "I have read them")).to_be_visible()
 
 
 def test_a_whole_path_is_found_before_a_longer_one(changed, browse):
@@ -282,15 +241,15 @@ def test_a_whole_path_is_found_before_a_longer_one(changed, browse):
     for words, path in [("same.txt", "same.txt"), ("same", "docs/same.txt")]:
         page.fill("#filter", words)
         page.keyboard.press("Enter")
-        expect(page.locator("h1")).to_have_text(path)
+        expect(page.locator("header.cursor h2")).to_have_text(path)
 
 
 def test_a_secret_is_revealed_and_hidden_again(repo, browse):
     repo.commit({".env": "WORD=herring\n"})
     repo.write(".env", "WORD=swordfish\n")
     page = browse()
-    expect(page.locator("#diff")).to_contain_text("WORD=********[")
+    expect(page.locator(".diff")).to_contain_text("WORD=********[")
     button(page, "Reveal secrets").click()
-    expect(page.locator("#diff .line.removed")).to_contain_text("WORD=herring")
+    expect(page.locator(".diff .line.removed")).to_contain_text("WORD=herring")
     button(page, "Hide secrets").click()
-    expect(page.locator("#diff")).not_to_contain_text("swordfish")
+    expect(page.locator(".diff")).not_to_contain_text("swordfish")

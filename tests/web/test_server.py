@@ -90,7 +90,7 @@ def test_a_folder_too_full_to_list_is_shown_as_such(repo, serve):
     (repo.root / "modules").mkdir()
     for n in range(10_001):
         (repo.root / f"modules/{n}").touch()
-    assert "10001 untracked files" in serve().get("/")
+    assert "10001 untracked files" in serve().get("/part/file", path="modules")
 
 
 def test_markup_secrets_and_direction_marks_reach_no_page(repo, serve):
@@ -102,7 +102,9 @@ def test_markup_secrets_and_direction_marks_reach_no_page(repo, serve):
     repo.comment(f"{name}:1", f"{MARKUP}\u202e `{MARKUP}` {SECRET}\n```\n{MARKUP}\n```")
     repo.run("submit", "--print", "-m", MARKUP)
     served = serve()
-    pages = [served.get("/", path=path) for path in (name, "old.py", MARKUP)]
+    pages = [served.get("/part/file", path=path) for path in (name, MARKUP)]
+    pages += [served.get("/"), served.get("/part/search", text="eval")]
+    assert SECRET[4:] not in served.get("/part/file", path="old.py") + served.get("/part/search", text=SECRET)
     pages += [served.get(address) for address in ("/comments", "/findings", "/queue", "/timeline", "/part/bar")]
     pages.append(served.get("/timeline/" + repo.json("batch", "list")["batches"][0]["id"]))
     for page in pages:
@@ -170,7 +172,7 @@ def test_everything_shows_what_undoes_accepted_text(repo, serve):
     repo.run("approve", "--unseen")
     repo.write("a.txt", numbered(30, l3="kept", l20="edited again"))
     page = serve().get("/part/file", path="a.txt", everything=True)
-    assert re.findall(r'id="hunk-(\w+)" class="hunk open"', page) == [hunk["id"] for hunk in repo.hunks()]
+    assert re.findall(r'id="hunk-(\w+)" class="hunk open stop"', page) == [hunk["id"] for hunk in repo.hunks()]
     assert page.count('class="hunk accepted"') == 2
     assert {"kept", "approved", "also approved", "edited again"} <= {
         re.sub("<[^>]*>", "", code) for code in re.findall("<code>(.*?)</code>", page)
@@ -186,7 +188,7 @@ def test_every_kind_of_change_can_be_shown_and_accepted(repo, serve):
         repo.write(path, data)
     served, files = serve(), repo.files()
     for path, file in files.items():
-        page = served.get("/", path=path)
+        page = served.get("/part/file", path=path)
         assert re.findall(r'id="hunk-(\w+)"', page) == [hunk["id"] for hunk in file["hunks"]]
     for path in files:
         served.see(path)
@@ -236,7 +238,7 @@ def test_a_page_that_an_agent_started_decides_nothing(served, repo, serve):
 
 
 def test_the_files_that_were_drawn_longest_ago_are_forgotten(monkeypatch):
-    monkeypatch.setattr(drawn, "MOST_BYTES", 25_000)
+    monkeypatch.setattr(drawn, "MOST_BYTES", 26_000)
     kept = drawn.DrawnFiles()
     keys = [kept.keep(FileChange(path, path, None, Version(FILE, b"x" * 10_000), ())) for path in "abac"]
     assert [kept.find(key).path for key in keys[2:]] == ["a", "c"]

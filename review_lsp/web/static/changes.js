@@ -1,184 +1,118 @@
-// The page of changes: which file is open, how it is shown, and moving on.
+// The page of changes: keeping it current, how files are shown, verdicts, and its keys.
 
-import { beyond, comment, hunkAtCursor, moveAcross, moveByLine, point, pointAtHunk, showCursor } from "./cursor.js";
-import { all, morph, on, one, parse, remembered } from "./dom.js";
-import { isWritingOnLines, placeDrafts } from "./drafts.js";
-import { ask, follow, link, report, see } from "./server.js";
+import { afterAction, perform, press } from "./actions.js";
+import { comment, currentFile, cursor, hasRange, moveAcross, moveByLine, point, pointAt, selection, stopAtCursor } from "./cursor.js";
+import { all, on, one } from "./dom.js";
+import { placeDrafts } from "./drafts.js";
+import { find, markCurrent } from "./list.js";
+import { arrive, goTo, moveByFile, moveByRemark, moveByStop } from "./moving.js";
+import { inTurn } from "./queue.js";
+import { coveredHunks, lookNow, release } from "./seen.js";
+import { followPart, follow, link, refresherOf } from "./server.js";
+import { fileAt, fileOf, filesNear, followList, keepingPlace, loadNear, markStale, narrow, reader, view } from "./stack.js";
 
-const pane = one("#file");
-const narrow = matchMedia("(width < 60rem)");
-const view = remembered("view", { everything: false, split: false });
-const shown = () => one("#shown").dataset;
-const pathOf = (entry) => new URLSearchParams(entry.search).get("path");
+const GROUPS_WAIT = 700; // milliseconds. In a large change the files come first, and are folded later.
 
-let file = { path: decodeURIComponent(shown().path), opened: [], unfold: false, reveal: false };
-let latest = 0; // only the newest request may draw
-let pending = Promise.resolve(); // what the person last asked for
-let lastHtml = "";
+const refreshOverview = followPart(one("#overview"), link("/part/overview"), keepingPlace);
+const refreshList = () => refresherOf(one("#files"))();
 
-/** Fetch the open file again. `asked`: the person wants to look at it, so all of it counts as seen. */
-async function draw({ asked = false, own = asked } = {}) {
-  const number = ++latest;
-  const html = await ask(link("/part/file"), { ...file, ...view, split: view.split && !narrow.matches });
-  if (number !== latest || (html === lastHtml && !asked)) return;
-  const next = parse(html);
-  const { path, drawn } = one("#shown", next).dataset;
-  if (path !== shown().path) {
-    pane.replaceChildren(next);
-    pane.scrollTop = 0;
-  } else if (own || drawn === shown().drawn || !isWritingOnLines()) {
-    const hunk = hunkAtCursor();
-    if (drawn !== shown().drawn && !hunk) point(null);
-    morph(pane, next);
-  } else {
-    return; // the lines stay still under a comment that is being written
-  }
-  lastHtml = html;
-  await settle(asked);
+function refreshFiles() {
+  markStale();
+  return loadNear();
 }
 
-/** Unless the person `asked` for the file, the hunks that are new to them are marked, and stay unseen. */
-async function settle(asked) {
-  const fresh = asked ? [] : shown().unseen.split(" ").filter(Boolean);
-  for (const hunk of all(".hunk", pane)) hunk.classList.toggle("fresh", fresh.includes(hunk.id.slice("hunk-".length)));
-  if (one("#fresh")) one("#fresh").hidden = !fresh.length;
+function showView() {
   for (const button of all("[data-view]")) button.ariaPressed = view[button.dataset.view] === Boolean(button.value);
-  showCursor();
-  placeDrafts();
-  if (asked && shown().drawn) await see(shown().drawn);
 }
 
-function request(options, then) {
-  pending = draw(options).then(
-    () => (report(request), then?.()),
-    (error) => report(request, error),
-  );
-  return pending;
-}
-
-function open(path, then, { remember = true } = {}) {
-  if (remember && path !== file.path) history.pushState(null, "", link("/", path ? { path } : {}));
-  file = { path, opened: [], unfold: false, reveal: false };
-  document.body.classList.remove("listing");
-  markEntry()?.scrollIntoView({ block: "nearest" });
-  pane.focus({ preventScroll: true });
-  point(null);
-  return request({ asked: true }, then);
-}
-
-function markEntry() {
-  const entry = all("#files a").find((other) => pathOf(other) === file.path);
-  one("#files [aria-current]")?.removeAttribute("aria-current");
-  entry?.setAttribute("aria-current", "page");
-  return entry;
-}
-
-function filterEntries() {
-  const words = one("#filter").value.toLowerCase().split(/\s+/);
-  for (const entry of all("#files a")) entry.hidden = !words.every((word) => pathOf(entry).toLowerCase().includes(word));
-}
-
-/** Any file can be opened by its whole path, to comment on lines that did not change. Otherwise: the first match. */
-async function sought(words) {
-  const matches = all("#files a:not([hidden])").map(pathOf);
-  if (!matches.length || matches.includes(words)) return words;
-  const html = await ask(link("/part/file"), { path: words }).catch(() => "");
-  return one("#shown", parse(html))?.dataset.new ? words : matches[0];
-}
-
-/** The closest listed file that matches, going round the end if need be. */
-function neighbour(step, selector = "a") {
-  const entries = all("#files a");
-  if (step < 0) entries.reverse();
-  const at = entries.findIndex((entry) => pathOf(entry) === file.path);
-  return [...entries.slice(at + 1), ...entries.slice(0, Math.max(at, 0))].find((entry) => !entry.hidden && entry.matches(selector));
-}
-
-function moveByFile(step) {
-  const entry = neighbour(step);
-  if (entry) open(pathOf(entry));
-}
-
-/** Go to the next element that matches, here or in the next file whose entry does. */
-function moveOn(step, selector, entrySelector, arrive) {
-  const first = () => all(selector, pane).at(step > 0 ? 0 : -1);
-  const [here, entry] = [beyond(all(selector, pane), step), neighbour(step, entrySelector)];
-  if (here) arrive(here);
-  else if (entry) open(pathOf(entry), () => first() && arrive(first()));
-  else if (first()) arrive(first());
-}
-
-const moveByHunk = (step) => moveOn(step, ".hunk.open", ":not([data-done])", pointAtHunk);
-const moveByRemark = (step) => moveOn(step, ".remark", ":has(.comments, .findings)", (remark) => point(remark, { scroll: "center" }));
-
-function setView(name, value) {
+async function setView(name, value) {
   view[name] = value;
+  showView();
   point(null);
-  request({ own: true });
+  markStale();
+  await Promise.all(filesNear().map((file) => file.load({ own: true })));
+  loadNear();
 }
 
-// After a verdict, on to what is next: a later hunk, an earlier one, another file.
-document.addEventListener("acted", ({ detail: { verb, hunk } }) => {
-  if (verb === "approve" || verb === "scope") return open("");
-  if (!/^(accept|reject)/.test(verb)) return request({ own: true });
-  const before = all(".hunk.open", pane).map(({ id }) => id);
-  const later = before.slice(before.indexOf(`hunk-${hunk}`) + 1);
-  const byKey = hunkAtCursor()?.id === `hunk-${hunk}`;
-  request({ own: true }, () => {
-    const left = all(".hunk.open", pane);
-    const entry = neighbour(1, ":not([data-done])");
-    if (left.length) return byKey && pointAtHunk(left.find(({ id }) => later.includes(id)) ?? left[0]);
-    if (entry) return open(pathOf(entry), () => byKey && moveByHunk(1));
-  });
+const decideFile = (verb, file, how) => perform(verb, { path: file.path, hunks: coveredHunks(file) }, how);
+
+/** With nothing at the cursor, the key only shows what it would decide. */
+function decide(verb) {
+  if (hasRange()) return perform(verb, selection(), { byKey: true });
+  if (!stopAtCursor()) return moveByStop(1);
+  const button = one(`:scope > header [data-do=${verb}]`, stopAtCursor());
+  return button?.checkVisibility({ visibilityProperty: true }) ? press(button, { byKey: true }) : false;
+}
+
+/** After a verdict by key: a later hunk of the file, an earlier one, or the next file's first. */
+async function moveOnFrom(container, redraw, file) {
+  const before = all(".stop", container).map(({ id }) => id);
+  const later = before.slice(Math.max(before.indexOf(stopAtCursor()?.id), 0));
+  await redraw();
+  const left = all(".stop:not(.arrived)", container);
+  if (left.length) pointAt(left.find(({ id }) => later.includes(id) || !before.includes(id)) ?? left[0]);
+  else await moveByStop(1, file);
+}
+
+async function redrawGroups() {
+  await refreshOverview();
+  await refreshList();
+  await refreshFiles();
+}
+
+afterAction(async (verb, body, result, { byKey }) => {
+  if (verb === "scope") return location.assign(link("/"));
+  markStale();
+  if (verb === "undo" || verb === "redo") {
+    await refreshList();
+    if (result.path) await fileAt(result.path)?.load({ own: true });
+    return result.path && release(await goTo(result)); // what came back is the person's own doing
+  }
+  const file = fileAt(body.path);
+  const redraw = file ? () => file.load({ own: true }) : redrawGroups;
+  if (byKey) return moveOnFrom(file?.element ?? one("#overview"), redraw, file);
+  if (file) await redraw();
 });
 
-on("click", "#files a", (entry, event) => {
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  open(pathOf(entry));
+on("click", "[data-whole]", (button, event) => {
+  const file = fileOf(button);
+  if (event.detail < 2) inTurn(() => decideFile(button.dataset.whole, file));
 });
 on("click", "[data-open]", (button) => {
-  file.opened.push(JSON.parse(button.dataset.open));
+  fileOf(button).choices.opened.push(JSON.parse(button.dataset.open));
   point(null);
-  request({ own: true });
+  fileOf(button).load({ own: true });
 });
-on("click", "[data-unfold]", () => {
-  file.unfold = true;
-  request({ asked: true });
+on("click", "[data-set]", (button) => {
+  const [file, name] = [fileOf(button), button.dataset.set];
+  const holder = name === "reveal" ? file : file.choices;
+  holder[name] = !holder[name];
+  file.load({ own: true });
 });
-on("click", "[data-reveal]", () => {
-  file.reveal = !file.reveal;
-  request({ own: true });
-});
+on("click", "[data-redraw]", (button) => fileOf(button).load({ own: true }));
 on("click", "[data-view]", (button) => setView(button.dataset.view, Boolean(button.value)));
-on("click", "[data-read]", () => settle(true));
-on("click", "[data-files]", () => document.body.classList.toggle("listing"));
-on("input", "#filter", filterEntries);
-on("keydown", "#filter", async (input, event) => {
-  if (event.key === "Enter" && input.value) open(await sought(input.value.trim()));
-  if (event.key === "Escape") pane.focus();
-});
 on("drawn", "#files", () => {
-  markEntry();
-  if (one("#filter").value) filterEntries();
+  followList();
+  placeDrafts();
+  markCurrent({ scroll: false });
+  loadNear();
 });
-addEventListener("popstate", () => open(new URLSearchParams(location.search).get("path") ?? "", null, { remember: false }));
-narrow.addEventListener("change", () => view.split && request({ own: true }));
+narrow.addEventListener("change", () => view.split && setView("split", true));
 
-follow(async () => {
-  for (let awaited; awaited !== pending; ) await (awaited = pending);
-  await draw();
-  report(request);
-});
+showView();
+followList();
+placeDrafts();
+reader.focus({ preventScroll: true });
+await Promise.race([refreshOverview(), new Promise((resolve) => setTimeout(resolve, GROUPS_WAIT))]);
+await arrive();
+await Promise.all(filesNear().map((file) => file.ready()));
+markCurrent();
+follow(refreshFiles);
+on("drawn", "#overview", () => Promise.all([refreshFiles(), refreshList()])); // other hunks may be folded now
+new ResizeObserver(() => loadNear()).observe(reader);
+reader.addEventListener("scroll", () => loadNear());
 
-if (file.path) history.replaceState(null, "", link("/", { path: file.path }) + location.hash);
-markEntry()?.scrollIntoView({ block: "nearest" });
-pane.focus({ preventScroll: true });
-// Reloading confirms nothing, and nor does a tab that was opened in the background.
-const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
-pending = settle(!reloaded && !document.hidden).catch((error) => report(request, error));
-
-const decide = (verb) => hunkAtCursor() && one(`header [data-do=${verb}]`, hunkAtCursor())?.click();
+export const beforeKey = lookNow;
 
 export const keys = {
   j: () => moveByLine(1),
@@ -187,8 +121,8 @@ export const keys = {
   K: () => moveByLine(-1, true),
   h: () => moveAcross(-1),
   l: () => moveAcross(1),
-  n: () => moveByHunk(1),
-  p: () => moveByHunk(-1),
+  n: () => moveByStop(1),
+  p: () => moveByStop(-1),
   N: () => moveByRemark(1),
   P: () => moveByRemark(-1),
   "]": () => moveByFile(1),
@@ -196,11 +130,12 @@ export const keys = {
   c: comment,
   a: () => decide("accept"),
   x: () => decide("reject"),
-  A: () => one("#shown > header [data-do=accept_file]")?.click(),
+  A() {
+    const file = currentFile();
+    if (!file || cursor()?.closest("#overview") || !one("[data-whole]", file.element)) return false;
+    return decideFile("accept_file", file, { byKey: true });
+  },
   s: () => setView("split", !view.split),
   e: () => setView("everything", !view.everything),
-  "/": () => {
-    document.body.classList.add("listing");
-    one("#filter").select();
-  },
+  "/": find,
 };

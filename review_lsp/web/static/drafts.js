@@ -1,7 +1,8 @@
 // Text being written. A draft outlasts live updates, other files and reloads, until it is saved or discarded.
 
+import { perform } from "./actions.js";
 import { all, on, one, remembered } from "./dom.js";
-import { act, askOrSay, isOffline, link, refreshAll } from "./server.js";
+import { ask, askOrSay, link, refreshAll } from "./server.js";
 
 // Each is {verb, body, heading, text} and where it goes: `under` an element's id, or at `body.end_line`.
 const drafts = remembered("drafts", {});
@@ -11,18 +12,27 @@ let typingIn = null; // the draft that has the keyboard: were it to lose it, the
 const fill = (words, values) => words.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 const keyOf = ({ verb, body }) => JSON.stringify([verb, body]);
 const isWritten = ({ text, given = "" }) => text.trim() !== given.trim();
-const openFile = () => one("#shown")?.dataset;
+const fileOf = (path) => one(`.file[data-path="${CSS.escape(path)}"]`) ?? one(`.file[data-from="${CSS.escape(path)}"]`);
 
-export const isWritingOnLines = () => all("#diff .composer").some((form) => drafts[form.dataset.key].body.line);
+function isCurrent({ body, version }) {
+  const file = fileOf(body.path);
+  return Boolean(file) && one(".shown", file)?.dataset[body.side] === version;
+}
 
 export function compose(draft) {
   const key = keyOf(draft);
   for (const [other, { text }] of Object.entries(drafts)) if (!text && other !== key) discard(other);
   drafts[key] ??= { text: "", ...draft };
+  if (draft.body.drawn) keepText(drafts[key]);
   placeDrafts();
   const form = forms.get(key);
   form.text.focus({ preventScroll: true });
   form.scrollIntoView({ block: "nearest" });
+}
+
+/** Another server would not know the text that the lines count in. If this fails, saving the draft says why. */
+function keepText(draft) {
+  ask(link("/do/keep_text"), draft.body).then((answer) => (draft.kept = JSON.parse(answer).id), () => {});
 }
 
 export function placeDrafts() {
@@ -39,28 +49,30 @@ export function placeDrafts() {
 }
 
 function placeOf(draft, focused) {
-  const [{ body, under, version }, file] = [draft, openFile()];
-  // Whatever it was on may be gone: the draft then stands apart.
-  const top = focused || isWritten(draft) ? (one("#loose") ?? one("#shown") ?? one("#sheet .column")) : null;
-  // Without a server, its own file can no longer be opened to copy the text.
-  if (body.path && file && decodeURIComponent(file.path) !== body.path) return { parent: isOffline() ? top : null };
-  if (body.line && !file) return {};
-  if (!body.line) return { parent: document.getElementById(under) ?? top };
+  const { body, under } = draft;
+  const file = body.path && fileOf(body.path);
+  if (file && !one(".shown", file)) return { parent: file }; // until its lines are loaded
   const kind = body.side === "old" ? ".removed" : ":not(.removed)";
-  const line = file?.[body.side] === version && one(`#diff .line${kind}[data-line="${body.end_line}"]`);
-  return line ? { row: line.parentNode } : { parent: top };
+  const line = body.line && isCurrent(draft) && one(`.line${kind}[data-line="${body.end_line}"]:not([data-last]), .line[data-last="${body.end_line}"]`, file);
+  if (line) return { row: line.parentNode };
+  // Whatever it was on may be gone: the draft then stands apart.
+  const apart = (file && one(".loose", file)) || one("#apart");
+  return { parent: document.getElementById(under) ?? (focused || isWritten(draft) ? apart : null) };
 }
 
-function headingOf({ body, heading, version }, words) {
-  if (!body.line) return heading;
+function headingOf(draft, words) {
+  const { body, heading } = draft;
+  const path = forms.get(keyOf(draft)).closest("#apart") && body.path;
   const [single, several] = body.side === "old" ? [words.oldLine, words.oldLines] : [words.lineWords, words.lines];
-  const lines = fill(body.line === body.end_line ? single : several, { first: body.line, last: body.end_line });
-  return openFile()?.[body.side] === version ? lines : `${lines} · ${words.stale}`;
+  const lines = body.line && fill(body.line === body.end_line ? single : several, { first: body.line, last: body.end_line });
+  return [path, lines || heading, lines && !isCurrent(draft) && words.stale].filter(Boolean).join(" · ");
 }
 
 function formFor(key, draft) {
   const form = one("#composer").content.firstElementChild.cloneNode(true);
   for (const button of all("[data-for]", form)) if (!button.dataset.for.split(" ").includes(draft.verb)) button.remove();
+  if (!draft.isChanged) for (const button of all("[data-lines-verb]", form)) button.remove();
+  form.classList.toggle("on-lines", Boolean(draft.body.line));
   form.dataset.key = key;
   form.text.value = draft.text;
   form.text.id = one("label", form).htmlFor = `draft-${crypto.randomUUID()}`;
@@ -75,7 +87,7 @@ function discard(key) {
 
 function close(form) {
   discard(form.dataset.key);
-  one("#file")?.focus({ preventScroll: true });
+  one("#reader")?.focus({ preventScroll: true });
   refreshAll();
 }
 
@@ -94,15 +106,23 @@ on("click", ".composer [data-cancel]", ({ form }) => {
   if (!isWritten(drafts[form.dataset.key]) || confirm(form.dataset.discard)) close(form);
 });
 
-on("submit", ".composer", async (form, event) => {
-  event.preventDefault();
-  const { verb, body } = drafts[form.dataset.key];
+async function save(form, verb) {
+  const { body, kept } = drafts[form.dataset.key];
   if (form.inert) return;
   form.inert = true;
-  const saved = await act(verb, { ...body, [verb === "reject" ? "reason" : "text"]: form.text.value });
+  const saved = await perform(verb, { ...body, kept, [verb === "reject" ? "reason" : "text"]: form.text.value }, { saved: () => close(form) });
   form.inert = false;
-  if (saved) close(form);
-  else form.text.focus();
+  if (!saved) form.text.focus();
+}
+
+on("submit", ".composer", (form, event) => {
+  event.preventDefault();
+  save(form, drafts[form.dataset.key].verb);
+});
+
+// What was written is the reason for a rejection. Accepting would lose it.
+on("click", "[data-lines-verb]", ({ form, dataset: { linesVerb: verb } }) => {
+  if (verb === "reject" || !form.text.value.trim() || confirm(form.dataset.discard)) save(form, verb);
 });
 
 // Going to another of our pages keeps the drafts; closing the tab would not.
@@ -116,4 +136,4 @@ addEventListener("beforeunload", (event) => {
 });
 
 document.addEventListener("drawn", placeDrafts);
-placeDrafts();
+if (!one("#changes")) placeDrafts();

@@ -1,25 +1,17 @@
-// What every page does: buttons, dialogs and live updates.
+// What every page does: buttons, dialogs, keys and live updates.
 
-import { all, on, one, parse } from "./dom.js";
+import { given, perform, press } from "./actions.js";
+import { all, on, one, parse, remembered } from "./dom.js";
 import "./drafts.js";
-import { act, askOrSay, link, listen, refreshAll, toast } from "./server.js";
+import { inTurn, isBusy } from "./queue.js";
+import { askOrSay, followPart, link, listen, refresherOf, toast } from "./server.js";
 
-const given = (element) => JSON.parse(element.dataset.with ?? "{}");
-const notes = new Map(); // by verb: closing a dialog to look at something must not lose its note
-let busy = false; // a double click must not decide the hunk that slides under the pointer
-
-async function perform(verb, body) {
-  if (busy) return false;
-  busy = true;
-  const done = await act(verb, body);
-  busy = false;
-  if (done) document.dispatchEvent(new CustomEvent("acted", { detail: { verb, ...body } }));
-  refreshAll();
-  return done;
-}
+const notes = remembered("notes", {}); // by verb: closing a dialog or following a link must not lose its note
 
 on("click", "button[data-do]", (button, event) => {
-  if (event.detail < 2) perform(button.dataset.do, given(button));
+  const [verb, body] = [button.dataset.do, given(button)];
+  // The second half of a double click must not decide the hunk that slides under the pointer.
+  if (event.detail < 2) inTurn(() => perform(verb, body));
 });
 
 on("submit", "form[data-do]", async (form, event) => {
@@ -27,10 +19,14 @@ on("submit", "form[data-do]", async (form, event) => {
   const then = event.submitter?.dataset.then;
   const chosen = [form, ...all(":checked", form), event.submitter ?? form];
   const body = Object.assign({}, ...chosen.map(given), Object.fromEntries(new FormData(form)));
-  if (!(await perform(form.dataset.do, body))) return;
-  notes.delete(form.dataset.do);
+  if (form.inert) return;
+  form.inert = true;
+  const result = await perform(form.dataset.do, body);
+  form.inert = false;
+  if (!result) return;
+  delete notes[form.dataset.do];
   form.closest("dialog").close();
-  if (then) location.assign(then);
+  if (then) location.assign(link(then + result.id));
 });
 
 on("click", "[data-dialog]", async (button) => {
@@ -38,7 +34,7 @@ on("click", "[data-dialog]", async (button) => {
   if (html === null) return;
   one("#dialog").replaceChildren(parse(html));
   const note = one("#dialog textarea");
-  if (note) note.value = notes.get(note.form.dataset.do) ?? "";
+  if (note) note.value = notes[note.form.dataset.do] ?? "";
   one("#dialog").showModal();
 });
 
@@ -47,7 +43,7 @@ on("click", "summary[data-fetch]", async (summary) => {
   if (html !== null && !summary.nextSibling) summary.after(parse(html));
 });
 
-on("input", "#dialog textarea", (note) => notes.set(note.form.dataset.do, note.value));
+on("input", "#dialog textarea", (note) => (notes[note.form.dataset.do] = note.value));
 on("click", "dialog [data-cancel]", (button) => button.closest("dialog").close());
 on("click", "[data-keys]", () => one("#keys").showModal());
 on("click", "#toast", (box) => box.hidePopover());
@@ -63,19 +59,38 @@ on("keydown", "textarea", ({ form }, event) => {
   else if (event.key === "Escape" && form.matches(".composer")) one("[data-cancel]", form).click();
 });
 
+for (const part of all("[data-part]")) followPart(part, part.dataset.part);
+const changes = one("#changes") ? await import("./changes.js") : {};
+
+/** The bar names the action that is next in line, and may not have heard of the last one yet. */
+async function pressInBar(verb) {
+  await refresherOf(one("#bar"))();
+  const button = one(`#bar [data-do=${verb}]`);
+  return button ? press(button) : perform(verb, {});
+}
+
 const keys = {
   "?": () => one("#keys").showModal(),
-  u: () => one("#bar [data-do=undo]")?.click(),
-  U: () => one("#bar [data-do=redo]")?.click(),
-  ...(one("#changes") && (await import("./changes.js")).keys),
+  u: () => pressInBar("undo"),
+  U: () => pressInBar("redo"),
+  ...changes.keys,
 };
+
+function handleKey(key, repeat) {
+  // An earlier key may have opened a box to write in while this one waited.
+  if (document.activeElement.matches("input, textarea")) return void document.execCommand("insertText", false, key);
+  if (!Object.hasOwn(keys, key) || one("dialog[open]")) return;
+  if (!repeat) changes.beforeKey?.();
+  return keys[key]();
+}
 
 on("keydown", "body", (_, event) => {
   const elsewhere = event.target.closest("input, textarea, select") || one("dialog[open]");
   const altGraph = event.getModifierState("AltGraph"); // many keyboards need it for brackets
-  if (elsewhere || event.metaKey || (event.ctrlKey && !altGraph) || !Object.hasOwn(keys, event.key)) return;
+  if (elsewhere || event.metaKey || (event.ctrlKey && !altGraph)) return;
+  if (!(Object.hasOwn(keys, event.key) || (isBusy() && event.key.length === 1))) return;
   event.preventDefault();
-  if (!(event.repeat && "aAxuU".includes(event.key))) keys[event.key]();
+  if (!(event.repeat && (isBusy() || "aAxuUr".includes(event.key)))) inTurn(() => handleKey(event.key, event.repeat));
 });
 
 addEventListener("pageshow", (event) => event.persisted && location.reload()); // what it remembers is out of date

@@ -1,6 +1,6 @@
 // Talking to the server, and keeping what the page shows up to date.
 
-import { all, morph, one, parse } from "./dom.js";
+import { morph, one, parse } from "./dom.js";
 
 const token = new URLSearchParams(location.search).get("token");
 const refreshers = [];
@@ -10,9 +10,9 @@ export const link = (address, query) => `${address}?${new URLSearchParams({ toke
 
 let seeing = Promise.resolve();
 
-/** Tell the server that the person has a file before them. Later requests wait for that, since verdicts rest on it. */
-export function see(drawn) {
-  const told = ask(link("/do/see"), { drawn });
+/** Tell the server that the person has something before them. Later requests wait for that, since verdicts rest on it. */
+export function tell(verb, body) {
+  const told = ask(link(`/do/${verb}`), body);
   seeing = told.catch(() => {});
   return told;
 }
@@ -45,56 +45,50 @@ export function toast(message, notes = [], bad = false) {
 /** Like `ask`, but a refusal is shown to the person, and gives null. */
 export const askOrSay = (url, body) => ask(url, body).catch((error) => (toast(error.message, [], true), null));
 
-/** Do one of the server's actions, and say how it went. */
-export async function act(verb, body) {
-  const answer = await askOrSay(link(`/do/${verb}`), body);
-  if (answer === null) return false;
-  const { message, notes } = JSON.parse(answer);
-  if (message) toast(message, notes);
-  return true;
-}
-
 /** While a part cannot be read, the page says so: what it shows is out of date. */
 export function report(source, error) {
   if (error) troubles.set(source, error.message);
-  else troubles.delete(source);
+  else if (!troubles.delete(source)) return;
   Object.assign(one("#trouble"), { hidden: !troubles.size, textContent: [...new Set(troubles.values())].join(" ") });
-  one("#trouble").dispatchEvent(new Event("drawn", { bubbles: true }));
 }
 
-export const isOffline = () => [...troubles.values()].includes(document.body.dataset.offline);
-
-/** Call `refresh` after each change: never twice at once, and once more if something changed meanwhile. */
-export function follow(refresh) {
-  let running = false;
-  let again = false;
-  refreshers.push(async () => {
-    again = true;
-    if (running) return;
-    running = true;
-    while (again) {
-      again = false;
-      await refresh().then(() => report(refresh), (error) => report(refresh, error));
-    }
-    running = false;
-  });
+/** Runs `task` never twice at once, and once more if it is asked for meanwhile. A failure is reported on the page. */
+export function coalesced(task) {
+  let running = null;
+  let next = null;
+  const run = () => task().then(() => report(task), (error) => report(task, error)).finally(() => (running = null));
+  const start = () => {
+    if (!running) return (running = run());
+    return (next ??= running.then(() => ((next = null), start())));
+  };
+  return start;
 }
 
+/** Call `refresh` after each change to the review. */
+export const follow = (refresh) => refreshers.push(refresh);
 export const refreshAll = () => refreshers.forEach((refresh) => refresh());
 
+const parts = new Map();
+export const refresherOf = (part) => parts.get(part);
+
+/** Keep an element as the server gives it at `address` or, without one, as it is in this page. */
+export function followPart(part, address, applying = (change) => change()) {
+  let last;
+  const refresh = coalesced(async () => {
+    const html = await ask(address || location.href);
+    if (html === last) return;
+    last = html;
+    const next = address ? parse(html) : one("#sheet", parse(html));
+    if (!next) return location.reload(); // an error has passed, and the page is of another kind
+    applying(() => morph(part, next));
+    part.dispatchEvent(new Event("drawn", { bubbles: true }));
+  });
+  parts.set(part, refresh);
+  follow(refresh);
+  return refresh;
+}
+
 export function listen() {
-  for (const part of all("[data-part]")) {
-    let last;
-    follow(async () => {
-      const html = await ask(part.dataset.part || location.href);
-      if (html === last) return;
-      last = html;
-      const next = part.dataset.part ? parse(html) : one("#sheet", parse(html));
-      if (!next) return location.reload(); // an error has passed, and the page is of another kind
-      morph(part, next);
-      part.dispatchEvent(new Event("drawn", { bubbles: true }));
-    });
-  }
   // Browsers allow few connections to one server, so a hidden tab gives up its own.
   let events;
   const connect = () => {
