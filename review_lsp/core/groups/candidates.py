@@ -1,6 +1,7 @@
 """The cheap comparison of hunks that decides which files are worth parsing."""
 
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -9,8 +10,10 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 LEAST = 3  # places that make a repeat
 
 _LAYOUT = b" \t\r\f\"'(),;\\"
+_ALL_LAYOUT = _LAYOUT + b"\n"
 _NAMES = re.compile(rb"\w+")
-_IMPORT = re.compile(rb"^[ \t]*(?:import|from|use|using|#include)\b.*|^\t\".*\"$", re.M)
+_IN_NAMES = (string.ascii_letters + string.digits + "_").encode()
+_IMPORT = re.compile(rb"\n(?:[ \t]*(?:import|from|use|using|#include) .*|\t\".*\"(?=\n))")
 _DEFINED = re.compile(rb"\b(?:def|fn|func|function|class|struct|enum|type|interface) +(?:\([^)\n]*\) *)?(\w+)")
 
 
@@ -23,18 +26,27 @@ def may_hold_edits(changes: Sequence[FileChange], *, has_moves: bool) -> set[str
     found = set()
     signs: dict[object, list[str]] = defaultdict(list)  # something that changed, and a path for each time it did
     for change in changes:
-        for hunk in text_hunks(change) if change.old and change.new else ():
-            removed, added = (data.translate(None, _LAYOUT + b"\n") for data in (hunk.removed, hunk.added))
-            imports = _IMPORT.findall(hunk.removed) + _IMPORT.findall(hunk.added)
-            if removed == added or (imports and has_moves):
+        every = text_hunks(change) if change.old and change.new else []
+        hunks = [hunk for hunk in every if hunk.removed.strip() or hunk.added.strip()]
+        # A stray blank line among other edits is nothing to read, and not worth a parse.
+        if every and 2 * len(hunks) <= len(every):
+            found.add(change.path)
+        for hunk in hunks:
+            removed, added = hunk.removed.translate(None, _ALL_LAYOUT), hunk.added.translate(None, _ALL_LAYOUT)
+            if removed == added and hunk.removed.strip() and hunk.added.strip():
                 found.add(change.path)
             elif _is_edited(hunk):
-                if _NAMES.sub(b"", hunk.removed) != _NAMES.sub(b"", hunk.added):
+                if hunk.removed.translate(None, _IN_NAMES) != hunk.added.translate(None, _IN_NAMES):
                     found.add(change.path)  # more than names changed, so perhaps the layout did
                 gone, came = Counter(_NAMES.findall(hunk.removed)), Counter(_NAMES.findall(hunk.added))
                 for name in ((gone - came) + (came - gone)).elements():
                     signs[name].append(change.path)
-            for sign in ((removed, added), *imports):
+            imports = _IMPORT.findall(b"\n%b\n%b" % (hunk.removed, hunk.added))
+            if imports and has_moves:
+                found.add(change.path)
+            # Lines that open a block cannot come or go alone.
+            is_whole = (removed and added) or not (removed + added).endswith((b":", b"{"))
+            for sign in [(removed, added), *imports] if is_whole and (removed or added) else imports:
                 signs[sign].append(change.path)
     return found.union(*(paths for paths in signs.values() if len(paths) >= LEAST))
 
@@ -46,7 +58,7 @@ def _is_edited(hunk: Hunk) -> bool:
     gone, came = set(_NAMES.findall(hunk.removed)), set(_NAMES.findall(hunk.added))
     if 3 * len(gone & came) >= min(len(gone), len(came)) > 0:
         return True
-    return _NAMES.sub(b"", hunk.removed) == _NAMES.sub(b"", hunk.added)
+    return hunk.removed.translate(None, _IN_NAMES) == hunk.added.translate(None, _IN_NAMES)
 
 
 def may_hold_moves(changes: Sequence[FileChange]) -> set[str]:

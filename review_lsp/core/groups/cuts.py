@@ -48,11 +48,17 @@ def _slid(cuts: list[Cut], a: Statement, b: Statement, old_ends: dict[int, int],
             at_comma = (by for by in range(most + 1) if tokens[span.start - by] == ",")
             by = most if slid and most == room else next(at_opener, next(at_comma, most))
             gone, came = Span(gone.start - by, gone.end - by), Span(came.start - by, came.end - by)
-        if slid and slid[-1].gone.end == gone.start:
+        if slid and _is_one_phrase(slid[-1], Cut(gone, came), a):
             last = slid.pop()
             gone, came = Span(last.gone.start, gone.end), Span(last.came.start, came.end)
         slid.append(Cut(gone, came))
     return slid
+
+
+def _is_one_phrase(first: Cut, second: Cut, old: Statement) -> bool:
+    """Nothing parts the two cuts, or only a space in prose."""
+    between = old.tokens[first.gone.end : min(second.gone.start, first.gone.end + 2)]
+    return between in ([], [" "])
 
 
 def _with_whole_brackets(

@@ -77,6 +77,8 @@ def _members(body: "SgNode", text: str, depth: int) -> tuple[Member, ...]:
         inside = _members(inner, text, depth + 1) if inner and depth < 8 else ()
         members.append(Member(role, name, start if above is None else above, end, start, section, inside))
         above, has_attribute = None, False
+    if above is not None:
+        members.append(Member("statement", _digest(text[above:done]), above, done))
     return tuple(members)
 
 
