@@ -143,3 +143,14 @@ def test_a_bad_rule_file_is_named_with_its_cause(text, cause):
     assert "rules/a.yml" in error.value.message
     assert cause in error.value.message
     assert "backtrace" not in error.value.message
+
+
+def test_a_bad_rule_that_was_accepted_is_an_error_until_its_fix_is(repo):
+    path = ".review-lsp/rules/sleep.yml"
+    repo.commit({path: "id: ["})
+    repo.write(path, NO_SLEEP)
+    with pytest.raises(ReviewError, match=path):
+        listed(repo)
+    repo.run("accept", path)
+    repo.write("a.py", "time.sleep(1)\n")
+    assert [finding.claim.rule for finding in listed(repo)] == ["no-sleep"]

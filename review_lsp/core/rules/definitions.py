@@ -106,6 +106,8 @@ def _definitions(code: Code, role: str) -> Iterator[Definition]:
             continue
         owner, start = _owner(code, node), code.node(name).start
         function = node.tree.field("value") or node.tree  # const pay = () => {}
+        if code.text(code.node(function)).startswith("require("):
+            continue  # an import
         parameters, body = function.field("parameters"), function.field("body")
         if parameters is None:
             yield Definition(name.text(), owner, code.lines(start, start + 1))

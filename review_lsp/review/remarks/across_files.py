@@ -15,7 +15,7 @@ from review_lsp.core.rules.copies import near_copies, new_functions, telling_wor
 from review_lsp.core.rules.definitions import Definition, Survey, may_change_definitions, survey
 from review_lsp.core.rules.files import is_aside, kinds_of
 from review_lsp.core.rules.references import SourceFile, stale_references
-from review_lsp.core.text import Span
+from review_lsp.core.text import Span, split_lines
 from review_lsp.git.search import find_words
 from review_lsp.git.trees import INDEX
 from review_lsp.review.state.review import Review
@@ -34,22 +34,44 @@ class Moved(NamedTuple):
     new: Span
 
 
-def moves_between_files(review: Review, changes: Sequence[FileChange]) -> list[Moved]:
-    """Not between tests and the program: a test there would not run, and a test's shortcut would be a fault."""
+def moves_between_files(
+    review: Review, changes: Sequence[FileChange], matches: Mapping[str, Sequence[Match]]
+) -> list[Moved]:
+    """Those that may explain `matches`.
+
+    Not between tests and the program: a test there would not run, and a test's shortcut would be a fault.
+    """
 
     def compute() -> list[Moved]:
-        from review_lsp.core.groups.candidates import may_hold_moves
+        if not (paths := _may_have_moved(changes, matches)):
+            return []
         from review_lsp.review.listing.groups import list_groups
 
-        if len(may_hold_moves(changes)) < 2:
-            return []
-        places = list_groups(review, changes).moves
-        moves = [
-            Moved(place.source, place.old, place.path, place.new) for place in places if place.source != place.path
-        ]
+        places = list_groups(review, [change for change in changes if change.path in paths]).moves
+        moves = [Moved(each.source, each.old, each.path, each.new) for each in places if each.source != each.path]
         return [move for move in moves if is_aside(move.source) == is_aside(move.path)]
 
-    return review.cache.get("moves between files", list(map(_inputs, changes)), list[Moved], compute)
+    return review.cache.get("moves between files", (list(map(_inputs, changes)), matches), list[Moved], compute)
+
+
+def _may_have_moved(changes: Sequence[FileChange], matches: Mapping[str, Sequence[Match]]) -> set[str]:
+    """Grouping is slow, so it gets only the files that lost a matched line which another gained, or the reverse."""
+    sources = [change for change in changes if grammar_of(change.path)]
+    matched: dict[tuple[str, bytes], set[str]] = defaultdict(set)
+    for change in sources:
+        for side, version in (("old", change.old), ("new", change.new)):
+            spans = [match.span for match in matches.get(change.path, ()) if match.side == side]
+            lines = split_lines(text_of(version)) if spans else []
+            for span in spans:
+                matched[side, lines[span.start].strip()].add(change.path)
+    paths = set()
+    for change in sources:
+        for hunk in change.hunks:
+            for side, text in (("old", hunk.added), ("new", hunk.removed)):
+                for line in text.split(b"\n"):
+                    if others := matched.get((side, line.strip()), set()) - {change.path}:
+                        paths.update([change.path, *others])
+    return paths
 
 
 def _inputs(change: FileChange) -> object:

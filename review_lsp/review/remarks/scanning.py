@@ -64,7 +64,9 @@ def scan_review(review: Review, changes: Sequence[FileChange]) -> list[Scanned]:
     scanner = _Scanner(review, changes)
     alone = scanner.alone()
     across = matches_across_files(review, changes)
-    moves = moves_between_files(review, changes) if across or any(alone.values()) else []
+    matches = {path: [each.match for each in found] + across.get(path, []) for path, found in alone.items()}
+    matches = {path: found for path, found in matches.items() if found}
+    moves = moves_between_files(review, changes, matches) if matches else []
     together = scanner.together(across, moves)
     for path, found in alone.items():
         key = review.repository.root, review.id, path
