@@ -94,7 +94,8 @@ class Patterns:
     """The patterns for one kind of file."""
 
     def __init__(self, kinds: frozenset[str]) -> None:
-        self.program = "source" in kinds and kinds.isdisjoint(("shell", "sql"))  # every literal has quotes
+        # In a program, every literal has quotes.
+        self.program = not kinds.isdisjoint(("source", "minified")) and kinds.isdisjoint(("shell", "sql"))
         self.aside = not kinds.isdisjoint(ASIDE)
         self.rule_of: dict[Pattern, Rule] = {}
         for rule in RULES.values():

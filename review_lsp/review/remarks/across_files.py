@@ -82,50 +82,59 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
     by_path = {change.path: change for change in changes if grammar_of(change.path) and change.edits}
     if not (surveys := _surveys(review, by_path)):
         return {}
-    names = sorted({each.name for found in surveys.values() for each in (*found.gone, *found.altered)})[:_MOST_NAMES]
+    names = {path: {each.name for each in (*found.gone, *found.altered)} for path, found in surveys.items()}
+    searched = sorted(set().union(*names.values()))[:_MOST_NAMES]
     added = [(path, each) for path, found in surveys.items() if not is_aside(path) for each in new_functions(found)]
     added = added[:_MOST_FUNCTIONS]
-    holders = _holders(review, {*names, *(word for _path, each in added for word in telling_words(each))})
-    users = {path for name in names for path in holders.get(name, ())}
-    # The search saw the base. Any of these files may hold a name since.
-    differing = set(review.baselines.accepted_paths(lambda path: bool(grammar_of(path))) if names else ())
-    mention = re.compile("|".join(map(re.escape, names)).encode())
-    for path, change in by_path.items() if names else ():
-        if any(mention.search(hunk.added) for hunk in change.hunks):
-            differing.add(path)
-    homes = [_likely_homes(path, function, holders) for path, function in added]
-    wanted = {*surveys, *users, *differing}.union(*homes)
+    holders = _holders(review, {*searched, *(word for _path, each in added for word in telling_words(each))})
+    gainers = _gainers(review, by_path, searched)
+    homes = {(path, function): _likely_homes(path, function, holders) for path, function in added}
+    related = {path: {path}.union(*(holders.get(name, ()) for name in names[path])) for path in surveys}
+    for path in surveys:
+        related[path].update(gainers if names[path] else ())
+    for (path, _function), paths in homes.items():
+        related[path].update(paths)
+    wanted = set().union(*related.values())
     # If there are too many to read, those in the changed files' folders come first.
     folders = set(map(posixpath.dirname, surveys))
     others = sorted(wanted - by_path.keys(), key=lambda path: (posixpath.dirname(path) not in folders, path))
     versions = review.sides.current(others[:MOST_READ]) | {path: by_path[path].new for path in wanted & by_path.keys()}
+    files = {
+        path: SourceFile(path, text_of(version), [edit.new for edit in by_path[path].edits] if path in by_path else ())
+        for path, version in versions.items()
+        if version
+    }
 
-    def compute() -> dict[str, list[Match]]:
-        files = {
-            path: SourceFile(
-                path, text_of(version), [edit.new for edit in by_path[path].edits] if path in by_path else ()
-            )
-            for path, version in sorted(versions.items())
-            if version
-        }
-        matches = {path: list(stale_references(path, found, files)) for path, found in surveys.items()}
-        for (path, function), paths in zip(added, homes, strict=True):
+    def compute(path: str) -> list[Match]:
+        own = {each: files[each] for each in sorted(related[path] & files.keys())}
+        matches = list(stale_references(path, surveys[path], own))
+        for function in (function for holder, function in added if holder == path):
             existing = [
                 (home, each)
-                for home in paths
+                for home in homes[path, function]
                 if home in files
                 for each in files[home].definitions
                 if each not in surveys.get(home, Survey()).added
             ]
-            matches[path] += near_copies([function], existing)
-        return {path: found for path, found in matches.items() if found}
+            matches += near_copies([function], existing)
+        return matches
 
-    inputs = (
-        [_inputs(by_path[path]) for path in surveys],
-        [(path, identity(version)) for path, version in sorted(versions.items())],
-        language(),
-    )
-    return review.cache.get("matches across files", inputs, dict[str, list[Match]], compute)
+    # For each file, so that an edit has only the files that it concerns worked out again.
+    inputs = {
+        path: (_inputs(by_path[path]), [(each, identity(versions.get(each))) for each in sorted(paths)], language())
+        for path, paths in related.items()
+    }
+    found = review.cache.get_many("matches across files", inputs, list[Match], compute)
+    return {path: matches for path, matches in found.items() if matches}
+
+
+def _gainers(review: Review, changes: Mapping[str, FileChange], names: Sequence[str]) -> set[str]:
+    """The files that may hold one of the names now, though they did not in the base."""
+    if not names:
+        return set()
+    mention = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b".encode())
+    changed = {path for path, change in changes.items() if any(mention.search(hunk.added) for hunk in change.hunks)}
+    return changed.union(review.baselines.accepted_paths(lambda path: bool(grammar_of(path))))
 
 
 def _surveys(review: Review, changes: Mapping[str, FileChange]) -> dict[str, Survey]:
@@ -134,11 +143,11 @@ def _surveys(review: Review, changes: Mapping[str, FileChange]) -> dict[str, Sur
     def texts(path: str) -> tuple[bytes, bytes]:
         return text_of(changes[path].old), text_of(changes[path].new)
 
-    def candidates() -> list[str]:
-        paths = [path for path, change in changes.items() if may_change_definitions(*texts(path), change.edits)]
-        return sorted(paths, key=lambda path: (is_aside(path), changes[path].old is None))[:MOST_SURVEYED]
+    def is_candidate(path: str) -> bool:
+        return may_change_definitions(*texts(path), changes[path].edits)
 
-    paths = review.cache.get("files to survey", list(inputs.values()), list[str], candidates)
+    paths = [path for path, wanted in review.cache.get_many("to survey", inputs, bool, is_candidate).items() if wanted]
+    paths = sorted(paths, key=lambda path: (is_aside(path), changes[path].old is None, path))[:MOST_SURVEYED]
     found = review.cache.get_many("survey", {p: inputs[p] for p in paths}, Survey, lambda p: survey(p, *texts(p)))
     return {path: each for path, each in found.items() if each != Survey()}
 
