@@ -17,6 +17,7 @@ from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
 from review_lsp.core.paths import within
 from review_lsp.review.listing.changes import list_changes, require_known
+from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.order import in_reading_order
 from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.listing.wording import describe_left, describe_scope
@@ -29,7 +30,8 @@ from review_lsp.review.views.listing import diff_view
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option("--all", "everything", is_flag=True, help="Show accepted hunks too.")
-@click.option("--since-batch", is_flag=True, help="Show the last agent turn alone.")
+@click.option("--since", metavar="WHEN", help="Show less: look, turn[:ROUND], round:A[..B], comment:ID or tour.")
+@click.option("--since-batch", is_flag=True, help="The same as --since turn.")
 @click.option("--no-groups", is_flag=True, help="Show every hunk in full, rather than each mechanical change once.")
 @reveal_option
 @scope_option
@@ -37,6 +39,7 @@ from review_lsp.review.views.listing import diff_view
 def diff(
     paths: tuple[str, ...],
     everything: bool,
+    since: str | None,
     since_batch: bool,
     no_groups: bool,
     reveal: bool,
@@ -46,10 +49,10 @@ def diff(
     """Show what is unreviewed: groups of mechanical changes, then the other hunks, with comments and findings."""
     review = latest_review(scope)
     chosen = worktree_paths(review, paths)
-    if since_batch:
-        from review_lsp.cli.turn_diff import print_last_turn
+    if since or since_batch:
+        from review_lsp.cli.since_output import print_since
 
-        print_last_turn(review, chosen, as_json, reveal)
+        print_since(review, since or "turn", chosen, as_json, reveal)
         return
     require_known(review, chosen)
     changes = in_reading_order(review, list_changes(review, chosen, everything=everything), chosen)
@@ -68,7 +71,13 @@ def diff(
         heading = _("{left} · scope {scope}").format(left=describe_left(sum(left), len(left)), scope=scope_name)
         output = DiffOutput(review, [] if no_groups else group_views(review, changes, reveal=reveal), chosen, reveal)
         click.echo(
-            "\n".join([one_line(heading), *purpose_lines(review), *output.lines(changes, [*threads, *findings])])
+            "\n".join(
+                [
+                    one_line(heading),
+                    *purpose_lines(review),
+                    *output.lines(changes, [*threads, *findings], since_last_look(review, changes)),
+                ]
+            )
         )
         if not left:
             from review_lsp.review.listing.explaining import explain_empty

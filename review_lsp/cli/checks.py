@@ -150,6 +150,23 @@ def explain(targets: tuple[str, ...], scope: str | None, agent: str | None, mode
         warn(note)
 
 
+@click.command()
+@click.option("--agent", metavar="NAME", help="The agent that writes it.")
+@scope_option
+@json_option
+def tour(agent: str | None, scope: str | None, as_json: bool) -> None:
+    """Have an agent write a guided tour of the change, and show it. `diff --since tour` shows it again."""
+    from review_lsp.cli.since_output import print_since
+    from review_lsp.review.checks.touring import write_tour
+
+    review = current_review(scope)
+    with interruptible() as cancel:
+        told = write_tour(review, current_actor(), agent=agent, cancel=cancel)
+    print_since(review.reopened(), "tour", (), as_json, reveal=False)
+    for note in (*told.notices, describe_usage(told.usage)):
+        warn(note)
+
+
 def require_complete(run: Run) -> None:
     if not run.complete:
         cause = run.error or next((work.error for work in run.work if work.error), "")

@@ -14,6 +14,7 @@ LONGEST_LINE = 400  # characters; a longer one is clipped around what changed
 _AROUND = 60  # characters that are kept on each side of a change
 # Styled once: click.style would take most of the time of a large diff.
 _NUMBER = style("{:5} ", dim=True)
+_NEW_NUMBER = style("{:5}»", fg="yellow", bold=True)
 _PLAIN = {"old": style("{}", fg="red"), "new": style("{}", fg="green")}
 _MARKED = {"old": style("{}", fg="red", reverse=True), "new": style("{}", fg="green", reverse=True)}
 _SIGN = {"old": "-", "new": "+"}
@@ -31,9 +32,11 @@ def kept_row(number: int, line: str) -> str:
     return f"{_NUMBER.format(number)} {plain(_clipped(line, LONGEST_LINE, 0))}"
 
 
-def changed_row(side: str, number: int | None, line: str, marks: Sequence[ChangedView] = ()) -> str:
-    """Only unchanged text is ever clipped."""
-    parts = [_NUMBER.format(number) if number and side == "new" else MARGIN]
+def changed_row(
+    side: str, number: int | None, line: str, marks: Sequence[ChangedView] = (), *, is_new: bool = False
+) -> str:
+    """Only unchanged text is ever clipped. `is_new` marks a line that changed since the last look."""
+    parts = [(_NEW_NUMBER if is_new else _NUMBER).format(number) if number and side == "new" else MARGIN]
     if not marks or (marks[0].end - marks[0].start >= len(line.strip()) > 0):
         return parts[0] + _PLAIN[side].format(_SIGN[side] + plain(line))
     parts.append(_PLAIN[side].format(_SIGN[side]))

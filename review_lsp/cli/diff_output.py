@@ -1,7 +1,7 @@
 """The diff: its groups, then its hunks, with comments and findings under their lines."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from click import style
 
@@ -13,8 +13,8 @@ from review_lsp.cli.terminal import one_line
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
-from review_lsp.core.secrets import is_secret_file, masked_part, plain_lines, suspects
 from review_lsp.core.text import split_lines
+from review_lsp.review.listing.masking import context_lines
 from review_lsp.review.listing.wording import describe_hunk, describe_move
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
@@ -34,14 +34,19 @@ class DiffOutput:
         self._explained = {key for group in groups for key in group.hunks}
         self._moved = _moved_lines(groups)
         self._under: dict[tuple[str, int], list[Remark]] = {}  # the file's remarks that are not shown yet
+        self._news: Sequence[Hunk] = ()  # what changed in the file since the last look
 
-    def lines(self, changes: Sequence[FileChange], remarks: Sequence[Remark] = ()) -> Iterator[str]:
+    def lines(
+        self, changes: Sequence[FileChange], remarks: Sequence[Remark] = (), since_look: Mapping[str, FileChange] = {}
+    ) -> Iterator[str]:
+        """`since_look` holds what changed in each file after the person saw it."""
         for group in self._groups:
             yield from ("", *group_lines(group))
         by_path = defaultdict(list)
         for remark in remarks:
             by_path[remark.path].append(remark)
         for change, view in zip(changes, cached_file_views(self._review, changes, reveal=self._reveal), strict=True):
+            self._news = since_look[change.path].hunks if change.path in since_look else ()
             if rows := list(self._file(change, view.hunks, by_path.pop(change.path, []))):
                 yield from (
                     "",
@@ -62,7 +67,7 @@ class DiffOutput:
         for number, (hunk, view) in enumerate(zip(change.hunks, views, strict=True)):
             if hunk.id in self._explained and not self._has_remark(hunk):
                 continue
-            yield _heading(change, hunk, view.header)
+            yield _heading(change, hunk, view.header) + self._news_in(hunk)
             if hunk.kind == "text":
                 lines = lines or split_lines(text_of(change.new))
                 above = change.hunks[number - 1].new.end if number else 0
@@ -76,26 +81,32 @@ class DiffOutput:
                 yield from (changed_row("new", None, line) for line in view.added)
         yield from self._remarks([remark for left in self._under.values() for remark in left], with_place=True)
 
+    def _news_in(self, hunk: Hunk) -> str:
+        sizes = [each.size for each in self._news if each.kind == hunk.kind and each.new.touches(hunk.new)]
+        if not sizes or hunk.accepted:
+            return ""
+        size = f"+{sum(added for added, _removed in sizes)} -{sum(removed for _added, removed in sizes)}"
+        return "  " + style(_("» {size} since you looked").format(size=size), fg="yellow", bold=True)
+
     def _has_remark(self, hunk: Hunk) -> bool:
         return any(line in range(*(hunk.old if side == "old" else hunk.new)) for side, line in self._under)
 
     def _context(self, change: FileChange, lines: Sequence[bytes], start: int, end: int) -> Iterator[str]:
-        data = b"".join(lines[start:end])
-        is_plain = self._reveal or not (is_secret_file(*change.names) or suspects([data]))
-        shown = plain_lines(data) if is_plain else masked_part(data, change.names, text_of(change.new))
+        shown = context_lines(change, b"".join(lines[start:end]), reveal=self._reveal)
         for number, line in enumerate(shown, start):
             yield kept_row(number + 1, line)
             yield from self._remarks(self._under.pop(("new", number), ()))
 
     def _changed(self, path: str, hunk: Hunk, view: HunkView) -> Iterator[str]:
         marks = marks_by_line(view)
+        new = {("new", line + 1) for each in self._news if each.new.touches(hunk.new) for line in range(*each.new)}
         for side, start, lines in (("old", hunk.old.start, view.removed), ("new", hunk.new.start, view.added)):
             moved, folded = self._moved[path, side], None
             for number, line in enumerate(lines, start + 1):
                 remarks = self._under.pop((side, number - 1), ())
                 if number not in moved or remarks:
                     folded = None
-                    yield changed_row(side, number, line, marks[side, number])
+                    yield changed_row(side, number, line, marks[side, number], is_new=(side, number) in new)
                     yield from self._remarks(remarks)
                 elif moved[number] != folded:
                     folded = moved[number]

@@ -23,7 +23,7 @@ MODULES = {
     "cli.comments": ("comment",),
     "cli.findings": ("finding",),
     "cli.batches": ("submit", "batch"),
-    "cli.checks": ("check", "explain"),
+    "cli.checks": ("check", "explain", "tour"),
     "cli.runs": ("runs",),
     "cli.criteria": ("criteria", "init"),
     "cli.imports": ("import",),
@@ -40,7 +40,7 @@ MODULES = {
 BRIEF = ("cli.changes", "cli.log", "cli.comments", "cli.findings")
 SECTIONS = {
     "Every day": ("status", "diff", "accept", "reject", "comment", "submit", "approve", "undo", "redo", "web"),
-    "Findings": ("finding", "check", "explain", "verify", "import", "runs", "criteria", "init"),
+    "Findings": ("finding", "check", "explain", "tour", "verify", "import", "runs", "criteria", "init"),
     "The review": (
         "scope",
         "step",

@@ -67,6 +67,17 @@ def explain(context: Context, *, hunk: str = "", agent: str | None = None) -> Re
     return Result(usage, told.notices, text=told.text, format="md")
 
 
+@command(waits=True)
+def tour(context: Context, *, agent: str | None = None) -> Result:
+    """Have an agent write a guided tour; answers when it ends. `review-lsp/changes` shows it, as `tour`."""
+    from review_lsp.review.checks import touring, views
+
+    with context.job("explain", _("Writing a tour")) as job:
+        told = touring.write_tour(context.review.reopened(), context.actor, agent=agent, cancel=job.cancel)
+        job.end(views.describe_usage(told.usage))
+    return Result(_("The tour is ready, and the files are listed in its order."), told.notices)
+
+
 @command()
 def queue_summary(context: Context, *, id: str) -> Result:
     """Queue the summary of an AI review's run as a comment on the whole review. Gives the comment's `id`."""

@@ -14,6 +14,7 @@ from review_lsp.lsp.uris import join_uri
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.file_snapshots import FileSnapshot
+from review_lsp.review.views.hunks import PartView
 
 Marked = TypeVar("Marked", Hunk, Thread, Finding)
 
@@ -34,10 +35,10 @@ class DocumentView:
         root = self.uri.rsplit("/", self.file.path.count("/") + 1)[0]
         return self.uri if path == self.file.path else join_uri(root, path)
 
-    def range_of(self, thing: Hunk | Thread | Finding) -> Range:
+    def range_of(self, thing: Hunk | PartView | Thread | Finding) -> Range:
         return self.index.range(self.file.span_of(thing))
 
-    def rows_of(self, thing: Hunk | Thread | Finding) -> tuple[int, int]:
+    def rows_of(self, thing: Hunk | PartView | Thread | Finding) -> tuple[int, int]:
         return self.index.rows(self.file.span_of(thing))
 
     def among(self, things: Iterable[Marked], lines: Span) -> list[Marked]:

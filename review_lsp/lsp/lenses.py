@@ -10,6 +10,7 @@ from review_lsp.core.text import Span, spelled_out
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.review.listing.wording import describe_hunk, describe_move, describe_scope
 from review_lsp.review.views.groups import GroupView
+from review_lsp.review.views.hunks import PartView
 
 
 class Offer(Struct, gc=False):
@@ -48,6 +49,9 @@ def lenses(view: DocumentView) -> Raw:
         if can_reject:
             row.append(offer(reject, "reject", uri=uri, id=hunk.id))
         row.append(offer(comment, "comment", uri=uri, range=marked, hunk=hunk.id))
+    ungrouped = {hunk.id for hunk in file.hunks if not file.group_of(hunk)} if file.parts else ()
+    for part in (part for part in file.parts if part.hunk in ungrouped):
+        rows[view.rows_of(part)[0]] += _of_part(view, part)
     for line, jump in moves(view):
         rows[line].append(jump)
     for thread in file.threads:
@@ -102,6 +106,16 @@ def file_verdicts(view: DocumentView) -> list[Offer]:
     if view.file.can_reject:
         verdicts.append(offer(_("Reject file"), "rejectFile", uri=view.uri, shown=view.file.shown))
     return verdicts
+
+
+def _of_part(view: DocumentView, part: PartView) -> list[Offer]:
+    name = part.name or _("lines {first}-{last}").format(first=part.line, last=part.end_line)
+    offers = [offer(_("Accept {name}").format(name=name), "accept", uri=view.uri, id=part.id)]
+    if view.file.can_reject:
+        offers.append(offer(_("Reject {name}").format(name=name), "reject", uri=view.uri, id=part.id))
+    if not part.is_first:  # there, the hunk has a lens for that
+        offers.append(offer(_("Comment"), "comment", uri=view.uri, range=view.range_of(part)))
+    return offers
 
 
 def _of_file(view: DocumentView) -> list[Offer]:

@@ -10,7 +10,7 @@ from review_lsp.review import status
 from review_lsp.review.batches.timeline import BatchView
 from review_lsp.review.session.snapshots import FileEntry
 from review_lsp.review.views.groups import GroupView
-from review_lsp.review.views.hunks import HunkView
+from review_lsp.review.views.hunks import HunkView, PartView
 from review_lsp.review.views.remarks import CommentView, FindingView
 
 OutputKind = Literal["text", "thought", "start", "tool", "notice", "end"]
@@ -90,6 +90,8 @@ class FileState(Struct):
     shown: str
     accepted: int
     hunks: list[Hunk]
+    parts: list[PartView]
+    since_look: list[HunkView]
     comments: list[Comment]
     findings: list[Finding]
     groups: list[GroupView]

@@ -31,6 +31,8 @@ from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import list_dismissed
 from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.session.session import ChangeEvent
+from review_lsp.review.since.sections import compare_since, mark_shown
+from review_lsp.review.since.views import ChangesView, changes_view
 from review_lsp.review.status import count_queued, list_rejections
 from review_lsp.review.verdicts.accepting import plan_approval
 from review_lsp.review.views.groups import GroupView, whole_group_view
@@ -115,11 +117,24 @@ def diff(context: RequestContext, *, all: bool = False, since_batch: bool = Fals
     return diff_view(context.review, changes, context.paths, reveal=reveal)
 
 
+@request()
+def changes(
+    context: RequestContext, *, since: str = "baseline", seen: bool = False, reveal: bool = False
+) -> ChangesView:
+    """The multi-file view, of the file, folder or review. `since` is `baseline` (default), `look`, `turn`,
+    `turn:ROUND`, `round:A`, `round:A..B`, `comment:ID` or `tour`. With `seen`, the person has it before them."""
+    if reveal:
+        context.actor.require_person()
+    comparison = compare_since(context.review, since, context.paths)
+    view = changes_view(context.review, comparison, reveal=reveal)
+    if seen:
+        mark_shown(context.review, context.actor, comparison)
+    return view
+
+
 def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool) -> list[FileChange]:
     if since_batch:
-        from review_lsp.review.batches.evidence import last_turn
-
-        return last_turn(context.review, context.paths)
+        return [file.with_review_ids() for file in compare_since(context.review, "turn", context.paths).files]
     changes = context.snapshot.changes
     if context.path:
         changes = in_reading_order(context.review, list_changes(context.review, context.paths), context.paths)
@@ -153,7 +168,7 @@ def next_(
     drawn: bool = True,
 ) -> messages.Stop | None:
     """The next `hunk` (default), `comment` or `finding`, in reading order and wrapping round; null if there is none. A
-    group has one stop. If
+    group has one stop, and a long hunk one for each definition. If
     `exists` is false, show the baseline. With `inclusive`, one that starts on `line` counts. With `drawn: false`, lines
     count in the scope's new side, not in the open document."""
     snapshot, here = context.snapshot, context.path
@@ -170,6 +185,8 @@ def next_(
             "finding": [(finding.id, view.rows_of(finding)) for finding in view.file.findings],
         }[kind]
         stops = [stop for stop in stops if stop[0] != here] + [(here, top + 1, key) for key, (top, _bottom) in rows]
+    if kind == "hunk":
+        stops += _part_stops(context, drawn=drawn)
     if not stops:
         return None
 
@@ -183,6 +200,17 @@ def next_(
     path, line, key = stops[index]
     location = shapes.location(context.worktree, context.review, path, line)
     return messages.Stop(**asdict(location), id=key, index=index + 1, count=len(stops))
+
+
+def _part_stops(context: RequestContext, *, drawn: bool) -> list[tuple[str, int, str]]:
+    """A long hunk stops at each definition too, unless it belongs to a group. Its first part is its own stop."""
+    parts = [(path, part.line, part) for path, found in context.snapshot.parts.items() for part in found]
+    if drawn and context.path in context.worktree.documents.states:
+        view = context.document
+        parts = [each for each in parts if each[0] != context.path]
+        parts += [(context.path, view.rows_of(part)[0] + 1, part) for part in view.file.parts]
+    grouped = {key for group in context.worktree.session.groups for key in group.hunks}
+    return [(path, line, part.id) for path, line, part in parts if not (part.hunk in grouped or part.is_first)]
 
 
 def _once_for_each_group(stops: list[tuple[str, int, str]], groups: list[GroupView]) -> list[tuple[str, int, str]]:

@@ -90,6 +90,12 @@ def file_state(worktree: Worktree, view: DocumentView, earlier: messages.FileSta
         shown=file.shown,
         accepted=file.accepted,
         hunks=hunks,
+        parts=[
+            replace(part, line=first + 1, end_line=last + 1)
+            for part in file.parts
+            for first, last in [view.rows_of(part)]
+        ],
+        since_look=file.since_look,
         comments=[comment(worktree, review, thread, drawn(thread) if thread.span else None) for thread in file.threads],
         findings=[finding(worktree, each, drawn(each)) for each in file.findings],
         groups=[replace(group, hunks=[key for key in group.hunks if key in ids]) for group in file.groups if ids],

@@ -99,6 +99,19 @@ CREATE TABLE reading_orders (
     PRIMARY KEY (review, scope)
 );
 
+CREATE TABLE earlier_looks (
+    review INTEGER NOT NULL REFERENCES reviews,
+    path TEXT NOT NULL,
+    printed INTEGER NOT NULL,
+    look BLOB NOT NULL,
+    PRIMARY KEY (review, path)
+);
+
+CREATE TABLE tours (
+    review INTEGER PRIMARY KEY REFERENCES reviews,
+    tour TEXT NOT NULL  -- JSON
+);
+
 CREATE TABLE coverage (
     review INTEGER NOT NULL REFERENCES reviews,
     path TEXT NOT NULL,

@@ -126,7 +126,7 @@ def test_the_last_turn_alone_and_undoing_it(work, fake):
     fake.script([*steps, {"run": ["git", "commit", "-qm", "Fix", "a.py"]}, {"outcomes": "COMPLETED"}])
     work.run("submit")
     work.write("a.py", work.read("a.py") + "later\n")
-    assert list(work.files("--since-batch")) == [".gitignore", "a.py", "b.py", "c/new.py"]
+    assert sorted(work.files("--since-batch")) == [".gitignore", "a.py", "b.py", "c/new.py"]
     assert work.added("--since-batch") == ["FIVE", "x"]
     work.run("batch", "undo")
     assert (work.read("a.py"), work.read("b.py"), work.read("c/.env")) == (before + "later\n", numbered(5), "mine\n")

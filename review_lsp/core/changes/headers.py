@@ -53,7 +53,7 @@ _HEADING = re.compile(rb" {0,3}#{1,6}[ \t]+(.*)")
 def hunk_headers(change: FileChange) -> list[str]:
     """For each hunk a name such as "Cart.total", or "" if nothing holds it. Mask secrets in it before showing it."""
     is_markdown = extension_of(change.path) in MARKDOWN
-    if not (change.old and change.new and (is_markdown or language_of(change.path) in _DEFINITIONS)):
+    if not (change.old and change.new and (is_markdown or has_definitions(change.path))):
         return [""] * len(change.hunks)
     structure = LineStructure(change.path, text_of(change.new))
     finder = _Sections(structure) if is_markdown else _Definitions(structure)
@@ -78,7 +78,6 @@ class _Definitions:
 
     def __init__(self, structure: LineStructure) -> None:
         self._structure = structure
-        self._patterns = _patterns(structure.language)
         self._skipped = _PYTHON_NOT_AN_OPENER if structure.language == "python" else _NOT_AN_OPENER
         self._walked_from = 0
         self._openers: list[tuple[int, list[str]]] = []  # above `_walked_from`: each one's indentation and name
@@ -111,11 +110,20 @@ class _Definitions:
                     return
 
     def _name(self, text: bytes) -> list[str]:
-        line = text[:MAX_LINE].decode(errors="replace").rstrip()
-        for pattern in self._patterns:
-            if found := pattern.match(line):
-                return [part for part in found.groups() if part]
-        return []
+        return definition_name(self._structure.language, text)
+
+
+def has_definitions(path: str) -> bool:
+    return language_of(path) in _DEFINITIONS
+
+
+def definition_name(language: str, text: bytes) -> list[str]:
+    """The parts of the name that a line defines, if it does. `text` is the line without its indentation."""
+    line = text[:MAX_LINE].decode(errors="replace").rstrip()
+    for pattern in _patterns(language):
+        if found := pattern.match(line):
+            return [part for part in found.groups() if part]
+    return []
 
 
 @cache

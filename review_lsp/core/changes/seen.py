@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.merge import meets
+from review_lsp.core.changes.hunks import FileChange, Hunk, compare
+from review_lsp.core.changes.merge import meets, splice
+from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import Version
+from review_lsp.core.text import split_lines
 
 
 class SeenFile(Struct, frozen=True, array_like=True):
@@ -25,6 +27,13 @@ class SeenFile(Struct, frozen=True, array_like=True):
         """The hunks that are still as they were seen."""
         ids = {hunk.id for hunk in self.hunks}
         return [hunk for hunk in change.hunks if hunk.id in ids]
+
+    def text(self, baseline: bytes) -> bytes | None:
+        """The text that was seen, given the baseline of that time. None if the hunks do not fit it."""
+        lines, hunks = split_lines(baseline), [hunk for hunk in self.hunks if hunk.kind == "text"]
+        if not self.is_text or any(h.partly or b"".join(lines[slice(*h.old)]) != h.removed for h in hunks):
+            return None
+        return splice(baseline, [(hunk.old, hunk.added) for hunk in hunks])
 
     def as_seen(self, change: FileChange) -> tuple[FileChange, list[Hunk]]:
         """Like `unchanged`, plus the earlier form of each hunk that was edited since, and the change that they are of.
@@ -46,6 +55,19 @@ class SeenFile(Struct, frozen=True, array_like=True):
             seen = Version(change.new.mode, earlier[0].added)
             change = FileChange(change.path, change.old_path, None, seen, tuple(earlier))
         return change, unchanged + earlier
+
+
+def change_since(change: FileChange, seen: SeenFile, text: bytes | None) -> FileChange:
+    """What is new in the unreviewed hunks since `text` was seen. Without it, a hunk that differs at all is new."""
+    known = {hunk.id for hunk in seen.unchanged(change)}
+    news = [hunk for hunk in change.hunks if hunk.id not in known and not hunk.accepted]
+    spans = [hunk.new for hunk in news if hunk.kind == "text"]
+    if text is None or change.new is None or not spans:
+        return structs.replace(change, hunks=tuple(news))
+    earlier = Version(change.new.mode, text)
+    edits = compare(change.path, change.path, earlier, change.new, Numbering.fresh(change.path, "")).hunks
+    hunks = [hunk for hunk in news if hunk.kind != "text"] + [hunk for hunk in edits if meets(hunk.new, spans)]
+    return structs.replace(change, old=earlier, hunks=tuple(hunks))
 
 
 def baseline_key(change: FileChange) -> str:

@@ -7,9 +7,10 @@ not valid JSON on purpose, so that an agent which only repeats its prompt does n
 import json
 from collections.abc import Sequence
 
+from review_lsp.core.changes.diff import Edit
 from review_lsp.core.checks.criteria import Criterion
 from review_lsp.core.checks.reports import Found
-from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing
+from review_lsp.core.checks.subjects import MOST_CHARACTERS, Subject, listing, portions
 from review_lsp.core.markdown import fenced
 
 _GROUND_RULES = """\
@@ -80,6 +81,22 @@ def explain(subjects: Sequence[Subject]) -> str:
         "Explain this change to the person who has to review it: what it does, how behaviour differs from before,\n"
         f"what else it affects, and what deserves a close look. Be brief, and say so where you guess.\n{_GROUND_RULES}",
         _code(subjects, whole=False),
+    )
+
+
+def tour(subjects: Sequence[Subject], hunks: Sequence[tuple[str, Edit]]) -> str:
+    numbered = "\n".join(
+        f"{number}. {_path(path)}:{new.start + 1} (+{new.end - new.start} -{old.end - old.start})"
+        for number, (path, (old, new)) in enumerate(hunks, 1)
+    )
+    fits = len(portions(subjects)) == 1
+    return _sections(
+        "Write a guided tour of this change for the person who has to review it: the order in which its hunks are\n"
+        f"easiest to understand, in a few steps. Do not judge it, and call nothing safe to skip.\n{_GROUND_RULES}",
+        _code(subjects, whole=False) if fits else "The change is too large to quote. Read its files in your folder.",
+        f"# The hunks\n\n{numbered}",
+        "End your reply with one JSON object. Name each hunk once, by its number. Write plain text, and be brief.",
+        '{"purpose": what the change is for, "steps": [{"title": …, "note": what to notice, "hunks": [number, …]}]}',
     )
 
 

@@ -58,5 +58,9 @@ class Batch(Struct, omit_defaults=True):
         return self.state in OPEN
 
     @property
+    def had_turn(self) -> bool:
+        return bool(self.commit) and (self.state != "released" or self.files > 0)
+
+    @property
     def unanswered(self) -> list[str]:
         return [key for key, item in self.items.items() if item.outcome is None]

@@ -14,6 +14,7 @@ from review_lsp.lsp.wording import as_diff
 from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.wording import describe_left
 from review_lsp.review.remarks.comments import find_comment
+from review_lsp.review.since.sections import compare_since, mark_shown
 from review_lsp.review.views.groups import group_views
 
 _OUTPUT_SHOWN = 600  # characters of a verification's output in a message
@@ -90,11 +91,11 @@ def doctor(context: RequestContext) -> Result:
 @command()
 def evidence(context: RequestContext, *, id: str, reveal: bool = False) -> Result:
     """What the agent changed for a comment, as a diff in `text`."""
-    from review_lsp.review.batches.evidence import for_comment
-
     if reveal:
         context.actor.require_person()
-    if changes := for_comment(context.review, find_comment(context.review, id).id):
+    comparison = compare_since(context.review, f"comment:{find_comment(context.review, id).id}")
+    if changes := [file.shown for file in comparison.files]:
+        mark_shown(context.review, context.actor, comparison)
         return Result("", (), id, as_diff(changes, reveal=reveal), "diff")
     return Result(_("No turn has changed the code at comment {id}.").format(id=id), id=id)
 

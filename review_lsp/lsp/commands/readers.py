@@ -29,9 +29,15 @@ def read_selection(
     shown: str | None = None,
     copy: str | None = None,
 ) -> Selection:
-    """`id` names a hunk or a group. `range` names the hunks in it or, with `lines`, only those lines. `side` and `seen`
-    are as for `comment`. With `shown`, it is refused unless the file still has exactly those hunks. `copy` is the text
-    of another version, such as git's, in which `range` counts; its lines must stand unchanged on `side`."""
+    """`id` names a hunk, a part or a group. `range` names the hunks in it or, with `lines`, only those lines. `side`
+    and `seen` are as for `comment`. With `shown`, it is refused unless the file still has exactly those hunks."""
+    if ":" in id:
+        file = context.document.file
+        if not (part := next((part for part in file.parts if part.id == id), None)):
+            raise StaleHunk(
+                _("{path} has changed since you looked.").format(path=file.path), hint=_("Look at it again.")
+            )
+        return Selection(lines=[Lines(file.path, part.span, "new", text_of(file.change.new))])
     if id:
         return Selection([id], file=context.file)
     if range is None:

@@ -7,13 +7,9 @@ from msgspec import structs
 from review_lsp.core.changes.hunks import FileChange, Hunk, compare
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.renames import find_renames
-from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import Batch, Item
-from review_lsp.core.language import _
-from review_lsp.core.paths import within
 from review_lsp.core.text import Span
 from review_lsp.review.batches import trees
-from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.state.review import Review
 from review_lsp.store import batches
 
@@ -62,21 +58,6 @@ def turn_of(review: Review, key: str, batch_id: str | None = None) -> Batch | No
     if batch_id is None:
         return batches.last_sent(review.store, review.id, comment=key)
     return next((each for each in batches.with_comment(review.store, key) if each.id == batch_id and each.commit), None)
-
-
-def last_turn(review: Review, paths: Sequence[str] = ()) -> list[FileChange]:
-    """The last turn alone. A hunk that is in the review just as it is here has its id."""
-    batch = batches.last_sent(review.store, review.id)
-    if batch is None:
-        raise ReviewError(_("No batch has been sent from this review."), hint=_("`review-lsp submit` sends one."))
-    changes = [c for c in turn_changes(review, batch) if within(c.path, paths) or within(c.old_path, paths)]
-    reviewed = list_changes(review, [change.path for change in changes]) if changes else []
-    twins = {(change.path, *_content(hunk)): hunk for change in reviewed for hunk in change.hunks}
-    return [structs.replace(c, hunks=tuple(twins.get((c.path, *_content(h)), h) for h in c.hunks)) for c in changes]
-
-
-def _content(hunk: Hunk) -> tuple[object, ...]:
-    return hunk.kind, hunk.new, hunk.removed, hunk.added
 
 
 def _near(item: Item, hunk: Hunk) -> bool:

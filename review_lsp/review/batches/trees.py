@@ -98,6 +98,23 @@ def _is_unrecorded(path: str, unrecorded: set[str]) -> bool:
     return not unrecorded.isdisjoint([path, *parents(path)])
 
 
+def between(review: Review, first: Batch, second: Batch) -> Changed:
+    """From the tree as one batch left it to the tree as another did."""
+    paths = {path for batch in (first, second) for path in batches.tree(review.store, batch.id)}
+    paths |= _disk(review, first.commit).differences(second.commit).keys()
+    before, after = _as_sent(review, first, paths), _as_sent(review, second, paths)
+    return {path: (before[path], after[path]) for path in before.keys() & after.keys() if before[path] != after[path]}
+
+
+def _as_sent(review: Review, batch: Batch, paths: set[str]) -> Versions:
+    """Without the paths of which there is no record."""
+    held = {
+        path: _version(review.store, before) for path, (before, _after) in batches.tree(review.store, batch.id).items()
+    }
+    committed, unrecorded = _disk(review, batch.commit).old(paths - held.keys()), set(batch.unrecorded)
+    return {path: kept for path, kept in committed.items() if kept or not _is_unrecorded(path, unrecorded)} | held
+
+
 def keep_before(review: Review, batch: Batch, versions: Versions) -> None:
     store = review.store
     kept = {path: _keep(store, version) for path, version in versions.items()}

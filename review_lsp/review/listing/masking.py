@@ -36,6 +36,12 @@ def hunk_lines(change: FileChange, hunk: Hunk, *, reveal: bool = False) -> tuple
     return _side(change, change.old, hunk.removed), _side(change, change.new, hunk.added)
 
 
+def context_lines(change: FileChange, part: bytes, *, reveal: bool = False) -> list[str]:
+    """Unchanged lines of the new side."""
+    is_plain = reveal or not (is_secret_file(*change.names) or suspects([part]))
+    return plain_lines(part) if is_plain else masked_part(part, change.names, text_of(change.new))
+
+
 def _side(change: FileChange, version: Version | None, part: bytes) -> list[str]:
     if version and not version.is_file:
         return masked_part(part, ())  # a link's target is no value of the file

@@ -10,6 +10,7 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.seen import SeenFile, baseline_key
 from review_lsp.core.changes.versions import Version
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.looks import keep_earlier_looks, text_name
 from review_lsp.review.state.review import Review
 from review_lsp.store import rejections, seen
 from review_lsp.store.seen import How, Stamp
@@ -36,6 +37,7 @@ def mark_hunks_seen(review: Review, actor: Actor, changes: Sequence[FileChange],
         known = before[change.path].unchanged(change)
         hunks = [hunk for hunk in change.hunks if hunk.id in ids or hunk in known]
         records[change.path] = stamps[change.path]._replace(text=""), SeenFile.of(change, hunks)
+    keep_earlier_looks(review, actor, changes)
     seen.save(review.store, review.id, "seen", records)
 
 
@@ -81,7 +83,7 @@ def has_changed_since_shown(review: Review, change: FileChange) -> bool:
     stamp = seen.stamps(review.store, review.id, "seen", [change.path]).get(change.path)
     return stamp is not None and stamp.text.rpartition(" ")[2] not in (
         "",
-        _text_name(review, change).rpartition(" ")[2],
+        text_name(review, change).rpartition(" ")[2],
     )
 
 
@@ -104,7 +106,7 @@ def _recorded(review: Review, how: How, changes: Sequence[FileChange]) -> dict[s
             gone = {key for key, entry in rejected.get(change.path, {}).items() if entry > stamp.rejection}
             if gone:
                 file = structs.replace(file, hunks=tuple(hunk for hunk in file.hunks if hunk.id not in gone))
-            elif stamp.text == _text_name(review, change):  # verdicts may have cut the same text into other hunks
+            elif stamp.text == text_name(review, change):  # verdicts may have cut the same text into other hunks
                 file = SeenFile.of(change, change.hunks)
             files[change.path] = file
     return files
@@ -120,6 +122,8 @@ def _mark(review: Review, actor: Actor, how: How, changes: Sequence[FileChange])
         for change in changes
         if stored.get(change.path) != stamps[change.path]
     }
+    if records and how == "seen":
+        keep_earlier_looks(review, actor, [c for c in changes if c.path in records and c.path in stored])
     if records:
         seen.save(review.store, review.id, how, records)
 
@@ -128,12 +132,7 @@ def _stamps(review: Review, changes: Sequence[FileChange]) -> dict[str, Stamp]:
     rejected = rejections.by_path(review.store, review.id)
     return {
         change.path: Stamp(
-            _text_name(review, change), baseline_key(change), max(rejected.get(change.path, {}).values(), default=0)
+            text_name(review, change), baseline_key(change), max(rejected.get(change.path, {}).values(), default=0)
         )
         for change in changes
     }
-
-
-def _text_name(review: Review, change: FileChange) -> str:
-    text = f"{change.new.mode} {change.new.key}" if change.new else "absent"
-    return f"{review.scope} {review.sides.base.commit} {text}"

@@ -228,9 +228,9 @@ def move(review: Review, actor: Actor, key: str, target: Target) -> None:
         comments.set_anchor(review.store, cause, key, _anchor(review, target))
 
 
-def resolve(review: Review, actor: Actor, keys: Sequence[str]) -> None:
+def resolve(review: Review, actor: Actor, keys: Sequence[str], *, continues: int = 0) -> None:
     actor.require_person()
-    with acting(review, actor) as action:
+    with acting(review, actor, continues=continues) as action:
         if found := [comment for comment in _find_all(review, keys) if comment.status != "resolved"]:
             cause = action.begin("resolve", lambda: _("Resolved comment {ids}.").format(ids=_ids(found)))
             for comment in found:

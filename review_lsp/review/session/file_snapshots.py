@@ -22,6 +22,7 @@ from review_lsp.review.state.editor import Buffer
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import count_queued, review_mode
 from review_lsp.review.views.groups import GroupView
+from review_lsp.review.views.hunks import HunkView, PartView, part_views, since_look_views
 from review_lsp.store import rejections
 
 TOP = Span(0, 0)
@@ -72,6 +73,15 @@ class FileSnapshot:
         return {key: group for group in reversed(self.groups) for key in group.hunks}
 
     @cached_property
+    def parts(self) -> list[PartView]:
+        """The definitions in its long hunks."""
+        return part_views(self.change) if self.mode else []
+
+    @cached_property
+    def since_look(self) -> list[HunkView]:
+        return since_look_views(self.review, [self.change]).get(self.path, []) if self.hunks else []
+
+    @cached_property
     def accepted(self) -> int:
         return count_accepted(self.review, [self.change.old_path]).get(self.change.old_path, 0)
 
@@ -93,10 +103,12 @@ class FileSnapshot:
     def can_reject(self) -> bool:
         return self.review.scope.can_reject and not self.change.conflicted
 
-    def span_of(self, thing: Hunk | Thread | Finding) -> Span:
+    def span_of(self, thing: Hunk | PartView | Thread | Finding) -> Span:
         """Its lines in `data`."""
         if isinstance(thing, Hunk):
             return follow(self._drift, thing.new) if self._drift else thing.new
+        if isinstance(thing, PartView):
+            return follow(self._drift, thing.span)
         if isinstance(thing, Finding) and thing.claim.source == "rule":
             return follow(self._drift, thing.shown_at)
         return thing.shown_at or TOP

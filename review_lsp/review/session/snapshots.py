@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from review_lsp.core.changes.definitions import is_long
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
@@ -18,6 +19,7 @@ from review_lsp.review.remarks.findings import Finding, list_findings
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import Status, review_mode, status, summarize
 from review_lsp.review.views.groups import GroupView, group_views
+from review_lsp.review.views.hunks import PartView, part_views
 
 MOST_UPDATED = 50  # files: past this, listing them all is as quick
 _MOST_UNPACKED = 300  # files
@@ -84,6 +86,13 @@ class ReviewSnapshot:
             )
 
         return [entry(path) for path in sorted({*changes, *comments, *findings}, key=self.place_of)]
+
+    @cached_property
+    def parts(self) -> dict[str, list[PartView]]:
+        """By path, the definitions in long hunks."""
+        long = {change.path: change for change in self.changes if any(map(is_long, change.hunks))}
+        inputs = {path: (path, [(hunk.id, hunk.new) for hunk in change.hunks]) for path, change in long.items()}
+        return self.review.cache.get_many("parts", inputs, list[PartView], lambda path: part_views(long[path]))
 
     def place_of(self, path: str) -> tuple[int, str]:
         """Sorts paths into reading order. Those that never had a hunk come last."""

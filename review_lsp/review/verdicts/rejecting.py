@@ -49,7 +49,11 @@ def reject(review: Review, actor: Actor, selection: Selection, reason: str = "")
         summary = in_each_language(lambda: _("Rejected {what}.").format(what=describe(decided)))
         rejected = [(change.path, hunk) for change, hunks in decided for hunk in hunks]
         results = {write.path: write.after for write in planned if write.place == "file"}
-        with staying_seen(review, actor, results) if selection.ids or selection.lines else nullcontext():
+        with (
+            staying_seen(review, actor, results)
+            if selection.ids or selection.lines or selection.parts
+            else nullcontext()
+        ):
             entry = commit(
                 review,
                 actor,

@@ -26,6 +26,7 @@ class Selection(NamedTuple):
     unseen: bool = False  # the paths cover what was not seen too
     confirmed: Collection[str] | None = None  # the paths cover exactly these hunks, which a lens or a question named
     lines: Sequence[Lines] = ()
+    parts: Sequence[FileChange] = ()  # planned by a caller that holds the worktree's lock
 
 
 WholeFile = NewType("WholeFile", Selection)  # of the file or folder that a command was given on
@@ -51,7 +52,7 @@ def coverage(review: Review, selection: Selection, changes: Sequence[FileChange]
 
 def pick(review: Review, selection: Selection, verdict: Verdict) -> tuple[list[Picked], list[str]]:
     """What a verdict is on, and notes on what it leaves out."""
-    parts = pick_lines(review, selection.lines, verdict)
+    parts = [*pick_lines(review, selection.lines, verdict), *selection.parts]
     notes: list[str] = []
     changes = [] if selection.paths else [file_change(review, path) for path in _likely_files(review, selection)]
     if selection.paths or not set(selection.ids) <= {hunk.id for change in changes for hunk in change.hunks}:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from review_lsp.core.changes.definitions import parts_of
 from review_lsp.core.changes.headers import hunk_headers
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import identity
@@ -12,6 +13,7 @@ from review_lsp.core.changes.words import Mark, changed_words
 from review_lsp.core.secrets import mask
 from review_lsp.core.secrets.masks import mask_for
 from review_lsp.core.text import Span
+from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.masking import hunk_lines, paths_to_mask
 from review_lsp.review.state.review import Review
 
@@ -39,11 +41,31 @@ class HunkView(Struct, gc=False):
     changed: list[ChangedView]
 
 
+class PartView(Struct):
+    """A definition in a long hunk."""
+
+    id: str  # the hunk's, a colon and a number
+    hunk: str
+    name: str  # empty for the lines above the first definition
+    line: int
+    end_line: int
+
+    @property
+    def is_first(self) -> bool:
+        return self.id.endswith(":1")
+
+    @property
+    def span(self) -> Span:
+        return Span(self.line - 1, self.end_line)
+
+
 class FileView(Struct):
     path: str
     old_path: str | None  # only after a rename
     status: str
     hunks: list[HunkView]
+    parts: list[PartView]
+    since_look: list[HunkView] = []  # from the text that the person last saw; their ids are empty
 
 
 class PlaceView(Struct):
@@ -88,9 +110,22 @@ def _hunk_view(hunk: Hunk, lines: tuple[list[str], list[str]], header: str, mark
         removed,
         added,
         hunk.accepted,
-        header if header.replace(".", "_").isidentifier() else mask(header),
+        _masked_name(header),
         [ChangedView(mark.side, mark.line + 1, mark.start, mark.end) for mark in marks],
     )
+
+
+def _masked_name(name: str) -> str:
+    return name if name.replace(".", "_").isidentifier() else mask(name)
+
+
+def part_views(change: FileChange) -> list[PartView]:
+    return [
+        PartView(f"{hunk.id}:{number}", hunk.id, _masked_name(part.name), *line_numbers(part.span))
+        for hunk in change.hunks
+        if hunk.id and not hunk.accepted
+        for number, part in enumerate(parts_of(change.path, hunk), 1)
+    ]
 
 
 def file_views(changes: Sequence[FileChange], *, reveal: bool = False) -> list[FileView]:
@@ -101,6 +136,7 @@ def file_views(changes: Sequence[FileChange], *, reveal: bool = False) -> list[F
             change.old_path if change.old_path != change.path else None,
             change.status,
             hunk_views(change, reveal=change.path not in masked),
+            part_views(change),
         )
         for change in changes
     ]
@@ -124,3 +160,12 @@ def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: 
         return dict(zip(numbers, file_views([changes[number] for number in numbers]), strict=True))
 
     return list(review.cache.get_batch("file views", inputs, FileView, compute).values())
+
+
+def since_look_views(
+    review: Review, changes: Sequence[FileChange], *, reveal: bool = False
+) -> dict[str, list[HunkView]]:
+    """By path, what changed inside the unreviewed hunks since the person last looked."""
+    news = list(since_last_look(review, changes).values())
+    views = cached_file_views(review, news, reveal=reveal) if news else []
+    return {view.path: [replace(hunk, id="") for hunk in view.hunks] for view in views}

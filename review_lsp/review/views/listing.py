@@ -7,7 +7,7 @@ from msgspec import Struct
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.groups import GroupView, group_views
-from review_lsp.review.views.hunks import FileView, cached_file_views
+from review_lsp.review.views.hunks import FileView, cached_file_views, since_look_views
 
 
 class DiffView(Struct):
@@ -22,4 +22,7 @@ def diff_view(
     review: Review, changes: Sequence[FileChange], paths: Sequence[str] = (), *, reveal: bool = False
 ) -> DiffView:
     files, groups = cached_file_views(review, changes, reveal=reveal), group_views(review, changes, reveal=reveal)
+    news = since_look_views(review, changes, reveal=reveal)
+    for file in files:
+        file.since_look = news.get(file.path, [])
     return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, groups, files)
