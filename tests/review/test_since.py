@@ -97,7 +97,7 @@ def test_done_accepts_only_a_fix_that_was_shown_and_is_undone_at_once(repo, pers
     person("diff", "--since", f"comment:{third}")
     assert "No other comment" in person("comment", "done", third)
     left = person.lines("new.py")
-    assert (len(left), "+fixed" in left, person.comments()) == (99, False, [])
+    assert (len(left), "+fixed" in left, person.comments()) == (93, False, [])
 
 
 def test_a_fix_does_not_carry_a_later_edit_of_its_hunk_past_the_person(repo, person):

@@ -21,6 +21,7 @@ from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.since.sections import Section, compare_since
+from review_lsp.review.since.views import CONTEXT
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.accepting import accept
 from review_lsp.review.verdicts.rejecting import reject
@@ -97,7 +98,7 @@ def _chosen(review: Review, since: str, ids: Collection[str]) -> Chosen:
 def _to_accept(review: Review, chosen: Chosen, shown: Collection[str]) -> tuple[Selection | None, int]:
     """The hunks that hold the sections, and how many of them stay because they were neither seen nor just `shown`.
 
-    To have had a long hunk on the screen is not to have read it, so only the sections' own lines are taken from one.
+    To have had a long hunk on the screen is not to have read it, so only a section and its context are taken from one.
     """
     unseen = unseen_hunks(review, [change for change, _sections in chosen])
     ids: list[str] = []
@@ -113,7 +114,8 @@ def _to_accept(review: Review, chosen: Chosen, shown: Collection[str]) -> tuple[
                 elif holder.id == section.id or not is_long(holder):
                     whole[holder.id] = holder
                 elif section.is_current:
-                    lines.append(Span(max(section.span.start, holder.new.start), min(section.span.end, holder.new.end)))
+                    start, end = section.span.start - CONTEXT, section.span.end + CONTEXT
+                    lines.append(Span(max(start, holder.new.start), min(end, holder.new.end)))
         if not lines:
             ids += whole
         elif (part := part_on_lines(change, "accept", "new", [*lines, *_lines_of(list(whole.values()))])).hunks:
