@@ -120,6 +120,8 @@ export interface FileState {
   shown: string;
   accepted: number;
   hunks: Hunk[];
+  parts: PartView[];
+  since_look: HunkView[];
   comments: Comment[];
   findings: Finding[];
   groups: GroupView[];
@@ -148,6 +150,28 @@ export interface ChangedView {
   line: number;
   start: number;
   end: number;
+}
+
+export interface PartView {
+  id: string;
+  hunk: string;
+  name: string;
+  line: number;
+  end_line: number;
+}
+
+export interface HunkView {
+  id: string;
+  kind: string;
+  old_start: number;
+  old_lines: number;
+  new_start: number;
+  new_lines: number;
+  removed: string[];
+  added: string[];
+  accepted: boolean;
+  header: string;
+  changed: ChangedView[];
 }
 
 export interface Comment {
@@ -225,20 +249,6 @@ export interface GroupPlaceView {
   hunks: HunkView[];
 }
 
-export interface HunkView {
-  id: string;
-  kind: string;
-  old_start: number;
-  old_lines: number;
-  new_start: number;
-  new_lines: number;
-  removed: string[];
-  added: string[];
-  accepted: boolean;
-  header: string;
-  changed: ChangedView[];
-}
-
 export interface DiffView {
   scope: string;
   paths: string[];
@@ -252,6 +262,53 @@ export interface FileView {
   old_path: string | null;
   status: string;
   hunks: HunkView[];
+  parts: PartView[];
+  since_look: HunkView[];
+}
+
+export interface ChangesView {
+  since: string;
+  title: string;
+  choices: Choice[];
+  can_reject: boolean;
+  chapters: ChapterView[];
+}
+
+export interface Choice {
+  since: string;
+  title: string;
+}
+
+export interface ChapterView {
+  title: string;
+  note: string;
+  files: ShownFileView[];
+}
+
+export interface ShownFileView {
+  path: string;
+  old_path: string | null;
+  status: string;
+  sections: SectionView[];
+}
+
+export interface SectionView {
+  id: string;
+  label: string;
+  header: string;
+  line: number;
+  hunks: string[];
+  decidable: boolean;
+  rows: Row[];
+}
+
+export interface Row {
+  kind: "added" | "kept" | "removed";
+  text: string;
+  line: number;
+  side: "new" | "old" | null;
+  old_line: number | null;
+  changed: [number, number][];
 }
 
 export interface SideText {
@@ -601,9 +658,31 @@ export interface Commands {
     hunk?: string;
     agent?: string;
   };
+  tour: {
+    uri?: string;
+    agent?: string;
+  };
   queueSummary: {
     uri?: string;
     id: string;
+  };
+  acceptShown: {
+    uri?: string;
+    since: string;
+    ids: string[];
+  };
+  rejectShown: {
+    uri?: string;
+    since: string;
+    ids: string[];
+    reason?: string;
+  };
+  resolveFix: {
+    uri?: string;
+    id: string;
+  };
+  caughtUp: {
+    uri?: string;
   };
   next: {
     uri?: string;
@@ -664,6 +743,12 @@ export interface RequestParameters {
     uri?: string;
     all?: boolean;
     since_batch?: boolean;
+    reveal?: boolean;
+  };
+  changes: {
+    uri?: string;
+    since?: string;
+    seen?: boolean;
     reveal?: boolean;
   };
   text: {
@@ -731,6 +816,7 @@ export interface Requests {
   purpose: Purpose;
   file: FileState | null;
   diff: DiffView;
+  changes: ChangesView;
   text: SideText;
   next: Stop | null;
   groups: GroupList;
