@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.groups [--titles] [COMMIT | OLD_FOLDER,NEW_FOLDER]…
 
-Commits are those of the current repository. Without any, it takes all whose subject speaks of a refactoring.
+Commits are those of the current repository. Without any, it takes two refactorings of this project.
 """
 
 import argparse
@@ -13,16 +13,12 @@ from pathlib import Path
 from review_lsp.core.syntax.parser import language_of
 from tests.core.groups.review import Review
 
-REFACTORING = r"^(Group|Move|Rename|Split|Extract|Refactor|Pass|Wrap|Write once|Hold each) "
+REFACTORINGS = ["8ded868", "769b8fd"]
 LINES_PER_GROUP = 2  # its title, and its example
 
 
 def git(*arguments):
     return subprocess.run(["git", *arguments], capture_output=True, check=True).stdout.decode(errors="replace")
-
-
-def refactorings():
-    return git("log", "--format=%h", "--min-parents=1", "--max-parents=1", "-E", f"--grep={REFACTORING}").split()
 
 
 def commit_sides(commit):
@@ -64,7 +60,7 @@ def main():
     parser.add_argument("--titles", action="store_true")
     options = parser.parse_args()
     all_before = all_after = 0
-    for name in options.changes or refactorings():
+    for name in options.changes or REFACTORINGS:
         review = Review(*(map(folder_side, name.split(",")) if "," in name else commit_sides(name)))
         before, start = to_read(review), time.process_time()
         titles = review.titles()

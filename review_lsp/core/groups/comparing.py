@@ -10,7 +10,8 @@ from review_lsp.core.groups.model import Piece
 from review_lsp.core.groups.statements import Comparison, Holes
 from review_lsp.core.groups.texts import Text, replaced
 from review_lsp.core.secrets import suspects
-from review_lsp.core.syntax.tokens import Statement, meaning, read_code, read_lines
+from review_lsp.core.syntax.reader import read_code
+from review_lsp.core.syntax.tokens import Statement, meaning, read_lines
 from review_lsp.core.text import BOM, split_lines
 
 T = TypeVar("T")

@@ -10,7 +10,8 @@ from review_lsp.core.changes.versions import Version
 from review_lsp.core.groups.model import Piece
 from review_lsp.core.secrets import is_secret_file
 from review_lsp.core.syntax.parser import is_readable, language_of
-from review_lsp.core.syntax.tokens import Statement, line_starts, read_code
+from review_lsp.core.syntax.reader import read_code
+from review_lsp.core.syntax.tokens import Statement, line_starts
 from review_lsp.core.text import BOM, Span
 
 

@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from review_lsp.core.syntax.parser import language_of
-from review_lsp.core.syntax.tokens import read_code
+from review_lsp.core.syntax.reader import read_code
 from tests.core.groups.review import Review
 from tests.repo import MACHINE_PATH, TOOLS, missing
 
