@@ -1,4 +1,4 @@
-"""`status --all-worktrees`: the project's queue."""
+"""`status --all-worktrees`: the inbox."""
 
 import click
 from msgspec import structs
@@ -6,28 +6,33 @@ from msgspec import structs
 from review_lsp.cli.options import current_actor
 from review_lsp.cli.terminal import one_line, print_json
 from review_lsp.core.language import _, padded
-from review_lsp.review.batches.queue import worktree_queue, worktree_reviews
-from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.wording import describe_left
+from review_lsp.review.batches.queue import worktree_queue
+from review_lsp.review.inbox import describe_overlap, inbox
+from review_lsp.review.opening import open_review
 from review_lsp.review.state.review import Review
 
 
 def print_worktrees(review: Review, as_json: bool) -> None:
     rows = []
-    for other in worktree_reviews(review):
-        changes = list_changes(other)
-        rows.append(
-            (worktree_queue(other, current_actor()), sum(len(change.hunks) for change in changes), len(changes))
-        )
+    for summary in inbox(review):
+        is_readable = summary.state != "failed"
+        queue = worktree_queue(open_review(summary.root, pull="stay"), current_actor()) if is_readable else None
+        rows.append((summary, queue))
     if as_json:
-        print_json({"worktrees": [structs.asdict(queue) | {"hunks": hunks} for queue, hunks, _files in rows]})
+        print_json(
+            {
+                "worktrees": [
+                    structs.asdict(summary) | (structs.asdict(queue) if queue else {}) for summary, queue in rows
+                ]
+            }
+        )
         return
-    for queue, hunks, files in rows:
-        counts = _("{queued} queued, {rejections} rejections to send").format(**structs.asdict(queue))
-        at_work = [_("an agent is at work on batch {id}").format(id=queue.turn)] if queue.turn else []
-        click.secho(one_line(f"{queue.root}  {queue.branch or _('(detached)')}"), bold=True)
-        click.echo("  " + " · ".join([describe_left(hunks, files), counts, *at_work]))
-        for file in queue.files:
+    for summary, queue in rows:
+        click.secho(one_line(f"{summary.root}  {summary.branch or _('(detached)')}"), bold=True)
+        click.echo(f"  {one_line(summary.label)}")
+        for overlap in summary.overlaps:
+            click.secho(f"  {one_line(describe_overlap(overlap))}", fg="yellow")
+        for file in queue.files if queue else ():
             click.echo(f"  {one_line(file.path or _('whole review'))}")
             for comment in file.comments:
                 status = padded(_(comment.status), 9)

@@ -181,6 +181,11 @@ class Repository:
             )
         return "" if parts == ["."] else decode_path(os.fsencode("/".join(parts)))
 
+    @property
+    def has_other_worktrees(self) -> bool:
+        """Without asking git. It may be true of one that was deleted."""
+        return os.path.isdir(os.path.join(self.common_dir, "worktrees"))
+
     def worktrees(self) -> list[str]:
         """The root of each of the repository's worktrees that still exists."""
         blocks = (block.split("\0") for block in self.text("worktree", "list", "--porcelain", "-z").split("\0\0"))

@@ -13,7 +13,7 @@ from review_lsp.git.ignores import IGNORE_FILE
 from review_lsp.git.repository import Repository
 
 _OWN = ("HEAD", "index", "config.worktree", "reftable/tables.list", "info/sparse-checkout", *OPERATIONS)
-_SHARED = ("config", "packed-refs", "shallow", "reftable/tables.list", "info/attributes")
+_SHARED = ("config", "worktrees", "packed-refs", "shallow", "reftable/tables.list", "info/attributes")
 
 
 class Writes(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lsprotocol.types import CodeAction, CodeActionParams, CodeActionTriggerKind, Command, Position, Range
 
+from review_lsp.core.changes.hunks import Hunk
 from review_lsp.core.language import _
 from review_lsp.core.text import Span
 from review_lsp.lsp.client import Client
@@ -17,10 +18,13 @@ from review_lsp.review.views.remarks import finding_view
 
 # Editors show a light bulb for the first kind, so what applies to every line is of the second.
 HERE, ANYWHERE = "quickfix", "source.review"
+LAST = "review"  # editors list a kind that they do not know after the language's own
 
 
 def actions(params: CodeActionParams, view: DocumentView) -> list[CodeAction | Command]:
     lines = view.index.span(params.range)
+    if view.client.has_plugin:
+        return _beside_plugin(params, view, lines)
     on_hunks, anywhere = list(_on_hunks(view, lines)), list(_on_review(view, lines))
     comment = offer(_("Comment on these lines"), "comment", uri=view.uri, range=params.range)
     here = [each for thread in view.among(view.file.threads, lines) for each in _on_thread(view, thread)]
@@ -30,6 +34,19 @@ def actions(params: CodeActionParams, view: DocumentView) -> list[CodeAction | C
     else:
         anywhere.insert(0, comment)
     return [*_of_kind(HERE, here, params, view.client), *_of_kind(ANYWHERE, anywhere, params, view.client)]
+
+
+def _beside_plugin(params: CodeActionParams, view: DocumentView, lines: Span) -> list[CodeAction | Command]:
+    """A plugin has commands of its own, so the menu keeps only the verdicts, and what is done with a finding."""
+    verdicts = list(_on_selection(view, params.range))
+    if not verdicts:
+        verdicts = [each for hunk in view.hunks_at(lines)[:1] for each in _verdicts(view, hunk)]
+    if verdicts:
+        verdicts.append(offer(_("Comment on these lines"), "comment", uri=view.uri, range=params.range))
+    threads = () if view.client.plugin.threads else view.among(view.file.threads, lines)
+    remarks = [each for thread in threads for each in _on_thread(view, thread)]
+    remarks += [each for finding in view.among(view.file.findings, lines) for each in _on_finding(view, finding)]
+    return [*_of_kind(HERE, remarks, params, view.client), *_of_kind(LAST, verdicts, params, view.client)]
 
 
 def offers_approving_all(params: CodeActionParams, client: Client) -> bool:
@@ -58,15 +75,19 @@ def _is_wanted(kind: str, params: CodeActionParams) -> bool:
     return not only or any(f"{kind}.".startswith(wanted + ".") for wanted in only)
 
 
+def _verdicts(view: DocumentView, hunk: Hunk) -> Iterator[Offer]:
+    size = describe_hunk(view.file.change, hunk)
+    yield offer(_("Accept hunk ({size})").format(size=size), "accept", uri=view.uri, id=hunk.id)
+    if view.file.can_reject:
+        yield offer(_("Reject hunk ({size})").format(size=size), "reject", uri=view.uri, id=hunk.id)
+        if view.client.plugin.asks:
+            yield offer(_("Reject with a reason…"), "reject", uri=view.uri, id=hunk.id, ask=True)
+
+
 def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Offer]:
     uri = view.uri
     for hunk in view.hunks_at(lines):
-        size = describe_hunk(view.file.change, hunk)
-        yield offer(_("Accept hunk ({size})").format(size=size), "accept", uri=uri, id=hunk.id)
-        if view.file.can_reject:
-            yield offer(_("Reject hunk ({size})").format(size=size), "reject", uri=uri, id=hunk.id)
-            if view.client.plugin.asks:
-                yield offer(_("Reject with a reason…"), "reject", uri=uri, id=hunk.id, ask=True)
+        yield from _verdicts(view, hunk)
         if hunk.old.end > hunk.old.start:
             removed = Range(Position(hunk.old.start, 0), Position(hunk.old.end, 0))
             yield offer(_("Comment on the removed lines"), "comment", uri=uri, range=removed, side="old")
@@ -121,13 +142,10 @@ def _on_finding(view: DocumentView, finding: Finding) -> Iterator[Offer]:
 
 
 def _on_review(view: DocumentView, lines: Span) -> Iterator[Offer]:
-    """A plugin has commands of its own for most of these."""
     uri, mode = view.uri, view.file.mode
     yield from file_verdicts(view)
     if view.file.queued or view.file.hunks:
         yield offer(submit_title(view.file.queued), "submit", uri=uri)
-    if view.client.has_plugin:
-        return
     if mode:
         yield offer(_("Go to the next hunk"), "next", uri=uri, line=view.index.line(lines.start) + 1)
         yield offer(_("Undo the last review action"), "undo", uri=uri)

@@ -30,6 +30,7 @@ class Plugin(Struct, frozen=True):
     threads: bool = False
     reports: bool = False
     sees: bool = False
+    attests: bool = False
 
 
 class InitializationOptions(Struct, frozen=True):

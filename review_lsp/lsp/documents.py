@@ -10,6 +10,7 @@ from functools import partial
 from lsprotocol.types import TextDocumentContentChangeEvent
 
 from review_lsp.core.changes.buffers import Reading, read_as, usual_reading
+from review_lsp.core.changes.typed import Typed, TypingLog
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
@@ -52,6 +53,7 @@ class Document:
         self._text = text  # ahead of that, while an edit of ours has not come back
         self._reading = usual_reading(text_of(read()))
         self._clean: bytes | None = None  # the text when it last was the file's
+        self._typing: TypingLog | None = None
         self.state = self._compare_with_disk(fresh=True)
         self._loaded = text_of(self.state.file.disk)  # the file as it was last loaded or saved
         self._matched_at: float | None = None  # when the last change made the text that of a newly written file
@@ -78,6 +80,18 @@ class Document:
         self._loaded, self._matched_at = self.state.data, None
         return before
 
+    def attest(self, since: int, version: int) -> None:
+        """The changes between these versions were typed by the person."""
+        if self._typing:
+            before = self._typing.typed
+            self._typing.attest(since, version)
+            if self._typing.typed != before:
+                self.state = self._compare_with_disk()
+
+    def take_typed(self) -> Typed | None:
+        """Call it after a save."""
+        return self._typing.save() if self._typing else None
+
     def refresh(self) -> None:
         """Look at the disk again."""
         if self._read() != self.state.file.disk:
@@ -101,6 +115,13 @@ class Document:
             self._settle_reload()
             self._text = wanted
             self.state = self._compare_with_disk()
+
+    def _typed(self, held: bytes) -> tuple[Typed, ...]:
+        if not self._client.plugin.attests:
+            return ()
+        self._typing = self._typing or TypingLog(self._version, held)
+        self._typing.observe(self._version, held)
+        return self._typing.typed
 
     def _settle_reload(self) -> None:
         """Call it before the text changes. If that came to match the file with no save, it was reloaded."""
@@ -133,7 +154,8 @@ class Document:
         editor_text = partial(_editor_text, self._client, reading, text)
         is_unsaved = text != self._clean
         takes_edits = is_unsaved or not self._client.plugin.reloads
-        buffer = Buffer(reading.bytes_of(text), is_unsaved, lambda new: takes_edits and editor_text(new) is not None)
+        held = reading.bytes_of(text)
+        buffer = Buffer(held, is_unsaved, lambda new: takes_edits and editor_text(new) is not None, self._typed(held))
         return DocumentState(self._uri, self._version, index, OpenFile(buffer, disk), is_behind=data != reading.data)
 
 

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 
+from review_lsp.core.actors import Actor
+from review_lsp.core.changes.typed import Typed
 from review_lsp.core.errors import ReviewError
 from review_lsp.lsp.executors import Executor
 from review_lsp.review.session.session import Session
@@ -13,9 +15,10 @@ _GATHER = 0.25  # seconds of typing that count as one edit
 class EditRecorder:
     """It runs on the event loop."""
 
-    def __init__(self, session: Session, commands: Executor) -> None:
+    def __init__(self, session: Session, actor: Actor, commands: Executor) -> None:
         """Edits are recorded on the commands' executor, so that a command knows of those before it."""
         self._session = session
+        self._actor = actor
         self._commands = commands
         self._waiting: dict[str, tuple[bytes, bytes]] = {}  # by path: the text before, and after
 
@@ -28,6 +31,17 @@ class EditRecorder:
         """`before` is the file's text when the buffer was loaded or last saved."""
         self.flush()
         self._commands.run(self._record, path, before, after, True)
+
+    def accept(self, path: str, text: Typed) -> None:
+        def store() -> None:
+            from review_lsp.review.typed import accept_typed
+
+            try:
+                accept_typed(self._session.review(), self._actor, path, text)
+            except ReviewError as error:  # the typing then stays unreviewed
+                logging.warning("%s", error)
+
+        self._commands.run(store)
 
     def flush(self) -> None:
         waiting, self._waiting = self._waiting, {}

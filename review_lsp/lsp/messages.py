@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from review_lsp.review import status
 from review_lsp.review.batches.timeline import BatchView
+from review_lsp.review.inbox import WorktreeSummary
 from review_lsp.review.session.snapshots import FileEntry
 from review_lsp.review.views.groups import GroupView
 from review_lsp.review.views.hunks import HunkView, PartView
@@ -49,6 +50,7 @@ class Status(status.Status, frozen=True, kw_only=True):
     on_disk: bool = True
     new_findings: int = 0
     hidden: tuple[str, ...] = ()
+    elsewhere: int = 0
     error: str | None = None
 
 
@@ -190,12 +192,8 @@ class ScopeList(Struct):
     scopes: list[ScopeChoice]
 
 
-class WorktreeEntry(Struct):
+class WorktreeEntry(WorktreeSummary, frozen=True, kw_only=True):
     uri: str
-    root: str
-    branch: str
-    current: bool
-    queued: int
 
 
 class WorktreeList(Struct):
@@ -224,6 +222,12 @@ class Seen(Struct, omit_defaults=True):
     uri: str
     version: int | None = None
     shown: str | None = None
+
+
+class Attestation(Struct):
+    uri: str
+    since: int
+    version: int
 
 
 class Translations(Struct):

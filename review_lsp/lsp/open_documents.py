@@ -79,6 +79,12 @@ class OpenDocuments:
         before = document.saved()
         self._take_state(path)
         self._edits.saved(path, before, document.state.data)
+        if typed := document.take_typed():
+            self._edits.accept(path, typed)
+
+    def attest(self, path: str, uri: str, since: int, version: int) -> None:
+        self._by_uri[path][uri].attest(since, version)
+        self._take_state(path)
 
     def refresh(self, paths: Iterable[str]) -> None:
         """Compare these files' documents with the disk again."""

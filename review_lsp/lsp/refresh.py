@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lsprotocol.types import Diagnostic
 
 from review_lsp.core.changes.versions import text_of
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.lsp import diagnostics, shapes
 from review_lsp.lsp.executors import READS, in_background
@@ -17,12 +18,15 @@ from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.messages import Status
 from review_lsp.lsp.publisher import DiagnosticsPublisher
 from review_lsp.lsp.worktree import Worktree
+from review_lsp.review.inbox import WorktreeSummary, inbox
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.session.snapshots import ReviewSnapshot
 
 _AFTER_EVENT, _LONGEST_WAIT = 0.02, 3.0  # seconds
+_INBOX_PAUSE = 5.0  # seconds
+_INBOX_RATIO = 30  # of the pause to the time that reading the inbox took
 FILES_WITH_FINDINGS = 200  # unopened ones that get diagnostics, worst first: each costs Neovim a hidden buffer
 
 
@@ -41,7 +45,9 @@ class BackgroundRefresh:
         self._has_started_watch = self._has_taken_drafts = False
         self._grouping_time = 0.0
         worktree.listeners.append(self._schedule)
+        self._inbox_task: asyncio.Task[None] | None = None
         self.task = in_background(self._run())
+        self.task.add_done_callback(lambda _task: self._inbox_task and self._inbox_task.cancel())
 
     def _schedule(self, event: ChangeEvent) -> None:
         self._written |= event.paths
@@ -81,9 +87,32 @@ class BackgroundRefresh:
                 self._client.warn(warning)
         worktree.reported = set(status.warnings)
         self._client.tell_plugin("statusChanged", status)
+        if self._client.has_plugin and (self._inbox_task is None or self._inbox_task.done()):
+            self._inbox_task = in_background(self._follow_inbox())
         await self._find_groups(snapshot)
         if not self._wanted.is_set():
             await READS.run(self._release_memory, snapshot)
+
+    async def _follow_inbox(self) -> None:
+        """Other worktrees are not watched, so they are read now and then, for as long as there are any."""
+        worktree = self._worktree
+        while True:
+            started = time.monotonic()
+            try:
+                found = await READS.run(self._read_inbox)
+            except ReviewError:  # the status reports it
+                return
+            if found != worktree.inbox:
+                worktree.inbox = found
+                self._wanted.set()
+            if not found:
+                return
+            await asyncio.sleep(max(_INBOX_PAUSE, _INBOX_RATIO * (time.monotonic() - started)))
+
+    def _read_inbox(self) -> list[WorktreeSummary]:
+        review = self._worktree.session.review()
+        self._worktree.use_language_of(review)
+        return inbox(review) if review.repository.has_other_worktrees else []
 
     async def _find_groups(self, snapshot: ReviewSnapshot) -> None:
         """The longer that took last time, the longer the pause in which it is done."""

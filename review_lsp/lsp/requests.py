@@ -18,7 +18,6 @@ from review_lsp.lsp import messages, shapes
 from review_lsp.lsp.context import RequestContext, read_argument
 from review_lsp.lsp.errors import explained, parse
 from review_lsp.lsp.executors import READS
-from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wording import as_diff
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.batches.timeline import describe_outcomes, timeline
@@ -33,7 +32,7 @@ from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.since.sections import compare_since, mark_shown
 from review_lsp.review.since.views import ChangesView, changes_view
-from review_lsp.review.status import count_queued, list_rejections
+from review_lsp.review.status import list_rejections
 from review_lsp.review.verdicts.accepting import plan_approval
 from review_lsp.review.views.groups import GroupView, whole_group_view
 from review_lsp.review.views.listing import DiffView, diff_view
@@ -343,14 +342,10 @@ def scopes(context: RequestContext) -> messages.ScopeList:
 
 @request()
 def worktrees(context: RequestContext) -> messages.WorktreeList:
-    """Those of the repository."""
-    from review_lsp.review.batches.queue import worktree_reviews
+    """The inbox: every worktree of the repository, with its state and counts."""
+    from review_lsp.review.inbox import inbox
 
-    entries = []
-    for review in worktree_reviews(context.review):
-        root, is_current = review.repository.root, review is context.review
-        entries.append(messages.WorktreeEntry(uri_of(root), root, review.head.branch, is_current, count_queued(review)))
-    return messages.WorktreeList(entries)
+    return messages.WorktreeList([shapes.worktree_entry(summary) for summary in inbox(context.review)])
 
 
 @request()

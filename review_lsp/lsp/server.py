@@ -21,14 +21,14 @@ from review_lsp import __version__
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import use_language
 from review_lsp.lsp import commands, requests
-from review_lsp.lsp.actions import ANYWHERE, HERE, actions, approve_all, offers_approving_all
+from review_lsp.lsp.actions import ANYWHERE, HERE, LAST, actions, approve_all, offers_approving_all
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.errors import parse, refusing_failures
 from review_lsp.lsp.executors import READS
 from review_lsp.lsp.hover import hover
 from review_lsp.lsp.lenses import lenses
-from review_lsp.lsp.messages import Seen
+from review_lsp.lsp.messages import Attestation, Seen
 from review_lsp.lsp.protocol import REFUSE, GuardedProtocol, MessageWriter, create_converter
 from review_lsp.lsp.workspace import Workspace
 from review_lsp.review.state.settings import configured_language
@@ -127,7 +127,7 @@ def create_server(output: BinaryIO) -> ReviewServer:
     async def code_lens(params: types.CodeLensParams) -> Raw | list[types.CodeLens]:
         return await server.reviews.show(params.text_document.uri, lenses) or []
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[HERE, ANYWHERE]))
+    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(code_action_kinds=[HERE, ANYWHERE, LAST]))
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction | types.Command]:
         uri, client = params.text_document.uri, server.reviews.client
         offered = await server.reviews.show(uri, partial(actions, params))
@@ -144,6 +144,10 @@ def create_server(output: BinaryIO) -> ReviewServer:
     @server.feature("review-lsp/seen")
     def seen(params: Any) -> None:
         server.reviews.mark_seen(parse(params, Seen))
+
+    @server.feature("review-lsp/typed")
+    def typed(params: Any) -> None:
+        server.reviews.attest(parse(params, Attestation))
 
     @server.feature("review-lsp/messages")
     def messages(params: Any) -> object:

@@ -8,9 +8,11 @@ from review_lsp.core.language import _, ngettext, sentences
 from review_lsp.git.trees import WORKTREE
 from review_lsp.lsp import messages
 from review_lsp.lsp.document_views import DocumentView, Marked
+from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wording import describe_hidden, status_line, thread_label
 from review_lsp.lsp.worktree import Worktree
 from review_lsp.review.batches.states import is_at_work
+from review_lsp.review.inbox import WorktreeSummary, describe_overlap
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
@@ -21,17 +23,20 @@ from review_lsp.review.verdicts.accepting import ApprovalPlan
 from review_lsp.review.views.hunks import cached_file_views, hunk_views_while_typing, line_numbers
 from review_lsp.review.views.remarks import comment_view, finding_view
 
+_OVERLAPS = 3  # among a status's warnings
 Lines = tuple[int, int]  # the first and the last, from 1
 
 
 def status(worktree: Worktree, snapshot: ReviewSnapshot) -> messages.Status:
     review, running = snapshot.review, worktree.jobs.running()
     hidden = tuple(worktree.documents.hidden) if review.sides.new == WORKTREE else ()
+    overlaps = [describe_overlap(one) for each in worktree.inbox if each.current for one in each.overlaps[:_OVERLAPS]]
     if "submit" not in running and is_at_work(review.store, review.repository.name):
         running.append("submit")
     return _with_short_text(
         messages.Status(
-            **asdict(snapshot.status),
+            **asdict(replace(snapshot.status, warnings=(*snapshot.status.warnings, *overlaps))),
+            elsewhere=sum(each.needs_person and not each.current for each in worktree.inbox),
             uri=worktree.uri(""),
             running=running,
             verification=worktree.jobs.verification(),
@@ -42,6 +47,10 @@ def status(worktree: Worktree, snapshot: ReviewSnapshot) -> messages.Status:
             summary=describe_hidden(len(hidden)) if hidden and not snapshot.status.hunks else snapshot.summary,
         )
     )
+
+
+def worktree_entry(summary: WorktreeSummary) -> messages.WorktreeEntry:
+    return messages.WorktreeEntry(**asdict(summary), uri=uri_of(summary.root))
 
 
 def failed_status(worktree: Worktree, error: str) -> messages.Status:

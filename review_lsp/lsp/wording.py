@@ -92,11 +92,14 @@ def status_line(status: Status) -> str:
     parts = []
     if status.mode and status.hunks:
         parts.append(_("{count} unreviewed").format(count=status.hunks))
+    elif status.hunks:
+        parts.append(_("review off, {count} waiting").format(count=status.hunks))
     if status.mode and status.hidden:
         parts.append(describe_hidden(len(status.hidden)))
     if status.mode and not parts:
-        parts.append(_("all reviewed"))
+        parts.append(_("all reviewed here") if status.elsewhere else _("all reviewed"))
     counts = (
+        (ngettext("{count} other worktree waits", "{count} other worktrees wait", status.elsewhere), status.elsewhere),
         (_("{count} queued"), status.queued + status.rejections),
         (_("{count} addressed"), status.addressed),
         (_("{count} outdated"), status.outdated),

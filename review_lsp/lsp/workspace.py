@@ -13,7 +13,7 @@ from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.executors import in_background
 from review_lsp.lsp.line_index import LineIndex
-from review_lsp.lsp.messages import Seen
+from review_lsp.lsp.messages import Attestation, Seen
 from review_lsp.lsp.refresh import BackgroundRefresh
 from review_lsp.lsp.uris import file_of, root_of, roots_under, uri_of
 from review_lsp.lsp.worktree import Worktree
@@ -82,6 +82,11 @@ class Workspace:
         elif uri in self._outside:
             for change in changes:
                 self._outside[uri] = LineIndex(self._outside[uri][0], self.client.encoding).changed(change), version
+
+    def attest(self, typed: Attestation) -> None:
+        if typed.uri in self._opened:
+            worktree, path = self._opened[typed.uri]
+            worktree.documents.attest(path, typed.uri, typed.since, typed.version)
 
     def save_document(self, uri: str, text: str | None) -> None:
         if uri in self._opened:

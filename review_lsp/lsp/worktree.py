@@ -23,6 +23,7 @@ from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.open_documents import OpenDocuments
 from review_lsp.lsp.seen import SeenRecorder
 from review_lsp.lsp.uris import join_uri, uri_of
+from review_lsp.review.inbox import WorktreeSummary
 from review_lsp.review.opening import open_review
 from review_lsp.review.remarks import drafts
 from review_lsp.review.session.session import ChangeEvent, Session
@@ -46,10 +47,11 @@ class Worktree:
         self.session = Session(partial(open_review, root, editor=self.editor), self.editor)
         self.jobs = Jobs(client, root, partial(self.announce, ChangeEvent(everything=True)))
         self.commands = Executor("commands")
-        self.edits = EditRecorder(self.session, self.commands)
+        self.edits = EditRecorder(self.session, self.actor, self.commands)
         self.documents: OpenDocuments = OpenDocuments(client, root, self.edits, self._document_changed)
         self.listeners: list[Callable[[ChangeEvent], None]] = []  # called on the event loop
         self.listed_findings: set[str] = set()  # the ids that the plugin got last
+        self.inbox: list[WorktreeSummary] = []  # as last read; empty if there is no other worktree
         self.reported: set[str] = set()  # the errors and warnings that the person was told of, and that still hold
         self.quiet_at = time.monotonic() + _PAUSE_IN_TYPING  # background work waits until then
         self._views = Executor("views")

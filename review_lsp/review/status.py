@@ -164,7 +164,8 @@ def list_rejections(review: Review) -> list[rejections.Rejection]:
 
 def review_mode(review: Review) -> bool:
     """Whether editors show hunks. Comments show either way."""
-    return reviews.setting(review.store, "review mode") != "off"
+    chosen = reviews.setting(review.store, "review mode")
+    return review.user_config.review_mode if chosen is None else chosen == "on"
 
 
 def set_review_mode(review: Review, actor: Actor, on: bool) -> None:

@@ -90,6 +90,24 @@ def _accepted(columns: Sequence[Any]) -> tuple[str, Accepted]:
     return path, Accepted(key, entry, scope, kept(base_mode, base), kept(mode, text), bool(absorbed), when)
 
 
+def overtaken(store: Store, entry: int) -> list[tuple[str, StoredVersion | None, Accepted, Accepted]]:
+    """The entry's acceptances that a later one builds on: the path, the baseline before, that row, and the latest."""
+    rows = (
+        "SELECT a.id, entry, path, scope, base_mode, base, mode, text, absorbed, time FROM accepted a"
+        " JOIN journal j ON j.id = entry WHERE a.review = j.review AND "
+    )
+    of_file = "a.review = (SELECT review FROM journal WHERE id = ?1) AND path = ?2 AND scope = ?3"
+    has_later = "EXISTS (SELECT 1 FROM accepted b WHERE b.review = a.review AND b.path = a.path AND b.id > a.id)"
+    found = []
+    for path, own in map(_accepted, store.rows(f"{rows} entry = ? AND {has_later}", entry)):
+        sql = f"{rows} {of_file} AND entry != ?1 AND j.state IN ('done', 'skipped') ORDER BY a.id"
+        others = [row for _path, row in map(_accepted, store.rows(sql, entry, path, own.scope))]
+        earlier = [row for row in others if row.id < own.id and row.base == own.base]
+        if others and others[-1].id > own.id:
+            found.append((path, earlier[-1].version if earlier else own.base, own, others[-1]))
+    return found
+
+
 def accepted_paths(store: Store, review: int, scope: str) -> list[str]:
     """The paths with text that was accepted in this scope, and that the base does not hold yet."""
     rows = store.rows(

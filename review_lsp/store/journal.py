@@ -122,7 +122,7 @@ def to_redo(store: Store, review: int) -> JournalEntry | None:
         "review = ?1 AND state = 'done' AND verb = 'undo'"
         " AND (SELECT state FROM journal undone WHERE undone.id = journal.target) = 'undone'"
         " AND id > (SELECT max(id) FROM journal WHERE review = ?1 AND target IS NULL AND state != 'failed'"
-        " AND verb != 'rescue')",
+        " AND verb NOT IN ('rescue', 'type'))",
         review,
     )
 

@@ -127,3 +127,16 @@ async def test_lenses_are_refreshed_when_only_the_queue_has_changed(editor, repo
         await step
         await until(lambda before=before: editor.refreshes > before, True)
         assert (await editor.lenses("a.py", "submit"))[0]["title"] == f"Submit ({count})"
+
+
+async def test_the_status_line_counts_other_worktrees_that_wait(repo, start):
+    repo.commit({"a.py": "one\n"})
+    editor = await start(options=PLUGIN)
+
+    def last():
+        return [each["short"] for each in editor.notices["statusChanged"][-1:]]
+
+    await until(last, ["all reviewed"])
+    repo.sh("git worktree add -q ../other -b other; echo agent >../other/b.py")
+    await until(last, ["all reviewed here · 1 other worktree waits"])
+    assert [each["state"] for each in (await editor.ask("worktrees"))["worktrees"]] == ["done", "ready"]

@@ -54,6 +54,7 @@ export interface Status {
   on_disk: boolean;
   new_findings: number;
   hidden: string[];
+  elsewhere: number;
   error: string | null;
 }
 
@@ -441,11 +442,24 @@ export interface WorktreeList {
 }
 
 export interface WorktreeEntry {
-  uri: string;
   root: string;
   branch: string;
   current: boolean;
+  state: "asking" | "done" | "failed" | "ready" | "working";
+  label: string;
+  hunks: number;
+  files: number;
   queued: number;
+  addressed: number;
+  overlaps: Overlap[];
+  uri: string;
+}
+
+export interface Overlap {
+  path: string;
+  line: number;
+  root: string;
+  branch: string;
 }
 
 export interface SuggestionList {

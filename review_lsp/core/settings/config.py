@@ -28,6 +28,7 @@ class Config(Struct, frozen=True, forbid_unknown_fields=True):
     trunk: str = ""
     preview: str | None = None
     agent: str | None = None
+    review_mode: bool = True
     agents: dict[str, AgentConfig] = {}
     rules: RulesConfig = field(default_factory=RulesConfig)
     check: CheckConfig = field(default_factory=CheckConfig)

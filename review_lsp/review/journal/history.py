@@ -1,5 +1,7 @@
 """Undo, redo and the log."""
 
+from functools import partial
+
 from msgspec import Struct
 
 from review_lsp.core.actors import Actor
@@ -12,7 +14,7 @@ from review_lsp.review.journal.entries import PLACES, commit, exclusively
 from review_lsp.review.journal.places import position_of
 from review_lsp.review.journal.writes import Write
 from review_lsp.review.state.review import Review
-from review_lsp.store import events, journal, texts
+from review_lsp.store import baselines, events, journal, texts
 from review_lsp.store.journal import JournalEntry
 
 
@@ -106,7 +108,24 @@ def _reverse(review: Review, actor: Actor, verb: str, step: Step) -> None:
             hint=_("Edit or delete the comment instead; `review-lsp undo --skip` passes over this entry."),
         )
     summary = journal.summary(review.store, step.entry)
-    commit(review, actor, verb, summary, _reversed_writes(review, last), target=step.entry)
+    record = partial(_reverse_overtaken, review, verb, step.entry)
+    commit(review, actor, verb, summary, _reversed_writes(review, last), record, target=step.entry)
+
+
+def _reverse_overtaken(review: Review, verb: str, target: int, entry: int) -> None:
+    """A baseline is its file's newest acceptance. If that is a later one, such as typing, it holds the target's too."""
+    store = review.store
+    for path, earlier, own, latest in baselines.overtaken(store, target):
+        before, after, now = (texts.version(store, each) for each in (earlier, own.version, latest.version))
+        if verb == "undo":
+            before, after = after, before
+        version, clean = carry(before, after, now)
+        row = (
+            (path, latest.base, writes.keep(review, path, version))
+            if clean
+            else (path, own.base, writes.keep(review, path, after))
+        )
+        baselines.add(store, entry, review.id, own.scope, [row])
 
 
 def _reversed_writes(review: Review, entry: JournalEntry) -> list[Write]:

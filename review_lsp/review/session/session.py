@@ -94,7 +94,7 @@ class Session:
             self._editor.buffers[path] = buffer
         else:
             self._editor.buffers.pop(path, None)
-        if any(each and each.unsaved for each in (before, buffer)):
+        if any(each and (each.unsaved or each.typed) for each in (before, buffer)):
             self._note_written([path])
 
     def reopen(self) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from review_lsp.core.changes.merge import Merged, adopt, carry, carry_all, strays
 from review_lsp.core.changes.numbering import Numbering
+from review_lsp.core.changes.typed import with_typed
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.git import history, trees
 from review_lsp.review.state.sides import Sides
@@ -74,6 +75,7 @@ class Baselines:
         pairs: dict[str, FileVersions] = {}
         absorbed: list[int] = []
         vanished: dict[str, Accepted] = {}
+        buffers = dict(self.sides.editor.buffers) if self.sides.editor else {}
         for path in paths:
             now, rows = new[path], accepted.get(path, [])
             baseline = base = self.sides.conformed(path, old[path], now, old[path])
@@ -95,6 +97,8 @@ class Baselines:
                     baseline = after if same_base else carry(before, after, baseline).version
                 elif row.scope != self.scope or same_base:  # absorbed text counts again if its base comes back
                     baseline = adopt(*self._load(path, row, now, old[path]), baseline, now)
+            for typed in buffers[path].typed if path in buffers else ():
+                baseline = with_typed(baseline, typed)
             pairs[path] = FileVersions(base, baseline, now)
         for path in self._taken_along(vanished, pairs):
             pairs[path] = pairs[path]._replace(baseline=pairs[path].base)

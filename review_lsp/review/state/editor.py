@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from review_lsp.core.changes.typed import Typed
 from review_lsp.store import editors
 from review_lsp.store.database import Store
 
@@ -11,6 +12,7 @@ class Buffer(NamedTuple):
     data: bytes  # the text, as the bytes that the file would hold
     unsaved: bool
     can_hold: Callable[[bytes], bool]  # whether the editor, given that as text, would save exactly those bytes
+    typed: tuple[Typed, ...] = ()  # what the person typed, which counts as accepted
 
 
 class Editor:
