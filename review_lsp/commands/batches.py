@@ -45,6 +45,9 @@ def submit(
     order = submitting.Order(note, agent or None, model or None, effort or None, fresh)
     if print and context.typed and (all_worktrees or order != submitting.Order(note)):
         raise BadInput(_("--print goes with no option but -m and --json."), hint=_("Leave the others out."))
+    actor.require_person()
+    if not (print or all_worktrees):
+        submitting.require_recipient(review, order)
     with context.job("submit", _("The agent is working on your comments")) as job:
         if print:
             prompt, receipt = submitting.print_prompt(review, actor, note, job.audience(""))

@@ -54,9 +54,16 @@ def _of_thread(marked: Range, review: Review, thread: Thread) -> Diagnostic:
 
 
 def _of_finding(marked: Range, finding: Finding) -> Diagnostic:
-    severity = _SEVERITIES.get(finding.claim.severity, Severity.Information)
-    message = _("{what} ({remark})").format(what=finding_view(finding).title, remark=finding_label(finding))
+    message, severity = finding_message(finding), severity_of(finding)
     return _diagnostic(marked, severity, message, finding.id, kind="finding", rule=finding.claim.rule)
+
+
+def finding_message(finding: Finding) -> str:
+    return _("{what} ({remark})").format(what=finding_view(finding).title, remark=finding_label(finding))
+
+
+def severity_of(finding: Finding) -> Severity:
+    return _SEVERITIES.get(finding.claim.severity, Severity.Information)
 
 
 def _diagnostic(marked: Range, severity: Severity, message: str, code: str, **data: str) -> Diagnostic:

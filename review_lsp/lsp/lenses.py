@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from msgspec import Raw, Struct, json
 
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.text import Span, spelled_out
+from review_lsp.core.text import Span
 from review_lsp.lsp.document_views import DocumentView
-from review_lsp.review.listing.wording import describe_hunk, describe_move, describe_scope
+from review_lsp.lsp.moves import move_ends
+from review_lsp.review.listing.wording import describe_hunk, describe_scope
 from review_lsp.review.views.groups import GroupView
 from review_lsp.review.views.hunks import PartView
 
@@ -84,19 +85,13 @@ def group_verdicts(view: DocumentView, group: GroupView) -> list[Offer]:
 def moves(view: DocumentView) -> Iterator[tuple[int, Offer]]:
     """For each end of a moved definition in this file: its line, and the command that goes to the other end."""
     file = view.file
-    for place in (place for group in file.groups for place in group.shown):
-        source = place.source
-        if not place.moved or place.moved == source.path:  # a whole file that moved has no lines
-            continue
-        if place.path == file.path:
-            title = spelled_out(describe_move(place.moved, "new", source.path, source.line))
-            jump = offer(title, "goTo", uri=view.uri_of(source.path), line=source.line, side="old")
-            yield view.index.line(place.line - 1), jump
-        if source.path == file.path:
-            left = Span(source.line - 1, source.end_line)
-            title = spelled_out(describe_move(place.moved, "old", place.path, place.line))
-            if hunk := next((hunk for hunk in file.hunks if hunk.old.touches(left)), None):
-                yield view.rows_of(hunk)[0], offer(title, "goTo", uri=view.uri_of(place.path), line=place.line)
+    for move in move_ends(file.groups, file.path, view.uri_of):
+        jump = offer(move.title, "goTo", uri=move.other_uri, line=move.other_line)
+        if move.side == "new":
+            jump.arguments[0]["side"] = "old"
+            yield view.index.line(move.line - 1), jump
+        elif hunk := next((hunk for hunk in file.hunks if hunk.old.touches(Span(move.line - 1, move.end_line))), None):
+            yield view.rows_of(hunk)[0], jump
 
 
 def file_verdicts(view: DocumentView) -> list[Offer]:

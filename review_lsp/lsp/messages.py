@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from review_lsp.core.remarks.findings import Side
 from review_lsp.review import status
 from review_lsp.review.batches.timeline import BatchView
 from review_lsp.review.inbox import WorktreeSummary
@@ -46,6 +47,7 @@ class Status(status.Status, frozen=True, kw_only=True):
     verification: Verified | None
     summary: str
     short: str = ""
+    overview: Sequence[str] = ()
     mode: bool = True
     on_disk: bool = True
     new_findings: int = 0
@@ -77,6 +79,21 @@ class Finding(FindingView, kw_only=True):
     uri: str
     shown_line: int
     shown_end_line: int
+    message: str
+    level: int
+
+
+class Move(Struct):
+    """One end of a definition that moved."""
+
+    group: str
+    side: Side
+    line: int
+    end_line: int
+    title: str
+    other_uri: str
+    other_line: int  # on the other side
+    differs: list[HunkView]
 
 
 class FileState(Struct):
@@ -89,6 +106,7 @@ class FileState(Struct):
     scope: str
     mode: bool
     can_reject: bool
+    on_disk: bool
     shown: str
     accepted: int
     hunks: list[Hunk]
@@ -97,6 +115,7 @@ class FileState(Struct):
     comments: list[Comment]
     findings: list[Finding]
     groups: list[GroupView]
+    moves: list[Move]
 
 
 class GroupList(Struct):

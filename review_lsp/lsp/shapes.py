@@ -5,9 +5,12 @@ import os
 from msgspec.structs import asdict, replace
 
 from review_lsp.core.language import _, ngettext, sentences
+from review_lsp.core.remarks.untested import describe_total
 from review_lsp.git.trees import WORKTREE
 from review_lsp.lsp import messages
+from review_lsp.lsp.diagnostics import finding_message, severity_of
 from review_lsp.lsp.document_views import DocumentView, Marked
+from review_lsp.lsp.moves import move_ends
 from review_lsp.lsp.uris import uri_of
 from review_lsp.lsp.wording import describe_hidden, status_line, thread_label
 from review_lsp.lsp.worktree import Worktree
@@ -19,6 +22,7 @@ from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.review import Review
 from review_lsp.review.status import Status
+from review_lsp.review.stepping import describe_step
 from review_lsp.review.verdicts.accepting import ApprovalPlan
 from review_lsp.review.views.hunks import cached_file_views, hunk_views_while_typing, line_numbers
 from review_lsp.review.views.remarks import comment_view, finding_view
@@ -45,12 +49,20 @@ def status(worktree: Worktree, snapshot: ReviewSnapshot) -> messages.Status:
             new_findings=sum(finding.id not in worktree.listed_findings for finding in snapshot.findings),
             hidden=hidden,
             summary=describe_hidden(len(hidden)) if hidden and not snapshot.status.hunks else snapshot.summary,
+            overview=_overview(snapshot.status),
         )
     )
 
 
 def worktree_entry(summary: WorktreeSummary) -> messages.WorktreeEntry:
     return messages.WorktreeEntry(**asdict(summary), uri=uri_of(summary.root))
+
+
+def _overview(status: Status) -> list[str]:
+    lines = [describe_step(status.step)] if status.step else []
+    if status.hunks:
+        lines.append(_("Lines left to review: +{added} -{removed}").format(added=status.added, removed=status.removed))
+    return lines + (describe_total(status.coverage) if status.coverage else [])
 
 
 def failed_status(worktree: Worktree, error: str) -> messages.Status:
@@ -96,6 +108,7 @@ def file_state(worktree: Worktree, view: DocumentView, earlier: messages.FileSta
         scope=str(review.scope),
         mode=file.mode,
         can_reject=review.scope.can_reject,
+        on_disk=review.sides.new == WORKTREE,
         shown=file.shown,
         accepted=file.accepted,
         hunks=hunks,
@@ -108,6 +121,7 @@ def file_state(worktree: Worktree, view: DocumentView, earlier: messages.FileSta
         comments=[comment(worktree, review, thread, drawn(thread) if thread.span else None) for thread in file.threads],
         findings=[finding(worktree, each, drawn(each)) for each in file.findings],
         groups=[replace(group, hunks=[key for key in group.hunks if key in ids]) for group in file.groups if ids],
+        moves=list(move_ends(file.groups, file.path, view.uri_of)),
     )
 
 
@@ -125,8 +139,14 @@ def comment(worktree: Worktree, review: Review, thread: Thread, drawn: Lines | N
 
 def finding(worktree: Worktree, found: Finding, drawn: Lines | None = None) -> messages.Finding:
     first, last = drawn or line_numbers(found.shown_at)
-    uri = worktree.uri(found.path)
-    return messages.Finding(**asdict(finding_view(found)), uri=uri, shown_line=first, shown_end_line=last)
+    return messages.Finding(
+        **asdict(finding_view(found)),
+        uri=worktree.uri(found.path),
+        shown_line=first,
+        shown_end_line=last,
+        message=finding_message(found),
+        level=severity_of(found).value,
+    )
 
 
 def location(worktree: Worktree, review: Review, path: str, line: int) -> messages.Location:

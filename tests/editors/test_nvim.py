@@ -1,69 +1,20 @@
 """The plugin in a real Neovim, by its keys and its screen."""
 
+# ruff: noqa: F811 (the fixtures are imported)
+
 import json
 import re
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 
 from review_lsp.cli.neovim import plugin_source
 from tests.agents import real_agents
-from tests.agents.fake_agent import FakeAgent
-from tests.editors.terminal import terminal, tool
+from tests.editors.neovim import agent, change, follows, nvim  # noqa: F401
+from tests.editors.terminal import tool
 from tests.repo import missing, numbered
 from tests.review.test_pull_requests import fork  # noqa: F401
-
-INIT = """
-vim.opt.runtimepath:prepend({plugin})
-vim.g.mapleader = " "
-vim.o.number, vim.o.swapfile = true, false
-vim.o.statusline = "[%t:%l]%m %{{v:lua.require'review-lsp'.statusline()}}"
-require("review-lsp").setup({{ keys = true }})
-"""
-
-
-@pytest.fixture
-def nvim(repo, tmp_path):
-    """Starts Neovim on some files. At the end, no Lua error may have been shown."""
-    started = []
-    with ExitStack() as stack:
-
-        def start(*files, lua="", release="newest", at=repo):
-            (tmp_path / "init.lua").write_text(INIT.format(plugin=json.dumps(str(plugin_source()))) + lua)
-            command = [tool("nvim", release), "--clean", "-u", tmp_path / "init.lua", *files]
-            started.append(stack.enter_context(terminal(at, *command)))
-            started[-1].until(lambda: re.search(r":\d\]", started[-1].screen))
-            return started[-1]
-
-        yield start
-        for editor in started:
-            log = tmp_path / "messages"
-            editor.press("Escape")
-            editor.command(f"call writefile(split(execute('messages') .. '\\nend', '\\n'), '{log}')")
-            editor.until(lambda log=log: log.exists() and log.read_text())
-            assert "traceback" not in log.read_text()
-
-
-@pytest.fixture
-def change(repo):
-    """Two hunks in a.txt, and one in b.txt."""
-    repo.commit({"a.txt": numbered(20), "b.txt": numbered(9)})
-    repo.write("a.txt", numbered(20, l3="three", l12="twelve"))
-    repo.write("b.txt", numbered(9, l5="five"))
-
-
-@pytest.fixture
-def agent(repo, tmp_path):
-    fake = FakeAgent(tmp_path / "fake")
-    repo.configure(fake.config_toml())
-    return fake
-
-
-def follows(screen, *texts):
-    """Whether `texts` stand on consecutive rows."""
-    return re.search(".*\n.*".join(map(re.escape, texts)), screen)
 
 
 @pytest.mark.parametrize("release", ["newest", "oldest"])
@@ -84,10 +35,12 @@ def test_the_whole_round(repo, change, agent, nvim, release):
     editor.sees("[b.txt:5]", "1 unreviewed · 1 queued")
     editor.until(lambda: repo.read("a.txt") == numbered(20, l3="three"))
     editor.type(" ru")
-    editor.sees("2 unreviewed", without=["queued"])
+    editor.sees("Would undo", "This would write a.txt")
+    editor.type("u")
+    editor.sees("[a.txt:12] 2 unreviewed", without=["queued"])
     editor.until(lambda: "twelve" in repo.read("a.txt"))
 
-    editor.type("Vj rc")
+    editor.type("]rVj rc")
     editor.sees("Comment on b.txt:5-6")
     editor.type("In capitals,\rplease.")
     editor.press("C-s")
@@ -121,12 +74,17 @@ def test_hunks_follow_typing_and_outside_writes(repo, change, nvim):
 def test_a_rejection_is_saved_with_no_other_change(repo, nvim):
     repo.commit({"a.txt": "one \r\n2\r\n3\r\n4\r\nend"})
     repo.write("a.txt", "one \r\ntwo\r\n3\r\n4\r\nend")
-    editor = nvim("a.txt", lua=r"vim.cmd([[autocmd BufWritePre * %s/ \+$//e]])")
+    formatters = r"vim.cmd([[autocmd BufWritePre * %s/ \+$//e]]) vim.cmd([[autocmd BufWritePost * silent !echo >%]])"
+    editor = nvim("a.txt", lua=formatters)
     editor.sees("1 unreviewed", "▌")
     editor.command("2Review reject Digits only.")
-    editor.until(lambda: repo.read("a.txt") == "one \r\n2\r\n3\r\n4\r\nend")
+    editor.sees("Rejected")
+    assert repo.read("a.txt") == "one \r\n2\r\n3\r\n4\r\nend"
     editor.command("Review queue")
     editor.sees("[rejected] Digits only.")
+    editor.command("silent Review undo")
+    editor.sees("[a.txt:2] 1 unreviewed")
+    assert repo.read("a.txt") == "one \r\ntwo\r\n3\r\n4\r\nend"
 
 
 def test_every_kind_of_change_can_be_rejected_in_turn(repo, nvim):
@@ -339,7 +297,7 @@ def test_the_index_shows_findings_and_actions_and_gives_way_to_the_file(repo, ch
     editor.type("]r")
     editor.command("Review")
     editor.sees("c.py  ||")
-    editor.type("G\r")
+    editor.type("/^c.py\r\r")
     editor.until(lambda: re.search(r"2 breakpoint\(\) .*Debugging code", editor.screen))
     editor.sees("[c.py:1]", without=["[a.txt:", "unstaged"])
     editor.command("2Review show")
@@ -411,7 +369,7 @@ def test_a_comment_is_edited_moved_deleted_and_brought_back(repo, change, nvim):
     editor.until(lambda: follows(editor.screen, "twelve", "queued"))
     editor.command("12Review delete")
     editor.sees(without=["Really."])
-    editor.type(" ru")
+    editor.command("silent Review undo")
     editor.sees("╰ Why? Really.")
 
 
@@ -595,15 +553,12 @@ def test_checkhealth(change, nvim):
     editor.sees("The server runs", "git version", without=["ERROR"])
 
 
-def test_every_command_of_the_server_has_a_verb_and_every_verb_has_help(repo, change, tmp_path):
+def test_every_verb_has_help(repo, tmp_path):
     (tmp_path / "list.lua").write_text(f"""
     vim.opt.runtimepath:prepend({json.dumps(str(plugin_source()))})
-    require("review-lsp.connection").require_server(vim.fn.getcwd())
-    local offered = require("review-lsp.server").client().server_capabilities.executeCommandProvider.commands
-    io.write(vim.json.encode({{ offered, vim.tbl_keys(require("review-lsp.verbs").VERBS) }}))
+    io.write(vim.json.encode(vim.tbl_keys(require("review-lsp.verbs").VERBS)))
     """)
-    offered, verbs = json.loads(repo.process(tool("nvim"), "--clean", "-l", tmp_path / "list.lua").stdout)
-    assert {name.removeprefix("review-lsp.") for name in offered} <= set(verbs)
+    verbs = json.loads(repo.process(tool("nvim"), "--clean", "-l", tmp_path / "list.lua").stdout)
     manual = (plugin_source() / "doc/review-lsp.txt").read_text()
     assert set(verbs) <= set(re.findall(r"(?m)(?:^  |, )(\w+)", manual))
 

@@ -50,6 +50,7 @@ export interface Status {
   verification: Verified | null;
   summary: string;
   short: string;
+  overview: string[];
   mode: boolean;
   on_disk: boolean;
   new_findings: number;
@@ -118,6 +119,7 @@ export interface FileState {
   scope: string;
   mode: boolean;
   can_reject: boolean;
+  on_disk: boolean;
   shown: string;
   accepted: number;
   hunks: Hunk[];
@@ -126,6 +128,7 @@ export interface FileState {
   comments: Comment[];
   findings: Finding[];
   groups: GroupView[];
+  moves: Move[];
 }
 
 export interface Hunk {
@@ -228,6 +231,8 @@ export interface Finding {
   uri: string;
   shown_line: number;
   shown_end_line: number;
+  message: string;
+  level: number;
 }
 
 export interface GroupView {
@@ -248,6 +253,17 @@ export interface GroupPlaceView {
   source: PlaceView;
   moved: string | null;
   hunks: HunkView[];
+}
+
+export interface Move {
+  group: string;
+  side: "new" | "old";
+  line: number;
+  end_line: number;
+  title: string;
+  other_uri: string;
+  other_line: number;
+  differs: HunkView[];
 }
 
 export interface DiffView {

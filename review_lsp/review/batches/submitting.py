@@ -67,6 +67,12 @@ def submit(review: Review, actor: Actor, order: Order, audience: Audience) -> Re
     return receipt(states.find(review, key))
 
 
+def require_recipient(review: Review, order: Order) -> None:
+    """Raises if no agent could take a batch, so that nobody is told that one is working."""
+    if not (order == Order(order.note) and queue.agent_waiting(review, states.turn_of(states.recover(review)))):
+        discovery.choose(order.agent or queue.default_agent(review), review.user_config.agents)
+
+
 def print_prompt(review: Review, actor: Actor, note: str, audience: Audience) -> Printed:
     """With nothing new queued, the prompt of the pasted batch that is still out."""
     actor.require_person()

@@ -2,15 +2,20 @@
 
 local Place = require("review-lsp.place")
 local input = require("review-lsp.views.input")
+local navigation = require("review-lsp.navigation")
 local report = require("review-lsp.views.report")
 local server = require("review-lsp.server")
 local state = require("review-lsp.state")
 local say = require("review-lsp.views.message").say
+local task = require("review-lsp.task")
 local tr = require("review-lsp.language").tr
 
 local M = {}
 
 local SYNTAXES = { diff = "diff", md = "markdown" }
+-- Keys wait for these, so that the next one acts where the cursor lands.
+local BLOCKING = { accept = true, reject = true, acceptFile = true, rejectFile = true, undo = true, redo = true }
+local TEXT_FIELDS = { reject = "reason", commit = "message" }
 local FOR_AGENT = { submit = true, check = true, explain = true }
 
 local function show(verb, argument, result)
@@ -20,6 +25,9 @@ local function show(verb, argument, result)
   if result.text and result.text ~= "" then
     local root = argument.uri and state.root_of(vim.uri_to_fname(argument.uri))
     report.open(verb, result.text, SYNTAXES[result.format], root)
+  end
+  if result.location then
+    task.run(navigation.go, result.location)
   end
   local lines = { result.message, unpack(result.notes or {}) }
   say(table.concat(lines, "\n"), #lines > 1 and vim.log.levels.WARN or nil)
@@ -56,6 +64,12 @@ end
 --- For each command that needs text: the input's title, and what it starts with.
 local QUESTIONS = {
   comment = comment_title,
+  commentGroup = function()
+    return tr("Comment on the group")
+  end,
+  commit = function()
+    return tr("The commit's message")
+  end,
   reply = function()
     return tr("Reply")
   end,
@@ -78,6 +92,7 @@ local function ask(verb, argument)
   local buffer = vim.api.nvim_get_current_buf()
   local seen = verb == "comment"
     and argument.range
+    and not Place.here().rows
     and (argument.side or "new") == Place.here().side
     and Place.text_of(buffer)
   local title, initial = QUESTIONS[verb](argument)
@@ -90,7 +105,7 @@ local function ask(verb, argument)
       if seen and not (vim.api.nvim_buf_is_loaded(buffer) and Place.text_of(buffer) == seen) then
         argument.seen = seen
       end
-      argument[verb == "reject" and "reason" or "text"], argument.ask = text, nil
+      argument[TEXT_FIELDS[verb] or "text"], argument.ask = text, nil
       local result, refusal = server.request_now(server.command(verb, argument))
       vim.schedule(function()
         show(verb, argument, result)
@@ -105,13 +120,17 @@ end
 ---@param argument table
 ---@return table?
 function M.run(verb, argument)
-  if argument.ask or (QUESTIONS[verb] and verb ~= "reject" and not argument.text) then
+  if argument.ask or (QUESTIONS[verb] and verb ~= "reject" and not argument[TEXT_FIELDS[verb] or "text"]) then
     return ask(verb, argument)
+  end
+  if verb == "goTo" then
+    return navigation.go(argument)
   end
   if FOR_AGENT[verb] and not argument.print then
     argument.agent = argument.agent or state.agent
   end
-  local result = server.request(server.command(verb, argument))
+  local request = BLOCKING[verb] and server.request_blocking or server.request
+  local result = request(server.command(verb, argument))
   show(verb, argument, result)
   return result
 end

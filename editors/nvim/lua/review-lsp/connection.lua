@@ -39,24 +39,7 @@ local function file_changed(file)
   end
 end
 
---- A rejection changes no other byte: no formatter runs, and no final newline is added.
-local function save(document)
-  local buffer = loaded_buffer(document.uri)
-  if not buffer then
-    return
-  end
-  local ignored, fixed = vim.o.eventignore, vim.bo[buffer].fixendofline
-  vim.opt.eventignore:append("BufWritePre")
-  vim.bo[buffer].fixendofline = false
-  local saved, failure = pcall(vim.api.nvim_buf_call, buffer, function()
-    vim.cmd("silent update")
-  end)
-  vim.o.eventignore, vim.bo[buffer].fixendofline = ignored, fixed
-  if not saved then
-    say(tostring(failure), vim.log.levels.WARN)
-  end
-end
-
+--- The server writes a rejection on disk, so no formatter runs, and this brings it into the buffer.
 local function reload(document)
   local buffer = loaded_buffer(document.uri)
   if buffer and not vim.bo[buffer].modified and vim.fn.getcmdwintype() == "" then
@@ -77,6 +60,11 @@ local function question(...)
     end)
   end
   return vim.lsp.handlers["window/showMessageRequest"](...)
+end
+
+--- The server speaks unasked only to warn, and often just before a command's own message.
+local function warn(params)
+  say(params.message, vim.log.levels.WARN, true)
 end
 
 local function apply_edit(failure, params, context)
@@ -114,7 +102,8 @@ local function on_exit(_, _, id)
   if id ~= client_id then
     return
   end
-  local failed = { error = server.not_running(), short = tr("The review cannot be read"), warnings = {}, on_disk = true }
+  local failed =
+    { error = server.not_running(), short = tr("The review cannot be read"), warnings = {}, on_disk = true }
   for root in pairs(state.statuses) do
     state.statuses[root] = failed
   end
@@ -153,14 +142,14 @@ local function start(root)
     flags = { debounce_text_changes = 50 },
     init_options = {
       settings = next(settings) and settings or vim.empty_dict(),
-      plugin = { asks = true, saves = true, threads = true, reports = true },
+      plugin = { asks = true, reloads = true, threads = true, reports = true, sees = true },
     },
     handlers = {
       ["window/showMessageRequest"] = question,
+      ["window/showMessage"] = handler(warn),
       ["workspace/applyEdit"] = apply_edit,
       ["review-lsp/statusChanged"] = handler(status_changed),
       ["review-lsp/fileChanged"] = handler(file_changed),
-      ["review-lsp/save"] = handler(save),
       ["review-lsp/reload"] = handler(reload),
       ["review-lsp/output"] = handler(output),
     },

@@ -32,7 +32,12 @@ function M.listen()
   on("BufReadCmd", function(buffer)
     require("review-lsp.views.sides").read(buffer)
   end, { "review-lsp://baseline/*", "review-lsp://current/*" })
-  on({ "BufWinEnter", "WinResized", "ColorScheme" }, vim.schedule_wrap(redraw))
+  for event, has_focus in pairs({ FocusGained = true, FocusLost = false }) do
+    on(event, function()
+      require("review-lsp.state").has_focus = has_focus
+    end)
+  end
+  on({ "BufWinEnter", "TabEnter", "FocusGained", "WinResized", "ColorScheme" }, vim.schedule_wrap(redraw))
   on("OptionSet", vim.schedule_wrap(redraw), "diff")
   on("CursorMoved", function(buffer)
     if require("review-lsp.state").files[buffer] then

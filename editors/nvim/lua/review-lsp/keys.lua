@@ -10,6 +10,9 @@ local SUGGESTED = {
   prevFinding = "<Leader>r{",
   accept = "<Leader>ra",
   acceptFile = "<Leader>rA",
+  acceptGroup = "<Leader>rg",
+  group = "<Leader>rG",
+  otherEnd = "<Leader>rj",
   reject = "<Leader>rx",
   rejectFile = "<Leader>rX",
   comment = "<Leader>rc",
@@ -29,14 +32,34 @@ local SUGGESTED = {
   actions = "<Leader>rr",
 }
 local ON_SELECTION = { accept = true, reject = true, comment = true }
+local COUNTED = { accept = true, reject = true }
+local REPEATABLE = { accept = true, reject = true, acceptFile = true, acceptGroup = true, resolve = true }
 
 local function plug(verb)
   return ("<Plug>(review-%s)"):format(verb)
 end
 
+local repeated ---@type string the verb that `.` runs
+
+--- The 'operatorfunc': `.` repeats only what an operator did.
+function M.run_repeated()
+  vim.cmd.Review(COUNTED[repeated] and ("%s count=%d"):format(repeated, vim.v.count1) or repeated)
+end
+
+local function map_repeatable(verb)
+  vim.keymap.set("n", plug(verb), function()
+    repeated, vim.o.operatorfunc = verb, "v:lua.require'review-lsp.keys'.run_repeated"
+    return "g@l"
+  end, { expr = true })
+end
+
 function M.map_plugs()
   for verb in pairs(SUGGESTED) do
-    vim.keymap.set("n", plug(verb), ("<Cmd>Review %s<CR>"):format(verb))
+    if REPEATABLE[verb] then
+      map_repeatable(verb)
+    else
+      vim.keymap.set("n", plug(verb), ("<Cmd>Review %s<CR>"):format(verb))
+    end
     if ON_SELECTION[verb] then
       vim.keymap.set("x", plug(verb), (":Review %s<CR>"):format(verb), { silent = true })
     end

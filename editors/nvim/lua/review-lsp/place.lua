@@ -5,6 +5,19 @@ local state = require("review-lsp.state")
 local task = require("review-lsp.task")
 local tr = require("review-lsp.language").tr
 
+--- What a row of a list, or of the view of changes, stands for.
+---@class review_lsp.Row
+---@field uri? string
+---@field side? "new"|"old"
+---@field line? integer on that side
+---@field target? integer the line to go to, in the file as it is
+---@field is_file? boolean whether it stands for the whole file
+---@field shown? string the file's hunks, as they were drawn
+---@field hunk? table
+---@field group? string its id
+---@field comment? table
+---@field finding? table
+
 ---@class review_lsp.Place
 ---@field buffer integer
 ---@field root string
@@ -14,8 +27,36 @@ local tr = require("review-lsp.language").tr
 ---@field is_copy boolean whether the buffer is one of views/sides.lua
 ---@field first integer
 ---@field last integer
+---@field rows? review_lsp.Row[] those chosen, if the buffer lists things rather than shows a file
 local Place = {}
 Place.__index = Place
+
+---@return review_lsp.Row[]?
+local function rows_of(buffer)
+  if vim.fn.win_gettype() ~= "quickfix" then
+    return state.rows[buffer]
+  end
+  local list = vim.fn.getqflist({ items = true, context = true })
+  if type(list.context) == "table" and list.context.review_lsp then
+    return vim.tbl_map(function(item)
+      return item.user_data
+    end, list.items)
+  end
+end
+
+--- Of rows that hold both sides of a change, the new side counts.
+---@param rows review_lsp.Row[] of one file
+---@return "new"|"old" side, integer? first, integer? last
+function Place.lines_in(rows)
+  local lines = { new = {}, old = {} }
+  for _, row in ipairs(rows) do
+    if row.line then
+      table.insert(lines[row.side], row.line)
+    end
+  end
+  local side = #lines.new == 0 and #lines.old > 0 and "old" or "new"
+  return side, lines[side][1], lines[side][#lines[side]]
+end
 
 ---@param first? integer
 ---@param last? integer
@@ -32,7 +73,7 @@ function Place.here(first, last)
   if not root then
     task.stop(tr("This is not inside a git worktree. Open a file of a repository."))
   end
-  return setmetatable({
+  local place = setmetatable({
     buffer = buffer,
     root = root,
     worktree = vim.uri_from_fname(root),
@@ -42,6 +83,12 @@ function Place.here(first, last)
     first = first or vim.fn.line("."),
     last = last or vim.fn.line("."),
   }, Place)
+  local rows = rows_of(buffer)
+  if rows then
+    place.rows = vim.list_slice(rows, place.first, place.last)
+    place.uri = vim.tbl_get(place.rows, 1, "uri")
+  end
+  return place
 end
 
 ---@return string uri
@@ -54,8 +101,16 @@ function Place.range_of(first, last)
   return { start = { line = first - 1, character = 0 }, ["end"] = { line = last, character = 0 } }
 end
 
-function Place:range()
-  return Place.range_of(self.first, self.last)
+--- The chosen lines, as a command's argument. It has no `range` where a row stands for no line.
+---@return table
+function Place:lines()
+  if not self.rows then
+    return { uri = self:file(), side = self.side, range = Place.range_of(self.first, self.last) }
+  end
+  local side, first, last = Place.lines_in(vim.tbl_filter(function(row)
+    return row.uri == self.uri
+  end, self.rows))
+  return { uri = self:file(), side = side, range = first and Place.range_of(first, last) }
 end
 
 --- The buffer's whole text, as the server counts lines in it.
@@ -84,6 +139,16 @@ end
 ---@param kind "hunks"|"comments"|"findings"
 ---@return table[]
 function Place:drawn(kind)
+  if self.rows then
+    local found = {}
+    for _, row in ipairs(self.rows) do
+      local item = row[kind:sub(1, -2)]
+      if item and item ~= found[#found] then
+        table.insert(found, item)
+      end
+    end
+    return found
+  end
   return vim.tbl_filter(function(item)
     local first, last = Place.lines_of(item, self.side)
     return first ~= nil and first <= self.last and last >= self.first
@@ -93,6 +158,30 @@ end
 ---@return table
 function Place:hunk()
   return self:drawn("hunks")[1] or task.stop(tr("There is no unreviewed hunk here. :Review next goes to one."))
+end
+
+--- The end of moved code that is drawn here.
+---@return table?
+function Place:move()
+  local hunk = self:drawn("hunks")[1]
+  return vim.iter(vim.tbl_get(state.files, self.buffer, "moves") or {}):find(function(move)
+    if move.side == self.side then
+      return move.line <= self.last and move.end_line >= self.first
+    end
+    return move.side == "old"
+      and hunk ~= nil
+      and move.line < hunk.old_start + hunk.old_lines
+      and move.end_line >= hunk.old_start
+  end)
+end
+
+--- The id of the group that is drawn here.
+---@return string?
+function Place:group()
+  if self.rows then
+    return vim.tbl_get(self.rows, 1, "group")
+  end
+  return (self:move() or {}).group or (self:drawn("hunks")[1] or {}).group
 end
 
 return Place

@@ -91,22 +91,6 @@ M.prompt = {
   end,
 }
 
-for _, verb in ipairs({ "report", "release", "undoTurn" }) do
-  M[verb] = {
-    run = function(call)
-      commands.run(verb, { uri = call.place.worktree, id = call.text })
-    end,
-  }
-end
-
-for _, verb in ipairs({ "cancel", "queueFailure" }) do
-  M[verb] = {
-    run = function(call)
-      commands.run(verb, { uri = call.place.worktree })
-    end,
-  }
-end
-
 M.output = {
   run = function(call)
     output.toggle(call.place.root)

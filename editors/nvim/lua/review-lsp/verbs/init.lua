@@ -2,6 +2,7 @@
 
 local Place = require("review-lsp.place")
 local connection = require("review-lsp.connection")
+local plain = require("review-lsp.verbs.plain")
 local task = require("review-lsp.task")
 local tr = require("review-lsp.language").tr
 
@@ -13,6 +14,7 @@ local M = {}
 ---@field options table<string, string>
 ---@field bang boolean
 ---@field ranged boolean
+---@field silent boolean whether it came after :silent
 
 ---@class review_lsp.Verb
 ---@field run fun(call: review_lsp.Call)
@@ -44,13 +46,21 @@ end
 function M.run(command)
   task.run(function()
     local name, rest = command.args:match("^(%S*)%s*(.*)")
-    local verb = M.VERBS[name == "" and "files" or name]
-      or task.stop(tr("There is no :Review {verb}. See :help :Review.", { verb = name }))
     local ranged = command.range > 0
     local place = ranged and Place.here(command.line1, command.line2) or Place.here()
-    local options, text = take_options(verb, rest)
     connection.require_server(place.root)
-    verb.run({ place = place, text = text, options = options, bang = command.bang, ranged = ranged })
+    local verb = M.VERBS[name == "" and "files" or name]
+      or plain.verb(name)
+      or task.stop(tr("There is no :Review {verb}. See :help :Review.", { verb = name }))
+    local options, text = take_options(verb, rest)
+    verb.run({
+      place = place,
+      text = text,
+      options = options,
+      bang = command.bang,
+      ranged = ranged,
+      silent = command.smods.silent,
+    })
   end)
 end
 
@@ -59,7 +69,7 @@ end
 ---@return string[]
 function M.complete(word, line)
   local name = line:match("Rev%a*!?%s+(%S+)%s")
-  local words = name and {} or vim.tbl_keys(M.VERBS)
+  local words = name and {} or vim.list_extend(vim.tbl_keys(M.VERBS), plain.names())
   local verb = M.VERBS[name]
   if verb then
     local inside, place = pcall(Place.here)
@@ -68,7 +78,7 @@ function M.complete(word, line)
       table.insert(words, option .. "=")
     end
   end
-  table.sort(words)
+  words = vim.fn.uniq(vim.fn.sort(words)) --[[@as string[] ]]
   return vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, word)
   end, words)

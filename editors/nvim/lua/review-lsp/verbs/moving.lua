@@ -3,6 +3,8 @@
 local lists = require("review-lsp.views.lists")
 local navigation = require("review-lsp.navigation")
 local split = require("review-lsp.views.split")
+local task = require("review-lsp.task")
+local tr = require("review-lsp.language").tr
 
 local M = {}
 
@@ -23,6 +25,13 @@ for _, name in ipairs({ "files", "comments", "findings", "queue", "queueAll" }) 
     end,
   }
 end
+
+M.otherEnd = {
+  run = function(call)
+    local move = call.place:move() or task.stop(tr("No code moved from here or to here."))
+    navigation.go({ uri = move.other_uri, line = move.other_line, side = move.side == "new" and "old" or "new" })
+  end,
+}
 
 M.diff = {
   run = function(call)

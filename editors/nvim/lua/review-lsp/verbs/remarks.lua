@@ -33,7 +33,14 @@ end
 
 local TARGETS = {
   comment = function(place)
-    return { uri = place:file(), range = place:range(), side = place.side }
+    local argument = place:lines()
+    if argument.range and place.rows then
+      local side = argument.side == "old" and "baseline" or "current"
+      argument.seen = server.request("review-lsp/text", { uri = argument.uri, side = side }).text
+    elseif place.is_copy and place.side == "new" then
+      argument.seen = Place.text_of(place.buffer)
+    end
+    return argument
   end,
   commentHunk = function(place)
     return { uri = place:file(), hunk = place:hunk().id }
@@ -46,14 +53,21 @@ local TARGETS = {
   end,
 }
 
+M.commentGroup = {
+  run = function(call)
+    local id = require("review-lsp.groups").pick(call.place)
+    commands.run("commentGroup", { uri = call.place.worktree, id = id, text = call.text })
+  end,
+}
+
 for verb, target in pairs(TARGETS) do
   M[verb] = {
     run = function(call)
+      if verb == "comment" and call.place.rows and call.place:group() then
+        return M.commentGroup.run(call)
+      end
       local argument = target(call.place)
       argument.text = call.text
-      if argument.range and call.place.is_copy and call.place.side == "new" then
-        argument.seen = Place.text_of(call.place.buffer)
-      end
       commands.run("comment", argument)
     end,
   }
@@ -124,7 +138,7 @@ local VERBS_ON = {
   findings = { "promote", "dismiss" },
 }
 
---- A copy is no document of the server's, so it has no code actions.
+--- A copy or a list is no document of the server's, so it has no code actions.
 local function offer_verbs(place)
   local verbs = {}
   for _, kind in ipairs({ "hunks", "comments", "findings" }) do
@@ -136,7 +150,7 @@ end
 
 M.actions = {
   run = function(call)
-    if call.place.is_copy then
+    if call.place.is_copy or call.place.rows then
       return offer_verbs(call.place)
     end
     vim.lsp.buf.code_action({

@@ -76,13 +76,15 @@ M.mode = {
   end,
 }
 
-for _, verb in ipairs({ "status", "doctor" }) do
-  M[verb] = {
-    run = function(call)
-      commands.run(verb, { uri = call.place.worktree })
-    end,
-  }
-end
+M.why = {
+  run = function(call)
+    local text = require("review-lsp.purpose").text(call.place.worktree)
+    if text == "" then
+      return say(tr("No commit, pull request or note says why this change was made."))
+    end
+    report.open("why", text, nil, call.place.root)
+  end,
+}
 
 M.export = {
   run = function(call)

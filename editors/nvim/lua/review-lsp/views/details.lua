@@ -12,8 +12,8 @@ end
 
 local function finding_parts(finding)
   return {
-    ("@@ %s · %s %s · %s"):format(tr(finding.severity), tr(finding.source), finding.rule, finding.id),
-    prefixed("  ", vim.split(vim.trim(finding.title .. "\n" .. finding.detail), "\n")),
+    ("@@ %s · %s"):format(finding.message, finding.id),
+    prefixed("  ", vim.split(finding.detail, "\n")),
     finding.fix == "" and "  " .. tr("Suggested fix: remove these lines")
       or finding.fix and "  " .. tr(":Review fix would write:") .. "\n" .. prefixed("+", vim.split(finding.fix, "\n")),
   }

@@ -1,12 +1,10 @@
 -- Findings are diagnostics. The server publishes those of files; those of views/sides.lua are set here.
 
 local Place = require("review-lsp.place")
-local tr = require("review-lsp.language").tr
 
 local M = {}
 
 local NAMESPACE = vim.api.nvim_create_namespace("review-lsp.findings")
-local SEVERITIES = { critical = "ERROR", high = "ERROR", medium = "WARN" }
 
 --- Neovim's default is a sign with no words.
 ---@param namespace integer
@@ -28,13 +26,12 @@ function M.draw(buffer, side, findings)
   for _, finding in ipairs(findings) do
     local first, last = Place.lines_of(finding, side)
     if first then
-      local remark = ("%s%s%s %s"):format(tr(finding.severity), tr(", "), tr(finding.source), finding.rule)
       table.insert(diagnostics, {
         lnum = first - 1,
         end_lnum = last - 1,
         col = 0,
-        severity = vim.diagnostic.severity[SEVERITIES[finding.severity] or "INFO"],
-        message = tr("{what} ({remark})", { what = finding.title, remark = remark }),
+        severity = finding.level,
+        message = finding.message,
         source = "review-lsp",
         code = finding.id,
       })

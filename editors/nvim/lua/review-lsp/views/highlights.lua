@@ -5,6 +5,7 @@ local LINKS = {
   ReviewChangedSign = "Changed",
   ReviewRemovedSign = "Removed",
   ReviewDim = "Comment",
+  ReviewGroup = "Special",
   ReviewQueued = "DiagnosticInfo",
   ReviewAddressed = "DiagnosticOk",
   ReviewDoubtful = "DiagnosticWarn",
@@ -16,13 +17,13 @@ local function colour(group, part)
 end
 
 --- A faint background in the colour of `group`. The theme's diff colours often replace the syntax colours.
-local function tint(group)
+local function tint(group, strength)
   local ink, paper = colour(group, "fg") or 0x808080, colour("Normal", "bg")
   paper = paper or (vim.o.background == "dark" and 0x141414 or 0xffffff)
   local mixed = 0
   for _, unit in ipairs({ 0x10000, 0x100, 1 }) do
     local from, to = math.floor(paper / unit) % 256, math.floor(ink / unit) % 256
-    mixed = mixed + math.floor(from + (to - from) * 0.13) * unit
+    mixed = mixed + math.floor(from + (to - from) * strength) * unit
   end
   return mixed
 end
@@ -31,9 +32,17 @@ function M.define()
   for name, target in pairs(LINKS) do
     vim.api.nvim_set_hl(0, name, { link = target, default = true })
   end
-  vim.api.nvim_set_hl(0, "ReviewAdded", { bg = tint("Added"), default = true })
-  local removed = { bg = tint("Removed"), fg = colour("Removed", "fg"), ctermfg = 9, default = true }
-  vim.api.nvim_set_hl(0, "ReviewRemoved", removed)
+  local red = colour("Removed", "fg")
+  for name, look in pairs({
+    ReviewAdded = { bg = tint("Added", 0.13) },
+    ReviewRemoved = { bg = tint("Removed", 0.13), fg = red, ctermfg = 9 },
+    ReviewAddedWord = { bg = tint("Added", 0.35), cterm = { underline = true } },
+    ReviewRemovedWord = { bg = tint("Removed", 0.35), fg = red, ctermfg = 9, cterm = { underline = true } },
+    ReviewExplained = { fg = colour("Comment", "fg"), ctermfg = 8 },
+  }) do
+    look.default = true
+    vim.api.nvim_set_hl(0, name, look)
+  end
 end
 
 return M

@@ -1,9 +1,12 @@
 -- Quickfix lists of files, comments, findings and the queue. The one on show keeps itself up to date.
 
+local groups = require("review-lsp.groups")
+local purpose = require("review-lsp.purpose")
 local queue = require("review-lsp.queue")
 local server = require("review-lsp.server")
 local sides = require("review-lsp.views.sides")
 local say = require("review-lsp.views.message").say
+local state = require("review-lsp.state")
 local task = require("review-lsp.task")
 local text = require("review-lsp.views.text")
 local tr = require("review-lsp.language").tr
@@ -11,18 +14,33 @@ local wording = require("review-lsp.views.wording")
 
 local M = {}
 
-local function item(entry, line, words)
+--- `row` is what verbs act on there.
+---@param row review_lsp.Row
+local function item(entry, line, words, row)
   return {
     -- Not `filename`: quickfix remembers the buffer of a relative name, even from another worktree.
     bufnr = entry.uri and vim.fn.bufadd(sides.name_to_open(vim.uri_to_fname(entry.uri))),
     module = text.one_line(wording.file(entry)),
     lnum = line or 1,
     text = text.one_line(words),
+    user_data = row,
   }
 end
 
 local function remark_item(remark)
-  return item(remark, remark.shown_line or remark.line, wording.summary(remark))
+  local row = { uri = remark.uri, [remark.severity and "finding" or "comment"] = remark.id and remark or nil }
+  return item(remark, remark.shown_line or remark.line, wording.summary(remark), row)
+end
+
+local function heading_item(words)
+  return { text = text.one_line(words), valid = false, user_data = { is_heading = true } }
+end
+
+--- It leads to the group's example.
+local function group_item(root, group)
+  local example = group.shown[1]
+  local entry = { uri = vim.uri_from_fname(vim.fs.joinpath(root, example.path)), path = example.path }
+  return item(entry, example.line, "⋯ " .. group.title, { group = group.id })
 end
 
 local function file_item(file)
@@ -32,9 +50,27 @@ local function file_item(file)
   table.insert(remarks, file.findings > 0 and tr("findings: {count}", { count = file.findings }) or nil)
   local progress = ("%2d/%-3d"):format(file.accepted, file.hunks + file.accepted)
   local words = ("%s %s %s"):format(text.pad(tr(file.status), 9), text.pad(size, 10), table.concat(remarks, " · "))
-  local entry = item(file, file.line, ("%s %s %s"):format(file.hunks == 0 and "✓" or " ", progress, vim.trim(words)))
-  entry.user_data = ""
-  return entry
+  words = ("%s %s %s"):format(file.hunks == 0 and "✓" or " ", progress, vim.trim(words))
+  return item(file, file.line, words, { uri = file.uri, is_file = true })
+end
+
+--- Why the change was made and what is left, then the groups, then the files in reading order.
+local function file_list(params, context)
+  local found = server.request("review-lsp/files", params)
+  local done = #vim.tbl_filter(function(file)
+    return file.hunks == 0
+  end, found.files)
+  local items = {}
+  if #found.files > 0 then
+    local overview = vim.tbl_get(state.statuses, context.root, "overview") or {}
+    items = vim.tbl_map(heading_item, vim.list_extend(purpose.titles(params.uri), overview))
+  end
+  for _, group in ipairs(groups.of(params.uri)) do
+    table.insert(items, group_item(context.root, group))
+  end
+  local fields = { done = done, count = #found.files, scope = found.scope }
+  return tr("Files reviewed: {done} of {count} · scope {scope}", fields),
+    vim.list_extend(items, vim.tbl_map(file_item, found.files))
 end
 
 local function queue_list(found)
@@ -43,14 +79,7 @@ end
 
 --- Each asks the server, and gives the title and the items.
 local LISTS = {
-  files = function(params)
-    local found = server.request("review-lsp/files", params)
-    local done = #vim.tbl_filter(function(file)
-      return file.hunks == 0
-    end, found.files)
-    local fields = { done = done, count = #found.files, scope = found.scope }
-    return tr("Files reviewed: {done} of {count} · scope {scope}", fields), vim.tbl_map(file_item, found.files)
-  end,
+  files = file_list,
   comments = function(params)
     local found = server.request("review-lsp/comments", params)
     return tr("Comments: {count}", { count = #found.comments }), vim.tbl_map(remark_item, found.comments)
@@ -71,20 +100,23 @@ local LISTS = {
 local function format(range)
   local items, width = vim.fn.getqflist({ id = range.id, items = true }).items, 0
   for _, entry in ipairs(items) do
-    width = math.min(60, math.max(width, vim.api.nvim_strwidth(entry.module)))
+    if not entry.user_data.group then
+      width = math.min(60, math.max(width, vim.api.nvim_strwidth(entry.module)))
+    end
   end
   return vim.tbl_map(function(entry)
-    return ("%s |%s| %s"):format(
-      text.pad(entry.module, width),
-      entry.user_data or ("%4d "):format(entry.lnum),
-      entry.text
-    )
+    local row = entry.user_data
+    if row.is_heading or row.group then
+      return (row.is_heading and "|| " or "") .. entry.text
+    end
+    local line = row.is_file and "" or ("%4d "):format(entry.lnum)
+    return ("%s |%s| %s"):format(text.pad(entry.module, width), line, entry.text)
   end, vim.list_slice(items, range.start_idx, range.end_idx))
 end
 
 local function fetch(context)
   local params = { uri = vim.uri_from_fname(context.root), resolved = context.resolved }
-  local title, items = LISTS[context.list](params)
+  local title, items = LISTS[context.list](params, context)
   return { title = title, items = items, context = { review_lsp = context }, quickfixtextfunc = format }
 end
 
@@ -102,15 +134,18 @@ function M.open(name, root, resolved)
   if #list.items == 0 then
     return say(list.title)
   end
+  list.idx = vim.iter(ipairs(list.items)):find(function(_, entry)
+    return not entry.user_data.is_heading
+  end)
   vim.fn.setqflist({}, select(2, current()) and "r" or " ", list)
-  vim.cmd("botright copen " .. math.min(#list.items + 1, 10))
+  vim.cmd("botright copen " .. math.min(#list.items + 1, math.max(10, math.floor(vim.o.lines / 3))))
   vim.b.review_lsp_root = root
   vim.wo[0][0].number, vim.wo[0][0].relativenumber, vim.wo[0][0].wrap = false, false, false
 end
 
 local refreshing, again = false, false
 
---- Only while its window is open: `approve` covers what was listed.
+--- Only while its window is open: a verdict on a file that was never opened covers what was listed.
 ---@param root string
 function M.refresh(root)
   local shown, context = current()
@@ -123,6 +158,11 @@ function M.refresh(root)
   refreshing = true
   task.run(function()
     local fetched, list = pcall(fetch, context)
+    while vim.fn.state("x") ~= "" do -- a list must not change under a jump that is still loading its buffer
+      task.await(function(resume)
+        vim.defer_fn(resume, 20)
+      end)
+    end
     local now, context_now = current()
     refreshing = false
     if fetched and now.winid ~= 0 and vim.deep_equal(context, context_now) then

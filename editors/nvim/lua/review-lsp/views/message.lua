@@ -53,13 +53,14 @@ end
 
 ---@param message string
 ---@param level? integer
-function M.say(message, level)
+---@param lasting? boolean whether it must outlast the next message
+function M.say(message, level, lasting)
   if message == "" then
     return
   end
   local lines = vim.tbl_map(text.printable, vim.split(message, "\n"))
   local typing = vim.api.nvim_get_mode().mode ~= "n" -- the mode's name would cover it
-  local fits = not typing and #lines == 1 and vim.api.nvim_strwidth(lines[1]) < vim.v.echospace
+  local fits = not (typing or lasting) and #lines == 1 and vim.api.nvim_strwidth(lines[1]) < vim.v.echospace
   local is_builtin = debug.getinfo(vim.notify, "S").source:find("vim/_")
   if not fits and is_builtin and #vim.api.nvim_list_uis() > 0 then
     close()

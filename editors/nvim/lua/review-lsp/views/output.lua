@@ -28,6 +28,9 @@ end
 ---@param piece { root: string, job: string, kind: string, text: string }
 function M.add(piece)
   local buffer = buffer_of(piece.root)
+  if piece.kind == "start" and vim.b[buffer].review_lsp_kind == "end" then -- the last job's output is no news
+    report.write(buffer, 0, {})
+  end
   local count = vim.api.nvim_buf_line_count(buffer)
   local last = vim.api.nvim_buf_get_lines(buffer, -2, -1, true)[1]
   local continues = last == "" or (STREAMED[piece.kind] and vim.b[buffer].review_lsp_kind == piece.kind)

@@ -55,6 +55,15 @@ local function recount(file, side)
   return file
 end
 
+--- Quickfix entries and marks in the buffer already count in the new lines, so they must not move.
+local function replace_lines(buffer, lines)
+  function M.write()
+    vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
+  end
+  vim.bo[buffer].modifiable = true
+  vim.cmd("lockmarks lua require('review-lsp.views.sides').write()")
+end
+
 ---@param buffer integer
 ---@param request fun(method: string, params: table): any
 local function fill(buffer, request)
@@ -71,8 +80,7 @@ local function fill(buffer, request)
     return
   end
   if not vim.deep_equal(lines, vim.api.nvim_buf_get_lines(buffer, 0, -1, true)) then
-    vim.bo[buffer].modifiable = true
-    vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
+    replace_lines(buffer, lines)
   end
   vim.bo[buffer].modifiable, vim.bo[buffer].modified = false, false
   state.files[buffer] = recount(file, side)
