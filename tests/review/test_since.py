@@ -78,6 +78,7 @@ def test_any_two_rounds_can_be_compared(repo, person):
     assert person.lines("--since", "turn:2") == ["-turn 1", "+turn 2"]
     assert person.lines("--since", "turn") == person.lines("--since-batch") == ["-turn 2", "+turn 3"]
     assert "1 to 3" in repo.refused("diff", "--since", "round:4", code=2)
+    assert "There is no" in repo.refused("diff", "--since", "look", "typo.py")
     assert "names nothing" in repo.refused("diff", "--since", "yesterday", code=2)
 
 

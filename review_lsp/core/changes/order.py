@@ -11,7 +11,7 @@ from review_lsp.core.text import BOM
 
 Role = Literal["source", "test", "docs", "configuration", "generated"]
 
-HEAD_LIMIT = 32 * 1024  # bytes at the top of a file in which its imports are looked for
+HEAD_LIMIT = 8 * 1024  # bytes at the top of a file in which its imports are looked for
 _MOST_NAMESAKES = 50  # a name that more files share tells nothing
 
 _CODE = frozenset(
@@ -84,7 +84,7 @@ _CONFIGURATION = re.compile(
     r"/\.|/(?:setup\.py|noxfile\.py|CMakeLists\.txt|requirements[^/]*\.txt|[^/]*\.config\.\w+)$"
 )
 _IMPORT = re.compile(
-    rb"""\n[ \t]*(?:
+    rb"""\n[ \t]*+(?:
         from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]{0,2000}|.*)  # Python
       | import[ \t]*\(([^)]{0,4000})  # Go
       | (?:import|export|\}|const|let|var|local|require|\#[ \t]*include)

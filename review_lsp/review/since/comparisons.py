@@ -12,6 +12,7 @@ from review_lsp.core.handover.batches import Batch
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.review.batches import evidence, trees
+from review_lsp.review.listing.changes import require_known
 from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.order import in_reading_order
 from review_lsp.review.listing.seen import unseen_hunks
@@ -63,6 +64,8 @@ def title_of(since: str) -> str:
 def chapters(review: Review, since: str, unreviewed: Sequence[FileChange], paths: Sequence[str]) -> list[Chapter]:
     """`unreviewed` are the review's own changes under `paths`, in reading order."""
     kind, first, second = _parse(since)
+    if kind in ("baseline", "look", "tour") and not unreviewed:
+        require_known(review, paths)
     match kind:
         case "baseline":
             return [Chapter(list(unreviewed))]
