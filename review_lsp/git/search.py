@@ -10,11 +10,11 @@ from review_lsp.git.trees import INDEX, WORKTREE
 _PLAIN = ("--no-color", "--no-line-number", "--no-column", "--no-textconv", "--no-recurse-submodules", "--full-name")
 
 
-def files_with(repository: Repository, side: str, text: str) -> list[str]:
-    """The text files that hold `text`, in the working tree, the index or a commit."""
+def files_with(repository: Repository, side: str, texts: Collection[str]) -> list[str]:
+    """The text files that hold one of the single-line `texts`, in the working tree, the index or a commit."""
     where = {WORKTREE: [], INDEX: ["--cached"]}.get(side, [side])
     options = ("-l", "-z", "-I", "--fixed-strings", "--no-color", "--no-recurse-submodules")
-    listed = repository.run("grep", *options, "-e", text, *where, "--", ok=(0, 1))
+    listed = repository.run("grep", *options, "-f", "-", *where, "--", stdin="\n".join(texts).encode(), ok=(0, 1))
     return [decode_path(raw).removeprefix(f"{side}:") for raw in listed.split(b"\0") if raw]
 
 

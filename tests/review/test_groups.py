@@ -160,3 +160,16 @@ def test_a_repeated_listing_loads_no_parser(renamed, repo):
     loaded = repo.process(*COMMAND, "diff", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "review_lsp.core.groups.model" in loaded
     assert not any(module in loaded for module in ("ast_grep_py", "core.groups.finding", "core.syntax"))
+
+
+def test_each_group_has_its_own_places_that_keep_the_old_name(repo, person):
+    def calls(first, second):
+        return "".join(f"{first}({number})\n{second}({number}, 0)\n" for number in range(3))
+
+    repo.commit({"a.py": calls("load", "save"), "b.py": "load()\n", "c.py": "save()\nsave()\n"})
+    repo.write("a.py", calls("read", "write"))
+    kept = {group["title"][1:5]: group["kept"] for group in json.loads(person("diff", "--json"))["groups"]}
+    assert {name: [place["path"] for place in places] for name, places in kept.items()} == {
+        "load": ["b.py"],
+        "save": ["c.py", "c.py"],
+    }

@@ -7,7 +7,7 @@ from msgspec import structs
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import identity, text_of
 from review_lsp.core.errors import StaleHunk
-from review_lsp.core.groups import Group, Grouping, with_kept
+from review_lsp.core.groups import Group, Grouping, Line, with_kept
 from review_lsp.core.language import _
 from review_lsp.git.search import files_with
 from review_lsp.review.state.review import Review
@@ -35,32 +35,32 @@ def require_group(grouping: Grouping, key: str) -> Group:
     raise StaleHunk(_("No group has the id {id}.").format(id=key), hint=_("Look at the changes again."))
 
 
-def with_all_kept(review: Review, changes: Sequence[FileChange], group: Group) -> Group:
-    """The group, with the places that keep its old form in the files that have no hunks too."""
-    if not group.old_form:
-        return group
+def with_all_kept(review: Review, changes: Sequence[FileChange], groups: Sequence[Group]) -> list[Group]:
+    """The groups, with the places that keep their old forms in the files that have no hunks too."""
+    repeats = {group.id: group for group in groups if group.old_form}
+    if not repeats:
+        return list(groups)
     sides = review.sides
+
+    def search(ids: list[str]) -> dict[str, set[str]]:  # once for all, since git reads every file
+        found = files_with(review.repository, sides.new, {repeats[id].old_form for id in ids})
+        paths = {*found, *sides.candidates()}
+        return dict.fromkeys(ids, paths)
+
     # Any other file is as in the base, so the search holds for as long as the base does.
-    asked = (review.repository.root, sides.base.commit, sides.new, group.old_form)
-    holders = review.cache.get(
-        "files with text",
-        asked,
-        set[str],
-        lambda: {*files_with(review.repository, sides.new, group.old_form), *sides.candidates()},
-    )
+    asked = {id: (review.repository.root, sides.base.commit, sides.new, each.old_form) for id, each in repeats.items()}
+    holders = review.cache.get_batch("files with text", asked, set[str], search)
     listed = {change.path for change in changes}
     differing = sides.current(sorted(sides.candidates() - listed))
 
-    def search() -> Group:
-        versions = sides.current(sorted(holders - listed)) | differing
-        return with_kept(structs.replace(group, places=()), ((path, text_of(each)) for path, each in versions.items()))
+    def find(ids: list[str]) -> dict[str, tuple[Line, ...]]:
+        versions = sides.current(sorted(set().union(*(holders[id] for id in ids)) - listed)) | differing
+        texts = [(path, text_of(version)) for path, version in versions.items()]
+        return {id: with_kept(repeats[id], texts).kept for id in ids}
 
-    inputs = (
-        asked,
-        group.edits,
-        group.callee,
-        group.kept,
-        sorted(holders - listed),
-        [(path, identity(each)) for path, each in differing.items()],
-    )
-    return structs.replace(group, kept=review.cache.get("kept", inputs, Group, search).kept)
+    state = [(path, identity(version)) for path, version in differing.items()]
+    inputs = {
+        id: (asked[id], group.edits, group.kept, sorted(holders[id] - listed), state) for id, group in repeats.items()
+    }
+    kept = review.cache.get_batch("kept", inputs, tuple[Line, ...], find)
+    return [structs.replace(group, kept=kept.get(group.id, ())) for group in groups]

@@ -38,13 +38,14 @@ def group_views(review: Review, changes: Sequence[FileChange], *, reveal: bool =
     if any(hunk.accepted for change in changes for hunk in change.hunks):
         return []
     grouping = list_groups(review, changes)
-    return [_group_view(review, changes, grouping, group, _examples(group), reveal) for group in grouping.groups]
+    groups = with_all_kept(review, changes, grouping.groups)
+    return [_group_view(review, changes, grouping, group, _examples(group), reveal) for group in groups]
 
 
 def whole_group_view(review: Review, changes: Sequence[FileChange], key: str, *, reveal: bool = False) -> GroupView:
     """With every place."""
     grouping = list_groups(review, changes, [key])
-    group = require_group(grouping, key)
+    (group,) = with_all_kept(review, changes, [require_group(grouping, key)])
     return _group_view(review, changes, grouping, group, group.places, reveal)
 
 
@@ -61,7 +62,6 @@ def _group_view(
     shown: Sequence[Place],
     reveal: bool,
 ) -> GroupView:
-    group = with_all_kept(review, changes, group)
     name, places = _masked_parts(review, changes, group, shown, reveal)
     return GroupView(
         group.id,
