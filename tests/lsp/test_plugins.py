@@ -21,8 +21,8 @@ async def test_a_plugin_is_pushed_what_it_draws_and_nothing_shows_twice(editor, 
     await editor.comment("a.py", 12)
     editor.type("a.py", "top\n" + editor.texts["a.py"])
     await until(lambda: latest(editor, "statusChanged", "hunks", "queued", "error"), [[3, 1, None]])
+    await until(lambda: latest(editor, "fileChanged", "version"), [[1]])
     state = editor.notices["fileChanged"][-1]
-    assert state["version"] == 1
     assert [(hunk["line"], hunk["removed"]) for hunk in state["hunks"]] == [(1, []), (4, ["line 3"]), (13, ["line 12"])]
     assert [(each["shown_line"], each["label"]) for each in state["comments"]] == [(13, "queued")]
     assert (editor.diagnostics("a.py"), editor.client.messages) == ([], [])

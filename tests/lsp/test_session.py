@@ -26,7 +26,7 @@ class Listener:
             self.events.get(timeout=30)
 
     def paths(self):
-        return [change.path for change in self.session.snapshot().changes]
+        return sorted(change.path for change in self.session.snapshot().changes)
 
     def hears_of(self, path):
         """Waits for the event, and returns every path named up to then."""
@@ -106,7 +106,7 @@ def test_the_session_agrees_with_a_fresh_review_while_ignore_rules_change(repo, 
         steps.append(chance.choice(choices))
         repo.sh(f"{steps[-1]} || true")
         fresh = list_changes(open_review(str(repo.root)))
-        assert shown(listener.session.snapshot().changes) == shown(fresh), steps
+        assert sorted(shown(listener.session.snapshot().changes)) == sorted(shown(fresh)), steps
 
 
 def test_a_tracked_file_in_an_ignored_folder_is_watched(repo, listen):

@@ -134,6 +134,7 @@ class FileSnapshots:
     def __init__(self) -> None:
         self._kept: dict[str, _Kept] = {}
         self._related: Mapping[str, frozenset[str]] | None = None  # None until the whole review was listed
+        self._findings: set[tuple[str, str]] = set()  # of the last listing: each one's path and id
         self.grouped: ReviewSnapshot | None = None
 
     def knows_disk(self, path: str, file: OpenFile) -> bool:
@@ -152,6 +153,11 @@ class FileSnapshots:
             may_have_moved = related is not earlier and (path in related or path in earlier)
             if may_have_moved or kept.snapshot is None or kept.snapshot.provisional:
                 kept.is_stale = True
+
+    def set_findings(self, findings: Collection[Finding]) -> None:
+        """A listing runs the rules that compare files, so an unchanged file may gain or lose findings."""
+        earlier, self._findings = self._findings, {(finding.path, finding.id) for finding in findings}
+        self.invalidate({path for path, _key in earlier ^ self._findings})
 
     def set_grouped(self, snapshot: ReviewSnapshot) -> None:
         """`snapshot` has found its groups."""

@@ -134,6 +134,7 @@ class Session:
                 earlier = None
             snapshot = self._snapshot = next_snapshot(review, earlier, written)
             self._files.set_related(snapshot.related)
+            self._files.set_findings(snapshot.findings)
             return snapshot
 
     def find_groups(self, snapshot: ReviewSnapshot) -> list[GroupView]:
