@@ -71,7 +71,7 @@ def _group_view(
         group.paths,
         places,
         [PlaceView(path, line + 1, line + 1) for path, line in group.kept],
-        [hunk for hunk, groups in grouping.explained.items() if group.id in groups],
+        sorted(hunk for hunk, groups in grouping.explained.items() if group.id in groups),
     )
 
 
