@@ -24,6 +24,7 @@ from review_lsp.core.language import N_, _
 if TYPE_CHECKING:
     from review_lsp.agents.channel import Channel
 
+ACP_VERSION = 1
 _FALLBACKS = {
     "mode": N_("{agent} has no mode {wanted}, so it keeps its own. It offers: {values}."),
     "model": N_("{agent} has no model {wanted}, so it keeps its own. It offers: {values}."),
@@ -81,8 +82,15 @@ class Conversation:
     async def open(self, root: Path, launch: Launch, resume: str | None) -> None:
         client = {"name": "review-lsp", "version": __version__}
         initialized = await self._channel.request(
-            "initialize", {"protocolVersion": 1, "clientCapabilities": {}, "clientInfo": client}
+            "initialize", {"protocolVersion": ACP_VERSION, "clientCapabilities": {}, "clientInfo": client}
         )
+        if (version := initialized.get("protocolVersion")) != ACP_VERSION:
+            raise AgentFailed(
+                _("{agent} speaks version {theirs} of ACP, and review-lsp speaks version {ours}.").format(
+                    agent=self.agent.name, theirs=gist(str(version)), ours=ACP_VERSION
+                ),
+                hint=_("Update it, or choose another agent."),
+            )
         place = {"cwd": str(root), "mcpServers": [], **({"_meta": launch.meta} if launch.meta else {})}
         session = await self._resume(resume, initialized, place) if resume else None
         if session is None:

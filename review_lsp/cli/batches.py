@@ -89,12 +89,14 @@ def _summary(view: BatchView) -> str:
 @batch.command()
 @batch_argument
 @click.option("--prompt", "only_prompt", is_flag=True, help="Print only the prompt.")
+@click.option("--offset", type=click.IntRange(0), help="With --prompt: one page of it, from this character on.")
 @reveal_option
 @json_option
-def show(key: str | None, only_prompt: bool, reveal: bool, as_json: bool) -> None:
+def show(key: str | None, only_prompt: bool, offset: int | None, reveal: bool, as_json: bool) -> None:
     """A batch's outcomes beside what its turn really changed. By default, the newest."""
     if only_prompt:
-        click.echo(plain(timeline.prompt_of(current_review(), key)), nl=False)
+        prompt = timeline.prompt_of(current_review(), key)
+        click.echo(plain(prompt if offset is None else pulling.page_of(prompt, pulling.READ_ON, offset)), nl=False)
         return
     shown = timeline.detail(current_review(), key, reveal=reveal)
     if as_json:
@@ -133,7 +135,7 @@ def take(wait: bool, timeout: float | None) -> None:
             raise ReviewError(_("No batch came in that time."), hint=_("Nothing is lost: wait again."))
     elif (prompt := pulling.take(review)) is None:
         raise NothingQueued
-    click.echo(plain(prompt), nl=False)
+    click.echo(plain(pulling.page_of(prompt, pulling.READ_ON)), nl=False)
     if pulling.wants_report(prompt):
         click.echo("\nGive those lines to `review-lsp batch report` on its standard input.")
 

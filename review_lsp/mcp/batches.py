@@ -36,7 +36,7 @@ class BatchTools:
         prompt = await (self._wait(review, wait_seconds) if wait_seconds else asyncio.to_thread(pulling.take, review))
         if prompt is None:
             return "No batch yet. Nothing is lost: ask again later."
-        return prompt + _REPORT * pulling.wants_report(prompt)
+        return _page(prompt, 0) + (_REPORT if pulling.wants_report(prompt) else "")
 
     async def _wait(self, review: Review, seconds: float) -> str | None:
         waiter = self._waiter = self._waiter or pulling.Waiter(review)
@@ -51,9 +51,9 @@ class BatchTools:
             cancel.set()
             self._leaving = asyncio.get_running_loop().call_later(grace, waiter.leave)
 
-    def read_batch(self, batch: str | None = None) -> str:
+    def read_batch(self, batch: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
         """Read again the prompt of a batch that was taken; by default, the newest."""
-        return timeline.prompt_of(self._opened(), batch)
+        return _page(timeline.prompt_of(self._opened(), batch), offset)
 
     def report_outcomes(self, outcomes: list[CommentOutcome], batch: str | None = None) -> str:
         """End your turn with an outcome for each comment of the batch. The detail becomes your reply in its thread.
@@ -64,3 +64,7 @@ class BatchTools:
         receipt = pulling.report_outcomes(self._opened(), claims, batch)
         again = [] if receipt.complete else ["Report once more, for those with no outcome."]
         return "\n".join([receipt.message, *receipt.notes, *again])
+
+
+def _page(prompt: str, offset: int) -> str:
+    return pulling.page_of(prompt, "call read_batch with offset={offset}", offset)

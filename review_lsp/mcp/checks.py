@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from review_lsp.mcp.answers import as_json
+from review_lsp.mcp.answers import Page, as_json
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.remarks import finding_view
 
@@ -45,7 +45,9 @@ class CheckTools:
         threading.Thread(target=copy_context().run, args=[carry_out]).start()
         return as_json({"run": started.result()})
 
-    def read_check(self, run: str | None = None, wait_seconds: Annotated[float, Field(ge=0, le=50)] = 0) -> str:
+    def read_check(
+        self, run: str | None = None, wait_seconds: Annotated[float, Field(ge=0, le=50)] = 0, page: Page = 1
+    ) -> str:
         """A check's state and findings so far; by default, the newest. Only a complete one has covered everything."""
         from review_lsp.review.checks import runs, views
 
@@ -53,4 +55,4 @@ class CheckTools:
         while (found := runs.read_run(review, run)).state == "running" and time.monotonic() < deadline:
             time.sleep(0.2)
         listed = [finding_view(finding) for finding in views.findings_of(review.reopened(), found)]
-        return as_json(views.run_summary(found) | {"findings": listed, "remarks": views.remarks(found)})
+        return as_json(views.run_summary(found) | {"findings": listed, "remarks": views.remarks(found)}, page)

@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from review_lsp import __version__
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.paging import text_page
 from review_lsp.core.language import ENGLISH, use_language
 from review_lsp.mcp.batches import BatchTools
 from review_lsp.mcp.checks import CheckTools
@@ -67,4 +68,4 @@ def _as_tool_error() -> Iterator[None]:
     try:
         yield
     except ReviewError as error:
-        raise ToolError(str(error)) from None
+        raise ToolError(text_page(str(error))[0]) from None

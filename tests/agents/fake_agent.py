@@ -15,7 +15,8 @@ Turns are counted across processes, and the last one repeats. The steps of a tur
     {"wait": PATH}                    until the file exists or the turn is cancelled
     {"hang": true}                    deaf to everything         {"spawn": [PROGRAM, ...]}  in its own session
 
-Options of `script`: die_on=METHOD, refuse=METHOD (as not logged in), history=False (cannot resume).
+Options of `script`: die_on=METHOD, refuse=METHOD (as not logged in), history=False (cannot resume),
+version=N (of ACP).
 """
 
 import json
@@ -146,7 +147,7 @@ class Program:
             raise TurnOver({"error": {"code": -32000, "message": "Authentication required"}})
         if method == "initialize":
             return {
-                "protocolVersion": 1,
+                "protocolVersion": self.script.get("version", 1),
                 "agentCapabilities": {"loadSession": True} if self.script.get("history", True) else None,
             }
         if method == "session/new":

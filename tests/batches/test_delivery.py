@@ -169,3 +169,10 @@ def test_an_agent_with_a_shell_takes_a_batch_once(work, background):
     # What has just come back waits for the person.
     assert "No batch came" in work.refused("batch", "take", "--timeout", "0.1")
     assert statuses(work) == ["queued"]
+
+
+def test_an_agent_with_another_version_of_acp_gets_nothing(work, fake):
+    work.comment("a.py:5")
+    fake.script([], version=2)
+    assert "version 2 of ACP" in work.refused("submit")
+    assert (fake.prompts, work.comments()[0]["status"]) == ([], "queued")

@@ -8,7 +8,7 @@ from review_lsp.core.handover.outcomes import Outcome
 from review_lsp.core.handover.usage import Usage
 from review_lsp.core.text import Span
 
-Route = Literal["driven", "pulled", "pasted"]
+Route = Literal["driven", "pulled", "pasted", "typed"]  # typed: no batch, but a prompt that the person gave the agent
 State = Literal["waiting", "starting", "sent", "unknown", "done", "failed", "cancelled", "released"]
 
 OPEN: tuple[State, ...] = ("waiting", "starting", "sent", "unknown")  # its comments are claimed
@@ -37,6 +37,8 @@ class Batch(Struct, omit_defaults=True):
     rejections: int = 0
     left_out: int = 0
     conversation: str = ""
+    session: str = ""  # of the open agent that it is for, whose hooks deliver and end it
+    overlapped: bool = False  # another agent worked in the worktree during the turn
     searched: bool = False  # the agent's history was read, and did not have it
     commit: str = ""  # HEAD when it left; empty if it never did
     unrecorded: tuple[str, ...] = ()  # files and folders that were there, but not in the record of the tree

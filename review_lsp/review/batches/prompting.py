@@ -1,12 +1,14 @@
 """A batch's prompt, from its comments where they are on disk today."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.errors import ReviewError
+from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.handover import prompt
 from review_lsp.core.handover.batches import Batch
+from review_lsp.core.handover.paging import PAGE_SIZE
 from review_lsp.core.handover.prompt import CommentEntry, Prompt, RejectionEntry
 from review_lsp.core.language import _
 from review_lsp.core.secrets import masked_lines
@@ -40,7 +42,25 @@ def compose(review: Review, batch: Batch) -> Prompt:
         item = batch.items[thread.comment.id]
         item.path, item.span = thread.path, thread.shown_at
     rejected = _rejections(review, rejections.queued(review.store, batch.review, batch.id))
-    return prompt.compose(batch.id, _entries(review, threads), rejected, batch.note, template=_template())
+    make = partial(prompt.compose, batch.id, _entries(review, threads), rejected, batch.note, template=_template())
+    return _within_page(make) if batch.route == "pulled" else make()
+
+
+def _within_page(make: Callable[..., Prompt]) -> Prompt:
+    """As many entries as one answer holds. If not even one fits, the answer is read in pages."""
+    chosen, room = make(), PAGE_SIZE - 200  # for the last line
+    while (size := len(chosen.text.encode())) > room:
+        try:
+            shorter = make(limit=len(chosen.text) * room // size)
+        except BadInput:  # the note alone is longer
+            break
+        if not (shorter.comments or shorter.rejections) or len(shorter.text) >= len(chosen.text):
+            break
+        chosen = shorter
+    if chosen.left_out:
+        more = f"\n{chosen.left_out} more did not fit. When you have answered these, take the next review batch.\n"
+        return chosen._replace(text=chosen.text + more)
+    return chosen
 
 
 def rehearse(review: Review) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.handover.outcomes import Outcome, read_outcomes
+from review_lsp.core.handover.paging import PAGE_SIZE, text_page
 from review_lsp.core.language import _
 from review_lsp.review.batches import queue, states
 from review_lsp.review.batches.timeline import Receipt, receipt
@@ -15,6 +16,7 @@ from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments, rejections
 
 POLL = 0.2  # seconds
+READ_ON = "run `review-lsp batch show --prompt --offset {offset}`"
 REPORT_LIMIT = 5 * 2**20  # characters
 
 
@@ -23,6 +25,14 @@ def hand_over(review: Review, key: str) -> str:
     if not states.find(review, key).items:
         states.end(review, key, "done")  # rejections alone get no report
     return prompt
+
+
+def page_of(prompt: str, how: str, offset: int = 0, size: int = PAGE_SIZE) -> str:
+    """As much as an agent keeps. `how` tells it how to get the rest, from `{offset}`."""
+    page, rest = text_page(prompt, offset, size)
+    if rest is None:
+        return page
+    return f"{page}\n[This batch goes on. Before you act, {how.format(offset=rest)} for the rest.]\n"
 
 
 def wants_report(prompt: str) -> bool:

@@ -18,7 +18,7 @@ from review_lsp.store import batches, journal
 TERMS = (
     *(N_("waiting"), N_("starting"), N_("sent"), N_("unknown")),
     *(N_("done"), N_("failed"), N_("cancelled"), N_("released")),
-    *(N_("driven"), N_("pulled"), N_("pasted")),
+    *(N_("driven"), N_("pulled"), N_("pasted"), N_("typed")),
     *(N_("completed"), N_("stale"), N_("unresolved"), N_("missing")),
 )
 
