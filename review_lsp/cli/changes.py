@@ -64,7 +64,8 @@ def diff(
         from review_lsp.review.remarks.comments import list_comments
         from review_lsp.review.remarks.findings import list_findings
 
-        threads = [thread for thread in list_comments(review) if within(thread.path or "", chosen)]
+        readable = list_comments(review, for_agent=current_actor().is_agent)
+        threads = [thread for thread in readable if within(thread.path or "", chosen)]
         findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]
         left = [count for change in changes if (count := sum(not hunk.accepted for hunk in change.hunks))]
         scope_name = describe_scope(str(review.scope), review.narrowed(chosen))
@@ -148,6 +149,8 @@ def status(
         click.echo("".join(lines), nl=False)
         counts = _("Comments: {queued} queued, {sent} sent, {addressed} addressed, {outdated} outdated")
         say(counts.format(**structs.asdict(summary)))
+        if summary.open:
+            say(_("Open threads that are not in the queue: {count}").format(count=summary.open))
         say(
             _("Rejections to send: {rejections} · Findings: {findings}").format(**structs.asdict(summary)),
             *(describe_total(summary.coverage) if summary.coverage else ()),

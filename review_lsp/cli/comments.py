@@ -90,9 +90,10 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
 def list_command(resolved: bool, number: int | None, reveal: bool, scope: str | None, as_json: bool) -> None:
     """List the comments where their code is today."""
     review = current_review(scope)
+    for_agent = current_actor().is_agent
     views = [
-        comment_view(review, thread, masked=current_actor().is_agent, reveal=reveal)
-        for thread in comments.list_comments(review, resolved=resolved, of=number)
+        comment_view(review, thread, masked=for_agent, reveal=reveal)
+        for thread in comments.list_comments(review, resolved=resolved, of=number, for_agent=for_agent)
     ]
     if as_json:
         print_json({"comments": views})

@@ -14,6 +14,8 @@ def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
     marks = [_(view.status), *([_(view.anchor)] if view.anchor != "exact" else [])]
     if view.status == "addressed" and view.code_changed is False:
         marks.append(_("but its code did not change"))
+    if view.can_queue and view.status != "open":
+        marks.append(_("has words that you have not queued"))
     marks += [_("from {author}").format(author=one_line(_(view.author)))] * (view.author != PERSON)
     head = [
         style(view.id, fg="magenta", bold=True),

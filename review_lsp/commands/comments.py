@@ -4,7 +4,7 @@ from typing import Annotated, NewType
 
 from review_lsp.commands.context import Context
 from review_lsp.commands.declaration import Argument, command
-from review_lsp.core.language import _, ngettext
+from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.result import Created, Result
 from review_lsp.review.remarks import comments
 from review_lsp.review.remarks.comments import Target
@@ -32,9 +32,20 @@ def comment_group(context: Context, *, id: Annotated[str, Argument("GROUP")], te
 
 @command("comment reply", for_agents=True)
 def reply(context: Context, *, id: Id, text: Text) -> Result:
-    """Add to a comment's thread. The person's reply queues it again; an agent's leaves its status as it is."""
+    """Add to a comment's thread. The person's reply queues their own comment again; any other leaves its status."""
     comments.reply(context.review, context.actor, id, text)
-    return Result(_("Replied.") if context.actor.is_agent else _("Your reply is queued."), id=id)
+    is_queued = not context.actor.is_agent and comments.find_comment(context.review, id).status == "queued"
+    return Result(_("Your reply is queued.") if is_queued else _("Replied."), id=id)
+
+
+@command("comment queue")
+def queue_comment(context: Context, *, id: Ids) -> Result:
+    """Queue threads for the agent, with what other people have written in them so far."""
+    found = comments.queue(context.review, context.actor, _several(id))
+    authors = {message.author for comment in found for message in comment.messages if message.withheld}
+    notes = [_("The agent will read the words of {names}.").format(names=listed(sorted(authors)))] if authors else []
+    message = ngettext("Queued {count} comment.", "Queued {count} comments.", len(found))
+    return Result(message.format(count=len(found)), notes, id=found[0].id if found else None)
 
 
 @command("comment edit")

@@ -109,7 +109,8 @@ def export(context: Context, *, all: Annotated[bool, Option("--all", "Include re
     """Give the review as Markdown, to post on a pull request."""
     from review_lsp.review.landing.export import export_markdown
 
-    return Result("", text=export_markdown(context.review, resolved=all), format="md")
+    text = export_markdown(context.review, resolved=all, for_agent=context.actor.is_agent)
+    return Result("", text=text, format="md")
 
 
 @command("merge", waits=True)

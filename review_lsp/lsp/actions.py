@@ -120,7 +120,11 @@ def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Offer]:
     verbs = [(_("Resolve “{text}”"), "resolve"), (_("Reply to “{text}”"), "reply")]
     if comment.status == "addressed":
         verbs += [(_("Reopen “{text}”"), "reopen"), (_("See what changed for “{text}”"), "evidence")]
-    for title, verb in (*verbs, (_("Edit “{text}”"), "edit"), (_("Delete “{text}”"), "delete")):
+    if comment.can_queue:
+        verbs.append((_("Queue “{text}” for the agent"), "queueComment"))
+    if not comment.foreign:
+        verbs.append((_("Edit “{text}”"), "edit"))
+    for title, verb in (*verbs, (_("Delete “{text}”"), "delete")):
         yield offer(title.format(text=_short(comment.text)), verb, uri=view.uri, id=comment.id)
     for path, (start, end) in thread.candidates:
         title = _("Move “{text}” to {path}:{line}").format(text=_short(comment.text), path=path, line=start + 1)

@@ -31,6 +31,8 @@ def thread_label(thread: Thread) -> str:
     marks = [_(comment.status)]
     if comment.status == "addressed" and comment.code_changed is False:
         marks.append(_("but its code did not change"))
+    if comment.can_queue and comment.status != "open":
+        marks.append(_("has words that you have not queued"))
     if thread.state in ("ambiguous", "outdated"):
         marks.append(_(thread.state))
     if thread.side == "old" and thread.span is not None:

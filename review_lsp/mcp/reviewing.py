@@ -40,7 +40,8 @@ class ReviewTools:
         """The open comments with their threads, where their code is today. This takes no batch."""
         review = self._opened()
         chosen = [review.repository.relative(path) for path in paths or ()]
-        threads = [thread for thread in comments.list_comments(review) if within(thread.path or "", chosen)]
+        listed = comments.list_comments(review, for_agent=True)
+        threads = [thread for thread in listed if within(thread.path or "", chosen)]
         return as_json({"comments": [comment_view(review, thread, masked=True) for thread in threads]}, page)
 
     def read_diff(self, paths: list[str] | None = None, accepted_too: bool = False, page: Page = 1) -> str:

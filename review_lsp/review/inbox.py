@@ -92,7 +92,7 @@ def _summary(review: Review, is_current: bool, overlaps: Sequence[Overlap]) -> W
     state: State
     if is_at_work(review.store, review.repository.name):
         state = "working"
-    elif any(comment.replies and comment.replies[-1].author != PERSON for comment in queued):
+    elif any(last.author != PERSON and not last.foreign for comment in queued for last in comment.replies[-1:]):
         state = "asking"
     else:
         state = "ready" if hunks or threads or unsent else "done"

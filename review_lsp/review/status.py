@@ -42,6 +42,7 @@ class Status(Struct, frozen=True):
     added: int = 0  # unreviewed lines
     removed: int = 0
     step: Step | None = None  # while stepping through commits
+    open: int = 0  # threads between people, which are not in the queue
 
 
 class ReviewSummary(Struct, frozen=True):
@@ -67,6 +68,7 @@ def status(
         base=review.sides.base.commit,
         files=len(changes),
         hunks=sum(len(change.hunks) for change in changes),
+        open=counts["open"],
         queued=counts["queued"],
         sent=counts["sent"],
         addressed=counts["addressed"],
@@ -88,6 +90,7 @@ def summarize(status: Status) -> str:
         (_("{count} queued"), status.queued + status.rejections),
         (_("{count} sent"), status.sent),
         (_("{count} addressed"), status.addressed),
+        (_("{count} open"), status.open),
         (_("{count} outdated"), status.outdated),
         (ngettext("{count} finding", "{count} findings", status.findings), status.findings),
     )

@@ -14,6 +14,7 @@ from review_lsp.store.events import AUTOMATIC, Cause, Row, Values
 
 ANCHOR = "path, origin, start, end, side, base, anchored, former"
 _NOT_DELETED = "NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = deleted)"
+_FOREIGN = "(author IN (SELECT id FROM authors WHERE NOT local))"
 _OF_REVIEW = f"FROM comments c JOIN review_comments ON comment = c.id WHERE review = ? AND {_NOT_DELETED}"
 
 
@@ -51,37 +52,45 @@ def anchor_of(columns: Sequence[Any]) -> Anchor:
     return Anchor(path, origin, None if start is None else Span(start, end), *rest)
 
 
-def load(store: Store, review: int, *, resolved: bool = False, paths: Collection[str] | None = None) -> list[Comment]:
-    """Oldest first. `paths` are those that the comments were written on."""
+def load(
+    store: Store, review: int, *, resolved: bool = False, paths: Collection[str] | None = None, for_agent: bool = False
+) -> list[Comment]:
+    """Oldest first. `paths` are those that the comments were written on.
+
+    `for_agent` gives other people's words only as the person queued them.
+    """
     condition = "" if resolved else " AND status != 'resolved'"
     if paths is None:
-        return _select(store, condition, review)
+        return _select(store, for_agent, condition, review)
     written_on = " AND comment IN (SELECT id FROM comments WHERE path IN (SELECT value FROM json_each(?)))"
-    return _select(store, condition + written_on, review, json_list(paths))
+    return _select(store, for_agent, condition + written_on, review, json_list(paths))
 
 
-def find(store: Store, review: int, key: str) -> Comment | None:
-    return next(iter(_select(store, " AND c.id = ?", review, key)), None)
+def find(store: Store, review: int, key: str, *, for_agent: bool = False) -> Comment | None:
+    return next(iter(_select(store, for_agent, " AND c.id = ?", review, key)), None)
 
 
 def count(store: Store, review: int) -> dict[Status, int]:
     return dict(store.rows(f"SELECT status, count(*) {_OF_REVIEW} GROUP BY status", review))
 
 
-def _select(store: Store, condition: str, *values: object) -> list[Comment]:
-    columns = f"c.id, created, author, text, status, revision, code_changed, {ANCHOR}"
-    rows = store.rows(f"SELECT {columns} {_OF_REVIEW}{condition} ORDER BY c.rowid", *values)
+def _select(store: Store, for_agent: bool, condition: str, *values: object) -> list[Comment]:
+    words = f"iif({_FOREIGN}, passed_on, text)" if for_agent else "text"
+    written = f"author, created, {words}, {_FOREIGN}, {_FOREIGN} AND passed_on IS NOT {words}"
+    columns = f"c.id, {written}, status, revision, code_changed, {ANCHOR}"
+    rows = store.rows(f"SELECT {columns} {_OF_REVIEW}{condition} AND {words} NOT NULL ORDER BY c.rowid", *values)
     if not rows:
         return []
     replies = store.rows(
-        "SELECT comment, author, text, created FROM replies"
-        f" WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition}) AND {_NOT_DELETED} ORDER BY id",
+        f"SELECT comment, {written} FROM replies WHERE comment IN (SELECT c.id {_OF_REVIEW}{condition})"
+        f" AND {_NOT_DELETED} AND {words} NOT NULL ORDER BY created, id",
         *values,
     )
     known = authors.every(store)  # last, so that it has the authors of all the rows above
     threads: dict[str, list[Reply]] = {}
-    for key, author, text, created in replies:
-        threads.setdefault(key, []).append(Reply(known[author].label, text, created, known[author].name))
+    for key, author, created, text, foreign, withheld in replies:
+        reply = Reply(known[author].label, text, created, known[author].name, bool(foreign), bool(withheld))
+        threads.setdefault(key, []).append(reply)
     return [
         Comment(
             key,
@@ -94,14 +103,29 @@ def _select(store: Store, condition: str, *values: object) -> list[Comment]:
             None if changed is None else bool(changed),
             tuple(threads.get(key, ())),
             known[author].name,
+            bool(foreign),
+            bool(withheld),
         )
-        for key, created, author, text, status, revision, changed, *anchor in rows
+        for key, author, created, text, foreign, withheld, status, revision, changed, *anchor in rows
     ]
 
 
 def requeue(store: Store, cause: Cause, comment: Comment) -> None:
     """Queue a comment again, as a new revision. A batch that holds an earlier revision can no longer complete it."""
     _set_status(store, cause, comment.id, "queued", comment.revision + 1, None)
+
+
+def pass_on(store: Store, cause: Cause, key: str) -> None:
+    """Let agents read the other people's words in a thread, as they are now."""
+    for (text,) in store.rows(f"SELECT text FROM comments WHERE id = ? AND {_FOREIGN}", key):
+        events.update(store, cause, row(key), {"passed_on": text})
+    sql = f"SELECT id, text FROM replies WHERE comment = ? AND {_FOREIGN} AND {_NOT_DELETED}"
+    for number, text in store.rows(sql, key):
+        events.update(store, cause, Row("replies", {"id": number}), {"passed_on": text})
+
+
+def set_open(store: Store, cause: Cause, comment: Comment) -> None:
+    _set_status(store, cause, comment.id, "open", comment.revision + 1, None)
 
 
 def resolve(store: Store, cause: Cause, comment: Comment) -> None:
@@ -143,9 +167,14 @@ def mark_deleted(store: Store, cause: Cause, key: str) -> None:
 def add_reply(store: Store, cause: Cause, key: str, text: str) -> int:
     values = {"uid": events.new_uid(), "comment": key, "created": time.time(), "author": cause.author, "text": text}
     with store.transaction():
-        number = int(store.value("SELECT coalesce(max(id), 0) + 1 FROM replies"))
-        events.insert(store, cause, Row("replies", {"id": number}), values)
-    return number
+        reply = new_reply_row(store)
+        events.insert(store, cause, reply, values)
+    return int(reply.key["id"])
+
+
+def new_reply_row(store: Store) -> Row:
+    """Insert it in the same transaction."""
+    return Row("replies", {"id": store.value("SELECT coalesce(max(id), 0) + 1 FROM replies")})
 
 
 def has_reply(store: Store, key: str, number: int) -> bool:

@@ -165,7 +165,8 @@ CREATE TABLE comments (
     code_changed INTEGER,
     deleted INTEGER REFERENCES journal,
     author INTEGER REFERENCES authors,
-    uid TEXT  -- unique among all clones
+    uid TEXT,  -- unique among all clones
+    passed_on TEXT  -- someone else's words as the person last queued them: all that an agent may read of them
 );
 CREATE UNIQUE INDEX comments_by_uid ON comments (uid);
 
@@ -185,7 +186,8 @@ CREATE TABLE replies (
     text TEXT NOT NULL,
     deleted INTEGER REFERENCES journal,
     author INTEGER REFERENCES authors,
-    uid TEXT
+    uid TEXT,
+    passed_on TEXT
 );
 CREATE UNIQUE INDEX replies_by_uid ON replies (uid);
 CREATE INDEX replies_by_comment ON replies (comment);

@@ -45,6 +45,7 @@ export interface Status {
   added: number;
   removed: number;
   step: Step | null;
+  open: number;
   uri: string;
   running: string[];
   verification: Verified | null;
@@ -187,13 +188,15 @@ export interface Comment {
   author: string;
   text: string;
   anchor: string;
-  status: "addressed" | "queued" | "resolved" | "sent";
+  status: "addressed" | "open" | "queued" | "resolved" | "sent";
   code_changed: boolean | null;
   replies: Reply[];
   excerpt: string[];
   candidates: PlaceView[];
   created: number;
   author_name: string;
+  foreign: boolean;
+  can_queue: boolean;
   uri: string | null;
   exists: boolean;
   shown_line: number | null;
@@ -206,6 +209,8 @@ export interface Reply {
   text: string;
   created: number;
   author_name: string;
+  foreign: boolean;
+  withheld: boolean;
 }
 
 export interface PlaceView {
@@ -567,6 +572,10 @@ export interface Commands {
     uri?: string;
     id: string;
     text?: string;
+  };
+  queueComment: {
+    uri?: string;
+    id: string | string[];
   };
   edit: {
     uri?: string;

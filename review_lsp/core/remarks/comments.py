@@ -7,7 +7,8 @@ from msgspec import Struct
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span
 
-Status = Literal["queued", "sent", "addressed", "resolved"]
+# A thread that is `open` is between people: it is not resolved, and not in the queue.
+Status = Literal["open", "queued", "sent", "addressed", "resolved"]
 
 # How authors are shown. Any other label is a name.
 PERSON = "you"
@@ -51,6 +52,8 @@ class Reply(Struct, frozen=True):
     text: str
     created: float
     author_name: str
+    foreign: bool = False  # written elsewhere: by a teammate, or on a pull request
+    withheld: bool = False  # foreign words that the person has not queued, so no agent reads them
 
 
 class Comment(Struct, frozen=True):
@@ -64,3 +67,15 @@ class Comment(Struct, frozen=True):
     code_changed: bool | None
     replies: tuple[Reply, ...]
     author_name: str
+    foreign: bool = False
+    withheld: bool = False
+
+    @property
+    def messages(self) -> "list[Comment | Reply]":
+        return [self, *self.replies]
+
+    @property
+    def can_queue(self) -> bool:
+        """Whether `queue` is worth offering: the thread is open, or has words that no agent may read yet."""
+        has_news = any(message.withheld for message in self.messages)
+        return self.status == "open" or (has_news and self.status != "resolved")

@@ -33,7 +33,7 @@ def compose(review: Review, batch: Batch) -> Prompt:
     """Also notes in `batch` where each comment is. One that the person has touched since submitting stays behind."""
     claimed = [
         comment
-        for comment in comments.load(review.store, batch.review)
+        for comment in comments.load(review.store, batch.review, for_agent=True)
         if comment.id in batch.items
         and (comment.status, comment.revision) == ("sent", batch.items[comment.id].revision)
     ]
@@ -66,7 +66,7 @@ def _within_page(make: Callable[..., Prompt]) -> Prompt:
 def rehearse(review: Review) -> str:
     """The prompt that the queue would make now, for reading first. Nothing is claimed."""
     review = on_disk(review)
-    threads = [thread for thread in list_comments(review) if thread.comment.status == "queued"]
+    threads = [thread for thread in list_comments(review, for_agent=True) if thread.comment.status == "queued"]
     rejected = _rejections(review, rejections.queued(review.store, review.id))
     return prompt.compose("(not sent)", _entries(review, threads), rejected, "", template=_template()).text
 
@@ -81,13 +81,12 @@ def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
             code = masked_lines(text, [thread.path, *(comment.anchor.names if comment.anchor else ())], thread.span)
         else:
             code = excerpt(review, comment.anchor) if comment.anchor else []
-        replies = [(reply.author, reply.text) for reply in comment.replies]
+        replies = [(prompt.speaker(reply), reply.text) for reply in comment.replies]
         place = line_numbers(thread.shown_at) if thread.shown_at else None
         old_side = thread.side == "old"
+        author = prompt.speaker(comment)
         entries.append(
-            CommentEntry(
-                comment.id, comment.text, thread.path, place, old_side, thread.state, code, replies, comment.author
-            )
+            CommentEntry(comment.id, comment.text, thread.path, place, old_side, thread.state, code, replies, author)
         )
     return entries
 

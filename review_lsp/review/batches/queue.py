@@ -102,7 +102,8 @@ def worktree_reviews(review: Review) -> Iterator[Review]:
 
 def worktree_queue(review: Review, actor: Actor) -> WorktreeQueue:
     turn = current_turn(review)
-    views = [comment_view(review, thread, masked=actor.is_agent) for thread in list_comments(review)]
+    threads = list_comments(review, for_agent=actor.is_agent)
+    views = [comment_view(review, thread, masked=actor.is_agent) for thread in threads]
     return WorktreeQueue(
         review.repository.root,
         review.head.branch,

@@ -14,7 +14,7 @@ from review_lsp.review.views.remarks import CommentView, FindingView, comment_vi
 from review_lsp.store import rejections
 
 
-def export_markdown(review: Review, *, resolved: bool = False) -> str:
+def export_markdown(review: Review, *, resolved: bool = False, for_agent: bool = False) -> str:
     """The person's own words stay Markdown. Those of agents, models and code stay text."""
     changes = list_changes(review)
     left = describe_left(sum(len(change.hunks) for change in changes), len(changes))
@@ -24,7 +24,8 @@ def export_markdown(review: Review, *, resolved: bool = False) -> str:
     rejected = rejections.queued(review.store, review.id)
     sections = {
         _("Comments"): [
-            _comment(comment_view(review, thread, masked=True)) for thread in list_comments(review, resolved=resolved)
+            _comment(comment_view(review, thread, masked=True))
+            for thread in list_comments(review, resolved=resolved, for_agent=for_agent)
         ],
         _("Rejected"): list(map(_rejection, rejected, rejected_code(review, rejected))),
         _("Findings"): [_finding(finding_view(finding)) for finding in list_findings(review, changes)],

@@ -9,7 +9,7 @@ from review_lsp.core.language import N_, _, ngettext
 # The values of JSON's `status`, `anchor`, `severity` and `source`; show them through `_`.
 TERMS = (
     *(N_("modified"), N_("added"), N_("deleted"), N_("renamed"), N_("conflicted")),
-    *(N_("queued"), N_("sent"), N_("addressed"), N_("resolved")),
+    *(N_("open"), N_("queued"), N_("sent"), N_("addressed"), N_("resolved")),
     *(N_("exact"), N_("edited"), N_("ambiguous"), N_("outdated")),
     *(N_("critical"), N_("high"), N_("medium"), N_("low"), N_("info")),
     *(N_("rule"), N_("ai"), N_("imported"), N_("command"), N_("you"), N_("check")),

@@ -104,6 +104,20 @@ def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: by
     )
 
 
+def anchor_in_commit(review: Review, commit: str, path: str, span: Span | None, side: Side) -> Anchor | None:
+    """For what someone else saw in a commit that this repository has. None if it has no such file or lines."""
+    seen = _lines(review.sides.versions(commit, [path])[path])
+    if seen is None or (span and not 0 <= span.start < span.end <= count_lines(seen)):
+        return None
+    return Anchor(path, texts.put(review.store, seen), span, side, commit)
+
+
+def anchor_on_excerpt(review: Review, path: str, lines: Sequence[str], side: Side) -> Anchor:
+    """For when only the commented lines are known. With no lines, it is on the whole file."""
+    origin = texts.put(review.store, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
+    return Anchor(path, origin, Span(0, len(lines)) if lines else None, side, review.sides.base.commit)
+
+
 def require_lines(path: str, span: Span | None, side: Side, seen: bytes | None) -> bytes:
     if seen is None:
         raise ReviewError(

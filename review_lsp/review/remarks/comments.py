@@ -71,13 +71,20 @@ class Commented:
         )
 
 
-def list_comments(review: Review, *, resolved: bool = False, of: int | None = None) -> list[Thread]:
-    """By path and line; without the resolved ones, unless asked. `of` places another review's in this one's files."""
+def list_comments(
+    review: Review, *, resolved: bool = False, of: int | None = None, for_agent: bool = False
+) -> list[Thread]:
+    """By path and line; without the resolved ones, unless asked. `of` places another review's in this one's files.
+
+    Set `for_agent` if an agent will read them: it gets other people's words only as the person queued them.
+    """
     if of and of not in {record.id for record in reviews.every(review.store)}:
         raise ReviewError(
             _("There is no review {number}.").format(number=of), hint=_("`review-lsp reviews` lists them.")
         )
-    threads = place_comments(review, comments.load(review.store, of or review.id, resolved=resolved))
+    threads = place_comments(
+        review, comments.load(review.store, of or review.id, resolved=resolved, for_agent=for_agent)
+    )
     return sorted(threads, key=lambda thread: (thread.path or "", thread.shown_at or Span(-1, -1)))
 
 
@@ -113,8 +120,8 @@ def place_comments(
     return threads
 
 
-def find_comment(review: Review, key: str) -> Comment:
-    if key.isascii() and (comment := comments.find(review.store, review.id, key.strip().lower())):
+def find_comment(review: Review, key: str, *, for_agent: bool = False) -> Comment:
+    if key.isascii() and (comment := comments.find(review.store, review.id, key.strip().lower(), for_agent=for_agent)):
         return comment
     raise ReviewError(
         _("This review has no comment {id}.").format(id=key), hint=_("`review-lsp comment list` shows the ids.")
@@ -190,12 +197,12 @@ def _anchor(review: Review, target: Target) -> Anchor | None:
 
 
 def reply(review: Review, actor: Actor, key: str, text: str) -> int:
-    """A person's reply puts the thread back in the queue. Returns the reply's number, for `edit_reply`."""
+    """A person's reply puts their own thread back in the queue. Returns the reply's number, for `edit_reply`."""
     with acting(review, actor) as action:
-        comment = find_comment(review, key)
+        comment = find_comment(review, key, for_agent=actor.is_agent)
         cause = action.begin("reply", lambda: _("Replied to comment {id}.").format(id=comment.id))
         if not actor.is_agent:
-            comments.requeue(review.store, cause, comment)
+            _requeue_own(review, cause, comment)
         return comments.add_reply(review.store, cause, comment.id, require_text(text))
 
 
@@ -205,6 +212,12 @@ def edit_reply(review: Review, actor: Actor, key: str, number: int, text: str, *
         comment = find_comment(review, key)
         cause = action.begin("edit", lambda: _("Edited a reply to comment {id}.").format(id=comment.id))
         comments.set_reply_text(review.store, cause, comment.id, number, require_text(text))
+        _requeue_own(review, cause, comment)
+
+
+def _requeue_own(review: Review, cause: Cause, comment: Comment) -> None:
+    """In a thread between people, the person's words are meant for them, and only `queue` sends it to an agent."""
+    if not comment.foreign and comment.status != "open":
         comments.requeue(review.store, cause, comment)
 
 
@@ -213,10 +226,15 @@ def edit(review: Review, actor: Actor, key: str, text: str, *, continues: int = 
     actor.require_person()
     with acting(review, actor, continues=continues) as action:
         comment = find_comment(review, key)
+        if comment.foreign:
+            raise ReviewError(
+                _("Comment {id} is someone else's, so it cannot be edited.").format(id=comment.id),
+                hint=_("Reply to it instead."),
+            )
         if (text := require_text(text)) != comment.text:
             cause = action.begin("edit", lambda: _("Edited comment {id}.").format(id=comment.id))
             comments.set_text(review.store, cause, comment.id, text)
-            comments.requeue(review.store, cause, comment)
+            _requeue_own(review, cause, comment)
 
 
 def move(review: Review, actor: Actor, key: str, target: Target) -> None:
@@ -243,7 +261,22 @@ def reopen(review: Review, actor: Actor, keys: Sequence[str]) -> None:
         if found := [comment for comment in _find_all(review, keys) if comment.status in ("addressed", "resolved")]:
             cause = action.begin("reopen", lambda: _("Reopened comment {ids}.").format(ids=_ids(found)))
             for comment in found:
+                is_for_people = comment.foreign and (comment.withheld or comment.status == "resolved")
+                set_status = comments.set_open if is_for_people else comments.requeue
+                set_status(review.store, cause, comment)
+
+
+def queue(review: Review, actor: Actor, keys: Sequence[str]) -> list[Comment]:
+    """Queue threads with all that other people have written in them so far. Returns them as they were."""
+    actor.require_person()
+    with acting(review, actor) as action:
+        found = _find_all(review, keys)
+        if changing := [comment for comment in found if comment.status != "queued" or comment.can_queue]:
+            cause = action.begin("queue", lambda: _("Queued comment {ids}.").format(ids=_ids(changing)))
+            for comment in changing:
+                comments.pass_on(review.store, cause, comment.id)
                 comments.requeue(review.store, cause, comment)
+    return found
 
 
 def delete(review: Review, actor: Actor, keys: Sequence[str]) -> Result:

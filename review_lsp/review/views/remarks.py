@@ -34,6 +34,8 @@ class CommentView(Struct):
     candidates: list[PlaceView]
     created: float
     author_name: str
+    foreign: bool  # someone else wrote it, so it cannot be edited
+    can_queue: bool
 
 
 class FindingView(Struct):
@@ -82,6 +84,8 @@ def comment_view(review: Review, thread: "Thread", *, masked: bool = False, reve
         [PlaceView(path, *line_numbers(span)) for path, span in thread.candidates],
         comment.created,
         comment.author_name,
+        comment.foreign,
+        comment.can_queue,
     )
 
 

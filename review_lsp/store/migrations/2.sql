@@ -64,6 +64,7 @@ INSERT INTO authors (kind, name, email, local)
 ALTER TABLE comments RENAME COLUMN author TO signed;
 ALTER TABLE comments ADD COLUMN author INTEGER REFERENCES authors;
 ALTER TABLE comments ADD COLUMN uid TEXT;
+ALTER TABLE comments ADD COLUMN passed_on TEXT;
 UPDATE comments SET
     author = (SELECT id FROM authors WHERE name = iif(signed = 'you', '', signed)),
     uid = lower(hex(randomblob(16)));
@@ -74,6 +75,7 @@ ALTER TABLE replies RENAME COLUMN author TO signed;
 ALTER TABLE replies ADD COLUMN deleted INTEGER REFERENCES journal;
 ALTER TABLE replies ADD COLUMN author INTEGER REFERENCES authors;
 ALTER TABLE replies ADD COLUMN uid TEXT;
+ALTER TABLE replies ADD COLUMN passed_on TEXT;
 UPDATE replies SET
     author = (SELECT id FROM authors WHERE name = iif(signed = 'you', '', signed)),
     uid = lower(hex(randomblob(16)));

@@ -1,0 +1,95 @@
+"""Comments and replies that were written elsewhere: in another clone, or on a pull request.
+
+They are known by their `uid`, so receiving one again changes nothing. Nothing here puts a thread in the queue, and
+agents read these words only after `comments.pass_on`.
+"""
+
+from typing import NamedTuple
+
+from msgspec import structs
+
+from review_lsp.core.remarks.comments import TEXT_LIMIT, Anchor, Author
+from review_lsp.store import authors, comments, events
+from review_lsp.store.database import Store
+from review_lsp.store.events import Cause, Row, Values
+
+NAME_LIMIT = 100  # characters
+
+
+class Words(NamedTuple):
+    uid: str
+    author: Author
+    text: str
+    created: float
+
+
+def comment_with(store: Store, uid: str) -> str | None:
+    """The short id of a comment, even of a deleted one."""
+    key: str | None = store.value("SELECT id FROM comments WHERE uid = ?", uid)
+    return key
+
+
+def add_comment(store: Store, review: int, words: Words, anchor: Anchor | None) -> str:
+    """Add an `open` comment, whose uid must be new. Returns its short id."""
+    with store.transaction():
+        (key,) = comments.unused_ids(store, 1)
+        values: Values = _values(store, words) | {"status": "open"} | comments.anchor_values(anchor)
+        events.insert(store, Cause(values["author"]), comments.row(key), values)
+        show_in(store, review, key)
+    return key
+
+
+def show_in(store: Store, review: int, key: str) -> None:
+    store.rows("INSERT OR IGNORE INTO review_comments VALUES (?, ?)", review, key)
+
+
+def edit_comment(store: Store, key: str, author: Author, text: str) -> None:
+    with store.transaction():
+        _edit(store, comments.row(key), author, text)
+
+
+def put_reply(store: Store, key: str, words: Words) -> bool:
+    """Add a reply to a thread, or replace its text. Returns whether it is new."""
+    with store.transaction():
+        if number := store.value("SELECT id FROM replies WHERE uid = ?", words.uid):
+            _edit(store, Row("replies", {"id": number}), words.author, words.text)
+            return False
+        values: Values = _values(store, words) | {"comment": key}
+        events.insert(store, Cause(values["author"]), comments.new_reply_row(store), values)
+        return True
+
+
+def set_resolved(store: Store, key: str, author: Author, resolved: bool) -> None:
+    """A thread that someone else reopens is `open`, whatever it was before."""
+    with store.transaction():
+        current = events.read(store, comments.row(key))
+        if current and (current["status"] == "resolved") != resolved:
+            status = "resolved" if resolved else "open"
+            events.update(store, Cause(_signed(store, author)), comments.row(key), {"status": status})
+
+
+def _edit(store: Store, row: Row, author: Author, text: str) -> None:
+    """Whoever edits becomes the author. If the words were this clone's, agents go on reading those."""
+    current = events.read(store, row)
+    if current is None or current["text"] == _cut(text):
+        return
+    values: Values = {"author": _signed(store, author), "text": _cut(text)}
+    if store.value("SELECT local FROM authors WHERE id = ?", current["author"]):
+        values["passed_on"] = current["text"]
+    events.update(store, Cause(values["author"]), row, values)
+
+
+def _values(store: Store, words: Words) -> Values:
+    author = _signed(store, words.author)
+    return {"uid": words.uid, "created": words.created, "author": author, "text": _cut(words.text)}
+
+
+def _signed(store: Store, author: Author) -> int:
+    """Never local, and never a check, whatever the sender claims."""
+    kind = "person" if author.kind == "person" else "agent"
+    name = " ".join(author.name.split())[:NAME_LIMIT]
+    return authors.put(store, structs.replace(author, kind=kind, name=name, local=False))
+
+
+def _cut(text: str) -> str:
+    return text.replace("\r\n", "\n")[:TEXT_LIMIT]
