@@ -20,6 +20,7 @@ from review_lsp.core.language import _, padded
 from review_lsp.review.batches import pulling, timeline
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.batches.timeline import BatchView, Receipt
+from review_lsp.review.listing.wording import describe_answer
 from review_lsp.review.views.hunks import FileView
 
 INCOMPLETE = 3
@@ -105,10 +106,15 @@ def show(key: str | None, only_prompt: bool, offset: int | None, reveal: bool, a
     say(_summary(shown.batch), *filter(None, [shown.batch.problem, shown.batch.note]))
     for item in shown.batch.comments:
         click.echo()
-        click.secho(one_line(f"{item.id}  {item.path or _('whole review')}  {_(item.outcome or 'missing')}"), bold=True)
-        flagged = [_("but its code did not change")] if item.unfounded else []
+        place = f"{item.path}:{item.line}" if item.line else item.path or _("whole review")
+        click.secho(one_line(f"{item.id}  {place}  {_(item.outcome or 'missing')}"), bold=True)
+        if item.id in shown.texts:
+            click.secho("\n".join(f"> {line}" for line in plain(shown.texts[item.id]).split("\n")), dim=True)
+        flagged = describe_answer(item.change if item.outcome == "completed" else None, item.outcome == "unresolved")
         say(item.detail, *flagged)
         click.echo("".join(_hunk_lines(shown.at_comments[item.id])), nl=False)
+    for one in shown.rejections:
+        click.secho("\n" + one_line(f"{_('Rejected')}  {one.path}:{one.line}  {one.reason}".rstrip()), bold=True)
     if shown.unasked:
         click.secho("\n" + _("Changes at no comment's code"), bold=True, fg="yellow")
         click.echo("".join(_hunk_lines(shown.unasked)), nl=False)

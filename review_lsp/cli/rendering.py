@@ -5,6 +5,7 @@ from click import style
 from review_lsp.cli.terminal import one_line, plain
 from review_lsp.core.language import _, listed
 from review_lsp.core.remarks.comments import PERSON
+from review_lsp.review.listing.wording import describe_answer
 from review_lsp.review.views.remarks import CommentView, FindingView, place_of
 
 _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue", "info": "blue"}
@@ -12,8 +13,7 @@ _COLOURS = {"critical": "red", "high": "red", "medium": "yellow", "low": "blue",
 
 def comment_lines(view: CommentView, *, with_place: bool = True) -> list[str]:
     marks = [_(view.status), *([_(view.anchor)] if view.anchor != "exact" else [])]
-    if view.status == "addressed" and view.code_changed is False:
-        marks.append(_("but its code did not change"))
+    marks += describe_answer(view.change, view.awaits_answer)
     if view.can_queue and view.status != "open":
         marks.append(_("has words that you have not queued"))
     marks += [_("from {author}").format(author=one_line(_(view.author)))] * (view.author != PERSON)

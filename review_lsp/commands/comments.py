@@ -3,7 +3,7 @@
 from typing import Annotated, NewType
 
 from review_lsp.commands.context import Context
-from review_lsp.commands.declaration import Argument, command
+from review_lsp.commands.declaration import Argument, Option, command
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.result import Created, Result
 from review_lsp.review.remarks import comments
@@ -72,10 +72,12 @@ def resolve(context: Context, *, id: Ids) -> Result:
 
 
 @command("comment reopen")
-def reopen(context: Context, *, id: Ids) -> Result:
+def reopen(
+    context: Context, *, id: Ids, reason: Annotated[str, Option("-m --message", "Tell the agent why.", "WHY")] = ""
+) -> Result:
     """Queue addressed or resolved threads again."""
     keys = _several(id)
-    comments.reopen(context.review, context.actor, keys)
+    comments.reopen(context.review, context.actor, keys, reason)
     message = ngettext("Reopened {count} comment.", "Reopened {count} comments.", len(keys))
     return Result(message.format(count=len(keys)), id=keys[0] if keys else None)
 

@@ -12,6 +12,7 @@ from review_lsp.commands.declaration import command
 from review_lsp.commands.reviewing import offered_scopes
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.handover.attribution import Attribution
 from review_lsp.core.language import _, catalogue, language
 from review_lsp.core.text import BOM
 from review_lsp.lsp import messages, shapes
@@ -287,11 +288,11 @@ def approval(context: RequestContext) -> messages.Approval:
 def evidence(context: RequestContext, *, id: str, batch: str | None = None) -> messages.Evidence | None:
     """The file's text before and after the comment's last turn, or that of `batch`; null if it did not change the
     comment's code."""
-    from review_lsp.review.batches.evidence import at_item, turn_changes, turn_of
+    from review_lsp.review.batches.evidence import turn_changes, turn_of
 
     comment = find_comment(context.review, id)
     turn = turn_of(context.review, comment.id, batch)
-    if not (turn and (changes := at_item(turn_changes(context.review, turn), turn.items[comment.id]))):
+    if not (turn and (changes := Attribution(turn_changes(context.review, turn), turn.items).of(comment.id))):
         return None
     first = changes[0]
     return messages.Evidence(

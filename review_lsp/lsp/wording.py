@@ -6,7 +6,7 @@ from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.remarks.comments import PERSON
 from review_lsp.lsp.messages import Status
-from review_lsp.review.listing.wording import describe_hunk
+from review_lsp.review.listing.wording import describe_answer, describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
@@ -28,9 +28,7 @@ def finding_label(finding: Finding) -> str:
 
 def thread_label(thread: Thread) -> str:
     comment = thread.comment
-    marks = [_(comment.status)]
-    if comment.status == "addressed" and comment.code_changed is False:
-        marks.append(_("but its code did not change"))
+    marks = [_(comment.status), *describe_answer(thread.change, comment.awaits_answer)]
     if comment.can_queue and comment.status != "open":
         marks.append(_("has words that you have not queued"))
     if thread.state in ("ambiguous", "outdated"):

@@ -12,7 +12,6 @@ from review_lsp.core.changes.merge import follow, meets
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import N_, _
-from review_lsp.core.remarks.comments import PERSON
 from review_lsp.core.text import Span
 from review_lsp.review.batches.states import is_at_work
 from review_lsp.review.listing.changes import list_changes, survey
@@ -92,7 +91,7 @@ def _summary(review: Review, is_current: bool, overlaps: Sequence[Overlap]) -> W
     state: State
     if is_at_work(review.store, review.repository.name):
         state = "working"
-    elif any(last.author != PERSON and not last.foreign for comment in queued for last in comment.replies[-1:]):
+    elif any(comment.awaits_answer for comment in queued):
         state = "asking"
     else:
         state = "ready" if hunks or threads or unsent else "done"

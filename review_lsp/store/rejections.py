@@ -36,6 +36,13 @@ def queued(store: Store, review: int, batch: str | None = None) -> list[Rejectio
     return _select(store, f"review = ? AND batch IS ? AND {_TO_SEND}", review, batch)
 
 
+def standing(store: Store, review: int, paths: Collection[str]) -> list[Rejection]:
+    """Those on these files that the person has not taken back, sent or not."""
+    return _select(
+        store, f"review = ? AND path IN (SELECT value FROM json_each(?)) AND {_TO_SEND}", review, json_list(paths)
+    )
+
+
 def count_queued(store: Store, review: int) -> int:
     return int(
         store.value(f"SELECT count(*) FROM rejections WHERE review = ? AND batch IS NULL AND {_TO_SEND}", review)

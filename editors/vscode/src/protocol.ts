@@ -197,6 +197,8 @@ export interface Comment {
   author_name: string;
   foreign: boolean;
   can_queue: boolean;
+  change: "elsewhere" | "here" | "nothing" | null;
+  awaits_answer: boolean;
   uri: string | null;
   exists: boolean;
   shown_line: number | null;
@@ -425,6 +427,8 @@ export interface ItemView {
   outcome: string | null;
   detail: string;
   code_changed: boolean | null;
+  change: "elsewhere" | "here" | "nothing" | null;
+  line: number | null;
 }
 
 export interface Log {
@@ -597,6 +601,7 @@ export interface Commands {
   reopen: {
     uri?: string;
     id: string | string[];
+    reason?: string;
   };
   delete: {
     uri?: string;

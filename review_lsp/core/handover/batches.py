@@ -11,6 +11,7 @@ from review_lsp.core.text import Span
 Route = Literal["driven", "pulled", "pasted", "typed"]  # typed: no batch, but a prompt that the person gave the agent
 State = Literal["waiting", "starting", "sent", "unknown", "done", "failed", "cancelled", "released"]
 
+Change = Literal["here", "elsewhere", "nothing"]
 OPEN: tuple[State, ...] = ("waiting", "starting", "sent", "unknown")  # its comments are claimed
 
 
@@ -22,6 +23,14 @@ class Item(Struct, omit_defaults=True):
     span: Span | None = None
     outcome: Outcome | None = None
     code_changed: bool | None = None
+    changed_elsewhere: bool = False  # not at its code, but where the agent said, or in its file
+
+    @property
+    def change(self) -> Change | None:
+        """What the turn changed for it, if that is known."""
+        if self.code_changed is None:
+            return None
+        return "here" if self.code_changed else "elsewhere" if self.changed_elsewhere else "nothing"
 
 
 class Batch(Struct, omit_defaults=True):

@@ -79,3 +79,9 @@ class Comment(Struct, frozen=True):
         """Whether `queue` is worth offering: the thread is open, or has words that no agent may read yet."""
         has_news = any(message.withheld for message in self.messages)
         return self.status == "open" or (has_news and self.status != "resolved")
+
+    @property
+    def awaits_answer(self) -> bool:
+        """An agent had the last word, and did not call it done."""
+        last = self.replies[-1] if self.replies else None
+        return self.status == "queued" and last is not None and not last.foreign and last.author not in (PERSON, CHECK)

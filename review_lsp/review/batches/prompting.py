@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal
 
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError
@@ -19,7 +20,7 @@ from review_lsp.review.remarks.comments import Thread, list_comments, place_comm
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
 from review_lsp.review.views.hunks import line_numbers
-from review_lsp.store import comments, rejections
+from review_lsp.store import baselines, batches, comments, rejections
 from review_lsp.store.rejections import Rejection
 
 
@@ -86,9 +87,29 @@ def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
         old_side = thread.side == "old"
         author = prompt.speaker(comment)
         entries.append(
-            CommentEntry(comment.id, comment.text, thread.path, place, old_side, thread.state, code, replies, author)
+            CommentEntry(
+                comment.id,
+                comment.text,
+                thread.path,
+                place,
+                old_side,
+                thread.state,
+                code,
+                replies,
+                author,
+                _reopened(review, comment.id),
+            )
         )
     return entries
+
+
+def _reopened(review: Review, key: str) -> Literal["", "unsatisfied", "undone"]:
+    for batch in batches.with_comment(review.store, key):
+        if outcome := batch.items[key].outcome:
+            if outcome.result != "completed":
+                return ""
+            return "undone" if baselines.in_force(review.store, [batch.reverted_by]) else "unsatisfied"
+    return ""
 
 
 def _rejections(review: Review, rejected: Sequence[Rejection]) -> list[RejectionEntry]:

@@ -10,11 +10,12 @@ batch is told from an abandoned one. Each step reads the batch again, since anot
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from review_lsp.agents.failures import Cancelled
 from review_lsp.core.errors import ReviewError
+from review_lsp.core.handover.attribution import Attribution
 from review_lsp.core.handover.batches import OPEN, Batch, Item, Route, State
 from review_lsp.core.handover.outcomes import Outcome
 from review_lsp.core.handover.prompt import SIZE_LIMIT
@@ -217,13 +218,16 @@ def end(
             trees.keep_changed(review.store, batch, changed)
             batch.end_known = on_time and not batch.recorded
             batch.recorded, batch.files = True, len(changes)
-            batch.unasked = sum(len(change.hunks) for change in evidence.unasked(changes, batch))
         if batch.state in OPEN and state != "unknown":
             _give_back(review, batch, rejected=state != "done")
-        for comment, outcome in (outcomes or {}).items():
-            if (item := batch.items[comment]).outcome is None:
-                item.code_changed = None if changed is None else bool(evidence.at_item(changes, item))
-                _apply(review, batch, comment, outcome)
+        answered = {key: outcome for key, outcome in (outcomes or {}).items() if batch.items[key].outcome is None}
+        for comment, outcome in answered.items():
+            detail = mask(outcome.detail.encode(errors="replace").decode())[:DETAIL_LIMIT]
+            batch.items[comment].outcome = Outcome(outcome.result, detail)
+        if changed is not None:
+            _attribute(batch, Attribution(changes, batch.items), answered)
+        for comment in answered:
+            _apply(review, batch, comment)
         batch.state, batch.problem = state, problem
     return batch
 
@@ -235,14 +239,22 @@ def _give_back(review: Review, batch: Batch, *, rejected: bool = True) -> None:
         batches.return_rejections(review.store, batch.id)
 
 
-def _apply(review: Review, batch: Batch, comment: str, outcome: Outcome) -> None:
+def _attribute(batch: Batch, attribution: Attribution, comments: Iterable[str]) -> None:
+    batch.unasked = sum(len(change.hunks) for change in attribution.unasked())
+    for comment in comments:
+        item = batch.items[comment]
+        item.code_changed = bool(attribution.here(comment))
+        item.changed_elsewhere = not item.code_changed and bool(attribution.elsewhere(comment))
+
+
+def _apply(review: Review, batch: Batch, comment: str) -> None:
     item = batch.items[comment]
-    detail = mask(outcome.detail.encode(errors="replace").decode())[:DETAIL_LIMIT]
-    item.outcome = Outcome(outcome.result, detail)
-    if outcome.result == "completed":
+    assert item.outcome
+    result, detail = item.outcome
+    if result == "completed":
         comments.advance(review.store, comment, item.revision, "queued", "addressed", item.code_changed)
     else:
-        detail = ": ".join(filter(None, [outcome.result.upper(), detail]))
+        detail = ": ".join(filter(None, [result.upper(), detail]))
     if detail and comments.find(review.store, batch.review, comment):
         author = authors.put(review.store, Author("agent", batch.agent if batch.route == "driven" else "agent"))
         comments.add_reply(review.store, Cause(author), comment, detail)

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.handover.batches import Batch
+from review_lsp.core.handover.attribution import Attribution
+from review_lsp.core.handover.batches import Batch, Change
 from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.review.batches import evidence, states
+from review_lsp.review.listing.masking import rejected_code
+from review_lsp.review.remarks.anchoring import masked_words
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.hunks import FileView, file_views
-from review_lsp.store import batches, journal
+from review_lsp.store import batches, comments, journal, rejections
 
 # The values of `state`, `route` and `outcome`; show them through `_`.
 TERMS = (
@@ -29,10 +32,12 @@ class ItemView(Struct):
     outcome: str | None
     detail: str
     code_changed: bool | None
+    change: Change | None
+    line: int | None  # when the batch left
 
     @property
     def unfounded(self) -> bool:
-        return self.outcome == "completed" and self.code_changed is False
+        return self.outcome == "completed" and self.change == "nothing"
 
 
 class BatchView(Struct):
@@ -56,12 +61,22 @@ class BatchView(Struct):
     sensitive: list[str]  # files outside the review that the turn changed, such as git's hooks
 
 
+class RejectionView(Struct):
+    path: str
+    line: int
+    removed: list[str]
+    added: list[str]
+    reason: str
+
+
 class BatchDetail(Struct):
     batch: BatchView
     prompt: str
     reply: str
-    at_comments: dict[str, list[FileView]]  # what the turn changed at each one's code
+    at_comments: dict[str, list[FileView]]  # what the turn changed for each one
     unasked: list[FileView]
+    texts: dict[str, str]  # of the comments that still exist
+    rejections: list[RejectionView]
 
 
 class Receipt(Struct):
@@ -102,13 +117,20 @@ def prompt_of(review: Review, key: str | None = None) -> str:
 
 def detail(review: Review, key: str | None = None, *, reveal: bool = False) -> BatchDetail:
     batch = find_batch(review, key)
-    changes = evidence.turn_changes(review, batch)
+    attribution = Attribution(evidence.turn_changes(review, batch), batch.items)
+    found = (comments.find(review.store, batch.review, key) for key in batch.items)
+    rejected = rejections.queued(review.store, batch.review, batch.id)
     return BatchDetail(
         batch_view(batch, _is_reverted(review, batch)),
         batches.prompt(review.store, batch.id),
         batches.reply(review.store, batch.id),
-        {key: file_views(evidence.at_item(changes, item), reveal=reveal) for key, item in batch.items.items()},
-        file_views(evidence.unasked(changes, batch), reveal=reveal),
+        {key: file_views(attribution.of(key), reveal=reveal) for key in batch.items},
+        file_views(attribution.unasked(), reveal=reveal),
+        {comment.id: masked_words(review, comment).text for comment in found if comment},
+        [
+            RejectionView(one.path, one.line + 1, *code)
+            for one, code in zip(rejected, rejected_code(review, rejected), strict=True)
+        ],
     )
 
 
@@ -121,7 +143,17 @@ def batch_view(batch: Batch, reverted: bool = False) -> BatchView:
     items = []
     for key, item in batch.items.items():
         result, words = item.outcome or (None, "")
-        items.append(ItemView(key, item.path, result, words, item.code_changed))
+        items.append(
+            ItemView(
+                key,
+                item.path,
+                result,
+                words,
+                item.code_changed,
+                item.change,
+                item.span.start + 1 if item.span else None,
+            )
+        )
     counts = Counter(item.outcome or "missing" for item in items)
     return BatchView(
         *(batch.id, batch.created, batch.state, batch.route, batch.agent, batch.note),
@@ -178,6 +210,8 @@ def receipt(batch: Batch) -> Receipt:
         notes.append(sensitive_note(batch.sensitive))
     if unchanged := [item.id for item in view.comments if item.unfounded]:
         notes.append(_("Called completed, but the code there did not change: {ids}.").format(ids=", ".join(unchanged)))
+    if asking := [item.id for item in view.comments if item.outcome == "unresolved"]:
+        notes.append(_("The agent waits for your answer: {ids}.").format(ids=", ".join(asking)))
     if over and batch.unanswered:
         notes.append(_("No outcome, so back in the queue: {ids}.").format(ids=", ".join(batch.unanswered)))
     if batch.state == "unknown":

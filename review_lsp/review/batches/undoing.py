@@ -136,6 +136,8 @@ def undo_turn(review: Review, actor: Actor, key: str, plan_id: str) -> Result:
             cause = cause_of(review, entry)
             for comment, item in batch.items.items():
                 comments.advance(review.store, comment, item.revision, "addressed", "queued", cause=cause)
+                if item.change in ("here", "elsewhere"):  # its fix has gone
+                    comments.advance(review.store, comment, item.revision, "resolved", "queued", cause=cause)
     notes = [sensitive_note(batch.sensitive)] if batch.sensitive else []
     if plan.passed_over:
         left = _("Left as they are, being too large or repositories of their own: {paths}.")

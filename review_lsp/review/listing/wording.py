@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE
+from review_lsp.core.handover.batches import Change
 from review_lsp.core.language import N_, _, ngettext
 
 # The values of JSON's `status`, `anchor`, `severity` and `source`; show them through `_`.
@@ -70,3 +71,12 @@ def describe_paths(paths: Sequence[str], most: int = 8) -> str:
     paths = list(dict.fromkeys(paths))
     named = ", ".join(paths[:most])
     return named if len(paths) <= most else _("{some} and {count} more").format(some=named, count=len(paths) - most)
+
+
+def describe_answer(change: Change | None, awaits_answer: bool) -> list[str]:
+    """What to say of a comment after its status, if the agent's answer needs a look."""
+    if awaits_answer:
+        return [_("the agent waits for your answer")]
+    if change == "elsewhere":
+        return [_("changed elsewhere")]
+    return [_("but its code did not change")] if change == "nothing" else []

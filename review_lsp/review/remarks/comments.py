@@ -10,6 +10,7 @@ from review_lsp.core.actors import Actor
 from review_lsp.core.anchors import Location
 from review_lsp.core.changes.hunks import NOWHERE, FileChange, Hunk
 from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.handover.batches import Change
 from review_lsp.core.language import _
 from review_lsp.core.remarks.comments import CHECK, TEXT_LIMIT, Anchor, Author, Comment
 from review_lsp.core.remarks.findings import Side
@@ -18,7 +19,7 @@ from review_lsp.core.text import Span
 from review_lsp.review.journal.entries import acting
 from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_text
 from review_lsp.review.state.review import Review
-from review_lsp.store import authors, comments, reviews
+from review_lsp.store import authors, batches, comments, reviews
 from review_lsp.store.events import Cause
 
 
@@ -40,6 +41,7 @@ class Thread(Struct, frozen=True):
     shown_at: Span | None = None  # in the current text
     state: Literal["exact", "edited", "ambiguous", "outdated"] = "exact"
     candidates: tuple[Location, ...] = ()
+    change: Change | None = None  # what the turn that addressed it changed
 
     @property
     def side(self) -> Side:
@@ -111,13 +113,23 @@ def place_comments(
     threads = []
     for comment in loaded:
         if comment.anchor is None:
-            threads.append(Thread(comment))
+            threads.append(Thread(comment, change=_change(review, comment)))
             continue
         placed = next(places)
         path, span = placed.placement.location
         lines, shown_at = (span, placed.shown_at) if comment.anchor.span else (None, None)
-        threads.append(Thread(comment, path, lines, shown_at, placed.placement.state, placed.placement.candidates))
+        state, candidates = placed.placement.state, placed.placement.candidates
+        threads.append(Thread(comment, path, lines, shown_at, state, candidates, _change(review, comment)))
     return threads
+
+
+def _change(review: Review, comment: Comment) -> Change | None:
+    if comment.status != "addressed" or comment.code_changed is None:
+        return None
+    if comment.code_changed:
+        return "here"
+    items = (batch.items[comment.id] for batch in batches.with_comment(review.store, comment.id))
+    return next((item.change for item in items if item.change), "nothing")
 
 
 def find_comment(review: Review, key: str, *, for_agent: bool = False) -> Comment:
@@ -255,8 +267,9 @@ def resolve(review: Review, actor: Actor, keys: Sequence[str], *, continues: int
                 comments.resolve(review.store, cause, comment)
 
 
-def reopen(review: Review, actor: Actor, keys: Sequence[str]) -> None:
+def reopen(review: Review, actor: Actor, keys: Sequence[str], reason: str = "") -> None:
     actor.require_person()
+    reason = reason.strip() and require_text(reason)
     with acting(review, actor) as action:
         if found := [comment for comment in _find_all(review, keys) if comment.status in ("addressed", "resolved")]:
             cause = action.begin("reopen", lambda: _("Reopened comment {ids}.").format(ids=_ids(found)))
@@ -264,6 +277,8 @@ def reopen(review: Review, actor: Actor, keys: Sequence[str]) -> None:
                 is_for_people = comment.foreign and (comment.withheld or comment.status == "resolved")
                 set_status = comments.set_open if is_for_people else comments.requeue
                 set_status(review.store, cause, comment)
+                if reason:
+                    comments.add_reply(review.store, cause, comment.id, reason)
 
 
 def queue(review: Review, actor: Actor, keys: Sequence[str]) -> list[Comment]:

@@ -25,6 +25,7 @@ from review_lsp.review.remarks.anchoring import anchor_at, place_anchors, side_t
 from review_lsp.review.remarks.claims import finding_id, without_values
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.remarks.coverage import measured_changes
+from review_lsp.review.remarks.rejected_again import rejected_again
 from review_lsp.review.remarks.scanning import scan_files, scan_review
 from review_lsp.review.state.review import Review
 from review_lsp.store import findings, texts
@@ -73,6 +74,7 @@ def findings_in(
         for each in scanned
     ]
     live += untested_findings(review, [change for change in changes if paths is None or change.path in paths])
+    live += _returned_findings(review, changes)
     matched = {(finding.claim.rule, _squeezed(text)) for finding, text in live}
     stored = stored_findings(review, paths, shown, matched, nearby=nearby)
     dismissed = {_spot(finding) for finding in stored if finding.dismissed}
@@ -92,6 +94,16 @@ def untested_findings(review: Review, changes: Sequence[FileChange]) -> list[tup
             text = b"".join(lines[span.start : span.end])
             key = finding_id(f"{change.path}\0{claim.rule}\0{span}", unguessable(text, change.names))
             found.append((Finding(key, claim, change.path, span, "new", span), text))
+    return found
+
+
+def _returned_findings(review: Review, changes: Sequence[FileChange]) -> list[tuple[Finding, bytes]]:
+    found = []
+    for change, hunk, claim in rejected_again(review, changes):
+        side: Side = "old" if hunk.removed and not hunk.added else "new"
+        span, text = (hunk.old, hunk.removed) if side == "old" else (hunk.new, hunk.added)
+        key = finding_id(f"{claim.rule}\0{hunk.id}", b"")
+        found.append((Finding(key, claim, change.path, span if text else Span(0, 1), side, hunk.new), text))
     return found
 
 

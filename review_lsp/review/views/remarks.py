@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
+from review_lsp.core.handover.batches import Change
 from review_lsp.core.language import _
 from review_lsp.core.remarks.comments import Reply, Status
 from review_lsp.core.remarks.findings import Severity
@@ -36,6 +37,8 @@ class CommentView(Struct):
     author_name: str
     foreign: bool  # someone else wrote it, so it cannot be edited
     can_queue: bool
+    change: Change | None  # what the turn that addressed it changed
+    awaits_answer: bool
 
 
 class FindingView(Struct):
@@ -86,6 +89,8 @@ def comment_view(review: Review, thread: "Thread", *, masked: bool = False, reve
         comment.author_name,
         comment.foreign,
         comment.can_queue,
+        thread.change,
+        comment.awaits_answer,
     )
 
 
