@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from review_lsp.core.language import _
+from review_lsp.core.language import _, ngettext
 
 
 class Progress(Struct, frozen=True):
@@ -29,15 +29,28 @@ class PermissionRequest(Struct, frozen=True):
     paths: tuple[str, ...]
     command: str  # what would run, if anything
     choices: tuple[PermissionOption, ...]
+    diff: tuple[str, ...] = ()  # what an edit would change, as the lines of a unified diff
+    remarks: tuple[str, ...] = ()  # the call's other arguments, such as a URL, and the agent's words about it
+    root: str = ""  # the worktree
 
     def choice(self, kind: str) -> str | None:
         return next((choice.id for choice in self.choices if choice.kind == kind), None)
 
     @property
-    def question(self) -> list[str]:
-        """A heading, then details. They are not masked: the person must see exactly what they allow."""
-        details = [detail for detail in (self.command, *self.paths) if detail not in self.title]
-        return [_("{agent} asks: {title}").format(agent=self.agent, title=self.title), *details]
+    def heading(self) -> str:
+        return _("{agent} asks: {title}").format(agent=self.agent, title=self.title)
+
+    @property
+    def details(self) -> list[str]:
+        """They are not masked: the person must see exactly what they allow."""
+        return [detail for detail in (self.command, *self.paths, *self.remarks) if detail not in self.title]
+
+    def question(self, most_diff_lines: int | None = None) -> list[str]:
+        """All of it as plain lines."""
+        diff = list(self.diff[:most_diff_lines])
+        if rest := len(self.diff) - len(diff):
+            diff.append(ngettext("… and {count} more line", "… and {count} more lines", rest).format(count=rest))
+        return [self.heading, *self.details, *diff, _("In {folder}").format(folder=self.root)]
 
 
 class Audience(Struct, frozen=True):

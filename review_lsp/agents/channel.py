@@ -107,7 +107,8 @@ class Channel:
             return None
         if method != "session/request_permission":
             raise RequestError.method_not_found(method)
-        request = read_request(self._agent.name, self.transcript.merge_tool_call(params["toolCall"]), params["options"])
+        call = self.transcript.merge_tool_call(params["toolCall"])
+        request = read_request(self._agent.name, call, params["options"], self._root)
         async with self._asking:
             choice = await self._ask(request) or request.choice("reject_once")
         if choice is None or self._audience.cancel.is_set():

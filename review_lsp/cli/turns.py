@@ -32,7 +32,7 @@ class Console(Job):
     def _ask(self, label: str, request: PermissionRequest) -> str | None:
         with self._asking:
             choices = {str(number): choice for number, choice in enumerate(request.choices, 1)}
-            click.secho(plain(label + "\n  ".join(request.question)), bold=True, err=True)
+            click.secho(plain(label + "\n  ".join(request.question())), bold=True, err=True)
             offer = "  ".join(f"[{number}] {one_line(choice.label)}" for number, choice in choices.items())
             click.echo(f"{offer}  {_('[Enter] refuses:')} ", err=True, nl=False)
             # Unbuffered, since a thread that is stuck in a buffered read would abort the interpreter's exit.

@@ -6,7 +6,7 @@ from review_lsp.commands.context import Context
 from review_lsp.commands.declaration import Argument, Option, command
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.result import Created, Result
-from review_lsp.review.remarks import comments
+from review_lsp.review.remarks import comments, replies
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.remarks.groups import comment_on_group
 
@@ -53,6 +53,20 @@ def edit(context: Context, *, id: Id, text: Text) -> Result:
     """Replace a comment's text, which queues it again."""
     comments.edit(context.review, context.actor, id, text)
     return Result(_("Saved the comment."), id=id)
+
+
+@command()
+def edit_reply(context: Context, *, id: Id, created: float, text: Text) -> Result:
+    """Replace the text of your reply that was `created` then, which queues its thread again."""
+    number, _reply = replies.own_reply(context.review, id, created)
+    comments.edit_reply(context.review, context.actor, id, number, text)
+    return Result(_("Saved the reply."), id=id)
+
+
+@command()
+def delete_reply(context: Context, *, id: Id, created: float) -> Result:
+    """Delete your reply that was `created` then. `undo` brings it back."""
+    return replies.delete_reply(context.review, context.actor, id, created)
 
 
 @command("comment move", scoped=True, needs_path=True)

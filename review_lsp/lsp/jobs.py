@@ -22,6 +22,8 @@ from review_lsp.review.state.review import Review
 if TYPE_CHECKING:
     from review_lsp.review.remarks.verification import Verification
 
+MOST_DIFF_LINES = 30  # in a permission request: an editor's message box does not scroll
+
 
 class EditorJob(Job):
     def __init__(self, client: Client, root: str, name: str) -> None:
@@ -53,7 +55,7 @@ class EditorJob(Job):
         from review_lsp.agents.permissions import is_edit_inside
 
         choices = sorted(request.choices, key=lambda each: each.kind != "allow_once")  # the first is the default button
-        question = spelled_out("\n".join(request.question))
+        question = spelled_out("\n".join(request.question(MOST_DIFF_LINES)))
         try:
             chosen = self._client.choose(question, [each.label for each in choices], self.cancel)
         except CannotAsk:  # so nobody attends

@@ -181,6 +181,15 @@ def has_reply(store: Store, key: str, number: int) -> bool:
     return bool(store.value(f"SELECT 1 FROM replies WHERE id = ? AND comment = ? AND {_NOT_DELETED}", number, key))
 
 
+def reply_number(store: Store, key: str, created: float) -> int | None:
+    sql = f"SELECT max(id) FROM replies WHERE comment = ? AND created = ? AND {_NOT_DELETED}"
+    return None if (number := store.value(sql, key, created)) is None else int(number)
+
+
+def mark_reply_deleted(store: Store, cause: Cause, number: int) -> None:
+    events.update(store, cause, Row("replies", {"id": number}), {"deleted": cause.entry})
+
+
 def set_reply_text(store: Store, cause: Cause, key: str, number: int, text: str) -> None:
     if has_reply(store, key, number):
         events.update(store, cause, Row("replies", {"id": number}), {"text": text})

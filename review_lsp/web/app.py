@@ -1,6 +1,5 @@
 """The addresses, and the one place where errors become responses."""
 
-import json
 import os
 from collections.abc import Callable
 
@@ -20,6 +19,7 @@ from review_lsp.core.text import spelled_out
 from review_lsp.web import batches, changes, diffs, looking, overview, remarks, runs, search
 from review_lsp.web.actions import ACTIONS, Action, Question, question_key
 from review_lsp.web.guard import guarded
+from review_lsp.web.offers import without_commands
 from review_lsp.web.rendering import language_for
 from review_lsp.web.requests import PageRequest
 from review_lsp.web.site import Site
@@ -49,6 +49,9 @@ PAGES: dict[str, Page] = {
     "/part/search": search.search,
     "/part/approve": changes.approve_dialog,
     "/part/settings": changes.settings_dialog,
+    "/part/commit": changes.commit_dialog,
+    "/part/ignores": changes.ignores_dialog,
+    "/part/check": runs.check_dialog,
     "/part/submit": batches.submit_dialog,
     "/part/undo_turn": batches.undo_turn_dialog,
     "/part/turns": batches.turns_part,
@@ -86,17 +89,16 @@ def create_app(site: Site) -> ASGIApp:
 
 
 def _answering(action: Action) -> Page:
-    return lambda request: _said(action(request), 200)
+    return lambda request: _said(request, action(request))
 
 
 def _acting(action: Action) -> Page:
     def act(request: PageRequest) -> Response:
         try:
-            return _said(action(request), 200)
+            return _said(request, action(request))
         except Question as question:
             key = question_key(question.text, question.options)
-            html = request.render("dialogs/question.html", question=question, key=key).body
-            return JSONResponse({"question": bytes(html).decode()})
+            return JSONResponse({"question": request.html("dialogs/question.html", question=question, key=key)})
         finally:
             request.site.events.announce()
 
@@ -115,11 +117,19 @@ def _answer(page: Page, request: PageRequest) -> Response:
 def _refusal(request: PageRequest, error: ReviewError) -> Response:
     code = 400 if isinstance(error, BadInput) else 409
     if request.http.url.path.startswith(("/do/", "/part/")):
-        return _said(Result(error.message, (error.hint,)), code)
+        return _said(request, Result(error.message, (error.hint,)), code)
     return request.render("error.html", code, error=error)
 
 
-def _said(outcome: Result, code: int) -> Response:
-    message, *notes = (spelled_out(mask(text)) for text in (outcome.message, *outcome.notes))
-    said = {"message": message, "notes": notes, "id": outcome.id, "path": outcome.path, "line": outcome.line}
-    return Response(json.dumps(said), code, media_type="application/json")  # in ASCII: a path may not be UTF-8
+def _said(request: PageRequest, outcome: Result, code: int = 200) -> Response:
+    lines, offers = zip(*(without_commands(text) for text in (outcome.message, *outcome.notes)), strict=True)
+    message, *notes = (spelled_out(mask(line)) for line in lines)
+    offered = [offer for some in offers for offer in some]
+    said = {
+        "message": message,
+        "notes": list(filter(None, notes)),
+        "id": outcome.id,
+        "path": outcome.path,
+        "line": outcome.line,
+    }
+    return JSONResponse(said | {"offers": request.html("parts/offers.html", offered=offered) if offered else ""}, code)

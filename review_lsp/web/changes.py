@@ -54,3 +54,11 @@ def settings_dialog(request: PageRequest) -> Response:
     with suppress(ReviewError):  # this is where a broken scope or address is mended
         preview = preview_url(request.review)
     return request.render("dialogs/settings.html", scope=str(request.review.scope), preview=preview)
+
+
+def commit_dialog(request: PageRequest) -> Response:
+    return request.render("dialogs/commit.html")
+
+
+def ignores_dialog(request: PageRequest) -> Response:
+    return request.render("dialogs/ignores.html", added=request.review.ignore_rules.added_unshown())

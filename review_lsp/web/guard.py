@@ -1,5 +1,6 @@
 """Who may see the page: a browser on this machine that holds the token, and no other site in it."""
 
+import re
 import secrets
 
 from starlette.datastructures import MutableHeaders
@@ -10,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from review_lsp.core.language import _
 
 ADDRESS = "127.0.0.1"
+_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")  # any port, since ssh may forward another one
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
@@ -43,8 +45,7 @@ class Access:
 
     def turn_away(self, request: Request) -> Response | None:
         host, token = request.headers.get("host", "").lower(), request.query_params.get("token", "")
-        ours = host in (ADDRESS + self._port, "localhost" + self._port)
-        if ours and request.headers.get("origin") in (None, f"http://{host}"):
+        if _LOOPBACK.fullmatch(host) and request.headers.get("origin") in (None, f"http://{host}"):
             # Scripts import each other by plain names, and hold nothing of the review.
             if request.scope["path"].startswith("/static/") or secrets.compare_digest(
                 token.encode(), self.token.encode()

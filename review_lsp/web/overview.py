@@ -1,7 +1,8 @@
-"""What stands above the files: the review's totals, and its groups."""
+"""What stands above the files: why the change was made, the review's totals, and its groups."""
 
 from starlette.responses import Response
 
+from review_lsp.review.listing.purpose import purpose
 from review_lsp.review.views.groups import whole_group_view
 from review_lsp.web.actions import Subject
 from review_lsp.web.requests import PageRequest
@@ -14,7 +15,9 @@ def overview(request: PageRequest) -> Response:
     site.grouped = snapshot
     paths = {path for group in groups for path in group.paths}
     listed = site.drawn.keep_listing([change for change in snapshot.changes if change.path in paths])
-    return request.render("parts/overview.html", snapshot=snapshot, groups=groups, listed=listed)
+    return request.render(
+        "parts/overview.html", snapshot=snapshot, purpose=purpose(snapshot.review), groups=groups, listed=listed
+    )
 
 
 def group_places(request: PageRequest) -> Response:

@@ -9,20 +9,23 @@ from itertools import chain, repeat
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import ENGLISH, _, first_known, ngettext
 from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.core.remarks.untested import describe_total
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
-from review_lsp.review.batches.timeline import describe_outcomes
+from review_lsp.review.batches.timeline import describe_outcomes, sensitive_note
 from review_lsp.review.checks import views as checks
 from review_lsp.review.checks.runs import WORDS
 from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.wording import describe_hunk, describe_left, describe_move, describe_scope
 from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.stepping import describe_step
 from review_lsp.review.views.hunks import HunkView
 from review_lsp.review.views.remarks import finding_view
 from review_lsp.web.colours import colour, paint
+from review_lsp.web.offers import without_commands
 
 MOST_SHOWN = 200  # lines of each side of a hunk, away from its file
 
@@ -68,6 +71,12 @@ def hunk_rows(hunk: HunkView, path: str, most: int | None) -> Iterator[tuple[str
             yield kind, first + at, paint(line, colours, marks[side, first + at])
 
 
+def split_outcome(reply: str) -> tuple[str | None, str]:
+    """An agent's reply is stored with its outcome in front, as "UNRESOLVED: …". The page names that in its language."""
+    outcome, _colon, rest = reply.partition(": ")
+    return (outcome.lower(), rest) if outcome.isupper() and outcome.lower() in RESULTS else (None, reply)
+
+
 def when(seconds: float) -> str:
     then = time.localtime(seconds)
     return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", then)
@@ -93,6 +102,7 @@ TEMPLATES.filters |= {
     "hunk_rows": hunk_rows,
     "when": when,
 }
+TEMPLATES.filters |= {"paint": paint, "split_outcome": split_outcome, "without_commands": without_commands}
 TEMPLATES.tests["thread"] = lambda remark: isinstance(remark, Thread)
 TEMPLATES.globals.update(
     _=_,
@@ -108,5 +118,7 @@ TEMPLATES.globals.update(
     describe_left=describe_left,
     describe_scope=describe_scope,
     explain_empty=explain_empty,
+    describe_step=describe_step,
+    sensitive_note=sensitive_note,
     finding_view=finding_view,
 )

@@ -8,10 +8,11 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from review_lsp.core.errors import BadInput
+from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.nesting import shallow
 from review_lsp.core.secrets import masked_lines
+from review_lsp.review.opening import open_review
 from review_lsp.review.remarks.anchoring import side_text
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
@@ -27,6 +28,10 @@ MOST_QUOTED = 8  # lines
 T = TypeVar("T")
 
 
+class _Whereabouts(msgspec.Struct):
+    worktree: str = ""
+
+
 class PageRequest:
     def __init__(self, site: Site, request: Request, body: bytes, language: str) -> None:
         self.site = site
@@ -37,8 +42,21 @@ class PageRequest:
         self._language = language
 
     @cached_property
+    def worktree(self) -> str:
+        """The root of another worktree that the request is about, or "" for the one that the page shows."""
+        return self.asked(_Whereabouts).worktree
+
+    @cached_property
     def review(self) -> Review:
-        return self.site.session.synced_review()
+        return self.review_in(self.worktree)
+
+    def review_in(self, root: str) -> Review:
+        own = self.site.session.synced_review()
+        if root in ("", own.repository.root):
+            return own
+        if root not in own.repository.worktrees():
+            raise ReviewError(_("There is no {path}.").format(path=root), hint=_("Reload the page."))
+        return open_review(root, pull="stay")
 
     @cached_property
     def snapshot(self) -> ReviewSnapshot:
@@ -65,6 +83,9 @@ class PageRequest:
         given = {name: value for name, value in query.items() if value is not None}
         return f"{address}?{urlencode({'token': self.site.access.token, **given}, doseq=True, safe='/')}"
 
-    def render(self, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
+    def html(self, template: str, /, **values: Any) -> str:
         shared = {"link": self.link, "language": self._language.replace("_", "-"), "request": self}
-        return HTMLResponse(TEMPLATES.get_template(template).render(shared | values), code)
+        return TEMPLATES.get_template(template).render(shared | values)
+
+    def render(self, template: str, code: int = 200, /, **values: Any) -> HTMLResponse:
+        return HTMLResponse(self.html(template, **values), code)

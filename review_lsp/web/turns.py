@@ -5,7 +5,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextvars import copy_context
+from functools import partial
 from queue import SimpleQueue
+from typing import NamedTuple
 
 from review_lsp.agents.audience import Audience, PermissionRequest, Progress
 from review_lsp.commands.batches import Delivery
@@ -21,6 +23,12 @@ LONGEST_PASSAGE = 20_000
 Results = Mapping[str, Receipt | ReviewError]  # by worktree
 
 
+class Question(NamedTuple):
+    root: str
+    request: PermissionRequest
+    answers: SimpleQueue[str | None]
+
+
 class Turn(Job):
     """It goes on when the page is closed, and a question waits until one is opened again."""
 
@@ -28,7 +36,8 @@ class Turn(Job):
         super().__init__()
         self.id = os.urandom(6).hex()
         self.output: dict[str, deque[Progress]] = {}
-        self.questions: dict[str, tuple[PermissionRequest, SimpleQueue[str | None]]] = {}
+        self.questions: dict[str, Question] = {}
+        self._cancels: dict[str, threading.Event] = {}  # by worktree, since each has its own agent
         self.results: Results | None = None
         self._changed = changed
         self._thread = threading.Thread(target=copy_context().run, args=[self._run, send])
@@ -36,17 +45,27 @@ class Turn(Job):
 
     def audience(self, root: str) -> Audience:
         output = self.output.setdefault(root, deque(maxlen=MOST_PASSAGES))
-        return Audience(lambda progress: self._hear(output, progress), self._ask, self.cancel)
+        cancel = self._cancels.setdefault(root, threading.Event())
+        if self.cancel.is_set():
+            cancel.set()
+        return Audience(partial(self._hear, output), partial(self._ask, root), cancel)
 
     def answer(self, question: str, choice: str | None) -> None:
         if (asked := self.questions.pop(question, None)) is None:
             raise ReviewError(_("That question is no longer open."), hint=_("Reload the page."))
-        request, answers = asked
-        answers.put(choice if any(offered.id == choice for offered in request.choices) else None)
+        asked.answers.put(choice if any(offered.id == choice for offered in asked.request.choices) else None)
 
-    def stop(self) -> None:
-        self.cancel.set()
-        self._refuse_all()
+    def stop(self, root: str | None = None) -> None:
+        """The agent of one worktree, or all."""
+        if root is None:
+            self.cancel.set()
+        for own, cancel in list(self._cancels.items()):
+            if root in (None, own):
+                cancel.set()
+        self._refuse_cancelled()
+
+    def is_stopped(self, root: str) -> bool:
+        return root in self._cancels and self._cancels[root].is_set()
 
     def wait(self) -> None:
         self._thread.join()
@@ -74,15 +93,14 @@ class Turn(Job):
             output.append(progress)
         self._changed()
 
-    def _ask(self, request: PermissionRequest) -> str | None:
+    def _ask(self, root: str, request: PermissionRequest) -> str | None:
         answers: SimpleQueue[str | None] = SimpleQueue()
-        self.questions[os.urandom(6).hex()] = request, answers
-        if self.cancel.is_set():
-            self._refuse_all()
+        self.questions[os.urandom(6).hex()] = Question(root, request, answers)
+        self._refuse_cancelled()
         self._changed()
         return answers.get()
 
-    def _refuse_all(self) -> None:
-        for question in list(self.questions):
-            if asked := self.questions.pop(question, None):
-                asked[1].put(None)
+    def _refuse_cancelled(self) -> None:
+        for key, question in list(self.questions.items()):
+            if self.is_stopped(question.root) and self.questions.pop(key, None) is not None:
+                question.answers.put(None)

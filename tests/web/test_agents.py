@@ -1,14 +1,17 @@
 """Batches and runs, in real Chromium with a scripted agent."""
 
 import json
+import re
 import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.agents.fake_agent import FakeAgent
+from tests.agents.real_agents import OPENCODE, SETTINGS, RealAgent
 from tests.checks.conftest import ai  # noqa: F401
 from tests.repo import COMMAND, numbered
+from tests.web.steps import button
 
 
 @pytest.fixture
@@ -39,7 +42,8 @@ def test_a_round_with_an_agent(repo, fake, browse):
     page.get_by_role("button", name="Allow", exact=True).click()
     page.click("text=What the agent changed here")
     expect(page.locator(".remark .snippet .added code")).to_have_text("right")
-    page.click("#turns >> text=1 completed")
+    page.click("#turns a")
+    expect(page.locator("#sheet article")).to_contain_text(re.compile(r"a.txt:3.*Mend this.", re.S))
     expect(page.locator("#unasked .added code")).to_have_text("unasked")
     page.wait_for_selector("body[data-ready]")
     page.click("text=Take back this turn's changes")
@@ -55,7 +59,7 @@ def test_a_turn_is_cancelled_from_the_page(repo, fake, browse, tmp_path):
     page = browse()
     submit(page)
     expect(page.locator("#turns")).to_contain_text("Busy")
-    page.click("#turns >> text=Cancel")
+    button(page.locator("#turns"), "Cancel").click()
     expect(page.locator("#turns")).to_contain_text("cancelled")
     assert repo.comments()[0]["status"] == "queued"
 
@@ -106,6 +110,99 @@ def test_the_queue_holds_every_worktree(repo, fake, browse):
     page.get_by_role("button", name="Send").click()
     expect(page.locator("#turns >> text=completed").last).to_be_visible()
     assert {comment["status"] for comment in repo.comments() + side.comments()} == {"addressed"}
+    page.locator("#turns a").last.click()
+    expect(page.locator("#sheet article")).to_contain_text("Over here.")
+
+
+def test_each_agents_question_names_its_worktree_stays_in_view_and_stops_alone(repo, fake, browse):
+    repo.git("worktree", "add", "-q", "-b", "side", "../side")
+    side = repo.at("../side")
+    side.comment("a.txt:9", "Over here.")
+    fetch = {"toolCallId": "1", "title": "Fetch", "kind": "fetch", "rawInput": {"url": "https://docs.invalid/a"}}
+    fake.script([{"say": "Output\n" * 200}, {"ask": fetch}, {"outcomes": "COMPLETED"}])
+    page = browse("/queue", locale="zh-CN")
+    page.click("[data-with*=all_worktrees]")
+    page.click("#dialog .primary")
+    expect(page.locator(".question")).to_have_count(2)
+    there = page.locator(".question", has_text=str(side.root.resolve()))
+    expect(there).to_contain_text("https://docs.invalid/a")
+    expect(button(there, "允许")).to_be_in_viewport()
+    there.locator("[data-do=close_turn]").click()
+    expect(page.locator(".question")).to_have_count(1)
+    button(page, "允许").click()
+    expect(page.locator("#turns a")).to_have_count(2)
+    assert [one.comments()[0]["status"] for one in (repo, side)] == ["addressed", "queued"]
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "opencode"])
+def test_a_real_agents_question_shows_its_edit(name, repo, browse, tmp_path):
+    real = RealAgent(name, tmp_path / "agent")
+    repo.env["PATH"] += f":{real.bin}"
+    if name == "codex":  # these two ask nothing by default
+        repo.configure('[agents.codex]\nmode = "read-only"\n')
+    elif name == "opencode":
+        settings = real.home / SETTINGS[name][0]
+        settings.write_text(json.dumps(OPENCODE | {"permission": {"edit": "ask"}}))
+    repo.write("a.txt", "one\ntwo\nthree\n")
+    repo.comment("a.txt:2", "Shout.")
+    real.script({"edit": repo.root / "a.txt", "old": "two", "new": "TWO"}, {"outcomes": "COMPLETED"})
+    page = browse("/queue")
+    submit(page)
+    expect(page.locator(".question :is(.removed, .added)")).to_have_text(["two", "TWO"], timeout=90_000)
+    button(page, "Allow").click()
+    expect(page.locator("#turns")).to_contain_text("1 completed", timeout=90_000)
+    assert repo.read("a.txt") == "one\nTWO\nthree\n"
+
+
+def test_a_note_waits_for_rejections_whose_prompt_can_be_copied_and_returned(repo, browse):
+    repo.write("a.txt", "wrong\n")
+    page = browse()
+    page.click("#bar >> text=Submit")
+    page.fill("#dialog textarea", "Mind the tests.")
+    button(page, "Get a prompt to paste").click()
+    expect(page.locator("#toast")).to_contain_text("Nothing is queued.")
+    expect(page.locator("#toast")).not_to_contain_text("review-lsp")
+    page.click("#dialog a")
+    page.click("#tabs >> text=Changes")
+    button(page, "Reject").click()
+    expect(page.locator(".hunk")).to_have_count(0)
+    submit(page, "Get a prompt to paste")
+    expect(page.locator("#prompt")).to_contain_text("Mind the tests.")
+    expect(page.locator("#sheet .entry")).to_contain_text("a.txt:1")
+    expect(button(page, "Copy the prompt")).to_be_visible()
+    page.wait_for_selector("body[data-ready]")
+    button(page, "Return to the queue").click()
+    expect(page.locator("#bar")).to_contain_text(re.compile(r"Submit\W+1"))
+
+
+def test_a_missing_outcome_can_still_be_pasted_and_a_question_is_named_as_such(repo, fake, serve):
+    asked, _other = repo.comments()[0]["id"], repo.comment("a.txt:9")
+    served = serve()
+    served.do("submit", print=True)
+    served.do("report", text=f"- {asked} | UNRESOLVED | Which one?")
+    assert 'data-write="report"' in served.get("/timeline/" + repo.json("batch", "list")["batches"][0]["id"])
+    chinese = served.request(served.link("/comments"), Accept_Language="zh").read().decode()
+    assert "Which one?" in chinese and "UNRESOLVED" not in chinese
+
+
+def test_a_check_starts_from_the_page_and_a_dropped_finding_can_be_read(ai, browse):  # noqa: F811
+    ai.answers(ai.report(ai.finding(quote="not_there()", severity="critical", title="Loses money")))
+    page = browse("/findings")
+    button(page, "Start a check").click()
+    button(page, "Start").click()
+    page.click("a.entry:has-text('findings dropped')")
+    expect(page.locator(".dropped.critical")).to_contain_text(re.compile("Loses money.*not_there", re.S))
+    page.click("#tabs >> text=Findings")
+    expect(page.locator("#last-run")).to_contain_text("Dropped 1 finding")
+
+
+def test_a_run_whose_reviewers_failed_does_not_look_clean(ai, serve):  # noqa: F811
+    ai.fake.script([], refuse="session/new")
+    subprocess.run([*COMMAND, "check"], cwd=ai.repo.root, env=ai.repo.env, capture_output=True)
+    served = serve()
+    assert "Tasks: 0 of 1" in served.get("/runs")
+    findings = served.get("/findings")
+    assert "No open findings" not in findings and "incomplete" in findings
 
 
 def test_a_run_is_watched_and_explored(ai, browse, tmp_path):  # noqa: F811

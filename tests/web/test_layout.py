@@ -12,6 +12,7 @@ from review_lsp.core.changes.versions import FILE, LINK, Version
 from review_lsp.core.text import Span
 from review_lsp.web.colours import colour, paint
 from review_lsp.web.layout import Layout
+from review_lsp.web.offers import without_commands
 from review_lsp.web.rendering import passages
 
 
@@ -113,3 +114,17 @@ def test_prose_knows_code_and_nothing_else():
         ("code", ["c"]),
         ("words", ["Done"]),
     ]
+
+
+@pytest.mark.parametrize(
+    ("message", "words", "buttons"),
+    [
+        ("Write a comment, or see `review-lsp batch list`.", "Write a comment.", ["Timeline"]),
+        ("Edit it instead; `review-lsp undo --skip` passes over it.", "Edit it instead.", ["Pass over this action"]),
+        ("写一条评论，或查看 `review-lsp batch list`。", "写一条评论。", ["Timeline"]),
+        ("`review-lsp init` writes an example.", "`review-lsp init` writes an example.", []),
+    ],
+)
+def test_a_terminal_command_becomes_a_button(message, words, buttons):
+    kept, offers = without_commands(message)
+    assert (kept, [offer.label for offer in offers]) == (words, buttons)

@@ -78,13 +78,20 @@ def test_a_thread_is_edited_answered_and_resolved(changed, browse):
     button(thread, "Reply").click()
     write(page, "And this.")
     expect(thread.locator(".prose")).to_have_text(["<b>bold</b>", "And this."])
+    button(thread.locator(".reply"), "Edit").click()
+    expect(page.locator(".composer textarea")).to_have_value("And this.")
+    write(page, "And this, too.")
+    button(thread.locator(".reply"), "Delete").click()
+    expect(thread.locator(".reply")).to_have_count(0)
+    page.keyboard.press("u")
+    expect(thread.locator(".reply")).to_have_count(1)
     button(thread, "Resolve").click()
     expect(thread).to_have_count(0)
     page.click("#tabs >> text=Comments")
     page.click("text=Show resolved comments")
     page.wait_for_selector("body[data-ready] #resolved")
     button(page, "Reopen").click()
-    expect(page.locator("#queued .remark")).to_contain_text("And this.")
+    expect(page.locator("#queued .remark")).to_contain_text("And this, too.")
 
 
 def test_what_an_agent_writes_shows_at_once_but_counts_only_once_read(changed, browse):
@@ -253,3 +260,39 @@ def test_a_secret_is_revealed_and_hidden_again(repo, browse):
     expect(page.locator(".diff .line.removed")).to_contain_text("WORD=herring")
     button(page, "Hide secrets").click()
     expect(page.locator(".diff")).not_to_contain_text("swordfish")
+
+
+def test_a_branch_says_why_is_read_commit_by_commit_and_merged_after_a_question(repo, browse):
+    repo.commit({"a.txt": "a\n"})
+    repo.git("switch", "-qc", "work")
+    for name in ("first", "second"):
+        repo.write(f"{name}.txt", f"{name}\n")
+        repo.git("add", ".")
+        repo.git("commit", "-qm", f"Add the {name} <b>")
+    page = browse()
+    expect(page.locator("#purpose")).to_contain_text(re.compile("Add the first <b>.*Add the second", re.S))
+    button(page, "Review commit by commit").click()
+    for name in ("first", "second"):
+        expect(page.locator("body[data-ready] .shown h2")).to_have_text([f"{name}.txt"])
+        button(page, "Accept").click()
+        expect(page.locator(".hunk")).to_have_count(0)
+        button(page, "Next commit").click()
+    expect(page.locator("#bar .scope")).to_contain_text("auto")
+    page.wait_for_selector("body[data-ready]")
+    button(page, "Commit…").click()
+    button(page, "Merge the branch…").click()
+    expect(page.locator("#question")).to_contain_text("Merge work into main?")
+    assert "first" not in repo.git("log", "--format=%s", "main")
+    button(page, "Merge").click()
+    expect(page.locator("#toast")).to_contain_text("Merged")
+    assert "first" in repo.git("log", "--format=%s", "main")
+
+
+def test_the_accepted_text_is_committed(changed, browse):
+    page = browse()
+    button(file(page, "src/b.py"), "Accept").click()
+    button(page, "Commit…").click()
+    page.get_by_label("Message").fill("Count to two")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#dialog")).to_be_hidden()
+    assert changed.git("show", "--format=%s", "--name-only").split() == ["Count", "to", "two", "src/b.py"]

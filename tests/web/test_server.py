@@ -29,7 +29,7 @@ def test_only_our_own_page_with_the_token_gets_in(served, repo):
         *(served.request(address) for address in ("/", "/events", "/runs", "/?token=wrong", "/?token=%C3%A9")),
         served.request("/do/accept", accept[1]),
         served.request(served.url, Host=f"other.invalid:{served.port}"),
-        served.request(served.url, Host="127.0.0.1:1"),
+        served.request("/", Host="127.0.0.1:1"),
         served.request("/static/page.js", Host="other.invalid"),
         *(served.request(*accept, Origin=origin) for origin in ("http://other.invalid", "http://127.0.0.1:1", "null")),
     ]
@@ -37,6 +37,8 @@ def test_only_our_own_page_with_the_token_gets_in(served, repo):
     assert served.request(accept[0]).status == 405
     assert "changed" in repo.added()
     assert served.request(served.url, Host=f"localhost:{served.port}").status == 200
+    forwarded = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}  # as ssh -L passes them on
+    assert served.request(served.link("/part/bar"), "{}", **forwarded).status == 200
     response = served.request(*accept, Origin=served.origin)
     assert (response.status, response.getheader("Set-Cookie")) == (200, None)
     policy = served.request(served.url).getheader("Content-Security-Policy")

@@ -586,6 +586,17 @@ export interface Commands {
     id: string;
     text?: string;
   };
+  editReply: {
+    uri?: string;
+    id: string;
+    created: number;
+    text: string;
+  };
+  deleteReply: {
+    uri?: string;
+    id: string;
+    created: number;
+  };
   move: {
     uri: string;
     id: string;

@@ -32,6 +32,9 @@ class Dropped(Struct, frozen=True):
     reason: DropReason
     path: str = ""
     title: str = ""
+    severity: Severity = "medium"
+    detail: str = ""
+    quote: str = ""  # masked
 
 
 class Report(Struct, frozen=True):
@@ -64,15 +67,17 @@ def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: 
     path = as_text(entry.get("path") or entry.get("file"))
     quote = entry.get("quote")
     quote = "\n".join(map(as_text, quote)) if isinstance(quote, list) else as_text(quote)
+    word = as_text(entry.get("severity")).strip().lower()
+    severity = SEVERITY_WORDS.get(word) or _LOOSE_WORDS.get(word, "medium")
     if not (title and path and quote.strip()):
-        return Dropped("malformed", mask(path), title)
+        return Dropped("malformed", mask(path), title, severity, detail, _prose(quote))
     subject = _subject(path, subjects, root)
     if subject is None:
-        return Dropped("outside", mask(path), title)
+        return Dropped("outside", mask(path), title, severity, detail, _prose(quote))
     line, side = _line(entry.get("line")), as_text(entry.get("side")).lower()
     place = locate(subject, quote, line, side) or locate(subject, mask(quote), line, side)
     if place is None:
-        return Dropped("unquoted", subject.path, title)
+        return Dropped("unquoted", subject.path, title, severity, detail, _prose(quote))
 
     code = (subject.old_lines if place.side == "old" else subject.new_lines)[slice(*place.span)]
     fix = mask(as_text(entry.get("fix")))
@@ -83,8 +88,6 @@ def _read_finding(entry: Any, rule: str, subjects: Mapping[str, Subject], root: 
     elif fix and (indent := _indent(code[0])) and not _indent(unfenced(quote)) and not _indent(fix):
         # The model left out the indentation. It can be restored for one line, but not for several.
         fix, advice = ("", fix) if "\n" in fix.strip() else (indent + fix, advice)
-    word = as_text(entry.get("severity")).strip().lower()
-    severity = SEVERITY_WORDS.get(word) or _LOOSE_WORDS.get(word, "medium")
     detail = "\n\n".join(filter(None, (detail, advice)))
     claim = Claim("ai", rule, severity, title, detail, fix or None, _command(entry.get("command")))
     return Found(subject.path, Match(claim, place.span, place.side), "\n".join(code))

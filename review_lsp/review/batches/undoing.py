@@ -28,6 +28,12 @@ def release(review: Review, actor: Actor, key: str | None = None) -> Result:
         problem = _("Several batches are out.") if out else _("No batch is out.")
         raise ReviewError(problem, hint=_("`review-lsp batch list` shows the ids."))
     batch = states.find(review, key) if key else out[0]
+    if (batch.route, batch.state) == ("pasted", "done") and not batch.items:
+        # Rejections need no outcome, so the batch was done once its prompt was made, whether or not it was pasted.
+        with states.changing(review, batch.id) as returned:
+            batches.return_rejections(review.store, batch.id)
+            returned.state = "released"
+        return Result(_("Released batch {id}: its rejections are queued again.").format(id=batch.id))
     if batch.state not in OPEN:
         raise ReviewError(_("Batch {id} is not out.").format(id=batch.id), hint=_("See `review-lsp batch list`."))
     if batch.state == "sent" and batch.route == "driven":

@@ -142,10 +142,11 @@ class Run(Struct, kw_only=True):
 
     @property
     def verdict(self) -> Verdict | None:
-        """The model's claim. Only a complete run can find a change correct."""
+        """The model's claim. Only a complete run that dropped no finding can find a change correct."""
         if any(task.verdict == "incorrect" for task in self.tasks):
             return "incorrect"
-        return "correct" if self.complete and {task.verdict for task in self.tasks} == {"correct"} else None
+        is_whole = self.complete and not self.dropped
+        return "correct" if is_whole and {task.verdict for task in self.tasks} == {"correct"} else None
 
     def stop(self, state: RunState) -> None:
         self.state = state

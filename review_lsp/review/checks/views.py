@@ -18,7 +18,7 @@ from review_lsp.review.state.review import Review
 from review_lsp.review.views.remarks import finding_view
 
 _VERDICTS = {"correct": N_("The model finds what it saw correct."), "incorrect": N_("The model finds defects.")}
-_DROPPED = {
+DROPPED = {
     "unquoted": N_("quoting code that is not there"),
     "outside": N_("about a file outside the change"),
     "malformed": N_("without a path, quote or title"),
@@ -129,7 +129,7 @@ def remarks(run: Run) -> list[str]:
     ]
     for reason, count in Counter(dropped.reason for dropped in run.dropped).items():
         message = ngettext("Dropped {count} finding {reason}.", "Dropped {count} findings {reason}.", count)
-        lines.append(message.format(count=count, reason=_(_DROPPED[reason])))
+        lines.append(message.format(count=count, reason=_(DROPPED[reason])))
     if count := len({each.finding.id for task in run.tasks for each in task.reported if each.finding.dismissed}):
         message = ngettext(
             "{count} finding repeats one that you dismissed.", "{count} findings repeat ones that you dismissed.", count

@@ -12,7 +12,7 @@ export const press = (button, how) => perform(button.dataset.do, given(button), 
 /** Gives the server's result, or `false` if it refused or the person declined. `how` may have `byKey`, and a function `saved`. */
 export async function perform(verb, body, how = {}) {
   const result = await act(verb, body);
-  if (result?.message) toast(result.message, result.notes);
+  if (result?.message) toast(result);
   if (result) {
     how.saved?.();
     await Promise.all(followers.map((follower) => follower(verb, body, result, how)));

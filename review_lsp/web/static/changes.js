@@ -2,7 +2,7 @@
 
 import { afterAction, perform, press } from "./actions.js";
 import { comment, currentFile, cursor, hasRange, moveAcross, moveByLine, point, pointAt, selection, stopAtCursor } from "./cursor.js";
-import { all, on, one } from "./dom.js";
+import { all, forget, on, one } from "./dom.js";
 import { placeDrafts } from "./drafts.js";
 import { find, markCurrent } from "./list.js";
 import { arrive, goTo, moveByFile, moveByRemark, moveByStop } from "./moving.js";
@@ -54,6 +54,12 @@ async function moveOnFrom(container, redraw, file) {
   else await moveByStop(1, file);
 }
 
+/** Nothing of the last scope's files holds in another. */
+function startAgain() {
+  forget("place", "choices", "marks");
+  location.assign(link("/"));
+}
+
 async function redrawGroups() {
   await refreshOverview();
   await refreshList();
@@ -61,7 +67,7 @@ async function redrawGroups() {
 }
 
 afterAction(async (verb, body, result, { byKey }) => {
-  if (verb === "scope") return location.assign(link("/"));
+  if (verb === "scope" || verb === "step") return startAgain();
   markStale();
   if (verb === "undo" || verb === "redo") {
     await refreshList();

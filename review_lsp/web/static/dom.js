@@ -61,10 +61,15 @@ function update(old, next) {
   morph(old, next);
 }
 
+const forgotten = new Set();
+
+/** The next page begins without these values. */
+export const forget = (...names) => names.forEach((name) => forgotten.add(name));
+
 /** A value that lasts as long as this tab, through its pages. */
 export function remembered(name, initial) {
   const value = JSON.parse(sessionStorage.getItem(name)) ?? initial;
-  const save = () => sessionStorage.setItem(name, JSON.stringify(value));
+  const save = () => sessionStorage.setItem(name, JSON.stringify(forgotten.has(name) ? null : value));
   addEventListener("pagehide", save);
   addEventListener("visibilitychange", () => document.hidden && save()); // a hidden tab may be dropped unannounced
   return value;

@@ -94,7 +94,7 @@ function close(form) {
 on("click", "[data-write]", async (button) => {
   const { write: verb, heading, under = button.closest("[id]").id } = button.dataset;
   const body = JSON.parse(button.dataset.with);
-  const text = verb === "edit" || verb === "promote" ? await askOrSay(link("/part/text"), body) : "";
+  const text = ["edit", "edit_reply", "promote"].includes(verb) ? await askOrSay(link("/part/text"), body) : "";
   if (text !== null) compose({ verb, body, heading, under, text, given: text });
 });
 

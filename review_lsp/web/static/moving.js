@@ -37,7 +37,7 @@ export async function open(address, { remember = true } = {}) {
 
 /** The groups above the files count as one more file, before the first. */
 const overview = { element: one("#overview"), ready() {} };
-const isAtOverview = () => isOnScreen(one("#groups")) && !fileOf(cursor());
+const isAtOverview = () => isOnScreen(one("#overview > *:last-child")) && !fileOf(cursor());
 
 /** All the others, going round the end, and then `file` itself. */
 function following(file, step) {

@@ -21,12 +21,12 @@ on("submit", "form[data-do]", async (form, event) => {
   const body = Object.assign({}, ...chosen.map(given), Object.fromEntries(new FormData(form)));
   if (form.inert) return;
   form.inert = true;
-  const result = await perform(form.dataset.do, body);
+  const result = await perform(event.submitter?.dataset.verb ?? form.dataset.do, body);
   form.inert = false;
   if (!result) return;
   delete notes[form.dataset.do];
   form.closest("dialog").close();
-  if (then) location.assign(link(then + result.id));
+  if (then) location.assign(link(then + (result.id ?? "")));
 });
 
 on("click", "[data-dialog]", async (button) => {
@@ -50,7 +50,7 @@ on("click", "#toast", (box) => box.hidePopover());
 
 on("click", "[data-copy]", async ({ dataset }) => {
   await navigator.clipboard.writeText(document.getElementById(dataset.copy).textContent);
-  toast(dataset.copied);
+  toast({ message: dataset.copied });
 });
 
 on("keydown", "textarea", ({ form }, event) => {

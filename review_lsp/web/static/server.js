@@ -26,15 +26,16 @@ export async function ask(url, body) {
   const text = await response.text();
   const type = response.headers.get("Content-Type");
   if (response.ok || type.includes("html")) return text;
-  const { message, notes } = type.includes("json") ? JSON.parse(text) : { message: text, notes: [] };
-  throw new Error([message, ...notes].join(" "));
+  const { message, notes, offers } = type.includes("json") ? JSON.parse(text) : { message: text, notes: [] };
+  throw Object.assign(new Error([message, ...notes].join(" ")), { offers });
 }
 
 let toastTimer;
 
-export function toast(message, notes = [], bad = false) {
+export function toast({ message, notes = [], offers = "" }, bad = false) {
   const box = one("#toast");
   box.replaceChildren(...[message, ...notes].map((line) => Object.assign(document.createElement("p"), { textContent: line })));
+  box.append(parse(offers));
   box.className = bad ? "bad" : notes.length ? "noted" : "";
   box.hidePopover();
   box.showPopover(); // anew, so that it lies above an open dialog
@@ -43,7 +44,7 @@ export function toast(message, notes = [], bad = false) {
 }
 
 /** Like `ask`, but a refusal is shown to the person, and gives null. */
-export const askOrSay = (url, body) => ask(url, body).catch((error) => (toast(error.message, [], true), null));
+export const askOrSay = (url, body) => ask(url, body).catch((error) => (toast(error, true), null));
 
 /** While a part cannot be read, the page says so: what it shows is out of date. */
 export function report(source, error) {
