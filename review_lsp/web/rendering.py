@@ -83,7 +83,8 @@ def when(seconds: float) -> str:
 
 
 def _visible(value: object) -> object:
-    return spelled_out(value) if type(value) is str else value
+    """Markup too, since a template makes Markup of any text that it joins to some."""
+    return type(value)(spelled_out(value)) if isinstance(value, str) else value
 
 
 TEMPLATES = Environment(
