@@ -233,9 +233,11 @@ def groups(context: RequestContext) -> messages.GroupList:
 
 
 @request()
-def group(context: RequestContext, *, id: str) -> GroupView:
+def group(context: RequestContext, *, id: str, reveal: bool = False) -> GroupView:
     """One group, with every place."""
-    return group_at(context, id)
+    if reveal:
+        context.actor.require_person()
+    return group_at(context, id, reveal=reveal)
 
 
 def group_at(context: RequestContext, key: str, *, reveal: bool = False) -> GroupView:

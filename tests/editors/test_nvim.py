@@ -67,7 +67,7 @@ def test_hunks_follow_typing_and_outside_writes(repo, change, nvim):
     editor.sees("3 unreviewed")
     repo.write("a.txt", numbered(20, l3="drei"))
     editor.sees("drei", "2 unreviewed", without=["twelve"])
-    editor.type("Gdd")
+    editor.command("call deletebufline('%', '$')")
     assert follows(editor.sees("3 unreviewed"), "line 19", "line 20")
 
 
@@ -127,9 +127,9 @@ def test_a_rejection_does_not_save_the_persons_own_edits(repo, change, nvim):
     editor = nvim("a.txt")
     editor.sees("3 unreviewed")
     editor.type("GA mine\x1b")
-    editor.sees("4 unreviewed")
+    editor.sees("line 20 mine")
     editor.command("3Review reject")
-    editor.sees("3 unreviewed", "[+]", without=["three"])
+    editor.sees("2 unreviewed", "[+]", without=["three"])
     assert "mine" not in repo.read("a.txt")
 
 

@@ -3,6 +3,7 @@
 # ruff: noqa: F811 (the fixtures are imported)
 
 import re
+import time
 
 import pytest
 
@@ -83,15 +84,15 @@ def test_a_selection_covers_only_its_lines(repo, nvim):
 @pytest.mark.parametrize("release", ["newest", "oldest"])
 def test_verdicts_take_a_count_and_repeat(repo, nvim, release):
     repo.commit({"a.txt": numbered(40)})
-    repo.write("a.txt", numbered(40, **{f"l{line}": f"new {line}" for line in range(2, 40, 5)}))
+    repo.write("a.txt", numbered(40, **{f"l{line}": f"new{line}" for line in range(2, 40, 5)}))
     editor = nvim("a.txt", release=release)
     editor.sees("8 unreviewed", "▌")
     editor.type("]r3 ra")
     editor.sees("[a.txt:17] 5 unreviewed")
     editor.type(" rx..")
     editor.sees("[a.txt:32] 2 unreviewed · 3 queued")
-    assert repo.added() == ["new 32", "new 37"]
-    assert re.findall(r"new \d+", repo.read("a.txt")) == ["new 2", "new 7", "new 12", "new 32", "new 37"]
+    assert repo.added() == ["new32", "new37"]
+    assert re.findall(r"new\d+", repo.read("a.txt")) == ["new2", "new7", "new12", "new32", "new37"]
 
 
 def test_changed_words_are_marked_on_both_sides(repo, nvim, tmp_path):
@@ -160,3 +161,156 @@ def test_what_was_accepted_is_committed_by_a_verb_that_the_plugin_does_not_defin
     editor.type("Spell three\x13")
     editor.until(lambda: "Spell three" in repo.git("log", "-1"))
     assert repo.git("show", "HEAD:a.txt").strip() == numbered(20, l3="three").strip()
+
+
+@pytest.mark.parametrize("release", ["newest", "oldest"])
+def test_only_what_the_person_typed_stays_out_of_the_review(repo, nvim, release):
+    repo.commit({"a.txt": numbered(40)})
+    lua = """
+    vim.keymap.set("i", "<Tab>", "suggested")
+    vim.keymap.set("i", "(", "()<Left>")
+    vim.cmd([[autocmd BufWritePre * call setline(30, "formatted")]])
+    vim.keymap.set("n", "Q", function() vim.api.nvim_buf_set_lines(0, 24, 25, true, { "plugin" }) end)
+    """
+    editor = nvim("a.txt", lua=lua, release=release)
+    editor.sees("all reviewed")
+    for keys in ["A mine wrong\x17f(x\x1b", "5Gx", "10Gddu", "12Gyyp12Gdd", "15GA \t\x1b", "Q", ":35s/line/own/\r"]:
+        editor.type(keys)
+        time.sleep(0.2)  # or Neovim would send a typed change as one with the next
+    editor.command("write")
+    editor.sees("3 unreviewed", "own 35")
+    assert repo.read("a.txt").startswith("line 1 mine f(x)\n")
+    editor.until(lambda: repo.added() == ["line 15 suggested", "plugin", "formatted"])
+
+
+def test_undoing_a_rejection_with_the_editors_key_does_not_accept_it(repo, change, nvim):
+    editor = nvim("a.txt")
+    editor.sees("▌")
+    editor.type("]r rx")
+    editor.sees("2 unreviewed", without=["three"])
+    editor.type("u")
+    editor.command("write")
+    editor.sees("3 unreviewed", "written")
+    assert repo.added() == ["three", "twelve", "five"]
+
+
+def test_each_definition_of_a_long_hunk_is_a_stop_and_takes_a_verdict(repo, nvim):
+    repo.commit({"kept": "x\n"})
+    repo.write("new.py", "".join(f"def {name}():\n" + f"    {name}_step()\n" * 24 for name in "abcd"))
+    editor = nvim("new.py")
+    editor.sees("+25 a")
+    editor.type(" rx ra")
+    editor.sees("[new.py:26]")
+    assert [line for line in repo.added() if "def" in line] == ["def c():", "def d():"]
+    assert repo.read("new.py").startswith("def b")
+
+
+@pytest.mark.parametrize("release", ["newest", "oldest"])
+def test_verdicts_comments_and_jumps_work_in_the_view_of_changes(repo, change, nvim, release):
+    repo.write("c.txt", "one\ntwo\nthree\n")
+    editor = nvim(release=release)
+    editor.command("Review patch")
+    editor.sees("All that is unreviewed", "-line 3", "+three")
+    editor.type("]r ra rx")
+    editor.sees("2 unreviewed · 1 queued", without=["+three\n line", "+twelve"])
+    assert repo.read("a.txt") == numbered(20, l3="three")
+    editor.type("/^+one\rV ra/^-line 5\r")
+    editor.command("Review comment Keep this.")
+    assert follows(editor.sees("╰ Keep this.", without=["+one"]), "-line 5", "queued")
+    assert [(each["path"], each["side"], each["line"]) for each in repo.comments()] == [("b.txt", "old", 5)]
+    editor.type("\r")
+    editor.sees("[b.txt:5]")
+
+
+def test_lines_of_a_view_that_is_out_of_date_are_refused(repo, nvim):
+    repo.commit({"kept": "x\n"})
+    repo.write("new.txt", "one\ntwo\n")
+    editor = nvim()
+    editor.command("Review patch")
+    editor.sees("+two")
+    repo.write("new.txt", "zero\none\ntwo\n")
+    editor.type("/^+two\rV rx")
+    editor.sees("no longer as they were shown", "+zero")
+    assert repo.read("new.txt") == "zero\none\ntwo\n"
+
+
+def test_the_view_shows_a_group_once_and_all_its_places_on_request(repo, refactored, nvim):
+    editor = nvim()
+    editor.command("Review patch")
+    editor.sees("`render` → `draw`")
+    editor.command("only")
+    assert editor.sees("Formatting only", "amount -=", without=["return amount"]).count("+    return draw") == 1
+    editor.type("/⋯ `render\r rG")
+    editor.sees("draw('a')", "draw('b')", "draw('c')")
+    editor.type(" ra")
+    editor.until(lambda: "a.py" not in repo.files())
+
+
+def test_what_changed_since_the_last_look_stands_out_and_can_be_decided_alone(repo, nvim):
+    repo.commit({"kept": "x\n"})
+    repo.write("new.txt", numbered(20))
+    editor = nvim("new.txt")
+    editor.sees("▌  20")
+    repo.write("new.txt", numbered(20, l9="nine"))
+    repo.write("other.txt", "never opened\n")
+    assert follows(editor.sees("◆   9 nine", "2 unreviewed"), "Since you last looked", "line 9", "nine")
+    editor.type(" rl")
+    editor.sees("+nine", "+never opened", without=["+line 1"])
+    editor.type("]r rx")
+    editor.sees("1 queued", without=["+nine"])
+    assert repo.read("new.txt") == numbered(20)
+
+
+def test_one_key_resolves_a_comment_accepts_its_fix_and_shows_the_next(repo, change, agent, nvim):
+    writes = {"a.txt": numbered(20, l3="THREE", l12="twelve"), "b.txt": numbered(9, l5="FIVE")}
+    agent.script([*({"write": path, "text": text} for path, text in writes.items()), {"outcomes": "COMPLETED"}])
+    repo.comment("a.txt:3")
+    repo.comment("b.txt:5")
+    repo.run("submit")
+    editor = nvim("a.txt")
+    editor.sees("2 addressed", ":Review evidence")
+    editor.type("3G re")
+    editor.sees("+THREE")
+    editor.type(" rV")
+    editor.sees("+FIVE", "1 addressed")
+    editor.type(".")
+    editor.sees("1 unreviewed", without=["+FIVE"])
+    assert (repo.comments(), repo.added()) == ([], ["twelve"])
+
+
+def test_taking_back_a_turn_of_unknown_end_asks(repo, change, nvim):
+    repo.comment("a.txt:3")
+    repo.run("submit", "--print")
+    repo.write("later.txt", "mine\n")
+    repo.run("batch", "release")
+    editor = nvim("a.txt")
+    editor.command("Review undoTurn")
+    editor.sees("later.txt", "1: Take back")
+    assert (repo.root / "later.txt").exists()
+    editor.type("1\r")
+    editor.until(lambda: not (repo.root / "later.txt").exists())
+
+
+def test_a_mask_is_revealed_on_request(repo, nvim):
+    repo.commit({".env": "PASSWORD=correct-horse\n"})
+    repo.write(".env", "PASSWORD=battery-staple\n")
+    editor = nvim(".env")
+    editor.sees("▌", without=["correct-horse"])
+    editor.command("Review reveal")
+    editor.sees("-PASSWORD=correct-horse")
+    editor.command("Review reveal")
+    editor.sees("-PASSWORD=", without=["correct-horse"])
+
+
+def test_a_range_is_stepped_through_with_its_reasons(repo, nvim):
+    repo.commit({"a.txt": "a\n"})
+    repo.commit({"b.txt": "b\n"}, "Add b\n\nIt was missing.")
+    repo.commit({"c.txt": "c\n"}, "Add c")
+    repo.run("scope", "HEAD~2..HEAD")
+    editor = nvim()
+    editor.command("Review why")
+    editor.sees("It was missing.", "Add c")
+    editor.type("q:Review\r:Review step\r")
+    editor.sees("|| Commit 1 of 2", "b.txt ||", without=["c.txt"])
+    editor.command("Review step stop")
+    editor.sees("c.txt ||")

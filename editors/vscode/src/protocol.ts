@@ -824,6 +824,7 @@ export interface RequestParameters {
   group: {
     uri?: string;
     id: string;
+    reveal?: boolean;
   };
   comments: {
     uri?: string;

@@ -1,6 +1,7 @@
 -- Running the server's commands, whether :Review or a code action asked: get the text that one lacks, show its result.
 
 local Place = require("review-lsp.place")
+local changes = require("review-lsp.views.changes")
 local input = require("review-lsp.views.input")
 local navigation = require("review-lsp.navigation")
 local report = require("review-lsp.views.report")
@@ -14,9 +15,10 @@ local M = {}
 
 local SYNTAXES = { diff = "diff", md = "markdown" }
 -- Keys wait for these, so that the next one acts where the cursor lands.
-local BLOCKING = { accept = true, reject = true, acceptFile = true, rejectFile = true, undo = true, redo = true }
-local TEXT_FIELDS = { reject = "reason", commit = "message" }
-local FOR_AGENT = { submit = true, check = true, explain = true }
+local BLOCKING =
+  { "accept", "reject", "acceptFile", "rejectFile", "acceptShown", "rejectShown", "resolveFix", "undo", "redo" }
+local TEXT_FIELDS = { reject = "reason", rejectShown = "reason", reopen = "reason", commit = "message" }
+local FOR_AGENT = { submit = true, check = true, explain = true, tour = true }
 
 local function show(verb, argument, result)
   if not result then
@@ -25,6 +27,12 @@ local function show(verb, argument, result)
   if result.text and result.text ~= "" then
     local root = argument.uri and state.root_of(vim.uri_to_fname(argument.uri))
     report.open(verb, result.text, SYNTAXES[result.format], root)
+  end
+  if vim.list_contains(BLOCKING, verb) then
+    task.run(changes.reload)
+  end
+  if result.uri then -- a pull request or a branch has a worktree of its own
+    task.run(require("review-lsp.views.lists").open_worktree, vim.uri_to_fname(result.uri))
   end
   if result.location then
     task.run(navigation.go, result.location)
@@ -83,10 +91,12 @@ local QUESTIONS = {
   report = function()
     return tr("Paste the agent's reply")
   end,
-  reject = function()
-    return tr("Why reject this?")
-  end,
 }
+
+--- For a command whose reason is optional, and asked for on request.
+local function why(verb)
+  return verb == "reopen" and tr("Why reopen this?") or tr("Why reject this?")
+end
 
 local function ask(verb, argument)
   local buffer = vim.api.nvim_get_current_buf()
@@ -95,7 +105,10 @@ local function ask(verb, argument)
     and not Place.here().rows
     and (argument.side or "new") == Place.here().side
     and Place.text_of(buffer)
-  local title, initial = QUESTIONS[verb](argument)
+  local title, initial = why(verb), nil
+  if QUESTIONS[verb] then
+    title, initial = QUESTIONS[verb](argument)
+  end
   input.open({
     title = title,
     text = initial,
@@ -120,17 +133,14 @@ end
 ---@param argument table
 ---@return table?
 function M.run(verb, argument)
-  if argument.ask or (QUESTIONS[verb] and verb ~= "reject" and not argument[TEXT_FIELDS[verb] or "text"]) then
+  if argument.ask or (QUESTIONS[verb] and not argument[TEXT_FIELDS[verb] or "text"]) then
     return ask(verb, argument)
-  end
-  if verb == "goTo" then
-    return navigation.go(argument)
   end
   if FOR_AGENT[verb] and not argument.print then
     argument.agent = argument.agent or state.agent
   end
-  local request = BLOCKING[verb] and server.request_blocking or server.request
-  local result = request(server.command(verb, argument))
+  local blocks = vim.list_contains(BLOCKING, verb)
+  local result = (blocks and server.request_blocking or server.request)(server.command(verb, argument))
   show(verb, argument, result)
   return result
 end

@@ -27,6 +27,7 @@ local function status_changed(status)
   state.statuses[status.root] = status
   require("review-lsp.views.sides").refresh(status.root)
   require("review-lsp.views.lists").refresh(status.root)
+  require("review-lsp.views.changes").refresh_threads(status.root)
   vim.cmd.redrawstatus({ bang = true })
   vim.api.nvim_exec_autocmds("User", { pattern = "ReviewStatus", data = status, modeline = false })
 end
@@ -142,7 +143,7 @@ local function start(root)
     flags = { debounce_text_changes = 50 },
     init_options = {
       settings = next(settings) and settings or vim.empty_dict(),
-      plugin = { asks = true, reloads = true, threads = true, reports = true, sees = true },
+      plugin = { asks = true, reloads = true, threads = true, reports = true, sees = true, attests = true },
     },
     handlers = {
       ["window/showMessageRequest"] = question,
@@ -181,6 +182,7 @@ function M.attach(buffer)
   local client = start(root)
   if client then
     vim.lsp.buf_attach_client(buffer, client.id)
+    require("review-lsp.typing").watch(buffer)
   end
 end
 

@@ -18,6 +18,9 @@ local SUGGESTED = {
   comment = "<Leader>rc",
   reply = "<Leader>rp",
   resolve = "<Leader>rv",
+  resolveFix = "<Leader>rV",
+  look = "<Leader>rl",
+  patch = "<Leader>rD",
   reopen = "<Leader>ro",
   evidence = "<Leader>re",
   undo = "<Leader>ru",
@@ -33,7 +36,8 @@ local SUGGESTED = {
 }
 local ON_SELECTION = { accept = true, reject = true, comment = true }
 local COUNTED = { accept = true, reject = true }
-local REPEATABLE = { accept = true, reject = true, acceptFile = true, acceptGroup = true, resolve = true }
+local REPEATABLE =
+  { accept = true, reject = true, acceptFile = true, acceptGroup = true, resolve = true, resolveFix = true }
 
 local function plug(verb)
   return ("<Plug>(review-%s)"):format(verb)

@@ -10,9 +10,7 @@ local tr = require("review-lsp.language").tr
 ---@field uri? string
 ---@field side? "new"|"old"
 ---@field line? integer on that side
----@field target? integer the line to go to, in the file as it is
 ---@field is_file? boolean whether it stands for the whole file
----@field shown? string the file's hunks, as they were drawn
 ---@field hunk? table
 ---@field group? string its id
 ---@field comment? table
@@ -110,7 +108,11 @@ function Place:lines()
   local side, first, last = Place.lines_in(vim.tbl_filter(function(row)
     return row.uri == self.uri
   end, self.rows))
-  return { uri = self:file(), side = side, range = first and Place.range_of(first, last) }
+  if not first then
+    return { uri = self:file() }
+  end
+  local seen = require("review-lsp.views.changes").text_of(self:file(), side)
+  return { uri = self:file(), side = side, range = Place.range_of(first, last), seen = seen }
 end
 
 --- The buffer's whole text, as the server counts lines in it.

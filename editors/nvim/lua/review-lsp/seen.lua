@@ -15,22 +15,20 @@ local function shows_the_change(buffer, file)
   return file.on_disk
 end
 
---- Call it once `file` is drawn in `buffer`.
+--- Whether what is drawn in the buffer now is before the person.
 ---@param buffer integer
----@param file { uri: string, shown: string }
-function M.report(buffer, file)
-  local client = server.client()
-  if client and state.has_focus and vim.fn.bufwinid(buffer) ~= -1 then
-    ---@diagnostic disable-next-line: param-type-mismatch (the type lists only standard methods)
-    client:notify("review-lsp/seen", { uri = file.uri, shown = file.shown })
-  end
+---@return boolean
+function M.is_visible(buffer)
+  return state.has_focus and vim.fn.bufwinid(buffer) ~= -1
 end
 
+--- Call it once the buffer's file is drawn.
 ---@param buffer integer
-function M.report_file(buffer)
-  local file = state.files[buffer]
-  if shows_the_change(buffer, file) then
-    M.report(buffer, file)
+function M.report(buffer)
+  local client, file = server.client(), state.files[buffer]
+  if client and M.is_visible(buffer) and shows_the_change(buffer, file) then
+    ---@diagnostic disable-next-line: param-type-mismatch (the type lists only standard methods)
+    client:notify("review-lsp/seen", { uri = file.uri, shown = file.shown })
   end
 end
 

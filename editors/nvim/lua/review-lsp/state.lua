@@ -3,7 +3,7 @@
 local M = {
   statuses = {}, ---@type table<string, table> Status by worktree root
   files = {}, ---@type table<integer, table> FileState by buffer, as drawn
-  rows = {}, ---@type table<integer, review_lsp.Row[]> by buffer, for the view of changes
+  rows = {}, ---@type table<integer, review_lsp.ViewRow[]> by buffer, for the view of changes
   has_focus = true, -- whether the person is in Neovim, as far as the terminal says
   agent = nil, ---@type string? chosen for this session
 }

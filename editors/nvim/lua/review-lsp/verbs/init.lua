@@ -25,6 +25,7 @@ local M = {}
 M.VERBS = vim.tbl_extend(
   "error",
   require("review-lsp.verbs.moving"),
+  require("review-lsp.verbs.changes"),
   require("review-lsp.verbs.verdicts"),
   require("review-lsp.verbs.remarks"),
   require("review-lsp.verbs.agents"),

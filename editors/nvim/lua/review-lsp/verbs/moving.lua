@@ -1,5 +1,6 @@
 -- Getting around the review.
 
+local changes = require("review-lsp.views.changes")
 local lists = require("review-lsp.views.lists")
 local navigation = require("review-lsp.navigation")
 local split = require("review-lsp.views.split")
@@ -12,6 +13,9 @@ for suffix, kind in pairs({ [""] = "hunk", Comment = "comment", Finding = "findi
   for direction, backward in pairs({ next = false, prev = true }) do
     M[direction .. suffix] = {
       run = function()
+        if kind == "hunk" and changes.subject() then
+          return changes.step(backward, vim.v.count1)
+        end
         navigation.step(kind, backward, vim.v.count1)
       end,
     }

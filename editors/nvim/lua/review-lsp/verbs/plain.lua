@@ -6,7 +6,15 @@ local server = require("review-lsp.server")
 local M = {}
 
 --- The field that takes the text after the verb, for the commands that have one. No other needs naming here.
-local TEXT_FIELDS = { commit = "message", merge = "into", release = "id", report = "id", undoTurn = "id" }
+local TEXT_FIELDS = {
+  commit = "message",
+  merge = "into",
+  openBranch = "branch",
+  sync = "remote",
+  release = "id",
+  report = "id",
+  undoTurn = "id",
+}
 
 --- The server's commands, if it runs.
 ---@return string[]

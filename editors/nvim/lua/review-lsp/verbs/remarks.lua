@@ -1,6 +1,7 @@
 -- Comments and findings.
 
 local Place = require("review-lsp.place")
+local changes = require("review-lsp.views.changes")
 local commands = require("review-lsp.commands")
 local server = require("review-lsp.server")
 local task = require("review-lsp.task")
@@ -34,9 +35,8 @@ end
 local TARGETS = {
   comment = function(place)
     local argument = place:lines()
-    if argument.range and place.rows then
-      local side = argument.side == "old" and "baseline" or "current"
-      argument.seen = server.request("review-lsp/text", { uri = argument.uri, side = side }).text
+    if place.rows and not argument.range and vim.tbl_get(place.rows, 1, "section") then
+      argument.hunk = place:hunk().id -- neither the file nor its baseline holds these lines
     elseif place.is_copy and place.side == "new" then
       argument.seen = Place.text_of(place.buffer)
     end
@@ -74,7 +74,7 @@ for verb, target in pairs(TARGETS) do
 end
 
 for kind, verbs in pairs({
-  comments = { "reply", "edit", "resolve", "reopen", "delete", "evidence" },
+  comments = { "reply", "edit", "resolve", "delete", "queueComment" },
   findings = { "promote", "dismiss", "fix" },
 }) do
   for _, verb in ipairs(verbs) do
@@ -82,14 +82,41 @@ for kind, verbs in pairs({
     M[verb] = {
       options = { "id" },
       run = function(call)
-        local id = call.options.id
-          or not takes_text and call.text
-          or pick(kind, call.place, { resolved = verb == "reopen" or nil })
+        local id = call.options.id or not takes_text and call.text or pick(kind, call.place)
         commands.run(verb, { uri = call.place.worktree, id = id, text = takes_text and call.text or nil })
       end,
     }
   end
 end
+
+M.reopen = {
+  options = { "id" },
+  run = function(call)
+    local id = call.options.id or call.text or pick("comments", call.place, { resolved = true })
+    commands.run("reopen", { uri = call.place.worktree, id = id, ask = call.bang or nil })
+  end,
+}
+
+M.evidence = {
+  options = { "id" },
+  run = function(call)
+    local id = call.options.id or call.text or pick("comments", call.place)
+    changes.open({ root = call.place.root, since = "comment:" .. id })
+  end,
+}
+
+M.resolveFix = {
+  options = { "id" },
+  run = function(call)
+    local id = call.options.id or call.text or pick("comments", call.place)
+    local result = commands.run("resolveFix", { uri = call.place.worktree, id = id })
+    if result and result.id then
+      changes.open({ root = call.place.root, since = "comment:" .. result.id })
+    else
+      changes.close()
+    end
+  end,
+}
 
 --- Where an ambiguous comment is drawn is only a guess, so the cursor on it is no answer.
 local function move_to_candidate(place, comment)

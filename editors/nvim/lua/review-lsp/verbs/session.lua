@@ -26,12 +26,6 @@ local function choose_scope(worktree)
     or task.stop()
 end
 
-local function open_worktree(root)
-  vim.cmd.tabnew()
-  vim.cmd("tcd " .. vim.fn.fnameescape(root))
-  require("review-lsp.views.lists").open("files", root)
-end
-
 M.scope = {
   choices = function(worktree)
     local found = server.request_now("review-lsp/scopes", { uri = worktree })
@@ -42,10 +36,7 @@ M.scope = {
   run = function(call)
     local words = vim.split(call.text or choose_scope(call.place.worktree), "%s+", { trimempty = true })
     local scope = table.remove(words, 1) or task.stop()
-    local result = commands.run("scope", { uri = call.place.worktree, scope = scope, paths = words })
-    if result and result.uri then -- a pull request has a worktree of its own
-      open_worktree(vim.uri_to_fname(result.uri))
-    end
+    commands.run("scope", { uri = call.place.worktree, scope = scope, paths = words })
   end,
 }
 
@@ -53,15 +44,16 @@ M.worktree = {
   run = function(call)
     local worktrees = server.request("review-lsp/worktrees", { uri = call.place.worktree }).worktrees
     local chosen = task.choose(worktrees, tr("Which worktree?"), function(worktree)
-      local queued = worktree.queued > 0 and "  " .. tr("{count} queued", { count = worktree.queued }) or ""
       local folder = vim.fn.fnamemodify(worktree.root, ":~")
-      return wording.marked(("%s  %s%s"):format(wording.branch(worktree), folder, queued), worktree.current)
+      return wording.marked(("%s  %s  %s"):format(wording.branch(worktree), worktree.label, folder), worktree.current)
     end)
     if not chosen.current then
-      open_worktree(chosen.root)
+      require("review-lsp.views.lists").open_worktree(chosen.root)
     end
   end,
 }
+
+M.inbox = M.worktree
 
 M.mode = {
   choices = function()
@@ -95,14 +87,6 @@ M.export = {
     report.save("export", markdown, call.text, call.bang)
   end,
 }
-
-for verb, since_batch in pairs({ patch = false, turn = true }) do
-  M[verb] = {
-    run = function(call)
-      commands.run("diff", { uri = call.place.worktree, since_batch = since_batch })
-    end,
-  }
-end
 
 M.preview = {
   run = function(call)

@@ -1,8 +1,8 @@
 -- Accepting, rejecting, and taking that back.
 
-local Place = require("review-lsp.place")
 local commands = require("review-lsp.commands")
 local navigation = require("review-lsp.navigation")
+local selection = require("review-lsp.selection")
 local server = require("review-lsp.server")
 local state = require("review-lsp.state")
 local task = require("review-lsp.task")
@@ -17,86 +17,28 @@ local M = {}
 ---@return table? result
 local function judge(verb, call, argument)
   if vim.startswith(verb, "reject") then
-    argument.reason, argument.ask = call.text, verb == "reject" and call.bang or nil
+    argument.reason, argument.ask = call.text, verb ~= "rejectFile" and call.bang or nil
   end
   return commands.run(verb, argument)
-end
-
---- From the hunk under the cursor to the `count`th, or to the file's last.
----@param place review_lsp.Place
-local function range_of_hunks(place, count)
-  local first, hunks = place:hunk(), state.files[place.buffer].hunks
-  local index = vim.iter(ipairs(hunks)):find(function(_, hunk)
-    return hunk == first
-  end)
-  local _, last = Place.lines_of(hunks[math.min(index + count - 1, #hunks)], place.side)
-  return Place.range_of(place.first, last)
-end
-
---- What a verdict in a file's buffer is on.
----@param call review_lsp.Call
-local function selection(call)
-  local place, count = call.place, tonumber(call.options.count) or 1
-  if not call.ranged and count <= 1 and (place.is_copy or call.bang) then
-    return { uri = place:file(), id = place:hunk().id }
-  end
-  local argument = place:lines()
-  if call.ranged then
-    argument.lines = true
-  elseif count > 1 then
-    argument.range, argument.shown = range_of_hunks(place, count), state.files[place.buffer].shown
-  end
-  -- The lines of a copy, and those that wait for a reason, may not be the file's by then.
-  argument.seen = (place.is_copy or call.bang) and Place.text_of(place.buffer) or nil
-  return argument
-end
-
---- A verdict on rows is one on each group, file and hunk that they hold, or on the selected lines of each hunk.
----@param call review_lsp.Call
-local function judge_rows(verb, call)
-  local parts = {} ---@type review_lsp.Row[][]
-  for _, row in ipairs(call.place.rows) do
-    local last = vim.tbl_get(parts, #parts, 1) or {}
-    if row.group and row.group == last.group or row.hunk and row.uri == last.uri and last.hunk then
-      table.insert(parts[#parts], row)
-    elseif row.group or row.hunk or row.is_file and not (call.ranged and state.rows[call.place.buffer]) then
-      table.insert(parts, { row })
-    end
-  end
-  if #parts == 0 then
-    task.stop(tr("There is no unreviewed hunk here. :Review next goes to one."))
-  end
-  for _, rows in ipairs(parts) do
-    local row, side, first, last = rows[1], Place.lines_in(rows)
-    if row.group then
-      judge(verb, call, { uri = call.place.worktree, id = row.group })
-    elseif row.is_file then
-      judge(verb .. "File", call, { uri = row.uri, shown = row.shown })
-    elseif call.ranged and first then
-      local range = Place.range_of(first, last)
-      judge(verb, call, { uri = row.uri, range = range, side = side, lines = true, shown = row.shown })
-    else
-      judge(verb, call, { uri = row.uri, id = row.hunk.id })
-    end
-  end
 end
 
 for _, verb in ipairs({ "accept", "reject" }) do
   M[verb] = {
     options = { "count" },
     run = function(call)
-      if call.place.rows then
-        return judge_rows(verb, call)
-      end
-      local hunk = not call.ranged and call.place:drawn("hunks")[1] or { line = call.place.first }
-      if judge(verb, call, selection(call)) then
-        navigation.advance(call.place, hunk)
+      local hunk = not call.ranged and call.place:drawn("hunks")[1] or {}
+      for _, chosen in ipairs(selection.of(call)) do
+        local lines = chosen.argument.lines and chosen.argument.range
+        if judge(verb .. chosen.suffix, call, chosen.argument) then
+          local line = lines and lines.start.line + 1 or hunk.line or call.place.first
+          navigation.advance(call.place, { line = line, id = not lines and hunk.id or nil })
+        end
       end
     end,
   }
   M[verb .. "File"] = {
     run = function(call)
-      local drawn = call.place.rows and call.place.rows[1] or state.files[call.place.buffer] or {}
+      local drawn = state.files[call.place.buffer] or {}
       if judge(verb .. "File", call, { uri = call.place:file(), shown = drawn.shown }) then
         navigation.advance(call.place)
       end

@@ -29,7 +29,11 @@ local function comment_parts(comment)
 end
 
 local function hunk_parts(hunk)
-  return { ("@@ %s · %s"):format(hunk.label, hunk.id), prefixed("-", hunk.removed), prefixed("+", hunk.added) }
+  return {
+    ("@@ %s · %s"):format(hunk.label, hunk.id),
+    prefixed("-", hunk.removed or {}),
+    prefixed("+", hunk.added or {}),
+  }
 end
 
 ---@param place review_lsp.Place

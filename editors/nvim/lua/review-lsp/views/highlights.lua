@@ -5,6 +5,7 @@ local LINKS = {
   ReviewChangedSign = "Changed",
   ReviewRemovedSign = "Removed",
   ReviewDim = "Comment",
+  ReviewSinceLook = "DiagnosticWarn",
   ReviewGroup = "Special",
   ReviewQueued = "DiagnosticInfo",
   ReviewAddressed = "DiagnosticOk",

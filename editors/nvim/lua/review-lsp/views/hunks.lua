@@ -136,6 +136,24 @@ local function draw_move(canvas, move)
   colour_lines(canvas, from, move.end_line, "ReviewExplained")
 end
 
+--- What changed in the unreviewed lines after the person saw them.
+---@param canvas review_lsp.Canvas
+local function draw_since_look(canvas, hunk, file)
+  local first = hunk.new_start + (hunk.new_lines == 0 and 1 or 0)
+  local is_drawn = vim.iter(file.hunks):any(function(each)
+    return each.new_start == hunk.new_start and vim.deep_equal(each.removed, hunk.removed)
+  end)
+  if #hunk.removed > 0 and not is_drawn then
+    canvas:add_rows(first, true, { { { "◆ " .. tr("Since you last looked"), "ReviewSinceLook" } } })
+    draw_removed(canvas, hunk, first, {})
+    colour_words(canvas, hunk, {})
+  end
+  if hunk.new_lines > 0 then
+    local sign = { sign_text = "◆", sign_hl_group = "ReviewSinceLook", priority = options.get().sign_priority + 1 }
+    canvas:mark(first, vim.tbl_extend("error", sign, { end_row = first + hunk.new_lines - 2 }))
+  end
+end
+
 --- A group has its title and its removed lines at its first hunk alone.
 ---@param canvas review_lsp.Canvas
 ---@param file table
@@ -160,6 +178,13 @@ function M.draw(canvas, file)
     if hunk.kind == "text" and hunk[canvas.side .. "_lines"] > 0 and not canvas.split then
       colour_hunk(canvas, hunk, first, last, file.moves)
     end
+  end
+  for _, part in ipairs(canvas.side == "new" and file.parts or {}) do
+    local size = ("+%d"):format(part.end_line - part.line + 1)
+    canvas:mark(part.line, { virt_text = { { vim.trim(size .. " " .. text.one_line(part.name)), "ReviewDim" } } })
+  end
+  for _, hunk in ipairs(canvas.side == "new" and not canvas.split and file.since_look or {}) do
+    draw_since_look(canvas, hunk, file)
   end
   for _, move in ipairs(canvas.split and {} or file.moves) do
     if move.side == canvas.side then

@@ -62,8 +62,9 @@ local function file_list(params, context)
   end, found.files)
   local items = {}
   if #found.files > 0 then
-    local overview = vim.tbl_get(state.statuses, context.root, "overview") or {}
-    items = vim.tbl_map(heading_item, vim.list_extend(purpose.titles(params.uri), overview))
+    local status = state.statuses[context.root] or server.request("review-lsp/status", params)
+    local headings = { purpose.titles(params.uri), status.overview or {}, status.warnings }
+    items = vim.iter(headings):flatten():map(heading_item):totable()
   end
   for _, group in ipairs(groups.of(params.uri)) do
     table.insert(items, group_item(context.root, group))
@@ -141,6 +142,14 @@ function M.open(name, root, resolved)
   vim.cmd("botright copen " .. math.min(#list.items + 1, math.max(10, math.floor(vim.o.lines / 3))))
   vim.b.review_lsp_root = root
   vim.wo[0][0].number, vim.wo[0][0].relativenumber, vim.wo[0][0].wrap = false, false, false
+end
+
+--- Inside a task. Its files, in a tab of its own.
+---@param root string
+function M.open_worktree(root)
+  vim.cmd.tabnew()
+  vim.cmd("tcd " .. vim.fn.fnameescape(root))
+  M.open("files", root)
 end
 
 local refreshing, again = false, false

@@ -11,15 +11,13 @@ local thread = require("review-lsp.views.thread")
 
 local M = {}
 
-local THREAD_WIDTH, MESSAGE_ROWS = 100, 16
-
 ---@param canvas review_lsp.Canvas
 local function draw_comment(canvas, comment)
   local first, last = Place.lines_of(comment, canvas.side)
   if not (first and last) or (canvas.split and comment.side ~= canvas.side) then
     return
   end
-  local rows = thread.rows(comment, math.min(canvas.width, THREAD_WIDTH), MESSAGE_ROWS)
+  local rows = thread.rows_on(canvas, comment)
   canvas:add_rows(last, not comment.line, rows)
   if comment.line then
     canvas:mark(first, { end_row = last - 1, number_hl_group = thread.colour(comment) })
@@ -55,7 +53,7 @@ function M.draw(buffer)
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
     vim.api.nvim_win_call(window, M.reveal_top)
   end
-  seen.report_file(buffer)
+  seen.report(buffer)
 end
 
 function M.draw_visible()

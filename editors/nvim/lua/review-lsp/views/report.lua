@@ -49,6 +49,14 @@ function M.window(buffer, height)
   return window
 end
 
+--- A slow answer must not take the keys of someone typing.
+---@param window integer
+function M.enter(window)
+  if vim.api.nvim_get_mode().mode == "n" then
+    vim.api.nvim_set_current_win(window)
+  end
+end
+
 local function lines_of(text)
   return vim.split(text:gsub("\n$", ""), "\n")
 end
@@ -80,9 +88,7 @@ function M.open(name, text, syntax, root)
   vim.bo[buffer].syntax, vim.b[buffer].review_lsp_root = syntax or "", root
   local window = M.window(buffer, math.min(#lines + 2, math.floor(vim.o.lines / 2)))
   vim.api.nvim_win_set_cursor(window, { 1, 0 })
-  if vim.api.nvim_get_mode().mode == "n" then -- a slow answer must not take the keys of someone typing
-    vim.api.nvim_set_current_win(window)
-  end
+  M.enter(window)
 end
 
 return M

@@ -5,7 +5,7 @@ local tr = require("review-lsp.language").tr
 
 local M = {}
 
-local EXCERPT_LINES = 4
+local EXCERPT_LINES, WIDTH, MESSAGE_ROWS = 4, 100, 16
 
 local function is_lost(comment)
   return comment.anchor == "outdated" or comment.anchor == "ambiguous"
@@ -13,18 +13,17 @@ end
 
 ---@return string highlight
 function M.colour(comment)
-  if is_lost(comment) or comment.code_changed == false and comment.status == "addressed" then
+  if is_lost(comment) or comment.awaits_answer or comment.change == "nothing" and comment.status == "addressed" then
     return "ReviewDoubtful"
   end
   return comment.status == "addressed" and "ReviewAddressed" or "ReviewQueued"
 end
 
+---@param canvas review_lsp.Canvas
 ---@param comment table
----@param width integer
----@param limit integer rows for each message
 ---@return string[][][]
-function M.rows(comment, width, limit)
-  local colour = M.colour(comment)
+function M.rows_on(canvas, comment)
+  local colour, width, limit = M.colour(comment), math.min(canvas.width, WIDTH), MESSAGE_ROWS
   local rows = {}
   local function add(body, highlight, room)
     for line in vim.gsplit(body, "\n") do
@@ -55,8 +54,10 @@ function M.rows(comment, width, limit)
   for _, candidate in ipairs(comment.candidates) do
     add(("? %s:%d"):format(candidate.path, candidate.line), "ReviewDim", 1)
   end
-  local hint = comment.status == "addressed" and ":Review evidence · resolve · reopen"
+  local hint = comment.status == "addressed" and ":Review evidence · resolve · resolveFix · reopen"
     or is_lost(comment) and ":Review move · resolve"
+    or comment.awaits_answer and ":Review reply"
+    or comment.can_queue and ":Review queueComment · reply · resolve"
   if hint then
     table.insert(rows, { { "╰ ", colour }, { hint, "ReviewDim" } })
   else

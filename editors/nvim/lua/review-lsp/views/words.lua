@@ -10,26 +10,35 @@ M.HIGHLIGHTS = {
 }
 
 ---@class review_lsp.Line
----@field number integer on its side
+---@field number? integer on its side
 ---@field text string
 ---@field words integer[][] where each changed word starts and ends, in bytes from zero
+
+---@param line string
+---@param changed integer[][] in characters
+---@return review_lsp.Line
+function M.line(line, changed)
+  local function byte(character)
+    return vim.str_byteindex(line, "utf-32", character, false)
+  end
+  local words = vim.tbl_map(function(word)
+    return { byte(word[1]), byte(word[2]) }
+  end, changed)
+  return { text = line, words = words }
+end
 
 ---@param hunk table
 ---@param side "new"|"old"
 ---@return review_lsp.Line[]
 function M.lines(hunk, side)
-  local start, lines = hunk[side .. "_start"], {}
-  for index, line in ipairs(side == "old" and hunk.removed or hunk.added) do
-    lines[index] = { number = start + index - 1, text = line, words = {} }
-  end
+  local changed, lines = vim.defaulttable(), {}
   for _, mark in ipairs(hunk.changed) do
-    local line = mark.side == side and lines[mark.line - start + 1]
-    if line then
-      local function byte(character)
-        return vim.str_byteindex(line.text, "utf-32", character, false)
-      end
-      table.insert(line.words, { byte(mark.start), byte(mark["end"]) })
-    end
+    table.insert(changed[mark.side][mark.line], { mark.start, mark["end"] })
+  end
+  for index, line in ipairs(side == "old" and hunk.removed or hunk.added) do
+    local number = hunk[side .. "_start"] + index - 1
+    lines[index] = M.line(line, changed[side][number])
+    lines[index].number = number
   end
   return lines
 end
