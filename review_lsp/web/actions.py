@@ -10,7 +10,7 @@ from review_lsp.commands import all_commands
 from review_lsp.commands.binding import Binding, Readers
 from review_lsp.commands.context import Context, Job
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.errors import BadInput
+from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
@@ -20,6 +20,7 @@ from review_lsp.review.remarks.kept_texts import kept_text
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.parts import Lines
 from review_lsp.review.verdicts.selection import Selection, WholeFile
+from review_lsp.web.background import BackgroundJob
 from review_lsp.web.requests import PageRequest
 
 Action = Callable[[PageRequest], Result]
@@ -117,3 +118,29 @@ def action(function: Action) -> Action:
     """Declare something that only the page does."""
     ACTIONS[function.__name__] = function
     return function
+
+
+def _start(name: str, request: PageRequest) -> Result:
+    """A request cannot wait for an agent, so the command runs beside it."""
+    site = request.site
+    if name in site.jobs and site.jobs[name].is_running:
+        raise ReviewError(_("That is running already."), hint=_("Wait for it, or cancel it."))
+    site.jobs[name] = BackgroundJob(partial(run_command, name, request), site.events.announce)
+    return Result("")
+
+
+ACTIONS |= {name: partial(_start, name) for name in ("check", "tour")}
+
+
+@action
+def cancel_job(request: PageRequest) -> Result:
+    if job := request.site.jobs.get(request.asked(Subject).id):
+        job.stop()
+    return Result("")
+
+
+@action
+def open_worktree(request: PageRequest) -> Result:
+    request.actor.require_person()
+    request.site.switch_to(request.review.reopened())
+    return Result("")

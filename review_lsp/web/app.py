@@ -16,7 +16,7 @@ from review_lsp.core.language import _, use_language
 from review_lsp.core.result import Result
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import spelled_out
-from review_lsp.web import batches, changes, diffs, looking, overview, remarks, runs, search
+from review_lsp.web import batches, changes, diffs, looking, overview, remarks, runs, search, since
 from review_lsp.web.actions import ACTIONS, Action, Question, question_key
 from review_lsp.web.guard import guarded
 from review_lsp.web.offers import without_commands
@@ -30,6 +30,7 @@ Page = Callable[[PageRequest], Response]
 
 PAGES: dict[str, Page] = {
     "/": changes.page,
+    "/since": since.page,
     "/comments": remarks.comments_page,
     "/findings": remarks.findings_page,
     "/queue": batches.queue_page,
@@ -41,6 +42,7 @@ PAGES: dict[str, Page] = {
     "/runs/{run}/criteria/{criterion:path}": runs.criterion_page,
     # Parts, which the script puts into a page.
     "/part/bar": changes.bar,
+    "/part/inbox": changes.inbox_part,
     "/part/files": changes.files,
     "/part/file": diffs.file,
     "/part/image": diffs.image,
@@ -55,10 +57,10 @@ PAGES: dict[str, Page] = {
     "/part/submit": batches.submit_dialog,
     "/part/undo_turn": batches.undo_turn_dialog,
     "/part/turns": batches.turns_part,
-    "/part/evidence": remarks.evidence_part,
+    "/part/evidence": since.evidence,
     "/part/text": remarks.text_to_edit,
 }
-LOOKS = looking.see, looking.see_groups, looking.keep_text
+LOOKS = looking.see, looking.see_groups, looking.see_sections, looking.keep_text
 
 
 def create_app(site: Site) -> ASGIApp:

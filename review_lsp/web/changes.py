@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.review.batches.queue import current_turn
+from review_lsp.review.inbox import describe_overlap, inbox
 from review_lsp.review.journal.history import next_redo, next_undo
 from review_lsp.review.landing.preview import preview_url
 from review_lsp.review.verdicts.accepting import plan_approval
@@ -62,3 +63,8 @@ def commit_dialog(request: PageRequest) -> Response:
 
 def ignores_dialog(request: PageRequest) -> Response:
     return request.render("dialogs/ignores.html", added=request.review.ignore_rules.added_unshown())
+
+
+def inbox_part(request: PageRequest) -> Response:
+    worktrees = inbox(request.review) if request.review.repository.worktrees()[1:] else []
+    return request.render("parts/inbox.html", worktrees=worktrees, describe_overlap=describe_overlap)

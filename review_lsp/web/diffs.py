@@ -15,8 +15,10 @@ from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span, count_lines
 from review_lsp.review.listing.changes import file_change, list_changes
+from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.seen import has_changed_since_shown, unlisted_hunks, unseen_hunks
 from review_lsp.review.remarks.comments import Thread
+from review_lsp.review.views.hunks import part_views
 from review_lsp.web.documents import is_markdown, render_document
 from review_lsp.web.folding import Folds, find_folds
 from review_lsp.web.layout import Layout, Remark
@@ -77,6 +79,7 @@ def file(request: PageRequest) -> Response:
     can_render = is_markdown(change)
     unseen = unseen_hunks(review, [unreviewed])[path]
     late = unseen if has_changed_since_shown(review, unreviewed) else unlisted_hunks(review, [unreviewed])[path]
+    since_look = [hunk for news in since_last_look(review, [unreviewed]).values() for hunk in news.hunks]
     return request.render(
         "parts/file.html",
         change=change,
@@ -84,6 +87,10 @@ def file(request: PageRequest) -> Response:
         layout=layout,
         folded=folded,
         folds=folds,
+        parts=[] if folded else part_views(change),
+        since_look={
+            line + 1 for hunk in since_look for line in range(hunk.new.start, max(hunk.new.end, hunk.new.start + 1))
+        },
         can_render=can_render,
         document=render_document(change, remarks, reveal=view.reveal) if can_render and view.rendered else None,
         is_image=bool(_image_type(path)),

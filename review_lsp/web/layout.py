@@ -20,7 +20,7 @@ from review_lsp.review.listing.masking import hunk_lines
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.views.groups import GroupPlaceView
-from review_lsp.review.views.hunks import hunk_views
+from review_lsp.review.views.hunks import PartView, hunk_views
 from review_lsp.web.colours import Colours, Stretch, colour, paint
 from review_lsp.web.folding import Folds
 
@@ -58,6 +58,25 @@ class Block(NamedTuple):
     span: Span  # in the current text
     rows: Sequence[Row | MovedRow] = ()
     hunk: Hunk | None = None
+
+    def in_parts(self, parts: Sequence[PartView]) -> list[tuple[PartView, list[Row | MovedRow]]]:
+        """The rows of each definition, if the hunk is long enough to have such `parts`."""
+        own: list[tuple[PartView, list[Row | MovedRow]]] = [
+            (p, []) for p in parts if self.hunk and p.hunk == self.hunk.id
+        ]
+        at = 0
+        for row in self.rows if own else ():
+            while at + 1 < len(own) and own[at + 1][0].line <= _new_line(row):
+                at += 1
+            own[at][1].append(row)
+        return [(part, rows) for part, rows in own if rows]
+
+
+def _new_line(row: Row | MovedRow) -> int:
+    """From 1; 0 if the row has only removed lines."""
+    if isinstance(row, MovedRow):
+        return row.place.line if row.side == "new" else 0
+    return max(line.new or 0 for line in row.lines if line)
 
 
 class Source:

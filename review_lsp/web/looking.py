@@ -7,6 +7,7 @@ from review_lsp.core.remarks.findings import Side
 from review_lsp.core.result import Result
 from review_lsp.review.listing.seen import mark_hunks_seen, mark_listed, mark_seen, unseen_hunks
 from review_lsp.review.remarks import kept_texts
+from review_lsp.review.since.sections import compare_since, mark_shown
 from review_lsp.web.requests import PageRequest
 
 
@@ -14,6 +15,11 @@ class Look(Struct):
     drawn: str
     hunks: frozenset[str] | None = None  # None: all of the file
     side: Side = "new"
+
+
+class SectionsLook(Struct):
+    since: str
+    sections: frozenset[str]
 
 
 def see(request: PageRequest) -> Result:
@@ -31,6 +37,13 @@ def see(request: PageRequest) -> Result:
 def see_groups(request: PageRequest) -> Result:
     """A verdict on a group leaves out the places that came after this."""
     mark_listed(request.review, request.actor, request.site.drawn.find_listing(request.asked(Look).drawn))
+    return Result("")
+
+
+def see_sections(request: PageRequest) -> Result:
+    """A section's id names its text, so one that has changed since it was drawn does not count."""
+    look = request.asked(SectionsLook)
+    mark_shown(request.review, request.actor, compare_since(request.review, look.since), look.sections)
     return Result("")
 
 

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from review_lsp.review.listing.purpose import purpose
+from review_lsp.review.since.comparisons import choices
 from review_lsp.review.views.groups import whole_group_view
 from review_lsp.web.actions import Subject
 from review_lsp.web.requests import PageRequest
@@ -15,8 +16,14 @@ def overview(request: PageRequest) -> Response:
     site.grouped = snapshot
     paths = {path for group in groups for path in group.paths}
     listed = site.drawn.keep_listing([change for change in snapshot.changes if change.path in paths])
+    has_tour = any(choice.since == "tour" for choice in choices(snapshot.review))
     return request.render(
-        "parts/overview.html", snapshot=snapshot, purpose=purpose(snapshot.review), groups=groups, listed=listed
+        "parts/overview.html",
+        has_tour=has_tour,
+        snapshot=snapshot,
+        purpose=purpose(snapshot.review),
+        groups=groups,
+        listed=listed,
     )
 
 

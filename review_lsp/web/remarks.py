@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from starlette.responses import PlainTextResponse, Response
 
 from review_lsp.core.remarks.findings import SEVERITIES
-from review_lsp.review.batches import evidence
 from review_lsp.review.checks.runs import list_runs
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import find_finding, list_dismissed
 from review_lsp.review.remarks.replies import own_reply
 from review_lsp.review.remarks.triage import comment_text
-from review_lsp.review.views.hunks import file_view
 from review_lsp.web.actions import Subject
 from review_lsp.web.requests import PageRequest
 
@@ -31,7 +29,7 @@ def comments_page(request: PageRequest) -> Response:
     """Resolved comments only pile up, so they are placed only when asked for."""
     resolved = "resolved" in request.query
     threads = list_comments(request.review, resolved=True) if resolved else request.snapshot.threads
-    return request.render("comments.html", threads=threads, resolved=resolved)
+    return request.render("comments.html", views=list(map(request.comment, threads)), resolved=resolved)
 
 
 def findings_page(request: PageRequest) -> Response:
@@ -43,12 +41,6 @@ def findings_page(request: PageRequest) -> Response:
         most=MOST_FINDINGS,
         last_run=next(iter(list_runs(request.review, 1)), None),
     )
-
-
-def evidence_part(request: PageRequest) -> Response:
-    """Fetched when it is opened, because each takes a diff of the whole turn."""
-    changes = evidence.for_comment(request.review, request.asked(Subject).id)
-    return request.render("parts/evidence.html", files=[file_view(change) for change in changes])
 
 
 def text_to_edit(request: PageRequest) -> Response:

@@ -1,17 +1,12 @@
 """The pages of AI review: all runs, one run, one criterion of it, one task."""
 
-from functools import partial
-
 from starlette.responses import Response
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.result import Result
 from review_lsp.review.batches.queue import preview
 from review_lsp.review.checks.runs import Run, list_runs, read_run
 from review_lsp.review.remarks.findings import stored_findings
-from review_lsp.web.actions import action, run_command
-from review_lsp.web.checks import Check
 from review_lsp.web.remarks import chosen_severities
 from review_lsp.web.requests import PageRequest
 
@@ -42,23 +37,6 @@ def task_page(request: PageRequest) -> Response:
 
 def check_dialog(request: PageRequest) -> Response:
     return request.render("dialogs/check.html", agents=preview(request.review).agents)
-
-
-@action
-def check(request: PageRequest) -> Result:
-    """A request cannot wait for a run, so the command runs beside it."""
-    site = request.site
-    if site.check and site.check.is_running:
-        raise ReviewError(_("A check is running."), hint=_("Wait for it, or cancel it under Runs."))
-    site.check = Check(partial(run_command, "check", request), site.events.announce)
-    return Result("")
-
-
-@action
-def cancel_check(request: PageRequest) -> Result:
-    if request.site.check:
-        request.site.check.stop()
-    return Result("")
 
 
 def _run(request: PageRequest) -> Run:

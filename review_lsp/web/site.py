@@ -6,7 +6,7 @@ from review_lsp.core.language import first_known
 from review_lsp.review.session.session import Session
 from review_lsp.review.session.snapshots import ReviewSnapshot
 from review_lsp.review.state.review import Review
-from review_lsp.web.checks import Check
+from review_lsp.web.background import BackgroundJob
 from review_lsp.web.drawn import DrawnFiles
 from review_lsp.web.events import Events
 from review_lsp.web.guard import Access
@@ -22,7 +22,7 @@ class Site:
         self.drawn = DrawnFiles()
         self.grouped: ReviewSnapshot | None = None  # the one in which groups were last found
         self.turns: dict[str, Turn] = {}
-        self.check: Check | None = None
+        self.jobs: dict[str, BackgroundJob] = {}  # the last of each command
         self.session = self._follow(review)
 
     def switch_to(self, review: Review) -> None:
@@ -36,8 +36,8 @@ class Site:
         self.session.close()
         for turn in self.turns.values():
             turn.stop()
-        if self.check:
-            self.check.stop()
+        for job in self.jobs.values():
+            job.stop()
         for turn in self.turns.values():
             turn.wait()
 

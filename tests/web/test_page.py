@@ -91,6 +91,7 @@ def test_a_thread_is_edited_answered_and_resolved(changed, browse):
     page.click("text=Show resolved comments")
     page.wait_for_selector("body[data-ready] #resolved")
     button(page, "Reopen").click()
+    write(page, "Not yet.")
     expect(page.locator("#queued .remark")).to_contain_text("And this, too.")
 
 

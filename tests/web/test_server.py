@@ -270,3 +270,17 @@ def test_secrets_are_revealed_on_request(served, repo):
     assert "swordfish" not in masked and "Reveal secrets" in masked
     assert "swordfish" in served.get("/part/file", path=".env", reveal="true")
     assert "Reveal secrets" not in served.get("/part/file", path="b.txt")
+
+
+@pytest.mark.parametrize("scope", ["staged", "working", "commit:HEAD", "branch:main"])
+def test_approved_files_stay_listed_in_every_scope(repo, serve, scope):
+    repo.commit({"a.txt": "old\n"})
+    repo.git("switch", "-qc", "work")
+    repo.write("a.txt", "new\n")
+    repo.git("add", ".")
+    repo.run("approve", "--unseen")
+    if ":" in scope:
+        repo.git("commit", "-qm", "Work")
+    served = serve("--no-open", "--scope", scope)
+    assert re.search("path=a.txt.*data-done", served.get("/part/files"), re.S)
+    assert "hunk accepted" in served.get("/part/file", path="a.txt", everything=True)

@@ -62,7 +62,9 @@ class ReviewSnapshot:
     def files(self) -> list[FileEntry]:
         """In reading order: the files that have hunks, whether accepted or not, or comments or findings."""
         review = self.review
-        accepted = count_accepted(review, [path for path in review.baselines.accepted_paths() if review.covers(path)])
+        # Text that was accepted in another scope is not among this one's accepted paths.
+        decided = review.sides.candidates(review.paths) - {name for change in self.changes for name in change.names}
+        accepted = count_accepted(review, list(filter(review.covers, decided.union(review.baselines.accepted_paths()))))
         comments = Counter(thread.path for thread in self.threads if thread.path)
         findings = Counter(finding.path for finding in self.findings)
         changes = {change.path: change for change in self.changes}

@@ -9,13 +9,14 @@ export const given = (element) => JSON.parse(element.dataset.with ?? "{}");
 export const afterAction = (follower) => followers.push(follower);
 export const press = (button, how) => perform(button.dataset.do, given(button), how);
 
-/** Gives the server's result, or `false` if it refused or the person declined. `how` may have `byKey`, and a function `saved`. */
+/** Gives the server's result, or `false` if it refused or the person declined.
+ * `how` may have a function `saved`, and the `position` from which a verdict by key moves on. */
 export async function perform(verb, body, how = {}) {
   const result = await act(verb, body);
   if (result?.message) toast(result);
   if (result) {
     how.saved?.();
-    await Promise.all(followers.map((follower) => follower(verb, body, result, how)));
+    for (const follower of followers) await follower(verb, body, result, how);
   }
   refreshAll();
   return result ?? false;

@@ -2,12 +2,12 @@
 
 import { afterAction, perform, press } from "./actions.js";
 import { comment, currentFile, cursor, hasRange, moveAcross, moveByLine, point, pointAt, selection, stopAtCursor } from "./cursor.js";
-import { all, forget, on, one } from "./dom.js";
+import { all, on, one } from "./dom.js";
 import { placeDrafts } from "./drafts.js";
 import { find, markCurrent } from "./list.js";
 import { arrive, goTo, moveByFile, moveByRemark, moveByStop } from "./moving.js";
 import { inTurn } from "./queue.js";
-import { coveredHunks, lookNow, release } from "./seen.js";
+import { coveredHunks, release } from "./seen.js";
 import { followPart, follow, link, refresherOf } from "./server.js";
 import { fileAt, fileOf, filesNear, followList, keepingPlace, loadNear, markStale, narrow, reader, view } from "./stack.js";
 
@@ -38,26 +38,18 @@ const decideFile = (verb, file, how) => perform(verb, { path: file.path, hunks: 
 
 /** With nothing at the cursor, the key only shows what it would decide. */
 function decide(verb) {
-  if (hasRange()) return perform(verb, selection(), { byKey: true });
+  if (hasRange()) return perform(verb, selection(), { position: selection().line - 1 });
   if (!stopAtCursor()) return moveByStop(1);
   const button = one(`:scope > header [data-do=${verb}]`, stopAtCursor());
-  return button?.checkVisibility({ visibilityProperty: true }) ? press(button, { byKey: true }) : false;
+  return button?.checkVisibility({ visibilityProperty: true }) ? press(button, { position: Number(stopAtCursor().dataset.position) }) : false;
 }
 
-/** After a verdict by key: a later hunk of the file, an earlier one, or the next file's first. */
-async function moveOnFrom(container, redraw, file) {
-  const before = all(".stop", container).map(({ id }) => id);
-  const later = before.slice(Math.max(before.indexOf(stopAtCursor()?.id), 0));
+/** After a verdict by key: a later stop of the file, an earlier one, or the next file's first. */
+async function moveOnFrom(position, container, redraw, file) {
   await redraw();
-  const left = all(".stop:not(.arrived)", container);
-  if (left.length) pointAt(left.find(({ id }) => later.includes(id) || !before.includes(id)) ?? left[0]);
+  const left = all(".stop", container).filter((stop) => !stop.closest(".arrived"));
+  if (left.length) pointAt(left.find(({ dataset }) => Number(dataset.position) >= position) ?? left[0]);
   else await moveByStop(1, file);
-}
-
-/** Nothing of the last scope's files holds in another. */
-function startAgain() {
-  forget("place", "choices", "marks");
-  location.assign(link("/"));
 }
 
 async function redrawGroups() {
@@ -66,17 +58,17 @@ async function redrawGroups() {
   await refreshFiles();
 }
 
-afterAction(async (verb, body, result, { byKey }) => {
-  if (verb === "scope" || verb === "step") return startAgain();
+afterAction(async (verb, body, result, { position }) => {
   markStale();
   if (verb === "undo" || verb === "redo") {
     await refreshList();
     if (result.path) await fileAt(result.path)?.load({ own: true });
     return result.path && release(await goTo(result)); // what came back is the person's own doing
   }
+  if (verb === "resolve_fix" && result.path) return goTo({ ...result, id: `remark-${result.id}` });
   const file = fileAt(body.path);
   const redraw = file ? () => file.load({ own: true }) : redrawGroups;
-  if (byKey) return moveOnFrom(file?.element ?? one("#overview"), redraw, file);
+  if (position !== undefined) return moveOnFrom(position, file?.element ?? one("#overview"), redraw, file);
   if (file) await redraw();
 });
 
@@ -118,8 +110,6 @@ on("drawn", "#overview", () => Promise.all([refreshFiles(), refreshList()])); //
 new ResizeObserver(() => loadNear()).observe(reader);
 reader.addEventListener("scroll", () => loadNear());
 
-export const beforeKey = lookNow;
-
 export const keys = {
   j: () => moveByLine(1),
   k: () => moveByLine(-1),
@@ -139,7 +129,11 @@ export const keys = {
   A() {
     const file = currentFile();
     if (!file || cursor()?.closest("#overview") || !one("[data-whole]", file.element)) return false;
-    return decideFile("accept_file", file, { byKey: true });
+    return decideFile("accept_file", file, { position: 0 });
+  },
+  r: () => {
+    const button = cursor()?.matches(".remark") && (one("[data-do=resolve_fix]", cursor()) ?? one("[data-do=resolve]", cursor()));
+    return button ? press(button) : false;
   },
   s: () => setView("split", !view.split),
   e: () => setView("everything", !view.everything),

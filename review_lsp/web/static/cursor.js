@@ -13,7 +13,7 @@ const follows = (element, other) => other.compareDocumentPosition(element) & Nod
 
 /** Keys never act on what was scrolled away. */
 export const cursor = () => (isOnScreen(head) ? head : null);
-export const stopAtCursor = () => cursor()?.closest(".hunk.open, .mechanical");
+export const stopAtCursor = () => cursor()?.closest(".stop, .hunk.open");
 export const currentFile = () => fileOf(cursor()) ?? filesNear()[0];
 export const hasRange = () => Boolean(cursor()) && head !== tail;
 
@@ -29,7 +29,7 @@ function showCursor() {
   for (const marked of all(".cursor, .selected, .current", reader)) marked.classList.remove("cursor", "selected", "current");
   if (!head?.isConnected) return;
   head.classList.add("cursor");
-  head.closest(".hunk.open, .mechanical")?.classList.add("current");
+  head.closest(".stop, .hunk.open")?.classList.add("current");
   if (head === tail) return;
   const { side, line, end_line } = selection();
   for (const other of all("[data-line]", fileOf(head).element)) {

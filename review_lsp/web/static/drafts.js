@@ -65,7 +65,7 @@ function headingOf(draft, words) {
   const path = forms.get(keyOf(draft)).closest("#apart") && body.path;
   const [single, several] = body.side === "old" ? [words.oldLine, words.oldLines] : [words.lineWords, words.lines];
   const lines = body.line && fill(body.line === body.end_line ? single : several, { first: body.line, last: body.end_line });
-  return [path, lines || heading, lines && !isCurrent(draft) && words.stale].filter(Boolean).join(" · ");
+  return [path, lines || heading, lines && draft.version && !isCurrent(draft) && words.stale].filter(Boolean).join(" · ");
 }
 
 function formFor(key, draft) {
@@ -110,7 +110,7 @@ async function save(form, verb) {
   const { body, kept } = drafts[form.dataset.key];
   if (form.inert) return;
   form.inert = true;
-  const saved = await perform(verb, { ...body, kept, [verb === "reject" ? "reason" : "text"]: form.text.value }, { saved: () => close(form) });
+  const saved = await perform(verb, { ...body, kept, [["reject", "reopen"].includes(verb) ? "reason" : "text"]: form.text.value }, { saved: () => close(form) });
   form.inert = false;
   if (!saved) form.text.focus();
 }

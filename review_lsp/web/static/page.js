@@ -1,11 +1,13 @@
 // What every page does: buttons, dialogs, keys and live updates.
 
-import { given, perform, press } from "./actions.js";
-import { all, on, one, parse, remembered } from "./dom.js";
+import { afterAction, given, perform, press } from "./actions.js";
+import { all, forget, on, one, parse, remembered } from "./dom.js";
 import "./drafts.js";
 import { inTurn, isBusy } from "./queue.js";
-import { askOrSay, followPart, link, listen, refresherOf, toast } from "./server.js";
+import { lookNow } from "./sight.js";
+import { askOrSay, drawPart, followPart, link, listen, refresherOf, toast } from "./server.js";
 
+const INBOX_PAUSE = 5000; // milliseconds
 const notes = remembered("notes", {}); // by verb: closing a dialog or following a link must not lose its note
 
 on("click", "button[data-do]", (button, event) => {
@@ -62,6 +64,21 @@ on("keydown", "textarea", ({ form }, event) => {
 for (const part of all("[data-part]")) followPart(part, part.dataset.part);
 const changes = one("#changes") ? await import("./changes.js") : {};
 
+afterAction((verb, _body, result) => {
+  if (["scope", "step", "open_worktree"].includes(verb)) {
+    forget("place", "choices", "marks"); // nothing of the last review's files holds in another
+    location.assign(link("/"));
+  } else if (verb === "resolve_fix" && result.id) {
+    one(`#remark-${result.id} details:not([open]) > [data-fetch]`)?.click();
+    one(`#remark-${result.id}`)?.scrollIntoView({ block: "start" });
+  }
+});
+
+// Other worktrees are not watched, and listing them all is slow, so they are looked at now and then.
+const refreshInbox = drawPart(one("#inbox"), link("/part/inbox"));
+setInterval(() => document.hidden || refreshInbox(), INBOX_PAUSE);
+refreshInbox();
+
 /** The bar names the action that is next in line, and may not have heard of the last one yet. */
 async function pressInBar(verb) {
   await refresherOf(one("#bar"))();
@@ -80,7 +97,7 @@ function handleKey(key, repeat) {
   // An earlier key may have opened a box to write in while this one waited.
   if (document.activeElement.matches("input, textarea")) return void document.execCommand("insertText", false, key);
   if (!Object.hasOwn(keys, key) || one("dialog[open]")) return;
-  if (!repeat) changes.beforeKey?.();
+  if (!repeat) lookNow();
   return keys[key]();
 }
 

@@ -72,10 +72,10 @@ export const refreshAll = () => refreshers.forEach((refresh) => refresh());
 const parts = new Map();
 export const refresherOf = (part) => parts.get(part);
 
-/** Keep an element as the server gives it at `address` or, without one, as it is in this page. */
-export function followPart(part, address, applying = (change) => change()) {
+/** Gives a function that makes an element as the server gives it at `address` or, without one, as it is in this page. */
+export function drawPart(part, address, applying = (change) => change()) {
   let last;
-  const refresh = coalesced(async () => {
+  return coalesced(async () => {
     const html = await ask(address || location.href);
     if (html === last) return;
     last = html;
@@ -84,6 +84,10 @@ export function followPart(part, address, applying = (change) => change()) {
     applying(() => morph(part, next));
     part.dispatchEvent(new Event("drawn", { bubbles: true }));
   });
+}
+
+export function followPart(part, address, applying) {
+  const refresh = drawPart(part, address, applying);
   parts.set(part, refresh);
   follow(refresh);
   return refresh;

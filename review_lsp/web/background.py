@@ -1,4 +1,4 @@
-"""An AI review that was started from the page. Its run is in the store, where the pages follow it."""
+"""A check or a tour that was started from the page. Its result goes to the store, where the pages find it."""
 
 import threading
 from collections.abc import Callable
@@ -8,11 +8,11 @@ from review_lsp.commands.context import Job
 from review_lsp.core.errors import ReviewError
 
 
-class Check(Job):
+class BackgroundJob(Job):
     def __init__(self, run: Callable[[Job], object], changed: Callable[[], None]) -> None:
         super().__init__()
         self.is_running = True
-        self.error: ReviewError | None = None  # what kept the run from starting
+        self.error: ReviewError | None = None
         self._changed = changed
         self._thread = threading.Thread(target=copy_context().run, args=[self._run, run])
         self._thread.start()

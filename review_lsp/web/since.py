@@ -1,0 +1,40 @@
+"""What changed since a moment that the person chooses: their last look, a round, or a comment. Also the tour."""
+
+from collections.abc import Iterator, Sequence
+
+from markupsafe import Markup
+from msgspec import Struct
+from starlette.responses import Response
+
+from review_lsp.review.since.sections import compare_since
+from review_lsp.review.since.views import Row, changes_view
+from review_lsp.web.colours import colour, paint
+from review_lsp.web.requests import PageRequest
+
+MOST_ROWS = 5_000
+
+
+class Since(Struct):
+    since: str = "look"
+
+
+def page(request: PageRequest) -> Response:
+    return _render(request, "since.html")
+
+
+def evidence(request: PageRequest) -> Response:
+    """A comment's fix. It is fetched when it is opened, because each takes a diff of the whole turn."""
+    return _render(request, "parts/evidence.html")
+
+
+def _render(request: PageRequest, template: str) -> Response:
+    comparison = compare_since(request.review, request.asked(Since).since)
+    drawn = {file.today.path: request.site.drawn.keep(file.today) for file in comparison.files}
+    view = changes_view(request.review, comparison)
+    return request.render(template, view=view, drawn=drawn, painted=_painted, most=MOST_ROWS)
+
+
+def _painted(rows: Sequence[Row], path: str) -> Iterator[tuple[Row, Markup]]:
+    colours = colour(path, "\n".join(row.text for row in rows))
+    for at, row in enumerate(rows):
+        yield row, paint(row.text, colours[at] if at < len(colours) else (), row.changed)
