@@ -6,6 +6,7 @@ from lsprotocol.types import Diagnostic, Range
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from review_lsp.core.language import _
+from review_lsp.core.text import spelled_out
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.wording import finding_label, thread_body, thread_label
@@ -29,6 +30,8 @@ def of_document(view: DocumentView) -> list[Diagnostic]:
     if not (client.has_lenses or client.has_plugin):
         for hunk in file.hunks:
             message = _("Unreviewed: {size}").format(size=describe_hunk(file.change, hunk))
+            if group := file.group_of(hunk):
+                message = _("{what} ({remark})").format(what=message, remark=spelled_out(group.title))
             found.append(_diagnostic(view.range_of(hunk), Severity.Hint, message, hunk.id, kind="hunk"))
     return found
 

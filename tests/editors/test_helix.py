@@ -8,7 +8,7 @@ from tests.editors.terminal import terminal, tool
 from tests.repo import numbered
 
 
-def act(helix, line, title):
+def act(helix, line, title, selecting=""):
     """Run the code action `title` on `line`. The menu shows ten; those past them are reached from its end."""
 
     def rows():
@@ -18,7 +18,7 @@ def act(helix, line, title):
     def index_in(rows):
         return next((index for index, row in enumerate(rows) if title in row), None)
 
-    helix.type(f"{line}G a")
+    helix.type(f"{line}G{selecting} a")
     if (index := index_in(helix.until(rows, "the menu"))) is not None:
         helix.press(*["Down"] * index, "Enter")
     else:
@@ -28,10 +28,14 @@ def act(helix, line, title):
     helix.sees(without=["Comment on these lines", "Turn review mode off"])
 
 
-def test_the_whole_round(repo, tmp_path):
+def configure(repo):
     manual = (Path(__file__).parents[2] / "docs/other-editors.md").read_text()
     for name, settings in re.findall(r"(?s)```toml\n# ~/.config/(\S+)\n(.*?)```", manual):
         repo.write(Path(repo.env["XDG_CONFIG_HOME"], name), settings)
+
+
+def test_the_whole_round(repo, tmp_path):
+    configure(repo)
     agent = FakeAgent(tmp_path / "fake")
     edit = {"toolCallId": "1", "title": "Edit", "kind": "edit", "locations": [{"path": str(repo.root / "a.py")}]}
     write = {"write": "a.py", "text": numbered(20, l3="three", l12="TWELVE")}
@@ -71,3 +75,24 @@ def test_the_whole_round(repo, tmp_path):
         helix.sees("TWELVE", "addressed")
         act(helix, 12, "Resolve")
         helix.until(lambda: repo.comments() == [])
+
+
+def test_groups_and_selected_lines(repo):
+    configure(repo)
+    calls = {f"{name}.py": f"def {name}():\n    return render('{name}')\n" for name in "abc"}
+    repo.commit(calls)
+    for path, text in calls.items():
+        repo.write(path, text.replace("render", "draw"))
+    repo.write("new.py", numbered(9))
+
+    with terminal(repo, tool("hx"), "a.py") as helix:
+        helix.sees("`render` → `draw`")
+        act(helix, 2, "Accept all 3")
+        helix.until(lambda: list(repo.files()) == ["new.py"])
+
+        helix.command("open new.py")
+        helix.sees("Unreviewed: ")
+        act(helix, 2, "Reject the selected lines", selecting="xxx")
+        helix.sees("line 5", without=["line 3"])
+        helix.command("write")
+        helix.until(lambda: repo.added() == [f"line {number}" for number in (1, 5, 6, 7, 8, 9)])

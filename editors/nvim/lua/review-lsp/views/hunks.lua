@@ -66,7 +66,7 @@ end
 ---@param canvas review_lsp.Canvas
 local function colour_words(canvas, hunk, moves)
   local highlight = words.HIGHLIGHTS[canvas.side].word
-  for _, line in ipairs(#hunk.changed > 0 and words.lines(hunk, canvas.side) or {}) do
+  for _, line in ipairs(words.has_any(hunk) and words.lines(hunk, canvas.side) or {}) do
     local is_wanted = #line.words > 0 and not move_at(moves, canvas.side, line.number)
     if is_wanted and vim.api.nvim_buf_get_lines(canvas.buffer, line.number - 1, line.number, false)[1] == line.text then
       for _, word in ipairs(line.words) do

@@ -27,12 +27,19 @@ function M.line(line, changed)
   return { text = line, words = words }
 end
 
+--- Where a hunk only adds or only removes, no word stands out from the rest.
+---@param hunk table
+---@return boolean
+function M.has_any(hunk)
+  return #hunk.changed > 0 and #hunk.removed > 0 and #hunk.added > 0
+end
+
 ---@param hunk table
 ---@param side "new"|"old"
 ---@return review_lsp.Line[]
 function M.lines(hunk, side)
   local changed, lines = vim.defaulttable(), {}
-  for _, mark in ipairs(hunk.changed) do
+  for _, mark in ipairs(M.has_any(hunk) and hunk.changed or {}) do
     table.insert(changed[mark.side][mark.line], { mark.start, mark["end"] })
   end
   for index, line in ipairs(side == "old" and hunk.removed or hunk.added) do
