@@ -334,6 +334,16 @@ def test_an_agents_permission_request_waits_until_the_person_stops_typing(repo, 
     editor.sees("They pass.", "1 addressed", "the code there did not change", without=["Press ENTER"])
 
 
+def test_a_question_of_several_lines_is_shown_whole_beside_a_picker(repo, change, nvim):
+    repo.configure('[verify.tests]\ncommand = ["sh", "-c", "echo 2 ran | tr 2 3"]\n')
+    picker = "function vim.ui.select(items, _, choose) function Pick() choose(items[1]) end end"
+    editor = nvim("a.txt", lua=picker)
+    editor.command("Review verify")
+    editor.sees("tr 2 3", "[question:1]")
+    editor.command("lua Pick()")
+    editor.sees("3 ran", without=["[question"])
+
+
 def test_a_prompt_is_copied_and_the_reply_pasted(repo, change, nvim):
     key = repo.comment("a.txt:3")
     editor = nvim("a.txt")
@@ -422,7 +432,8 @@ def test_another_worktree_opens_in_a_tab(repo, change, nvim):
     editor = nvim("a.txt")
     editor.command("Review")
     editor.sees("b.txt ||")
-    editor.command("Review worktree")
+    editor.command("Review inbox")
+    editor.sees("side  ready for you · 1 unreviewed")
     editor.type(editor.until(lambda: re.search(r"(\d+): +side", editor.screen))[1] + "\r")
     editor.sees("b.txt ||", without=["a.txt ||"])
     editor.type("\r")

@@ -2,13 +2,15 @@
 
 # ruff: noqa: F811 (the fixtures are imported)
 
+import json
 import re
 import time
 
 import pytest
 
+from tests.agents import real_agents
 from tests.editors.neovim import agent, change, follows, nvim  # noqa: F401
-from tests.repo import numbered
+from tests.repo import missing, numbered
 
 TOTAL = "def total(items):\n    amount = 0\n    for item in items:\n        amount += item.price\n    return amount\n"
 
@@ -314,3 +316,26 @@ def test_a_range_is_stepped_through_with_its_reasons(repo, nvim):
     editor.sees("|| Commit 1 of 2", "b.txt ||", without=["c.txt"])
     editor.command("Review step stop")
     editor.sees("c.txt ||")
+
+
+def test_the_list_says_how_many_lines_no_test_ran(repo, nvim, tmp_path):
+    repo.commit({"kept": "x\n"})
+    repo.write("a.py", "def f():\n    return 1\n")
+    (tmp_path / "lcov.info").write_text("SF:a.py\nDA:1,1\nDA:2,0\nend_of_record\n")
+    repo.run("import", tmp_path / "lcov.info")
+    editor = nvim()
+    editor.command("Review")
+    editor.sees("that no test ran: 1 of 2")
+
+
+def test_a_tour_is_written_and_takes_verdicts(repo, change, agent, nvim):
+    if not (bwrap := real_agents.TOOLS / "bwrap").exists():
+        missing("bubblewrap")
+    (repo.bin / "bwrap").symlink_to(bwrap)
+    step = {"title": "Start here", "note": "+not a line", "hunks": [repo.hunks("b.txt")[0]["id"]]}
+    agent.script([{"say": json.dumps({"purpose": "Words for numbers.", "steps": [step]})}])
+    editor = nvim()
+    editor.command("Review tour")
+    assert follows(editor.sees("│ Words for numbers.", "# Not in the tour"), "# Start here", "│ +not a line", "b.txt")
+    editor.type("]r ra")
+    editor.sees("2 unreviewed", without=["Start here"])

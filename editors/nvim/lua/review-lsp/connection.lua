@@ -52,17 +52,6 @@ local function output(piece)
   require("review-lsp.views.output").add(piece)
 end
 
---- Keys that are meant for the text must not answer a question such as "May the agent run this?".
-local function question(...)
-  while vim.api.nvim_get_mode().mode ~= "n" do
-    say(tr("The review is waiting for your answer. Press Esc."))
-    task.await(function(resume)
-      vim.api.nvim_create_autocmd("ModeChanged", { pattern = "*:n", once = true, callback = resume })
-    end)
-  end
-  return vim.lsp.handlers["window/showMessageRequest"](...)
-end
-
 --- The server speaks unasked only to warn, and often just before a command's own message.
 local function warn(params)
   say(params.message, vim.log.levels.WARN, true)
@@ -146,7 +135,7 @@ local function start(root)
       plugin = { asks = true, reloads = true, threads = true, reports = true, sees = true, attests = true },
     },
     handlers = {
-      ["window/showMessageRequest"] = question,
+      ["window/showMessageRequest"] = require("review-lsp.views.question").ask,
       ["window/showMessage"] = handler(warn),
       ["workspace/applyEdit"] = apply_edit,
       ["review-lsp/statusChanged"] = handler(status_changed),

@@ -54,6 +54,17 @@ local function file_item(file)
   return item(file, file.line, words, { uri = file.uri, is_file = true })
 end
 
+local reasons = {} ---@type { of?: string[], titles?: string[] }
+
+--- Asking runs git, so an open list asks again only when something else is compared.
+local function reason_titles(uri, status)
+  local compared = { uri, status.scope, status.base }
+  if not vim.deep_equal(reasons.of, compared) then
+    reasons = { of = compared, titles = purpose.titles(uri) }
+  end
+  return reasons.titles
+end
+
 --- Why the change was made and what is left, then the groups, then the files in reading order.
 local function file_list(params, context)
   local found = server.request("review-lsp/files", params)
@@ -63,7 +74,7 @@ local function file_list(params, context)
   local items = {}
   if #found.files > 0 then
     local status = state.statuses[context.root] or server.request("review-lsp/status", params)
-    local headings = { purpose.titles(params.uri), status.overview or {}, status.warnings }
+    local headings = { reason_titles(params.uri, status), status.overview or {}, status.warnings }
     items = vim.iter(headings):flatten():map(heading_item):totable()
   end
   for _, group in ipairs(groups.of(params.uri)) do
@@ -131,6 +142,7 @@ end
 ---@param root string
 ---@param resolved? boolean
 function M.open(name, root, resolved)
+  reasons = {}
   local list = fetch({ list = name, root = root, resolved = name == "comments" and resolved or nil })
   if #list.items == 0 then
     return say(list.title)

@@ -82,6 +82,7 @@ end
 ---@param text string
 ---@param syntax? string
 ---@param root? string the worktree that :Review means there
+---@return integer window
 function M.open(name, text, syntax, root)
   local buffer, lines = M.buffer(name), lines_of(text)
   M.write(buffer, 0, lines)
@@ -89,6 +90,7 @@ function M.open(name, text, syntax, root)
   local window = M.window(buffer, math.min(#lines + 2, math.floor(vim.o.lines / 2)))
   vim.api.nvim_win_set_cursor(window, { 1, 0 })
   M.enter(window)
+  return window
 end
 
 return M

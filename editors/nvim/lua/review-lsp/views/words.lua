@@ -23,7 +23,7 @@ function M.line(line, changed)
   end
   local words = vim.tbl_map(function(word)
     return { byte(word[1]), byte(word[2]) }
-  end, changed)
+  end, line ~= "" and changed or {})
   return { text = line, words = words }
 end
 
