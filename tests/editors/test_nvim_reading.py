@@ -332,7 +332,7 @@ def test_a_tour_is_written_and_takes_verdicts(repo, change, agent, nvim):
     if not (bwrap := real_agents.TOOLS / "bwrap").exists():
         missing("bubblewrap")
     (repo.bin / "bwrap").symlink_to(bwrap)
-    step = {"title": "Start here", "note": "+not a line", "hunks": [repo.hunks("b.txt")[0]["id"]]}
+    step = {"title": "Start here", "note": "+not a line", "hunks": [3]}
     agent.script([{"say": json.dumps({"purpose": "Words for numbers.", "steps": [step]})}])
     editor = nvim()
     editor.command("Review tour")
