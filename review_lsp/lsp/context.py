@@ -13,7 +13,7 @@ from review_lsp.core.language import _
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.errors import parse
 from review_lsp.lsp.worktree import Worktree
-from review_lsp.review.session.snapshots import ReviewSnapshot
+from review_lsp.review.session.snapshots import Listing, ReviewSnapshot
 from review_lsp.review.state.review import Review
 
 
@@ -61,6 +61,11 @@ class RequestContext(Context):
             raise BadInput(_("That needs a file."), hint=_("Give a file's URI as `uri`."))
         self.worktree.use_language_of(self.review)  # which also catches up with the disk
         return self.worktree.on_loop(self.worktree.view(self.path))
+
+    @cached_property
+    def listing(self) -> Listing:
+        self.worktree.use_language_of(self.review)
+        return self.worktree.session.listing(synced=False)
 
     @cached_property
     def snapshot(self) -> ReviewSnapshot:

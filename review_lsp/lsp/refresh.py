@@ -12,6 +12,7 @@ from lsprotocol.types import Diagnostic
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.pacing import is_background
 from review_lsp.lsp import diagnostics, shapes
 from review_lsp.lsp.executors import READS, in_background
 from review_lsp.lsp.line_index import LineIndex
@@ -56,6 +57,7 @@ class BackgroundRefresh:
 
     async def _run(self) -> None:
         worktree = self._worktree
+        is_background.set(True)
         while True:
             await self._wanted.wait()
             latest = time.monotonic() + _LONGEST_WAIT

@@ -135,7 +135,7 @@ def changes(
 def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool) -> list[FileChange]:
     if since_batch:
         return [file.with_review_ids() for file in compare_since(context.review, "turn", context.paths).files]
-    changes = context.snapshot.changes
+    changes = context.listing.changes
     if context.path:
         changes = in_reading_order(context.review, list_changes(context.review, context.paths), context.paths)
     if seeing:
@@ -241,7 +241,7 @@ def group(context: RequestContext, *, id: str, reveal: bool = False) -> GroupVie
 
 
 def group_at(context: RequestContext, key: str, *, reveal: bool = False) -> GroupView:
-    review, changes = context.snapshot.review, context.snapshot.changes
+    review, changes = context.listing.review, context.listing.changes
     found = whole_group_view(review, changes, key, reveal=reveal)
     paths = set(found.paths)
     mark_listed(review, context.actor, [change for change in changes if change.path in paths])
@@ -283,7 +283,7 @@ def queue(context: RequestContext) -> messages.Queue:
 @request()
 def approval(context: RequestContext) -> messages.Approval:
     """What to ask before `approve`. Give that command `seen` as its `hunks` or, for `all_button`, `unseen` too."""
-    return shapes.approval(plan_approval(context.snapshot.review, context.snapshot.changes))
+    return shapes.approval(plan_approval(context.listing.review, context.listing.changes))
 
 
 @request()

@@ -16,6 +16,7 @@ from msgspec import msgpack
 
 import review_lsp
 from review_lsp.core.lru import LruCache
+from review_lsp.core.pacing import give_way, is_background
 
 Name = TypeVar("Name")
 Result = TypeVar("Result")
@@ -48,7 +49,15 @@ class Cache:
         self, kind: str, inputs: Mapping[Name, object], shape: type[Result], compute: Callable[[Name], Result]
     ) -> dict[Name, Result]:
         """Like `get` for each name, with at most one read and one write of the disk."""
-        return self.get_batch(kind, inputs, shape, lambda missing: {name: compute(name) for name in missing})
+
+        def compute_all(missing: list[Name]) -> dict[Name, Result]:
+            results = {}
+            for name in missing:
+                give_way()
+                results[name] = compute(name)
+            return results
+
+        return self.get_batch(kind, inputs, shape, compute_all)
 
     def get_batch(
         self,
@@ -58,6 +67,7 @@ class Cache:
         compute: Callable[[list[Name]], Mapping[Name, Result]],
     ) -> dict[Name, Result]:
         """Like `get_many`, where computing all the missing results together is quicker."""
+        give_way()
         encode = msgpack.Encoder(order="deterministic").encode
         prefix = encode((_code_version(), kind))
         keys = {name: sha256(prefix + encode(each)).digest() for name, each in inputs.items()}
@@ -69,7 +79,7 @@ class Cache:
         encoded = {keys[name]: msgpack.encode(computed[name]) for name in missing}
         for key, data in (from_disk | encoded).items():
             _memory.put(key, data, len(data))
-        if encoded and self._writes_to_disk:
+        if encoded and (self._writes_to_disk or is_background.get()):
             self._write(encoded)
         decode = msgpack.Decoder(shape).decode
         return {name: decode(known[key]) if key in known else computed[name] for name, key in keys.items()}

@@ -177,3 +177,14 @@ def test_systems_that_watch_whole_trees_give_the_same_review(repo, listen, monke
     assert listener.paths() == ["new/c.py"]
     while listener.events.empty() or "src/b.py" not in listener.events.get().paths:
         repo.sh("echo more >> src/b.py; sleep 0.1")  # watchfiles does not say when it has begun
+
+
+def test_a_listing_runs_no_rule_and_the_next_snapshot_builds_on_it(repo, listen, monkeypatch):
+    session = listen().session
+    repo.write("a.py", "breakpoint()\n")
+    with monkeypatch.context() as patched:
+        patched.delattr("review_lsp.review.session.snapshots.list_findings")
+        listing = session.listing()
+    snapshot = session.snapshot()
+    assert snapshot.changes is listing.changes
+    assert [finding.claim.rule for finding in snapshot.findings] == ["debug-leftover"]

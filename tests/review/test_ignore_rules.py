@@ -40,7 +40,7 @@ def test_a_rule_hides_a_file_only_once_it_is_accepted(repo, person, rule):
     listed = paths(person)
     assert [path for path in listed if not ignores.is_ignore_file(path)] == ["src/x.py"]
     if len(listed) > 1:
-        person("accept", listed[0])
+        person("accept", *filter(ignores.is_ignore_file, listed))
     else:
         assert "x.py" in person("ignores")
         person("ignores", "--accept")

@@ -1,15 +1,16 @@
 """Hunks: the differences between a file's baseline and its current version."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
+from functools import cached_property
+from hashlib import blake2b, sha256
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from review_lsp.core.changes.diff import Edit, diff_with_lines
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.numbering import Numbering
-from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, text_of
+from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, identity, text_of
 from review_lsp.core.text import Span, count_lines
 
 Kind = Literal[
@@ -36,7 +37,7 @@ class Hunk(Struct, frozen=True, gc=False):
         return count_lines(self.added), count_lines(self.removed)
 
 
-class FileChange(Struct, frozen=True):
+class FileChange(Struct, frozen=True, dict=True):
     path: str
     old_path: str  # differs from `path` after a rename
     old: Version | None
@@ -60,6 +61,12 @@ class FileChange(Struct, frozen=True):
     @property
     def edits(self) -> list[Edit]:
         return [Edit(hunk.old, hunk.new) for hunk in self.hunks if hunk.kind == "text"]
+
+    @cached_property
+    def digest(self) -> bytes:
+        """What stands for the change in a cache's key."""
+        fields = self.names, self.status, identity(self.old), identity(self.new), self.hunks
+        return sha256(msgpack.encode(fields)).digest()
 
 
 def hunk_id(name: str, removed: bytes = b"", added: bytes = b"") -> str:

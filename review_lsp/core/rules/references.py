@@ -30,6 +30,11 @@ _MOST_USERS = 20  # files that are parsed for one name
 _MOST_DEFINERS = 2
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 _SELF = ("self", "this", "cls", "Self")
+_ONLY_NAMES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b"_$" else 32 for byte in range(256))
+
+
+def names_in(text: bytes) -> list[bytes]:
+    return text.translate(_ONLY_NAMES).split()
 
 
 class Use(NamedTuple):
@@ -55,11 +60,11 @@ class SourceFile:
         return self.code.flat if self.code else ""
 
     @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"[\w$]+", self._data.decode(errors="replace")))
+    def _words(self) -> frozenset[bytes]:
+        return frozenset(names_in(self._data))
 
     def _holds(self, name: str) -> bool:
-        return name.encode() in self._data and name in self._words
+        return name.encode() in self._words
 
     def mentions(self, name: str) -> bool:
         """The file is parsed only if it does."""
@@ -71,7 +76,7 @@ class SourceFile:
             return False
         ties = {owner} if owner else {*re.findall(r"[\w$]+", posixpath.splitext(path)[0])[-3:], "crate"}
         is_particular = bool(owner and _SEVERAL_WORDS.search(name))
-        return is_particular or _share_names(path, self) or not self._words.isdisjoint(ties)
+        return is_particular or _share_names(path, self) or any(map(self._holds, ties))
 
     def may_define(self, name: str) -> bool:
         if not self._holds(name):

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from review_lsp.core.pacing import give_way
+
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
@@ -43,6 +45,7 @@ def parse(text: str, language: str) -> "SgNode | None":
         return None
     from ast_grep_py import SgRoot
 
+    give_way()
     try:  # some grammars need the last line end
         return SgRoot(text if text.endswith("\n") else text + "\n", language).root()
     except UnicodeEncodeError:

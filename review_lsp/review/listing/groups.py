@@ -15,10 +15,7 @@ from review_lsp.review.state.review import Review
 
 def list_groups(review: Review, changes: Sequence[FileChange], wanted: Collection[str] = ()) -> Grouping:
     """`wanted` are ids from an earlier listing, which are found even if few of their places are left."""
-    inputs = [
-        (change.names, identity(change.old), identity(change.new), [hunk.id for hunk in change.hunks])
-        for change in changes
-    ]
+    inputs = [change.digest for change in changes]
     grouping = review.cache.get("groups", inputs, Grouping, lambda: _find(review, changes, ()))
     return grouping if all(map(grouping.find, wanted)) else _find(review, changes, wanted)
 

@@ -1,7 +1,6 @@
 """What the rules need to know of other files: who uses a definition, where its like is, and where it moved."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from review_lsp.core.rules.code import grammar_of
 from review_lsp.core.rules.copies import near_copies, new_functions, telling_words
 from review_lsp.core.rules.definitions import Definition, Survey, may_change_definitions, survey
 from review_lsp.core.rules.files import is_aside, kinds_of
-from review_lsp.core.rules.references import SourceFile, stale_references
+from review_lsp.core.rules.references import SourceFile, names_in, stale_references
 from review_lsp.core.text import Span, split_lines
 from review_lsp.git.search import find_words
 from review_lsp.git.trees import INDEX
@@ -51,7 +50,9 @@ def moves_between_files(
         moves = [Moved(each.source, each.old, each.path, each.new) for each in places if each.source != each.path]
         return [move for move in moves if is_aside(move.source) == is_aside(move.path)]
 
-    return review.cache.get("moves between files", (list(map(_inputs, changes)), matches), list[Moved], compute)
+    return review.cache.get(
+        "moves between files", ([change.digest for change in changes], matches), list[Moved], compute
+    )
 
 
 def _may_have_moved(changes: Sequence[FileChange], matches: Mapping[str, Sequence[Match]]) -> set[str]:
@@ -74,12 +75,8 @@ def _may_have_moved(changes: Sequence[FileChange], matches: Mapping[str, Sequenc
     return paths
 
 
-def _inputs(change: FileChange) -> object:
-    return change.path, identity(change.old), identity(change.new), change.edits
-
-
 def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[str, list[Match]]:
-    by_path = {change.path: change for change in changes if grammar_of(change.path) and change.edits}
+    by_path = {change.path: change for change in changes if _is_edited_source(change)}
     if not (surveys := _surveys(review, by_path)):
         return {}
     names = {path: {each.name for each in (*found.gone, *found.altered)} for path, found in surveys.items()}
@@ -121,24 +118,29 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
 
     # For each file, so that an edit has only the files that it concerns worked out again.
     inputs = {
-        path: (_inputs(by_path[path]), [(each, identity(versions.get(each))) for each in sorted(paths)], language())
+        path: (by_path[path].digest, [(each, identity(versions.get(each))) for each in sorted(paths)], language())
         for path, paths in related.items()
     }
     found = review.cache.get_many("matches across files", inputs, list[Match], compute)
     return {path: matches for path, matches in found.items() if matches}
 
 
+def _is_edited_source(change: FileChange) -> bool:
+    return bool(grammar_of(change.path)) and any(hunk.kind == "text" for hunk in change.hunks)
+
+
 def _gainers(review: Review, changes: Mapping[str, FileChange], names: Sequence[str]) -> set[str]:
     """The files that may hold one of the names now, though they did not in the base."""
     if not names:
         return set()
-    mention = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b".encode())
-    changed = {path for path, change in changes.items() if any(mention.search(hunk.added) for hunk in change.hunks)}
+    wanted = {name.encode() for name in names}
+    added = {path: b"".join(hunk.added for hunk in change.hunks) for path, change in changes.items()}
+    changed = {path for path, text in added.items() if not wanted.isdisjoint(names_in(text))}
     return changed.union(review.baselines.accepted_paths(lambda path: bool(grammar_of(path))))
 
 
 def _surveys(review: Review, changes: Mapping[str, FileChange]) -> dict[str, Survey]:
-    inputs = {path: _inputs(change) for path, change in changes.items()}
+    inputs = {path: change.digest for path, change in changes.items()}
 
     def texts(path: str) -> tuple[bytes, bytes]:
         return text_of(changes[path].old), text_of(changes[path].new)

@@ -11,7 +11,7 @@ from review_lsp.core import globs
 from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.merge import follow
-from review_lsp.core.changes.versions import identity, text_of
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import language
 from review_lsp.core.lru import LruCache
 from review_lsp.core.remarks.findings import Match, Side
@@ -102,10 +102,7 @@ class _Scanner:
         self._custom = custom_rules(review) if changes else []
         self._changes = {change.path: change for change in changes}
         settings = digest(msgpack.encode((self._switches, self._custom, language()), order="deterministic"))
-        self.inputs = {
-            path: (path, identity(c.old), identity(c.new), [(h.kind, h.old, h.new) for h in c.hunks], settings)
-            for path, c in self._changes.items()
-        }
+        self.inputs = {change.path: (change.digest, settings) for change in changes}
 
     def alone(self) -> dict[str, list[Scanned]]:
         """What can be said of each file by itself."""
@@ -138,7 +135,7 @@ class _Scanner:
             path: (
                 self.inputs[path],
                 across.get(path),
-                [(move, self.inputs[move.source][1], self.inputs[move.path][2]) for move in routes[path]],
+                [(move, self.inputs[move.source], self.inputs[move.path]) for move in routes[path]],
             )
             for path in {*across, *routes}
         }

@@ -18,7 +18,7 @@ from review_lsp.git import watch
 from review_lsp.git.history import read_head
 from review_lsp.git.watch import Watch
 from review_lsp.review.session.file_snapshots import FileSnapshot, FileSnapshots, OpenFile
-from review_lsp.review.session.snapshots import MOST_UPDATED, ReviewSnapshot, next_snapshot
+from review_lsp.review.session.snapshots import MOST_UPDATED, Listing, ReviewSnapshot, next_listing, snapshot_of
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.settings import user_config_file
@@ -49,7 +49,7 @@ class Session:
         self._subscribers: list[Callable[[ChangeEvent], None]] = []
         self._files = FileSnapshots()
 
-        # Three locks, so that a keystroke waits neither for file events nor for a listing of the whole review.
+        # Four locks, so that a keystroke waits neither for file events nor for a listing, nor a listing for the rules.
         self._review_lock = threading.Lock()
         self._review: Review | None = None
         self._opened_in: object = None  # git's state when the review was opened; None if it must be opened again
@@ -59,9 +59,12 @@ class Session:
         self._generation: int | None = None  # the store's, at its last event
         self._closed = False
 
+        self._listing_lock = threading.Lock()
+        self._listing: Listing | None = None
+        self._written: set[str] = set()  # since that listing
+
         self._snapshot_lock = threading.Lock()
         self._snapshot: ReviewSnapshot | None = None
-        self._written: set[str] = set()  # since that snapshot
 
     def subscribe(self, subscriber: Callable[[ChangeEvent], None]) -> None:
         """The subscriber is called on any thread, and must not block."""
@@ -123,19 +126,27 @@ class Session:
                 self._assume_anything_written()
         return self.review()
 
-    def snapshot(self, *, synced: bool = True) -> ReviewSnapshot:
-        """The whole review. Only what changed since the last snapshot is computed again."""
-        with self._snapshot_lock:
+    def listing(self, *, synced: bool = True) -> Listing:
+        """The review's hunks. Only what changed since the last listing is computed again."""
+        with self._listing_lock:
             review = self.synced_review() if synced else self.review()
             written = self._written.copy()
             self._written -= written
-            earlier, self._snapshot = self._snapshot, None  # after a failure, the next one starts from nothing
+            earlier, self._listing = self._listing, None  # after a failure, the next one starts from nothing
             if earlier and (earlier.review is not review or earlier.language != language() or _EVERYTHING in written):
                 earlier = None
-            snapshot = self._snapshot = next_snapshot(review, earlier, written)
-            self._files.set_related(snapshot.related)
-            self._files.set_findings(snapshot.findings)
-            return snapshot
+            listing = self._listing = next_listing(review, earlier, written)
+            return listing
+
+    def snapshot(self, *, synced: bool = True) -> ReviewSnapshot:
+        """The whole review."""
+        with self._snapshot_lock:
+            listing = self.listing(synced=synced)
+            if not self._snapshot or self._snapshot.changes is not listing.changes:
+                self._snapshot = snapshot_of(listing)
+                self._files.set_related(self._snapshot.related)
+                self._files.set_findings(self._snapshot.findings)
+            return self._snapshot
 
     def find_groups(self, snapshot: ReviewSnapshot) -> list[GroupView]:
         """The snapshot's groups. File snapshots show them from now on, and subscribers get no event."""

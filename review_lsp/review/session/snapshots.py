@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -40,6 +41,15 @@ class FileEntry(Struct, frozen=True):
     findings: int
 
 
+class Listing(NamedTuple):
+    """The part of a snapshot that is quick to make: no rule has run."""
+
+    review: Review
+    changes: list[FileChange]
+    places: dict[str, int]
+    language: str
+
+
 @dataclass(frozen=True, eq=False)
 class ReviewSnapshot:
     review: Review
@@ -48,7 +58,6 @@ class ReviewSnapshot:
     threads: list[Thread]
     findings: list[Finding]
     mode: bool  # whether review mode is on
-    language: str = field(default_factory=language)
 
     @cached_property
     def status(self) -> Status:
@@ -138,19 +147,23 @@ def count_accepted(review: Review, paths: Collection[str]) -> dict[str, int]:
     }
 
 
-def next_snapshot(review: Review, earlier: ReviewSnapshot | None, written: Collection[str]) -> ReviewSnapshot:
-    """`earlier` is a snapshot of the same review, since which only the paths `written` have changed."""
+def next_listing(review: Review, earlier: Listing | None, written: Collection[str]) -> Listing:
+    """`earlier` is a listing of the same review, since which only the paths `written` have changed."""
     if earlier and not written:
         return earlier
     changes = _updated_changes(earlier, written) if earlier else list_changes(review)
     places = reading_places(review, changes)
-    changes = sorted(changes, key=lambda change: places[change.path])
+    return Listing(review, sorted(changes, key=lambda change: places[change.path]), places, language())
+
+
+def snapshot_of(listing: Listing) -> ReviewSnapshot:
+    review, changes = listing.review, listing.changes
     return ReviewSnapshot(
-        review, changes, places, list_comments(review), list_findings(review, changes), review_mode(review)
+        review, changes, listing.places, list_comments(review), list_findings(review, changes), review_mode(review)
     )
 
 
-def _updated_changes(earlier: ReviewSnapshot, written: Collection[str]) -> list[FileChange]:
+def _updated_changes(earlier: Listing, written: Collection[str]) -> list[FileChange]:
     changes = {change.path: change for change in earlier.changes}
     for path in written:
         change = file_change(earlier.review, path)

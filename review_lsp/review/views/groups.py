@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.versions import identity, text_of
+from review_lsp.core.changes.versions import text_of
 from review_lsp.core.groups import Group, Grouping, Place, title
 from review_lsp.core.secrets import mask
 from review_lsp.core.secrets.masks import mask_for
@@ -88,7 +88,7 @@ def _masked_parts(
 
     if reveal:
         return compute()  # revealed secrets stay out of the cache
-    files = [(change.names, identity(change.old), identity(change.new)) for change in by_path.values()]
+    files = [change.digest for change in by_path.values()]
     inputs = name, shown, files, mask_for(b"")
     return review.cache.get("group views", inputs, tuple[str, list[GroupPlaceView]], compute)
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from review_lsp.core.changes.definitions import parts_of
 from review_lsp.core.changes.headers import hunk_headers
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.versions import identity
 from review_lsp.core.changes.words import Mark, changed_words
 from review_lsp.core.secrets import mask
 from review_lsp.core.secrets.masks import mask_for
@@ -151,10 +150,7 @@ def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: 
     if reveal:
         return file_views(changes, reveal=True)  # revealed secrets stay out of the cache
     masking = mask_for(b"")  # differs when the key of the fingerprints does
-    inputs = {
-        number: (change.names, change.status, identity(change.old), identity(change.new), change.hunks, masking)
-        for number, change in enumerate(changes)
-    }
+    inputs = {number: (change.digest, masking) for number, change in enumerate(changes)}
 
     def compute(numbers: list[int]) -> dict[int, FileView]:
         return dict(zip(numbers, file_views([changes[number] for number in numbers]), strict=True))
