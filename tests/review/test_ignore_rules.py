@@ -28,7 +28,7 @@ def started(repo):
 
 
 def paths(person, *args):
-    return [file["path"] for file in json.loads(person("diff", "--json", *args))["files"]]
+    return sorted(file["path"] for file in json.loads(person("diff", "--json", *args))["files"])
 
 
 @pytest.mark.parametrize("rule", RULES)
