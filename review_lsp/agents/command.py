@@ -2,7 +2,6 @@
 
 import os
 import selectors
-import signal
 import subprocess
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from threading import Event
 from typing import Literal, NamedTuple
 
 from review_lsp.agents.process import supervised
+from review_lsp.system.processes import OWN_GROUP, ending, kill_group
 
 Ending = Literal["exited", "timeout", "cancelled"]
 
@@ -32,7 +32,7 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        start_new_session=True,
+        **OWN_GROUP,
     )
     assert supervisor.stdout
     with supervisor.stdout as pipe, selectors.DefaultSelector() as selector:
@@ -53,10 +53,9 @@ def run_command(command: Sequence[str], folder: str, seconds: float, keep: int, 
 
 
 def _end(supervisor: "subprocess.Popen[bytes]") -> None:
-    supervisor.terminate()
-    with suppress(subprocess.TimeoutExpired):
-        supervisor.wait(5)
-    # Outside Linux the supervisor cannot find orphaned processes, but they are still in its process group.
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(supervisor.pid, signal.SIGKILL)
+    if supervisor.poll() is None:
+        with ending(supervisor.pid), suppress(subprocess.TimeoutExpired):
+            supervisor.wait(5)
+    else:
+        kill_group(supervisor.pid)
     supervisor.wait()

@@ -5,7 +5,6 @@ An agent's "plan" or "read-only" mode is not enough: its shell, or the user's al
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -20,6 +19,7 @@ from review_lsp.agents.discovery import KNOWN, Agent
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.nesting import shallow
+from review_lsp.system.programs import find_program, trusted_path
 
 # Criteria use Claude's names for tools. This maps each to ACP's kind of tool and to Gemini's names.
 _TOOLS = {
@@ -55,7 +55,9 @@ def confine(agent: Agent, tools: Sequence[str], protected: Sequence[Path], scrat
     if program := bubblewrap():
         folders = sorted({str(path.resolve()) for path in protected})
         prefix += [program, *_BUBBLEWRAP, *(word for each in folders for word in ("--ro-bind-try", each, each)), "--"]
-    return structs.replace(launch, prefix=tuple(prefix))
+    return structs.replace(
+        launch, prefix=tuple(prefix), env={"PATH": agent.config.env.get("PATH", trusted_path()), **launch.env}
+    )
 
 
 def can_confine(agent: Agent) -> bool:
@@ -96,7 +98,7 @@ def permit(request: PermissionRequest, tools: Sequence[str], copy: Path) -> str 
 
 
 def bubblewrap() -> str | None:
-    program = shutil.which("bwrap", path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+    program = find_program("bwrap")
     return program if program and _works(program) else None
 
 

@@ -1,7 +1,6 @@
 """Finds the installed agents: the known ones on PATH, and those in the user's configuration."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.settings.agent_config import AgentConfig
+from review_lsp.system.programs import find_program
 
 
 class Known(NamedTuple):
@@ -61,12 +61,10 @@ def _command(name: str, configured: Mapping[str, AgentConfig]) -> tuple[str, ...
 
 def _locate(name: str, configured: Mapping[str, AgentConfig]) -> Agent | None:
     command = _command(name, configured)
-    # A relative entry of PATH would find programs in the repository, which is not trusted.
-    path = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
-    program = shutil.which(os.path.expanduser(command[0]), path=path) if command else None
+    program = find_program(os.path.expanduser(command[0])) if command else None
     if program is None:
         return None
-    return Agent(name, replace(configured.get(name, AgentConfig()), command=(os.path.abspath(program), *command[1:])))
+    return Agent(name, replace(configured.get(name, AgentConfig()), command=(program, *command[1:])))
 
 
 def _missing(name: str | None, configured: Mapping[str, AgentConfig]) -> ReviewError:

@@ -5,12 +5,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.secrets import is_secret_file, masked_lines
 from review_lsp.core.text import is_binary, split_lines
+from review_lsp.system.processes import OWN_GROUP
 
 LARGEST_FILE = 2_000_000
 LARGEST_COPY = 1_000_000_000
@@ -30,7 +31,7 @@ def disposable_copy(files: Iterable[tuple[str, bytes]]) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="review-lsp-", ignore_cleanup_errors=True) as home:
         # A separate process removes it, in case we are killed. It waits for its input to close, as it does when we end.
         remover = [sys.executable, "-I", "-S", "-c", _REMOVE, home]
-        with subprocess.Popen(remover, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True):
+        with subprocess.Popen(remover, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, **OWN_GROUP):
             copy = Path(home).resolve() / "copy"
             copy.mkdir()
             write_copy(copy, files)
@@ -67,8 +68,8 @@ def _masked(path: str, data: bytes) -> bytes:
 
 
 def is_copied(path: str) -> bool:
-    name = PurePosixPath(path.lower())
-    if name.is_absolute() or ".." in name.parts or is_secret_file(path):
+    name = PurePath(path.lower())  # on Windows, a backslash or a drive in a name could lead outside
+    if name.anchor or ".." in name.parts or is_secret_file(path):
         return False
     if name.parts[:2] == (".claude", "rules") and name.suffix == ".md":
         return True  # prose that criteria often point to

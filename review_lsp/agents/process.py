@@ -3,12 +3,12 @@
 import asyncio
 import contextlib
 import os
-import signal
 import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from pathlib import Path
 
 from review_lsp.core.settings.agent_config import DRIVEN
+from review_lsp.system.processes import OWN_GROUP, ending
 
 LONGEST_MESSAGE = 2**30  # bytes; asyncio's own limit on a line is 64 KiB
 
@@ -40,12 +40,8 @@ class AgentProcess:
         self.stdin.close()
         await asyncio.wait([self._reading], timeout=1)
         if not self._reading.done():
-            with contextlib.suppress(ProcessLookupError):
-                self._process.terminate()
-            await asyncio.wait([self._reading], timeout=5)
-        if not self._reading.done():
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            with ending(self._process.pid):
+                await asyncio.wait([self._reading], timeout=5)
             self._reading.cancel()
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._process.wait(), 5)
@@ -63,7 +59,7 @@ async def running(command: Sequence[str], cwd: Path, env: Mapping[str, str]) -> 
             stdout=pipe,
             stderr=pipe,
             limit=LONGEST_MESSAGE,
-            start_new_session=True,  # Ctrl-C in the terminal reaches only review-lsp, and becomes a cancellation
+            **OWN_GROUP,  # so Ctrl-C becomes a cancellation
         )
     )
     try:

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -17,6 +18,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.git.creation import create_repository
 from review_lsp.review.doctor import diagnose_neovim
+from review_lsp.system.programs import find_program
 
 # The person's own configuration stays out, so that the demo's keys do what it says.
 _START = """lua local demo = vim.json.decode(vim.env.REVIEW_LSP_DEMO)
@@ -38,11 +40,12 @@ def demo(context: click.Context, folder: Path | None, printed: bool) -> None:
     root = _make_sample(folder or Path(tempfile.mkdtemp(prefix="review-lsp-demo-")))
     os.chdir(root)
     say(_("An agent was asked to add coupons to a shop. Its change is in {folder}.").format(folder=root))
-    if not printed and sys.stdin.isatty() and sys.stdout.isatty() and diagnose_neovim().state == "ok":
+    neovim = find_program("nvim")
+    if neovim and not printed and sys.stdin.isatty() and sys.stdout.isatty() and diagnose_neovim().state == "ok":
         tips = _("]r next · Space, then ra accept, rx reject, rc comment, rs submit, rr more")
         demo = json.dumps({"plugin": str(plugin_source()), "server": SERVER, "tips": " " + tips})
-        arguments = ["nvim", "--clean", "--cmd", _START.replace("\n", " "), "shop/cart.py"]
-        os.execvpe("nvim", arguments, os.environ | {"REVIEW_LSP_DEMO": demo})
+        arguments = [neovim, "--clean", "--cmd", _START.replace("\n", " "), "shop/cart.py"]
+        context.exit(subprocess.call(arguments, env=os.environ | {"REVIEW_LSP_DEMO": demo}))
     context.invoke(diff)
     say("\n" + _("Try this next:"))
     click.echo(f"  cd {shlex.quote(str(root))}")

@@ -137,14 +137,22 @@ class TreeNotices:
         self._written: list[str] = []
         existing = [tree for tree in trees if os.path.isdir(tree)]
         self._changes = watch(
-            *existing, watch_filter=None, debounce=100, stop_event=self._closed, ignore_permission_denied=True
+            *existing,
+            watch_filter=None,
+            debounce=100,
+            stop_event=self._closed,
+            ignore_permission_denied=True,
+            rust_timeout=1,
+            yield_on_timeout=True,
         )
+        # The watch begins only when it is first asked, and the timeout keeps that from blocking.
+        self._written += [name for _change, name in next(self._changes)]
 
     def add(self, folder: str) -> None:
         pass
 
     def wait(self) -> None:
-        self._written += [name for _change, name in next(self._changes, ())]
+        self._written += [name for _change, name in next(filter(None, self._changes), ())]
 
     def take(self) -> set[str]:
         return {self._written.pop() for _name in range(len(self._written))}

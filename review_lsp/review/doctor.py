@@ -1,7 +1,6 @@
 """Checking that all that a review needs is in place."""
 
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator
 from typing import Literal
@@ -15,6 +14,7 @@ from review_lsp.core.settings.config import Config, combine
 from review_lsp.git.repository import git_version
 from review_lsp.review.opening import open_review
 from review_lsp.review.state.settings import user_config_file, user_settings
+from review_lsp.system.programs import find_program
 
 OLDEST_GIT = (2, 38)
 OLDEST_NEOVIM = (0, 11)
@@ -63,19 +63,19 @@ def _repository(folder: str) -> Iterator[Diagnosis]:
 
 
 def _editors() -> Iterator[Diagnosis]:
-    if not shutil.which("review-lsp"):
+    if not find_program("review-lsp"):
         yield Diagnosis("PATH", "note", _("Editors will not find `review-lsp`: add its folder to PATH."))
     yield diagnose_neovim()
     for name, programs, page in (
         ("VS Code", ("code", "codium", "code-server"), "docs/vscode.md"),
         ("Helix", ("hx", "helix"), "docs/other-editors.md"),
     ):
-        if found := next(filter(None, map(shutil.which, programs)), None):
+        if found := next(filter(None, map(find_program, programs)), None):
             yield Diagnosis(name, "ok", _("{program}. {page} says how to set it up.").format(program=found, page=page))
 
 
 def diagnose_neovim() -> Diagnosis:
-    if not (neovim := shutil.which("nvim")):
+    if not (neovim := find_program("nvim")):
         return Diagnosis("Neovim", "note", _("Not found. With Neovim 0.11 or newer, run `review-lsp setup nvim`."))
     if _numbers(version := _first_line(neovim, "--version")) < OLDEST_NEOVIM:
         return Diagnosis("Neovim", "note", _too_old(version, OLDEST_NEOVIM))
@@ -97,12 +97,14 @@ def _agents(config: Config) -> Iterator[Diagnosis]:
 
 
 def _optional(program: str, advice: str) -> Diagnosis:
-    found = shutil.which(program)
+    found = find_program(program)
     return Diagnosis(program, "ok", found) if found else Diagnosis(program, "note", advice)
 
 
 def _first_line(*command: str) -> str:
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout.partition("\n")[0]
+    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace").stdout.partition(
+        "\n"
+    )[0]
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -8,11 +8,11 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, first_known
 from review_lsp.core.nesting import read_toml
 from review_lsp.core.settings.config import parse_config
+from review_lsp.system.folders import config_folder
 
 
 def user_config_file() -> str:
-    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    return os.path.join(home, "review-lsp", "config.toml")
+    return os.path.join(config_folder(), "config.toml")
 
 
 def configured_language() -> str | None:
