@@ -55,6 +55,7 @@ SECTIONS = {
         "commit",
         "merge",
     ),
+    "With others": ("open", "fetch", "publish"),
     "Set-up": ("setup", "demo", "doctor", "completion", "purge", "server", "mcp"),
 }
 

@@ -1,28 +1,35 @@
 """Pull requests, through the user's own `gh`."""
 
-import os
 import re
-import subprocess
+from collections.abc import Iterable
+from itertools import count
 from urllib.parse import urlsplit
 
-import msgspec
 from msgspec import Struct
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.git import history
+from review_lsp.git import gh, history
 from review_lsp.git.repository import Repository
 
-NEEDS_LOGIN = 4  # gh's exit code
+_PULL_REQUEST = """query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) { id number url title body state baseRefOid headRefOid viewerDidAuthor }
+  }
+}"""
+_FILES_IN_PAGE = 100
 
 
 class PullRequest(Struct, frozen=True, rename="camel"):
+    id: str
     number: int
     url: str
-    base_ref_name: str
+    title: str
+    body: str
+    state: str  # OPEN, CLOSED or MERGED
     base_ref_oid: str
-    title: str = ""
-    body: str = ""
+    head_ref_oid: str
+    viewer_did_author: bool
 
     @property
     def home(self) -> str:
@@ -34,30 +41,58 @@ class PullRequest(Struct, frozen=True, rename="camel"):
         return re.sub(r"[^\w-]+", "-", f"{urlsplit(self.home).path.strip('/')}-{self.number}")
 
 
-def view(repository: Repository, number_or_url: str) -> PullRequest:
-    fields = ",".join(PullRequest.__struct_encode_fields__)
-    try:
-        done = subprocess.run(
-            ["gh", "pr", "view", number_or_url, "--json", fields],
-            cwd=repository.root,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env={**os.environ, "GH_PROMPT_DISABLED": "1", "NO_COLOR": "1", "CLICOLOR_FORCE": "0", "GH_FORCE_TTY": ""},
-        )
-    except FileNotFoundError:
+class ChangedFile(Struct, frozen=True):
+    filename: str
+    previous_filename: str = ""
+    patch: str = ""  # GitHub gives none for a binary or very large change
+
+
+class _Repository(Struct, rename="camel"):
+    pull_request: PullRequest
+
+
+class _Found(Struct):
+    repository: _Repository
+
+
+def api_of(repository: Repository, url: str) -> gh.Api:
+    return gh.Api(repository.root, urlsplit(url).netloc)
+
+
+def view(repository: Repository, name: str) -> PullRequest:
+    """`name` is a URL or a number. If it is empty, it means the pull request of the branch that is checked out."""
+    url = name if "://" in name else _url_of(repository, name)
+    owner, project, _pull, number = urlsplit(url).path.strip("/").split("/")
+    found = api_of(repository, url).graphql(_PULL_REQUEST, _Found, owner=owner, name=project, number=int(number))
+    return found.repository.pull_request
+
+
+def _url_of(repository: Repository, number: str) -> str:
+    """gh knows which remote the user means, and where their branch is pushed."""
+    output = gh.run(repository.root, "pr", "view", *([number] if number else []), "--json", "url", "--jq", ".url")
+    if not output.failure:
+        return output.text.strip()
+    if number:
         raise ReviewError(
-            _("Pull requests need GitHub's `gh`, which was not found."), hint=_("Install it, then run `gh auth login`.")
-        ) from None
-    cause = done.stderr.decode(errors="replace").strip().partition("\n")[0].rstrip(".")
-    if done.returncode == NEEDS_LOGIN or (done.returncode and "HTTP 401" in cause):
-        raise ReviewError(_("`gh` is not logged in."), hint=_("Run `gh auth login`."))
-    try:
-        return msgspec.json.decode(done.stdout, type=PullRequest)
-    except msgspec.DecodeError as error:
-        raise ReviewError(
-            _("`gh` could not read pull request {name} ({cause}).").format(name=number_or_url, cause=cause or error),
+            _("`gh` could not read pull request {name} ({cause}).").format(name=number, cause=output.failure),
             hint=_("Check the number, or give the pull request's URL."),
-        ) from None
+        )
+    raise ReviewError(
+        _("`gh` found no pull request for this branch ({cause}).").format(cause=output.failure),
+        hint=_("Open one with `gh pr create`, or choose one with `review-lsp scope pr:NUMBER`."),
+    )
+
+
+def changed_files(repository: Repository, pull: PullRequest) -> list[ChangedFile]:
+    """The diff as GitHub has it, which decides the lines that take a comment."""
+    api, files = api_of(repository, pull.url), []
+    path = f"repos{urlsplit(pull.home).path}/pulls/{pull.number}/files?per_page={_FILES_IN_PAGE}"
+    for number in count(1):
+        page = api.get(f"{path}&page={number}", list[ChangedFile])
+        files += page
+        if len(page) < _FILES_IN_PAGE:
+            break
+    return files
 
 
 def head_ref(pull: PullRequest) -> str:
@@ -66,13 +101,27 @@ def head_ref(pull: PullRequest) -> str:
 
 def fetch(repository: Repository, pull: PullRequest) -> tuple[str, str]:
     """The commit that it is based on, and its head. GitHub keeps a fork's head in the base repository too."""
-    source, target = _source(repository, pull), f"refs/review-lsp/pull/{pull.name}/base"
+    target = f"refs/review-lsp/pull/{pull.name}/base"
+    _fetch(repository, pull, [f"+refs/pull/{pull.number}/head:{head_ref(pull)}", f"+{pull.base_ref_oid}:{target}"])
+    head = history.require_commit(repository, head_ref(pull))
+    return base_of(repository, pull, head), head
+
+
+def fetch_commits(repository: Repository, pull: PullRequest) -> None:
+    """Get its base and its head if they are missing, without moving any ref."""
+    if missing := [oid for oid in (pull.base_ref_oid, pull.head_ref_oid) if not history.find_commit(repository, oid)]:
+        _fetch(repository, pull, missing)
+
+
+def base_of(repository: Repository, pull: PullRequest, head: str) -> str:
+    """The left side of GitHub's diff when `head` is the right one."""
+    return history.merge_base(repository, head, [pull.base_ref_oid]) or pull.base_ref_oid
+
+
+def _fetch(repository: Repository, pull: PullRequest, wanted: Iterable[str]) -> None:
     login = ("-c", f"credential.{pull.home}.git.helper=!gh auth git-credential")
     options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=")
-    wanted = (f"+refs/pull/{pull.number}/head:{head_ref(pull)}", f"+{pull.base_ref_oid}:{target}")
-    repository.run(*login, "fetch", *options, "--", source, *wanted)
-    head = history.require_commit(repository, head_ref(pull))
-    return history.merge_base(repository, head, [pull.base_ref_oid]) or pull.base_ref_oid, head
+    repository.run(*login, "fetch", *options, "--", _source(repository, pull), *wanted)
 
 
 def _source(repository: Repository, pull: PullRequest) -> str:

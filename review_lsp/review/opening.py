@@ -47,6 +47,10 @@ def enter_pull_request(review: Review, scope: Scope, *, refresh: bool) -> Review
     if entered.scope.kind != "pr":
         entered = entered.reopened(f"pr:{scope.argument}")
     entered.entered_from = review.entered_from
+    if refresh:
+        from review_lsp.review.pulls.fetching import fetch
+
+        fetch(entered)
     return entered
 
 

@@ -253,6 +253,17 @@ CREATE TABLE pull_requests (
     description TEXT NOT NULL DEFAULT ''
 );
 
+-- The threads of pull requests that are comments here.
+CREATE TABLE pull_request_threads (
+    thread TEXT PRIMARY KEY,  -- GitHub's id
+    comment TEXT NOT NULL REFERENCES comments ON DELETE CASCADE,
+    resolved INTEGER NOT NULL  -- on GitHub, when last fetched
+);
+CREATE INDEX pull_request_threads_by_comment ON pull_request_threads (comment);
+
+-- Comments and replies that a pull request has had. One that is deleted there is not posted again.
+CREATE TABLE published (url TEXT NOT NULL, uid TEXT NOT NULL, PRIMARY KEY (url, uid)) WITHOUT ROWID;
+
 CREATE TABLE batches (
     id TEXT PRIMARY KEY,
     review INTEGER NOT NULL REFERENCES reviews,

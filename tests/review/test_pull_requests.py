@@ -1,60 +1,15 @@
-"""The real `gh`, whose every request goes to a stand-in for GitHub on a Unix socket."""
-
-import json
-import socketserver
-import tempfile
-import threading
-from http.server import BaseHTTPRequestHandler
-from pathlib import Path
+"""Opening a pull request in a worktree of its own."""
 
 import pytest
 
-from tests.repo import TOOLS, Repo, missing, numbered
-
-
-class GitHub(BaseHTTPRequestHandler):
-    def do_POST(self):
-        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["variables"]
-        name, number = f"{asked['owner']}/{asked['repo']}", asked["pr_number"]
-        home = self.server.repo.at(f"../github/{name}.git")
-        if home.git("for-each-ref", f"refs/pull/{number}"):
-            base = home.git("rev-parse", "main").strip()
-            pull = {"number": number, "url": f"https://github.com/{name}/pull/{number}", "baseRefOid": base}
-            answer = {"data": {"repository": {"pullRequest": pull}}}
-        else:
-            answer = {"errors": [{"type": "NOT_FOUND", "message": "Could not resolve to a PullRequest"}]}
-        self.send_response(200)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(answer).encode())
-
-    def log_message(self, *args):
-        pass
+from tests.github import stand_in
+from tests.repo import Repo, numbered
 
 
 @pytest.fixture
 def fork(repo):
-    """A stranger's clone, whose work is pull request 7 of shop/cart and is on no branch there."""
-    if not (TOOLS / "git/bin/gh").exists():
-        missing("gh")
-    (repo.bin / "gh").symlink_to(TOOLS / "git/bin/gh")
-    repo.commit({"f": numbered(30)})
-    repo.sh(f"""
-        git clone -q --bare . ../github/shop/cart.git; git clone -q ../github/shop/cart.git ../fork
-        git remote add origin https://github.com/shop/cart.git
-        git config --global url.{repo.root.parent}/github/.insteadOf https://github.com/""")
-    fork = repo.at("../fork")
-    push(fork, {"f": numbered(30, l3="theirs")})
-    with tempfile.TemporaryDirectory() as folder, socketserver.UnixStreamServer(f"{folder}/api", GitHub) as server:
-        server.repo = repo
-        repo.write(
-            Path(repo.env["XDG_CONFIG_HOME"], "gh/config.yml"), f'version: "1"\nhttp_unix_socket: {folder}/api\n'
-        )
-        repo.env |= {"GH_TOKEN": "dummy", "GH_REPO": "shop/cart", "GIT_ALLOW_PROTOCOL": "file"}
-        repo.env |= {"GH_NO_UPDATE_NOTIFIER": "1", "DO_NOT_TRACK": "1"}
-        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}).start()
-        yield fork
-        server.shutdown()
+    with stand_in(repo) as github:
+        yield github.fork
 
 
 def push(fork, files):

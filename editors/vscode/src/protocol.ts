@@ -739,6 +739,22 @@ export interface Commands {
   caughtUp: {
     uri?: string;
   };
+  fetchThreads: {
+    uri?: string;
+  };
+  publish: {
+    uri?: string;
+    id?: string[];
+    verdict?: string;
+    message?: string;
+    dry_run?: boolean;
+    confirmed?: string;
+    yes?: boolean;
+  };
+  openBranch: {
+    uri?: string;
+    branch?: string;
+  };
   next: {
     uri?: string;
     line?: number;

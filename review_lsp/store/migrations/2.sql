@@ -9,6 +9,17 @@ CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT
 
 ALTER TABLE pull_requests ADD COLUMN description TEXT NOT NULL DEFAULT '';
 
+-- The threads of pull requests that are comments here.
+CREATE TABLE pull_request_threads (
+    thread TEXT PRIMARY KEY,  -- GitHub's id
+    comment TEXT NOT NULL REFERENCES comments ON DELETE CASCADE,
+    resolved INTEGER NOT NULL  -- on GitHub, when last fetched
+);
+CREATE INDEX pull_request_threads_by_comment ON pull_request_threads (comment);
+
+-- Comments and replies that a pull request has had. One that is deleted there is not posted again.
+CREATE TABLE published (url TEXT NOT NULL, uid TEXT NOT NULL, PRIMARY KEY (url, uid)) WITHOUT ROWID;
+
 CREATE TABLE reading_orders (
     review INTEGER NOT NULL REFERENCES reviews,
     scope TEXT NOT NULL,

@@ -1,0 +1,1 @@
+"""A pull request's threads, in both directions."""

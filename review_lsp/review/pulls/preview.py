@@ -1,0 +1,48 @@
+"""A plan in words, as Markdown. What will be posted is in code blocks, so that it is shown exactly."""
+
+from review_lsp.core.language import N_, _
+from review_lsp.core.markdown import code_span, fenced
+from review_lsp.core.pulls.plans import NewThread, Plan, Verdict
+from review_lsp.review.pulls.planning import Planned, describe_lines
+
+VERDICTS: dict[Verdict, str] = {
+    "approve": N_("Approve the pull request"),
+    "request-changes": N_("Request changes"),
+    "comment": N_("Comment without a verdict"),
+}
+
+
+def preview(planned: Planned) -> str:
+    plan = planned.plan
+    blocks = [_("To {url}, at commit {commit}:").format(url=code_span(plan.url), commit=plan.head[:12])]
+    if plan.has_review:
+        blocks.append(f"**{_(VERDICTS[plan.verdict])}**")
+    if plan.text:
+        blocks.append(fenced(plan.text))
+    for thread in plan.threads:
+        blocks += [_heading(thread), fenced(thread.message.text)]
+    for answer in plan.answers:
+        heading = _("Reply to {id} in {path}:").format(id=answer.message.comment, path=code_span(answer.path))
+        blocks += [heading, fenced(answer.message.text)]
+    for each in plan.resolutions:
+        line = _("Resolve {id} in {path}.") if each.resolved else _("Reopen {id} in {path}.")
+        blocks.append(line.format(id=each.comment, path=code_span(each.path)))
+    return "\n\n".join([*blocks, *planned.notes]) + "\n"
+
+
+def describe_sent(plan: Plan) -> str:
+    return _("Published to {url}. Comments: {comments}. Replies: {replies}. Resolved or reopened: {threads}.").format(
+        url=plan.url,
+        comments=len(plan.threads) + len(plan.in_summary),
+        replies=len(plan.answers),
+        threads=len(plan.resolutions),
+    )
+
+
+def _heading(thread: NewThread) -> str:
+    if thread.span is None:
+        return _("{id} on the file {path}:").format(id=thread.message.comment, path=code_span(thread.path))
+    place = code_span(describe_lines(thread.path, thread.span))
+    if thread.side == "old":
+        place += " " + _("(removed lines)")
+    return _("{id} on {place}:").format(id=thread.message.comment, place=place)
