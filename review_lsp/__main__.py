@@ -9,6 +9,10 @@ from contextlib import suppress
 def main() -> None:
     # Start-up makes many objects and no garbage, so collecting is wasted. Commands that stay running turn it back on.
     gc.disable()
+    if sys.argv[1:2] == ["hook"]:
+        from review_lsp.cli.agent_hook import run_hook
+
+        sys.exit(run_hook(sys.argv[2:]))
     from review_lsp.cli.main import cli
 
     try:

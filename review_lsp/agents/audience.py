@@ -59,6 +59,10 @@ class Audience(Struct, frozen=True):
     # If it is None, nobody can be asked, and only edits inside the worktree are allowed.
     permit: Callable[[PermissionRequest], str | None] | None = None
     cancel: threading.Event = field(default_factory=threading.Event)
+    # The open question was answered elsewhere, or its turn has ended: `permit` should return.
+    withdrawn: threading.Event = field(default_factory=threading.Event)
+    leave: threading.Event = field(default_factory=threading.Event)  # stop following, and let the turn go on
+    in_process: bool = False  # this process does nothing else, so the turn needs none of its own
 
     def notice(self, text: str) -> None:
         self.progress(Progress("notice", text))

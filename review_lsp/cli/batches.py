@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import click
 
 from review_lsp.cli.declared import DeclaredGroup, adapt
-from review_lsp.cli.options import current_review, json_option, reveal_option
+from review_lsp.cli.options import current_actor, current_review, json_option, reveal_option
 from review_lsp.cli.terminal import one_line, plain, print_json, say, warn
 from review_lsp.cli.turns import Console
 from review_lsp.commands import batches
@@ -163,15 +163,37 @@ def report(sources: tuple[str, ...], as_json: bool) -> None:
     _conclude(pulling.report_reply(review, reply, keys[0] if keys else None), as_json)
 
 
-@batch.command()
-def settle() -> None:
-    """Look for batches of unknown fate in their agent's history. Nothing is sent."""
-    from review_lsp.review.batches import submitting
-
-    receipts = submitting.settle(current_review(), Console().audience(""))
-    for receipt in receipts:
-        say(receipt.message, *receipt.notes)
-    if not receipts:
-        say(_("The fate of every batch is known."))
+def _show_settled(delivery: Delivery, as_json: bool) -> None:
+    receipts = [receipt for receipt in delivery.receipts.values() if isinstance(receipt, Receipt)]
+    print_json({"receipts": receipts}) if as_json else say(delivery.message, *delivery.notes)
     if any(receipt.batch.state == "unknown" for receipt in receipts):
         sys.exit(INCOMPLETE)
+
+
+batch.add_command(adapt(batches.settle, _show_settled))
+
+
+@batch.command()
+@batch_argument
+@json_option
+def follow(key: str | None, as_json: bool) -> None:
+    """Watch the turn of an agent that review-lsp started, and answer its questions. Ctrl-C only stops watching."""
+    from review_lsp.review.batches import following, recovery
+
+    review = recovery.review_of(current_review(), key)
+    key = key or next(iter(following.running_here(review)), None)
+    turn = timeline.find_batch(review, key)
+    _conclude(following.follow(review, current_actor(), turn.id, Console(only_watches=True).audience("")), as_json)
+
+
+@click.command("run-turn", hidden=True)
+@click.argument("key")
+def run_turn(key: str) -> None:
+    """Drive the turn of a batch that an editor or the page has submitted."""
+    from review_lsp.review.batches import running
+    from review_lsp.review.opening import open_review
+
+    if os.fork():  # so that it is no child of theirs: editors end a server together with its children
+        os._exit(0)
+    review = open_review(os.getcwd(), pull="stay")
+    running.run_turn(review, key, started=lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()))

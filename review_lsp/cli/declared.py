@@ -40,7 +40,10 @@ class TerminalContext(Context):
     def job(self, name: str, title: str) -> AbstractContextManager[Job]:
         from review_lsp.cli.turns import Console
 
-        return nullcontext(Console())
+        console = Console()
+        if name == "submit":
+            console.outlive_terminal()
+        return nullcontext(console)
 
     def open_url(self, url: str) -> None:
         import webbrowser

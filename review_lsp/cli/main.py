@@ -22,7 +22,7 @@ MODULES = {
     "cli.log": ("log",),
     "cli.comments": ("comment",),
     "cli.findings": ("finding",),
-    "cli.batches": ("submit", "batch"),
+    "cli.batches": ("submit", "batch", "run-turn"),
     "cli.checks": ("check", "explain", "tour"),
     "cli.runs": ("runs",),
     "cli.criteria": ("criteria", "init"),

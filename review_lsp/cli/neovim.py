@@ -26,15 +26,23 @@ def plugin_destination() -> Path:
     return Path(data, os.environ.get("NVIM_APPNAME") or "nvim", "site/pack/review-lsp/start/review-lsp")
 
 
-def install_plugin() -> Path:
+def remove_plugin() -> bool:
+    """Returns whether it was installed."""
     destination = plugin_destination()
-    if os.path.lexists(destination):
-        if not (destination / _RECEIPT).exists():
-            raise ReviewError(
-                _("{path} was not installed by this command.").format(path=destination),
-                hint=_("Move it away, then try again."),
-            )
-        shutil.rmtree(destination)
+    if not os.path.lexists(destination):
+        return False
+    if not (destination / _RECEIPT).exists():
+        raise ReviewError(
+            _("{path} was not installed by this command.").format(path=destination),
+            hint=_("Move it away, then try again."),
+        )
+    shutil.rmtree(destination)
+    return True
+
+
+def install_plugin() -> Path:
+    remove_plugin()
+    destination = plugin_destination()
     destination.mkdir(parents=True)
     (destination / _RECEIPT).write_text(json.dumps(SERVER))  # first, so that an interrupted copy can be redone
     shutil.copytree(plugin_source(), destination, dirs_exist_ok=True)

@@ -7,6 +7,7 @@ import click
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.language import ENGLISH, use_language
+from review_lsp.review.batches.resuming import resume
 from review_lsp.review.opening import Pull, open_review
 from review_lsp.review.state.actors import identify
 from review_lsp.review.state.review import Review
@@ -35,7 +36,7 @@ def current_actor() -> Actor:
 
 
 def current_review(scope: str | None = None, *, pull: Pull = "enter") -> Review:
-    return open_review(os.getcwd(), scope=scope, pull=pull)
+    return resume(open_review(os.getcwd(), scope=scope, pull=pull))
 
 
 def latest_review(scope: str | None) -> Review:

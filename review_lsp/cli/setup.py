@@ -6,33 +6,47 @@ import click
 
 from review_lsp.agents.discovery import KNOWN
 from review_lsp.cli.terminal import say
-from review_lsp.core.language import _
+from review_lsp.core.language import _, listed
 
 # Not by name, since an agent's PATH may lack it. -P keeps the folder under review off the import path.
-MCP_SERVER = (sys.executable, "-P", "-m", "review_lsp", "mcp")
+PROGRAM = (sys.executable, "-P", "-m", "review_lsp")
 
 
 @click.command()
 @click.argument("target", type=click.Choice([*KNOWN, "nvim", "git"], case_sensitive=False))
 @click.option("--remove", is_flag=True, help="Take out again all that it added.")
 def setup(target: str, remove: bool) -> None:
-    """Register the MCP server with an agent, install the Neovim plugin, or add a pre-push hook to this repository."""
+    """Give an agent the hooks and the MCP server, install the Neovim plugin, or add git's pre-push hook here."""
     if target == "git":
         from review_lsp.cli.git_hook import set_up_git
 
         set_up_git(remove=remove)
+    elif target == "nvim":
+        _set_up_neovim(remove=remove)
+    else:
+        _set_up_agent(target, remove=remove)
+
+
+def _set_up_neovim(*, remove: bool) -> None:
+    from review_lsp.cli import neovim
+
+    if not remove:
+        say(_("Installed the Neovim plugin in {path}.").format(path=neovim.install_plugin()))
         return
+    message = _("Removed review-lsp from {path}.") if neovim.remove_plugin() else _("review-lsp is not in {path}.")
+    say(message.format(path=neovim.plugin_destination().parent))
+
+
+def _set_up_agent(agent: str, *, remove: bool) -> None:
+    from review_lsp.agents import registration
+
+    changed = registration.unregister(agent) if remove else registration.register(agent, PROGRAM)
     if remove:
-        raise click.UsageError(_("--remove goes only with git."))
-    if target == "nvim":
-        from review_lsp.cli.neovim import install_plugin
-
-        say(_("Installed the Neovim plugin in {path}.").format(path=install_plugin()))
-        return
-    from review_lsp.agents.registration import register, settings_file
-
-    if register(target, MCP_SERVER):
-        message = _("Registered review-lsp in {path}. Restart {agent}, then ask it to take the review batch.")
+        message = _("Removed review-lsp from {path}.") if changed else _("review-lsp is not in {path}.")
+    elif changed:
+        message = _("Registered review-lsp in {path}. Restart {agent}; Submit then sends your review to it.")
     else:
         message = _("review-lsp is already registered in {path}.")
-    say(message.format(path=settings_file(target), agent=target))
+    say(message.format(path=listed(map(str, changed or [registration.settings_file(agent)])), agent=agent))
+    if changed and not remove and agent == "codex":
+        say(_("Codex runs the hooks only once you trust them, which it asks at its next start."))

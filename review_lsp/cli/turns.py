@@ -1,6 +1,7 @@
 """Watching an agent's turn in the terminal: its progress, its questions, and Ctrl-C."""
 
 import os
+import select
 import signal
 import sys
 import threading
@@ -18,23 +19,35 @@ from review_lsp.core.secrets import mask
 class Console(Job):
     """Writes to standard error, so that standard output holds the result alone."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, only_watches: bool = False) -> None:
         super().__init__()
         self._asking = threading.Lock()
+        stop = self.leave if only_watches else self.cancel
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda number, frame: self.cancel.set())
+            signal.signal(number, lambda number, frame: stop.set())
 
     def audience(self, root: str) -> Audience:
         label = root and f"[{one_line(os.path.basename(root))}] "  # tells apart agents that work side by side
         attended = sys.stdin.isatty() and sys.stderr.isatty()
-        return Audience(partial(_show, label), partial(self._ask, label) if attended else None, self.cancel)
+        withdrawn = threading.Event()
+        permit = partial(self._ask, label, withdrawn) if attended else None
+        return Audience(partial(_show, label), permit, self.cancel, withdrawn, self.leave, in_process=True)
 
-    def _ask(self, label: str, request: PermissionRequest) -> str | None:
+    def outlive_terminal(self) -> None:
+        signal.signal(signal.SIGHUP, lambda number, frame: self.leave.set())
+
+    def _ask(self, label: str, withdrawn: threading.Event, request: PermissionRequest) -> str | None:
         with self._asking:
+            if withdrawn.is_set():
+                return None
             choices = {str(number): choice for number, choice in enumerate(request.choices, 1)}
             click.secho(plain(label + "\n  ".join(request.question())), bold=True, err=True)
             offer = "  ".join(f"[{number}] {one_line(choice.label)}" for number, choice in choices.items())
             click.echo(f"{offer}  {_('[Enter] refuses:')} ", err=True, nl=False)
+            while not select.select([sys.stdin], [], [], 0.1)[0]:
+                if withdrawn.is_set():
+                    click.echo(_("That question is no longer open."), err=True)
+                    return None
             # Unbuffered, since a thread that is stuck in a buffered read would abort the interpreter's exit.
             with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
                 choice = choices.get(terminal.readline().decode(errors="replace").strip())

@@ -11,6 +11,7 @@ from review_lsp.core.result import Result
 
 if TYPE_CHECKING:
     from review_lsp.review.batches.timeline import Receipt
+    from review_lsp.review.state.review import Review
 
 BatchId = Annotated[str | None, Argument("[ID]")]
 Agent = Annotated[
@@ -46,9 +47,10 @@ def submit(
     if print and context.typed and (all_worktrees or order != submitting.Order(note)):
         raise BadInput(_("--print goes with no option but -m and --json."), hint=_("Leave the others out."))
     actor.require_person()
+    title = _("The agent is working on your comments")
     if not (print or all_worktrees):
-        submitting.require_recipient(review, order)
-    with context.job("submit", _("The agent is working on your comments")) as job:
+        title = submitting.require_recipient(review, order).text
+    with context.job("submit", title) as job:
         if print:
             prompt, receipt = submitting.print_prompt(review, actor, note, job.audience(""))
             result = Delivery(receipt.message, receipt.notes, receipt.batch.id, prompt, "md", receipts={"": receipt})
@@ -65,7 +67,7 @@ def report(context: Context, *, text: str, id: str | None = None) -> Delivery:
     """Read the outcomes in an agent's pasted reply."""
     from review_lsp.review.batches.pulling import report_reply
 
-    return _of_batch(report_reply(context.review, text, id))
+    return _of_batch(report_reply(_review_of(context, id), text, id))
 
 
 @command("batch release")
@@ -73,7 +75,29 @@ def release(context: Context, *, id: BatchId = None) -> Result:
     """Return the comments of a batch that is out to the queue."""
     from review_lsp.review.batches import undoing
 
-    return undoing.release(context.review, context.actor, id)
+    return undoing.release(_review_of(context, id), context.actor, id)
+
+
+@command("batch settle", waits=True)
+def settle(context: Context, *, id: BatchId = None) -> Delivery:
+    """Look for batches of unknown fate in their agent's history. Nothing is sent."""
+    from review_lsp.review.batches import recovery
+
+    with context.job("settle", _("Looking in the agent's history")) as job:
+        receipts = recovery.settle(_review_of(context, id), job.audience(""), id)
+        message = "\n".join(receipt.message for receipt in receipts) or _("The fate of every batch is known.")
+        job.end(message)
+    notes = [note for receipt in receipts for note in receipt.notes]
+    return Delivery(message, notes, receipts={receipt.batch.id: receipt for receipt in receipts})
+
+
+@command("batch cancel")
+def cancel_turn(context: Context, *, id: BatchId = None) -> Result:
+    """Stop the agent that review-lsp started, wherever that was done. Its comments are queued again."""
+    from review_lsp.review.batches import following
+
+    following.cancel(_review_of(context, id), context.actor, id)
+    return Result(_("Stopping."))
 
 
 @command("batch undo", waits=True)
@@ -96,6 +120,12 @@ def undo_turn(
     if planned.doubt and not (yes or plan or context.confirm(planned.question(), _("Take back"))):
         return None
     return undoing.undo_turn(context.load_review(), context.actor, planned.batch.id, plan or planned.id)
+
+
+def _review_of(context: Context, batch: str | None) -> "Review":
+    from review_lsp.review.batches.recovery import review_of
+
+    return review_of(context.review, batch)
 
 
 def _of_batch(receipt: "Receipt") -> Delivery:

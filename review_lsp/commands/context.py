@@ -19,10 +19,11 @@ class Job:
 
     def __init__(self) -> None:
         self.cancel = threading.Event()
+        self.leave = threading.Event()  # the window is closing
 
     def audience(self, root: str) -> Audience:
         """For an agent that works in the worktree `root`, which is empty for this one."""
-        return Audience(cancel=self.cancel)
+        return Audience(cancel=self.cancel, leave=self.leave)
 
     def report(self, message: str, percentage: int | None = None) -> None:
         """Show how far the work has come."""

@@ -47,6 +47,7 @@ class Client:
             return found
 
         self._server = server
+        self.is_gone = False
         self._unanswered: set[Future[Any]] = set()
         try:
             options = parse(params.initialization_options or {}, InitializationOptions)
@@ -152,6 +153,7 @@ class Client:
 
     def disconnect(self) -> None:
         """The editor has gone, so stop waiting for its answers."""
+        self.is_gone = True
         for answer in self._unanswered.copy():
             answer.set_exception(ConnectionError())
 

@@ -1,6 +1,7 @@
 """Long work in a worktree: its progress, its live output, and stopping it."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,6 +33,7 @@ class EditorJob(Job):
         self.token = f"review-lsp-{os.urandom(4).hex()}"
         self._client, self._root = client, root
         self._has_progress = False
+        self.is_guest = False  # it follows a turn that was started elsewhere
 
     def begin(self, title: str) -> None:
         self._has_progress = self._client.create_progress(self.token)
@@ -49,17 +51,22 @@ class EditorJob(Job):
             if progress.kind == "notice" and not self._client.has_plugin:
                 self._client.warn(progress.text)
 
-        return Audience(show, partial(self._permit, root), self.cancel)
+        withdrawn = threading.Event()
+        return Audience(show, partial(self._permit, root, withdrawn), self.cancel, withdrawn, self.leave)
 
-    def _permit(self, root: str, request: PermissionRequest) -> str | None:
+    def _permit(self, root: str, withdrawn: threading.Event, request: PermissionRequest) -> str | None:
         from review_lsp.agents.permissions import is_edit_inside
 
         choices = sorted(request.choices, key=lambda each: each.kind != "allow_once")  # the first is the default button
         question = spelled_out("\n".join(request.question(MOST_DIFF_LINES)))
         try:
-            chosen = self._client.choose(question, [each.label for each in choices], self.cancel)
-        except CannotAsk:  # so nobody attends
-            return request.choice("allow_once") if is_edit_inside(Path(root), request) else None
+            chosen = self._client.choose(question, [each.label for each in choices], withdrawn)
+        except CannotAsk:
+            if self.is_guest:
+                withdrawn.wait()  # leave the question to whoever started the turn
+            return request.choice("allow_once") if is_edit_inside(Path(root), request) else None  # nobody attends
+        if self._client.is_gone:
+            self.leave.set()  # that was no refusal
         return None if chosen is None else choices[chosen].id
 
     def report(self, message: str, percentage: int | None = None) -> None:
@@ -113,6 +120,11 @@ class Jobs:
         for job in chosen:
             job.cancel.set()
         return len(chosen)
+
+    def close(self) -> None:
+        """An agent's turn goes on without this editor. All other work stops."""
+        for job in list(self._running):
+            (job.leave if job.name == "submit" else job.cancel).set()
 
     def wait(self, until: float) -> None:
         while self._running and time.monotonic() < until:

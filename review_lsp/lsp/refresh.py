@@ -18,7 +18,9 @@ from review_lsp.lsp.executors import READS, in_background
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.messages import Status
 from review_lsp.lsp.publisher import DiagnosticsPublisher
+from review_lsp.lsp.turns import TurnWatcher
 from review_lsp.lsp.worktree import Worktree
+from review_lsp.review.batches.resuming import resume
 from review_lsp.review.inbox import WorktreeSummary, inbox
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
@@ -45,6 +47,7 @@ class BackgroundRefresh:
         self._written: set[str] = set()  # since the last refresh began
         self._has_started_watch = self._has_taken_drafts = False
         self._grouping_time = 0.0
+        self._turns = TurnWatcher(worktree)
         worktree.listeners.append(self._schedule)
         self._inbox_task: asyncio.Task[None] | None = None
         self.task = in_background(self._run())
@@ -132,12 +135,10 @@ class BackgroundRefresh:
 
     def _read(self) -> _Refreshed:
         """On an executor."""
-        from review_lsp.review.batches.states import recover
-
         worktree = self._worktree
         review = worktree.session.review()
         worktree.use_language_of(review)
-        recover(review)  # the batches of a process that was killed
+        self._turns.refresh(resume(review))
         snapshot = worktree.session.snapshot(synced=False)
         if worktree.jobs.went_stale(review) and not self._client.has_plugin:
             self._client.say(_("The files have changed, so the last verification is stale."))

@@ -143,7 +143,7 @@ class Worktree:
     async def close(self) -> None:
         """Commands under way, and drafts saved a moment ago, are finished first."""
         self.listeners.clear()
-        self.jobs.cancel()
+        self.jobs.close()
         self.edits.flush()
         await self.commands.finish_queued()
         if self.session.is_open:
@@ -156,7 +156,7 @@ class Worktree:
         self.session.close()
         with suppress(ReviewError):
             self.editor.close()
-        self.jobs.cancel()  # a command that was still queued may have started one
+        self.jobs.close()  # a command that was still queued may have started one
         self.jobs.wait(time.monotonic() + _GRACE)
 
     def _make_view(self, path: str, state: DocumentState | None) -> DocumentView:

@@ -18,7 +18,9 @@ from review_lsp.mcp.batches import BatchTools
 from review_lsp.mcp.checks import CheckTools
 from review_lsp.mcp.declared import declared_tools
 from review_lsp.mcp.reviewing import ReviewTools
+from review_lsp.review.batches.resuming import resume
 from review_lsp.review.opening import open_review
+from review_lsp.review.state.review import Review
 
 INSTRUCTIONS = "A person reviews your changes with review-lsp. When they say that there are comments, call take_batch."
 REVIEW = """\
@@ -32,7 +34,7 @@ Work through the person's review of your changes, with the review-lsp tools:
 def serve(folder: str) -> None:
     use_language(ENGLISH)  # a model reads all of it
     # Opened for each call: the branch may change, and an agent starts its servers outside repositories too.
-    opened = functools.partial(open_review, folder)
+    opened = functools.partial(_open, folder)
     batch, review, check = BatchTools(opened), ReviewTools(opened), CheckTools(opened)
     server: MCPServer[None] = MCPServer("review-lsp", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR")
     reading = [batch.read_batch, review.list_comments, review.read_diff, check.read_check]
@@ -48,6 +50,10 @@ def serve(folder: str) -> None:
         server.run()
     finally:
         check.cancel.set()
+
+
+def _open(folder: str) -> Review:
+    return resume(open_review(folder))
 
 
 def _explaining(tool: Callable[..., Any]) -> Callable[..., Any]:

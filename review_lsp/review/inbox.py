@@ -13,6 +13,7 @@ from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import N_, _
 from review_lsp.core.text import Span
+from review_lsp.review.batches.following import is_asking
 from review_lsp.review.batches.states import is_at_work
 from review_lsp.review.listing.changes import list_changes, survey
 from review_lsp.review.listing.wording import describe_left
@@ -90,7 +91,7 @@ def _summary(review: Review, is_current: bool, overlaps: Sequence[Overlap]) -> W
     addressed = sum(comment.status == "addressed" for comment in threads)
     state: State
     if is_at_work(review.store, review.repository.name):
-        state = "working"
+        state = "asking" if is_asking(review) else "working"
     elif any(comment.awaits_answer for comment in queued):
         state = "asking"
     else:

@@ -15,7 +15,8 @@ from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.review import Review
 from review_lsp.review.state.scopes import resolve
 from review_lsp.store import journal, reviews
-from review_lsp.store.database import Store, state_folder
+from review_lsp.store.database import Store
+from review_lsp.store.location import state_folder
 
 Pull = Literal["stay", "enter", "fetch"]
 

@@ -131,7 +131,7 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
     if batches.still_open(review.store, review.repository.name):
         from review_lsp.review.batches import states, timeline
 
-        found += [timeline.unknown_note(batch) for batch in states.recover(review) if batch.state == "unknown"]
+        found += [timeline.unknown_note(batch) for batch in states.live(review) if batch.state == "unknown"]
     return found
 
 

@@ -29,6 +29,20 @@ def latest(store: Store, worktree: str, count: int = -1) -> list[Batch]:
     return _select(store, "worktree = ? ORDER BY rowid DESC LIMIT ?", worktree, count)
 
 
+def last_submitted(store: Store, worktree: str) -> Batch | None:
+    condition = "worktree = ? AND json_extract(record, '$.route') != 'typed' ORDER BY rowid DESC LIMIT 1"
+    return next(iter(_select(store, condition, worktree)), None)
+
+
+def unknown(store: Store) -> list[Batch]:
+    """Of all worktrees, oldest first."""
+    return _select(store, "state = 'unknown' ORDER BY rowid")
+
+
+def delete(store: Store, key: str) -> None:
+    store.rows("DELETE FROM batches WHERE id = ?", key)
+
+
 def still_open(store: Store, worktree: str) -> list[Batch]:
     """Oldest first."""
     condition = "worktree = ? AND state IN (SELECT value FROM json_each(?)) ORDER BY rowid"

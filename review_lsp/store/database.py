@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.text import digest
 from review_lsp.store import schema
+from review_lsp.store.location import STORE_FILE
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -18,18 +18,12 @@ if TYPE_CHECKING:
 LOCK_TIMEOUT = 60  # seconds to wait for another process
 
 
-def state_folder(common_dir: str) -> str:
-    if chosen := os.environ.get("REVIEW_LSP_STATE_DIR"):
-        return os.path.join(os.path.abspath(chosen), digest(os.fsencode(common_dir))[:16])  # repositories may share it
-    return os.path.join(common_dir, "review-lsp")
-
-
 class Store:
     """Safe to use from any thread: each has its own connection."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.file = os.path.join(folder, "store.sqlite3")
+        self.file = os.path.join(folder, STORE_FILE)
         self._local = threading.local()
         if not os.path.exists(self.file):
             self._create()

@@ -1,23 +1,21 @@
 """Sending the queue, and the pages of what was sent."""
 
 from contextlib import suppress
-from functools import partial
 
 from msgspec import Struct
 from starlette.responses import Response
 
 from review_lsp.agents.audience import Audience
+from review_lsp.commands.batches import Delivery
 from review_lsp.commands.context import Job
-from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _
 from review_lsp.core.result import Result
-from review_lsp.review.batches import queue, submitting, timeline, undoing
-from review_lsp.review.batches.states import NothingQueued
+from review_lsp.review.batches import queue, recovery, timeline, undoing
+from review_lsp.review.batches.following import Turn
+from review_lsp.review.batches.states import NoSuchBatch
 from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.status import list_rejections
 from review_lsp.web.actions import Subject, action, run_command
 from review_lsp.web.requests import PageRequest
-from review_lsp.web.turns import Turn
 
 
 class Submission(Struct):
@@ -32,9 +30,22 @@ class Answer(Struct):
     choice: str | None = None
 
 
-class Closing(Struct):
-    id: str
-    root: str | None = None
+class ShownTurn(Struct):
+    turn: Turn
+    root: str  # empty for this worktree
+    batch: timeline.BatchView
+
+
+class Starting(Job):
+    """A request cannot wait for a turn, so it leaves at once. The turn's questions wait for the page."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.leave.set()
+        self.notices: list[str] = []
+
+    def audience(self, root: str) -> Audience:
+        return Audience(lambda progress: self.notices.append(progress.text), lambda request: None, leave=self.leave)
 
 
 def queue_page(request: PageRequest) -> Response:
@@ -68,62 +79,40 @@ def undo_turn_dialog(request: PageRequest) -> Response:
 
 
 def turns_part(request: PageRequest) -> Response:
-    def batch_now(root: str, ended: timeline.BatchView) -> timeline.BatchView:
-        """It may have been settled, returned or taken back since its turn ended."""
-        with suppress(ReviewError):  # its worktree may be gone
-            return next((batch for batch in timeline.timeline(request.review_in(root)) if batch.id == ended.id), ended)
-        return ended
-
-    return request.render("parts/turns.html", turns=list(request.site.turns.values()), batch_now=batch_now)
+    here, shown = request.review, []
+    for turn in request.site.turns.all():
+        review = recovery.review_of(here, turn.id)
+        with suppress(NoSuchBatch):  # its worktree is gone
+            root = "" if review is here else review.repository.root
+            shown.append(ShownTurn(turn, root, timeline.view_of(review, turn.id)))
+    return request.render("parts/turns.html", turns=shown, stuck=recovery.stuck_batches(here, everywhere=True))
 
 
 @action
 def submit(request: PageRequest) -> Result:
-    """A request cannot wait for a turn, so the command runs beside it."""
-    asked = request.asked(Submission)
-    if asked.print:
-        job = Job()
-        job.cancel.set()  # so that it does not wait for another turn to end
-        return run_command("submit", request, job)
-    request.actor.require_person()
-    queued = queue.preview(request.review)
-    if not (asked.all_worktrees or queued.comments or queued.rejections):
-        raise NothingQueued
-    turn = Turn(partial(run_command, "submit", request), request.site.events.announce)
-    running = {key: one for key, one in request.site.turns.items() if one.results is None}
-    request.site.turns = running | {turn.id: turn}
-    return Result("")
-
-
-@action
-def settle(request: PageRequest) -> Result:
-    """Look for the outcomes of batches of unknown fate in their agents' history."""
-    notices: list[str] = []
-    audience = Audience(lambda progress: notices.append(progress.text) if progress.kind == "notice" else None)
-    receipts = submitting.settle(request.review, audience)
-    return Result(" ".join(receipt.message for receipt in receipts), notices)
+    job = Starting()
+    delivery = run_command("submit", request, job)
+    assert isinstance(delivery, Delivery)
+    if request.asked(Submission).print:
+        return delivery
+    return Result(delivery.message, [*job.notices, *delivery.notes])
 
 
 @action
 def answer(request: PageRequest) -> Result:
+    request.actor.require_person()
     asked = request.asked(Answer)
-    _turn(request, asked.id).answer(asked.question, asked.choice)
+    request.site.turns.find(asked.id).answer(asked.question, asked.choice)
     return Result("")
 
 
 @action
 def close_turn(request: PageRequest) -> Result:
-    """Cancel it, or only one worktree's agent. Once it has ended, put it away."""
-    asked = request.asked(Closing)
-    turn = _turn(request, asked.id)
-    if turn.results is None:
-        turn.stop(asked.root)
+    """Cancel it or, once it has ended, put it away."""
+    request.actor.require_person()
+    turn = request.site.turns.find(request.asked(Subject).id)
+    if turn.is_over:
+        turn.put_away()
     else:
-        request.site.turns.pop(turn.id, None)
+        turn.cancel()
     return Result("")
-
-
-def _turn(request: PageRequest, key: str) -> Turn:
-    if turn := request.site.turns.get(key):
-        return turn
-    raise ReviewError(_("That turn has ended."), hint=_("The timeline shows what became of it."))

@@ -10,7 +10,7 @@ from review_lsp.web.background import BackgroundJob
 from review_lsp.web.drawn import DrawnFiles
 from review_lsp.web.events import Events
 from review_lsp.web.guard import Access
-from review_lsp.web.turns import Turn
+from review_lsp.web.turns import TurnWatcher
 
 
 class Site:
@@ -21,8 +21,8 @@ class Site:
         self.events = Events()
         self.drawn = DrawnFiles()
         self.grouped: ReviewSnapshot | None = None  # the one in which groups were last found
-        self.turns: dict[str, Turn] = {}
         self.jobs: dict[str, BackgroundJob] = {}  # the last of each command
+        self.turns = TurnWatcher(review, self.events.announce)
         self.session = self._follow(review)
 
     def switch_to(self, review: Review) -> None:
@@ -34,12 +34,9 @@ class Site:
     def close(self) -> None:
         self.events.close()
         self.session.close()
-        for turn in self.turns.values():
-            turn.stop()
         for job in self.jobs.values():
             job.stop()
-        for turn in self.turns.values():
-            turn.wait()
+        self.turns.close()
 
     def _follow(self, review: Review) -> Session:
         session = Session(lambda: review)

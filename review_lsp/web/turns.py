@@ -1,106 +1,72 @@
-"""The agents' turns that were started from the page: their output, their questions, and how they ended."""
+"""Keeps the page up to date with the turns of all worktrees, which other processes drive."""
 
-import os
 import threading
-from collections import deque
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from contextvars import copy_context
-from functools import partial
-from queue import SimpleQueue
-from typing import NamedTuple
 
-from review_lsp.agents.audience import Audience, PermissionRequest, Progress
-from review_lsp.commands.batches import Delivery
-from review_lsp.commands.context import Job
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.result import Result
-from review_lsp.review.batches.timeline import Receipt
+from review_lsp.review.batches import following, recovery
+from review_lsp.review.batches.following import Turn
+from review_lsp.review.batches.resuming import resume
+from review_lsp.review.opening import open_review
+from review_lsp.review.state.review import Review
 
-MOST_PASSAGES = 200  # of each worktree's output
-LONGEST_PASSAGE = 20_000
-
-Results = Mapping[str, Receipt | ReviewError]  # by worktree
-
-
-class Question(NamedTuple):
-    root: str
-    request: PermissionRequest
-    answers: SimpleQueue[str | None]
+POLL = 0.15  # seconds
+RESUME_EVERY = 2  # seconds. A process that is killed tells nobody.
 
 
-class Turn(Job):
-    """It goes on when the page is closed, and a question waits until one is opened again."""
+class TurnWatcher:
+    def __init__(self, review: Review, changed: Callable[[], None]) -> None:
+        self._review, self._changed = review, changed
+        self._turns: dict[str, Turn] = {}
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        threading.Thread(target=copy_context().run, args=[self._watch], daemon=True).start()
 
-    def __init__(self, send: Callable[[Job], Result], changed: Callable[[], None]) -> None:
-        super().__init__()
-        self.id = os.urandom(6).hex()
-        self.output: dict[str, deque[Progress]] = {}
-        self.questions: dict[str, Question] = {}
-        self._cancels: dict[str, threading.Event] = {}  # by worktree, since each has its own agent
-        self.results: Results | None = None
-        self._changed = changed
-        self._thread = threading.Thread(target=copy_context().run, args=[self._run, send])
-        self._thread.start()
+    def all(self) -> list[Turn]:
+        self._catch_up()
+        return list(self._turns.values())
 
-    def audience(self, root: str) -> Audience:
-        output = self.output.setdefault(root, deque(maxlen=MOST_PASSAGES))
-        cancel = self._cancels.setdefault(root, threading.Event())
-        if self.cancel.is_set():
-            cancel.set()
-        return Audience(partial(self._hear, output), partial(self._ask, root), cancel)
+    def find(self, key: str) -> Turn:
+        for turn in self.all():
+            if turn.id == key:
+                return turn
+        raise ReviewError(_("That turn has ended."), hint=_("The timeline shows what became of it."))
 
-    def answer(self, question: str, choice: str | None) -> None:
-        if (asked := self.questions.pop(question, None)) is None:
-            raise ReviewError(_("That question is no longer open."), hint=_("Reload the page."))
-        asked.answers.put(choice if any(offered.id == choice for offered in asked.request.choices) else None)
+    def close(self) -> None:
+        self._closed.set()
 
-    def stop(self, root: str | None = None) -> None:
-        """The agent of one worktree, or all."""
-        if root is None:
-            self.cancel.set()
-        for own, cancel in list(self._cancels.items()):
-            if root in (None, own):
-                cancel.set()
-        self._refuse_cancelled()
+    def _watch(self) -> None:
+        resumed = 0.0
+        while not self._closed.wait(POLL):
+            with suppress(ReviewError, OSError):  # the page itself reports what is wrong with the store
+                if self._review.store.is_replaced():
+                    self._review = open_review(self._review.repository.root, pull="stay")
+                self._catch_up()
+                if time.monotonic() - resumed > RESUME_EVERY:
+                    resumed = time.monotonic()
+                    resume(self._review)
 
-    def is_stopped(self, root: str) -> bool:
-        return root in self._cancels and self._cancels[root].is_set()
+    def _catch_up(self) -> None:
+        with self._lock:
+            before = self._summary()
+            turns = {
+                key: turn
+                for key in following.on_record(self._review)
+                if (turn := self._turns.get(key) or following.open_turn(self._review, key))
+            }
+            for key in self._turns.keys() - turns.keys():
+                self._turns[key].close()
+            self._turns, has_output = turns, False
+            for turn in (turn for turn in turns.values() if not turn.is_over):
+                has_output |= bool(turn.read_on())
+                turn.attend()
+                if turn.is_over:
+                    resume(recovery.review_of(self._review, turn.id))
+            if has_output or self._summary() != before:
+                self._changed()
 
-    def wait(self) -> None:
-        self._thread.join()
-
-    def _run(self, send: Callable[[Job], Result]) -> None:
-        results: Results = {"": ReviewError(_("The turn broke off."), hint=_("The timeline shows what became of it."))}
-        try:
-            delivery = send(self)
-            assert isinstance(delivery, Delivery)
-            results = delivery.receipts
-        except ReviewError as error:
-            results = {"": error}
-        finally:
-            self.results = results
-            self.stop()
-            self._changed()
-
-    def _hear(self, output: deque[Progress], progress: Progress) -> None:
-        if progress.kind == "thought":
-            return
-        if progress.kind == "text" and output and output[-1].kind == "text":
-            # One passage, not one for each line.
-            output[-1] = Progress("text", (output[-1].text + progress.text)[-LONGEST_PASSAGE:])
-        else:
-            output.append(progress)
-        self._changed()
-
-    def _ask(self, root: str, request: PermissionRequest) -> str | None:
-        answers: SimpleQueue[str | None] = SimpleQueue()
-        self.questions[os.urandom(6).hex()] = Question(root, request, answers)
-        self._refuse_cancelled()
-        self._changed()
-        return answers.get()
-
-    def _refuse_cancelled(self) -> None:
-        for key, question in list(self.questions.items()):
-            if self.is_stopped(question.root) and self.questions.pop(key, None) is not None:
-                question.answers.put(None)
+    def _summary(self) -> list[object]:
+        return [(turn.id, turn.question, turn.is_over) for turn in self._turns.values()]

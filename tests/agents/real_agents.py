@@ -33,6 +33,13 @@ URL = f"http://127.0.0.1:{scripted_model.PORT}"
 UNSHARE = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--net", "--map-root-user"]
 PASSED_ON = ["REVIEW_LSP_AGENT", "REVIEW_LSP_STATE_DIR", "OPENCODE_CONFIG_CONTENT"]
 
+TERMINAL_PROGRAMS = {
+    "claude": "node_modules/@anthropic-ai/claude-agent-sdk-linux-*/claude",
+    "codex": "node_modules/@openai/codex-linux-*/vendor/*/bin/codex",
+    "gemini": "bin/gemini",
+    "opencode": "bin/opencode",
+}
+
 ENVIRONMENTS = {
     "claude": {
         "ANTHROPIC_BASE_URL": URL,
@@ -117,18 +124,24 @@ class RealAgent:
             made.mkdir(parents=True, exist_ok=True)
         (self.home / path).write_text(settings)
         self.launcher = self.bin / KNOWN[name].command[0]
-        self._write_launcher([*PASSED_ON, *passed_on])
+        self._write_launcher(self.launcher, TOOLS / self.launcher.name, [*PASSED_ON, *passed_on])
         self.script({"outcomes": "COMPLETED"})
 
-    def _write_launcher(self, passed_on):
+    def terminal_launcher(self):
+        """Starts the agent's own terminal program, as a person does."""
+        program = next(TOOLS.parent.glob(TERMINAL_PROGRAMS[self.name]))
+        self._write_launcher(self.folder / "terminal", program, ["TERM", "LANG", "XDG_STATE_HOME"])
+        return self.folder / "terminal"
+
+    def _write_launcher(self, launcher, program, passed_on):
         env = {"HOME": self.home, "PATH": f"{TOOLS}:/usr/bin:/bin", "DO_NOT_TRACK": 1, "NO_BROWSER": 1}
         settings = shlex.join(f"{key}={value}" for key, value in (env | ENVIRONMENTS[self.name]).items())
         passed = " ".join(f'${{{name}+"{name}=${name}"}}' for name in passed_on)
         shut_in = [*UNSHARE, "sh", "-c", f'{ip_program()} link set lo up && exec "$@"', "sh"]
         model = [sys.executable, "-I", "-S", scripted_model.__file__, str(self.folder)]
-        command = shlex.join([*shut_in, *model, str(TOOLS / self.launcher.name)])
-        self.launcher.write_text(f'#!/bin/sh\nexec /usr/bin/env -i {settings} {passed} {command} "$@"\n')
-        self.launcher.chmod(0o755)
+        command = shlex.join([*shut_in, *model, str(program)])
+        launcher.write_text(f'#!/bin/sh\nexec /usr/bin/env -i {settings} {passed} {command} "$@"\n')
+        launcher.chmod(0o755)
 
     def agent(self, **settings):
         return Agent(self.name, AgentConfig((str(self.launcher), *KNOWN[self.name].command[1:]), **settings))

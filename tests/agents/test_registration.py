@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from review_lsp.agents.registration import register, settings_file
+from review_lsp.agents.registration import VARIABLES, hooks_file, register, settings_file, unregister
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.settings import jsonc
 
-COMMAND = ["/opt/a b/python", "mcp"]
-ENTRY = {"command": "/opt/a b/python", "args": ["mcp"]}
+COMMAND = ["/opt/a b/python", "-m", "review_lsp"]
+ENTRY = {"command": "/opt/a b/python", "args": ["-m", "review_lsp", "mcp"]}
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,25 @@ def existing(agent, text):
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode"])
 def test_a_second_time_changes_nothing(agent):
-    assert [register(agent, COMMAND), register(agent, COMMAND), register(agent, ["other"])] == [True, False, True]
+    moved = ["other", *COMMAND[1:]]
+    assert [bool(register(agent, program)) for program in (COMMAND, COMMAND, moved)] == [True, False, True]
+    assert "/opt/" not in hooks_file(agent).read_text()
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode"])
+def test_removing_leaves_the_persons_own_settings_and_hooks_as_they_were(agent):
+    own = json.dumps({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "mine"}]}]}}, indent=2)
+    files = {settings_file(agent): 'model = "m" # mine\n' if agent == "codex" else '{\n  // mine\n  "a": 1\n}\n'}
+    if agent != "opencode":
+        files[hooks_file(agent)] = own
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    register(agent, COMMAND)
+    assert "review_lsp" in hooks_file(agent).read_text()
+    assert unregister(agent) and not unregister(agent)
+    assert {path: path.read_text().strip() for path in files} == {path: text.strip() for path, text in files.items()}
+    assert hooks_file(agent).exists() == (agent != "opencode")
 
 
 def test_comments_and_other_servers_stay():
@@ -38,7 +56,7 @@ def test_comments_and_other_servers_stay():
     register("gemini", COMMAND)
     head, tail = before.split('"other"')
     after = path.read_bytes().decode()
-    assert after.startswith(head) and after.endswith('"other"' + tail) and '"args": ["mcp"]' in after
+    assert head.partition("{")[2] in after and after.endswith('"other"' + tail) and '"review_lsp", "mcp"]' in after
 
 
 @pytest.mark.parametrize(
@@ -55,7 +73,7 @@ def test_codex_keeps_its_settings(servers):
     assert "# mine" in path.read_text()
     assert tomllib.loads(path.read_text()) == {
         "model": "m",
-        "mcp_servers": {"other": {"command": "x"}, "review-lsp": ENTRY},
+        "mcp_servers": {"other": {"command": "x"}, "review-lsp": {**ENTRY, "env_vars": list(VARIABLES)}},
         "tui": {"x": 1},
     }
 
@@ -92,3 +110,13 @@ values = st.recursive(
 def test_putting_a_value_changes_only_that(document, key, value, indent):
     text = json.dumps({"x": document, "y": document}, indent=indent)
     assert json.loads(jsonc.put(text, ["x", key], value)) == {"x": {**document, key: value}, "y": document}
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.dictionaries(words, values, min_size=2), st.data(), st.sampled_from([None, 2]))
+def test_removing_a_value_removes_only_that(document, data, indent):
+    key, items = data.draw(st.sampled_from(sorted(document))), list(document.values())
+    place = list(document).index(key)
+    text = json.dumps({"x": document, "y": items}, indent=indent)
+    del document[key], items[place]
+    assert json.loads(jsonc.remove(jsonc.remove(text, ["x", key]), ["y", place])) == {"x": document, "y": items}

@@ -1,5 +1,6 @@
 """Whatever dies, and whenever: no comment is lost, none is sent twice, and no process is left."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -80,6 +81,7 @@ def test_the_agents_history_settles_a_turn_in_which_we_were_killed(work, fake, b
     until(lambda: len(fake.pids) == 2)
     submit.kill()
     until(lambda: all_gone(fake.pids))
+    shutil.rmtree(work.root / ".git/review-lsp/turns")  # as if the reply had not reached us
     assert "stay claimed" in work.json("status")["warnings"][0]
     work.comment("a.py:25", "Another.")
     fake.script([DONE])
@@ -140,6 +142,7 @@ def test_a_comment_edited_in_a_turn_stays_queued_and_its_batch_goes_next(work, f
     work.run("comment", "edit", key, "Rather this.")
     assert statuses(work) == ["queued"]
     second = background("submit")
+    assert "starts fake" in second.stderr.readline()
     assert "goes when the turn" in second.stderr.readline()
     assert (states(work), len(fake.pids)) == (["waiting", "sent"], 1)
     (tmp_path / "go").touch()
@@ -176,3 +179,37 @@ def test_an_agent_with_another_version_of_acp_gets_nothing(work, fake):
     fake.script([], version=2)
     assert "version 2 of ACP" in work.refused("submit")
     assert (fake.prompts, work.comments()[0]["status"]) == ([], "queued")
+
+
+def test_outcomes_that_were_printed_before_we_were_killed_settle_the_batch(work, fake, background):
+    work.comment("a.py:5")
+    fake.script([DONE, {"say": "\nPrinted.\n"}, {"hang": True}])
+    submit = background("submit")
+    until(lambda: "Printed" in submit.stderr.readline())
+    submit.kill()
+    submit.wait()
+    assert (work.json("status")["warnings"], statuses(work)) == ([], ["addressed"])
+
+
+def test_a_turn_outlives_its_terminal_and_is_followed_and_cancelled_from_another(work, fake, background):
+    work.comment("a.py:5")
+    fake.script([{"say": "Busy\n"}, {"wait": "never"}])
+    submit = background("submit")
+    until(lambda: fake.prompts)
+    submit.send_signal(signal.SIGHUP)
+    follower = background("batch", "follow")
+    assert (follower.stderr.readline(), states(work)) == ("Busy\n", ["sent"])
+    work.run("batch", "cancel")
+    assert "(cancelled)" in follower.communicate()[0]
+    submit.wait()
+    assert statuses(work) == ["queued"] and all_gone(fake.pids)
+
+
+def test_another_worktrees_batch_is_released_by_its_id(work, fake):
+    work.git("worktree", "add", "-q", "-b", "side", "../side")
+    side = work.at("../side")
+    side.comment("a.py:5")
+    fake.script([{"die": ""}])
+    side.refused("submit")
+    work.run("batch", "release", side.json("batch", "list")["batches"][0]["id"])
+    assert statuses(side) == ["queued"]

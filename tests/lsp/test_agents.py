@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from tests.agents.fake_agent import FakeAgent
+from tests.agents.fake_agent import FakeAgent, all_gone
 from tests.agents.real_agents import TOOLS
 from tests.lsp.editor import PLUGIN, lines, refusal, until
 from tests.repo import MACHINE_PATH, missing, numbered
@@ -82,35 +82,40 @@ async def test_the_review_goes_on_during_a_turn_which_can_be_cancelled(fake, cha
     assert (status["running"], status["queued"]) == ([], 1)
 
 
-async def test_quitting_during_a_turn_leaves_no_process_and_loses_no_comment(fake, editor, repo):
-    fake.script([{"wait": "never"}])
+@pytest.mark.parametrize("ending", ["quit", "killed"])
+async def test_a_turn_outlives_its_editor_and_the_next_one_answers_its_question(fake, editor, repo, start, ending):
+    go, call = repo.root / ".git/go", {"toolCallId": "1", "title": "Run make", "kind": "execute"}
+    fake.script([{"wait": str(go)}, {"ask": call, "then": [{"outcomes": "COMPLETED"}]}])
     await editor.comment("a.py", 3)
     turn = asyncio.ensure_future(editor.do("submit"))
     await until(lambda: len(fake.prompts), 1)
-    children = psutil.Process(editor.client._server.pid).children(recursive=True)
-    await editor.stop()
-    await asyncio.gather(turn, return_exceptions=True)
-    assert psutil.wait_procs(children, timeout=20)[1] == []
-    assert [each["status"] for each in repo.comments()] == ["queued"]
-
-
-async def test_killing_the_server_during_a_turn_ends_the_agent_and_sends_nothing_twice(fake, editor, repo, start):
-    fake.script([{"spawn": [sys.executable, "-c", "import time; time.sleep(60)"]}, {"say": "Busy\n"}, {"hang": True}])
-    key = await editor.comment("a.py", 3)
-    turn = asyncio.ensure_future(editor.do("submit"))
-    server = psutil.Process(editor.client._server.pid)
-    await until(lambda: len(server.children(recursive=True)) >= 3 and len(fake.prompts), 1)
-    children = server.children(recursive=True)
-    server.kill()
-    await editor.client._server.wait()
+    if ending == "quit":
+        await editor.stop()
+    else:
+        server = psutil.Process(editor.client._server.pid)
+        for process in [*server.children(recursive=True), server]:
+            process.kill()
+        await editor.client._server.wait()
     turn.cancel()
     await asyncio.gather(turn, return_exceptions=True)
-    assert psutil.wait_procs(children, timeout=20)[1] == []
     editor = await start()
-    assert (await editor.ask("status"))["queued"] == 0
-    assert [each["state"] for each in repo.json("batch", "list")["batches"]] == ["unknown"]
-    await editor.do("report", text=f"COMMENT OUTCOMES\n- {key} | COMPLETED | done")
-    assert ([each["status"] for each in repo.comments()], len(fake.prompts)) == (["addressed"], 1)
+    editor.answer = "Allow"
+    editor.open("a.py")
+    go.touch()
+    await editor.says("1 completed")
+    assert "Run make" in editor.questions[0]
+    assert (len(fake.prompts), all_gone(fake.pids)) == (1, True)
+
+
+async def test_a_batch_of_unknown_fate_is_returned_by_a_button(fake, changed, start):
+    changed.comment("a.py:3")
+    fake.script([{"die": ""}])
+    changed.refused("submit")
+    editor = await start()
+    editor.answer = "Queue the comments again"
+    editor.open("a.py")
+    await editor.says("queued again")
+    assert changed.comments()[0]["status"] == "queued"
 
 
 async def test_ai_findings_arrive_as_diagnostics_with_their_fix(fake, editor, repo):

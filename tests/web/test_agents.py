@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.agents.fake_agent import FakeAgent
+from tests.agents.fake_agent import FakeAgent, all_gone, until
 from tests.agents.real_agents import OPENCODE, SETTINGS, RealAgent
 from tests.checks.conftest import ai  # noqa: F401
 from tests.repo import COMMAND, numbered
@@ -64,14 +64,37 @@ def test_a_turn_is_cancelled_from_the_page(repo, fake, browse, tmp_path):
     assert repo.comments()[0]["status"] == "queued"
 
 
-def test_stopping_the_server_ends_a_turn_that_waits_for_an_answer(repo, fake, browse):
-    fake.script([{"ask": {"toolCallId": "1", "title": "Run", "kind": "execute"}, "then": [{"delete": "a.txt"}]}])
+def test_a_question_outlives_the_server_and_is_answered_on_the_next_page(repo, fake, browse):
+    fake.script([{"ask": {"toolCallId": "1", "title": "Run", "kind": "execute"}, "then": [{"outcomes": "COMPLETED"}]}])
     page = browse()
     submit(page)
     expect(page.locator(".question")).to_be_visible()
     page.served.stop()
-    assert repo.comments()[0]["status"] == "queued"
-    assert (repo.root / "a.txt").exists()
+    page = browse()
+    button(page, "Allow").click()
+    expect(page.locator("#turns")).to_contain_text("1 completed")
+
+
+def test_a_question_that_nobody_can_see_ends_the_turn(repo, fake, serve):
+    repo.configure(fake.config_toml() + "silence_limit = 5\n")
+    fake.script([{"ask": {"toolCallId": "1", "title": "Run", "kind": "execute"}, "then": [{"delete": "a.txt"}]}])
+    served = serve()
+    served.do("submit")
+    served.stop()
+    until(lambda: repo.json("batch", "list")["batches"][0]["state"] == "cancelled")
+    assert (repo.root / "a.txt").exists() and all_gone(fake.pids)
+
+
+def test_another_worktrees_broken_turn_is_returned_by_a_button(repo, fake, browse):
+    repo.git("worktree", "add", "-q", "-b", "side", "../side")
+    side = repo.at("../side")
+    side.comment("a.txt:9")
+    fake.script([{"die": ""}])
+    side.refused("submit")
+    page = browse()
+    button(page, "Queue the comments again").click()
+    expect(page.locator("#toast")).to_contain_text("queued again")
+    assert side.comments()[0]["status"] == "queued"
 
 
 def test_an_agents_failure_is_shown(repo, fake, browse):

@@ -693,6 +693,14 @@ export interface Commands {
     uri?: string;
     id?: string;
   };
+  settle: {
+    uri?: string;
+    id?: string;
+  };
+  cancelTurn: {
+    uri?: string;
+    id?: string;
+  };
   undoTurn: {
     uri?: string;
     id?: string;

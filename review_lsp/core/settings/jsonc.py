@@ -1,8 +1,9 @@
-"""Setting one value in JSON with comments, and leaving every other byte as it is."""
+"""Changing one value in JSON with comments, and leaving every other byte as it is."""
 
 import json
 import re
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from review_lsp.core.nesting import shallow
 
@@ -10,13 +11,21 @@ _STRING = r'"(?:\\.|[^"\\])*"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[}}\]])")
 _KEY = re.compile(rf"[\s,]*({_STRING})\s*:\s*")
+_ITEM = re.compile(r"[\s,]*()(?=[^\s,\]])")
+
+Keys = Sequence[str | int]
+
+
+class _Member(NamedTuple):
+    lead: int  # where its key begins, if it has one
+    start: int  # of its value
+    end: int
 
 
 def put(text: str, keys: Sequence[str], value: object) -> str:
     """`text` with `value` under `keys`. Raises ValueError if it is malformed, or something else is in the way."""
     text = text if text.strip() else "{}\n"
-    plain = _blank(_LAST_COMMA, _blank(_COMMENT, text))
-    shallow(json.loads, plain)
+    plain = _plain(text)
     start = end = len(plain) - len(plain.lstrip())
     for depth, key in enumerate(keys):
         if plain[start] != "{":
@@ -29,8 +38,57 @@ def put(text: str, keys: Sequence[str], value: object) -> str:
             after = "," if members else newline + indent
             member = f"{newline}{indent}  {json.dumps(key)}: {json.dumps(value)}{after}"
             return text[: start + 1] + member + text[start + 1 :]
-        start, end = members[key]
+        _lead, start, end = members[key]
     return text if json.loads(plain[start:end]) == value else text[:start] + json.dumps(value) + text[end:]
+
+
+def get(text: str, keys: Keys) -> Any:
+    """None if there is no such value."""
+    plain = _plain(text if text.strip() else "{}")
+    found = _locate(plain, keys)
+    return json.loads(plain[found.start : found.end]) if found else None
+
+
+def append(text: str, keys: Sequence[str], value: object) -> str:
+    """`text` with `value` at the end of the list under `keys`."""
+    items = get(text, keys)
+    last = _locate(_plain(text), [*keys, len(items) - 1]) if items else None
+    return f"{text[: last.end]}, {json.dumps(value)}{text[last.end :]}" if last else put(text, keys, [value])
+
+
+def remove(text: str, keys: Keys) -> str:
+    """`text` without the value under `keys`, and without the lists and objects that held nothing else."""
+    found = _locate(_plain(text), keys) if text.strip() else None
+    if found is None:
+        return text
+    if len(keys) > 1 and len(get(text, keys[:-1])) == 1:
+        return remove(text, keys[:-1])
+    uncommented = _blank(_COMMENT, text)
+    before, after = text[: found.lead], text[found.end :]
+    if uncommented[found.end :].lstrip().startswith(","):
+        comma = uncommented.index(",", found.end)
+        after = text[found.end : comma] + text[comma + 1 :]
+    elif uncommented[: found.lead].rstrip().endswith(","):
+        comma = uncommented.rindex(",", 0, found.lead)
+        before = text[:comma] + text[comma + 1 : found.lead]
+    # A line break must stay where it ends a comment.
+    ends_comment = "//" in before.rstrip().rpartition("\n")[2] and not after.startswith(("\r", "\n"))
+    return (before if ends_comment else before.rstrip()) + after
+
+
+def _plain(text: str) -> str:
+    """Strict JSON, with everything at the same position."""
+    plain = _blank(_LAST_COMMA, _blank(_COMMENT, text))
+    shallow(json.loads, plain)
+    return plain
+
+
+def _locate(plain: str, keys: Keys) -> _Member | None:
+    start = len(plain) - len(plain.lstrip())
+    found: _Member | None = _Member(start, start, len(plain))
+    for key in keys:
+        found = _members(plain, found.start).get(key) if found and plain[found.start] in "[{" else None
+    return found
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:
@@ -38,10 +96,12 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: re.sub(r"\S", " ", found[1]) if found[1] else found[0], text)
 
 
-def _members(plain: str, start: int) -> dict[str, tuple[int, int]]:
-    """Where each value of the object at `start` begins and ends."""
-    members, position = {}, start + 1
-    while key := _KEY.match(plain, position):
-        position = json.JSONDecoder().raw_decode(plain, key.end())[1]
-        members[json.loads(key[1])] = (key.end(), position)
+def _members(plain: str, start: int) -> dict[str | int, _Member]:
+    """Those of the object or list at `start`."""
+    members: dict[str | int, _Member] = {}
+    pattern, position = _KEY if plain[start] == "{" else _ITEM, start + 1
+    while found := pattern.match(plain, position):
+        position = json.JSONDecoder().raw_decode(plain, found.end())[1]
+        key = json.loads(found[1]) if found[1] else len(members)
+        members[key] = _Member(found.start(1), found.end(), position)
     return members

@@ -136,7 +136,7 @@ def queue_failure(context: RequestContext) -> Result:
 
 @command()
 def cancel(context: RequestContext) -> Result:
-    """Stop the turn, AI review and verification that this editor started in the worktree."""
+    """Stop the agent's turn in the worktree, and the AI review and verification that this editor started."""
     if not context.worktree.jobs.cancel():
         raise ReviewError(
             _("Nothing that this editor started is running."),

@@ -19,8 +19,6 @@ from review_lsp.review.batches.timeline import unknown_note
 from review_lsp.review.state.review import Review
 from review_lsp.store import batches
 
-REPLY_LIMIT = 100_000  # characters kept, from the end
-
 
 class _Turn:
     def __init__(self, conversation: Conversation, prompt: str, ids: list[str]) -> None:
@@ -45,6 +43,9 @@ class _Turn:
                 self.outcomes |= read_outcomes(answer.text, missing, prompt=self.prompt, need_heading=False)
         except AgentFailed as failure:
             self.failure = failure
+            if isinstance(failure, AgentLost) and not self.reply:  # it may have said all before it died
+                outcomes = read_outcomes(self.said, self.ids, prompt=self.prompt)
+                self.outcomes = outcomes if len(outcomes) == len(self.ids) else {}
 
     def ending(self, audience: Audience) -> tuple[State, str]:
         if audience.cancel.is_set() and not (self.reply and len(self.outcomes) == len(self.ids)):
@@ -75,7 +76,7 @@ async def drive(review: Review, key: str, agent: Agent, audience: Audience, *, f
     # Only now that its processes are gone can the tree be trusted to hold still.
     state, problem = turn.ending(audience)
     with states.changing(review, key) as batch:
-        batches.set_reply(review.store, key, mask(turn.said.encode(errors="replace").decode())[-REPLY_LIMIT:])
+        batches.set_reply(review.store, key, mask(turn.said.encode(errors="replace").decode())[-states.REPLY_LIMIT :])
         _count(batch, conversation, earlier.conversation_cost if earlier and conversation.resumed else 0)
     batch = states.end(review, key, state, turn.outcomes, problem=problem)
     if turn.failure and state in ("failed", "unknown"):

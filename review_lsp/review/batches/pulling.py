@@ -43,7 +43,7 @@ def take(review: Review, *, submitted_only: bool = False) -> str | None:
     """The prompt for what was submitted or, failing that, for what is queued. None if there is nothing."""
     out = states.recover(review)
     offer = next((batch for batch in out if states.is_offered(batch) and batch.review == review.id), None)
-    turn = states.turn_of(out)
+    turn = states.turn_of([batch for batch in out if batch.route != "typed"])
     if turn and turn.route == "pulled":
         raise ReviewError(
             _("Batch {id} is out, and has no report yet.").format(id=turn.id),
@@ -59,6 +59,10 @@ def take(review: Review, *, submitted_only: bool = False) -> str | None:
                     states.claim(review, key, "pulled")
                 if states.find(review, key).state != "waiting" or states.start(review, key):
                     raise states.NothingQueued
+                with states.changing(review, key) as taken:
+                    taken.agent = taken.session = ""  # whoever it was meant for
+            for typed in (batch for batch in out if batch.route == "typed"):
+                states.end_typed(review, typed)  # the prompt that told the agent to take it
             return hand_over(review, key)
         except states.NothingQueued:
             return None
@@ -129,7 +133,8 @@ def _report(review: Review, key: str | None, read: Callable[[Batch], Mapping[str
     out = states.recover(review)
     named = states.find(review, key).id if key else None
     # The newest batch may still be told what its first report left out.
-    newest = [batch for batch in batches.latest(review.store, review.repository.name, 1) if batch.state == "done"]
+    last = batches.last_submitted(review.store, review.repository.name)
+    newest = [last] if last and last.state == "done" else []
     awaited = [batch for batch in reversed(out) if batch.commit and not states.needs_owner(batch)] + newest
     awaited = [batch for batch in awaited if batch.unanswered and named in (None, batch.id)]
     if not awaited:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from review_lsp.agents import discovery
+from review_lsp.agents import discovery, presence, waking
+from review_lsp.agents.presence import OpenAgent
 from review_lsp.core.actors import Actor
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import Batch
+from review_lsp.core.language import _, sentences
 from review_lsp.core.text import digest
 from review_lsp.review.batches import states
 from review_lsp.review.opening import open_review
@@ -21,6 +24,15 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
+class Recipient(Struct, frozen=True):
+    """Who would get a batch: an agent that is `waiting` to pull, one that is `open`, a `new` one, or `nobody`."""
+
+    kind: Literal["waiting", "open", "new", "nobody"]
+    agent: str  # empty if it is not known
+    text: str  # a sentence for the person
+    is_second: bool = False  # a new one, though another is or may be open in the worktree
+
+
 class Preview(Struct, frozen=True):
     """What a submit would do now."""
 
@@ -31,6 +43,7 @@ class Preview(Struct, frozen=True):
     agent_waiting: bool  # one that is already running would take it
     turn: str | None  # the batch that it would wait for
     unknown: list[str]  # batches whose fate is unknown
+    recipient: Recipient  # if no agent is named
 
 
 class FileQueue(Struct, frozen=True):
@@ -48,24 +61,61 @@ class WorktreeQueue(Struct, frozen=True):
 
 
 def preview(review: Review) -> Preview:
-    out = states.recover(review)
-    turn, default = states.turn_of(out), default_agent(review)
+    out, taker = states.live(review), recipient(review)
+    turn = states.turn_of(out)
     names = [agent.name for agent in discovery.installed(review.user_config.agents)]
     offers = [batch for batch in out if states.is_offered(batch) and batch.review == review.id]
     return Preview(
         comments=comments.count(review.store, review.id).get("queued", 0) + sum(len(offer.items) for offer in offers),
         rejections=rejections.count_queued(review.store, review.id) + sum(offer.rejections for offer in offers),
         unsaved=unsaved(review),
-        agents=sorted(names, key=lambda name: name != default),
-        agent_waiting=agent_waiting(review, turn),
+        agents=list(dict.fromkeys([taker.agent, *names] if taker.agent else names)),
+        agent_waiting=taker.kind in ("waiting", "open"),
         turn=turn.id if turn else None,
         unknown=[batch.id for batch in out if batch.state == "unknown"],
+        recipient=taker,
     )
+
+
+def recipient(review: Review, agent: str | None = None, *, needs_new: bool = False) -> Recipient:
+    """`needs_new`: the person chose something, such as a model, that only an agent which we start can be given."""
+    if not (agent or needs_new) and agent_waiting(review, states.turn_of(states.live(review))):
+        return Recipient("waiting", "", _("An agent that is already running takes this batch."))
+    if not needs_new and (opened := open_agent(review, agent)):
+        return Recipient("open", opened.name, describe_waking(opened, waking.can_wake(opened)))
+    try:
+        name = discovery.choose(agent or default_agent(review), review.user_config.agents).name
+    except ReviewError as error:
+        return Recipient("nobody", "", str(error))
+    words = [_("review-lsp starts {agent} for this batch.").format(agent=name)]
+    last = batches.last_submitted(review.store, review.repository.name)
+    if opened := open_agent(review):
+        words.append(_("It is a second agent: {agent} is open in this worktree.").format(agent=opened.name))
+    elif last and last.route == "pulled" and not last.session:
+        words.append(_("If the agent that took the last batch is still open, this is a second one."))
+    return Recipient("new", name, sentences(*words), is_second=len(words) > 1)
+
+
+def open_agent(review: Review, name: str | None = None) -> OpenAgent | None:
+    """Of those that the person has open in the worktree, the one that they used last."""
+    return next((agent for agent in presence.open_in(review.repository.root) if name in (None, agent.name)), None)
+
+
+def describe_waking(agent: OpenAgent, can_wake: bool) -> str:
+    if agent.is_busy:
+        words = _("{agent} is at work in this worktree, and gets the batch when its turn ends.")
+    elif can_wake:
+        words = _("{agent} is open in this worktree, and is woken for the batch.")
+    else:
+        words = _(
+            "{agent} is open in this worktree but cannot be woken, so the batch goes with your next prompt to it."
+        )
+    return words.format(agent=agent.name)
 
 
 def current_turn(review: Review) -> Batch | None:
     """Cheap enough to ask at each refresh."""
-    return states.turn_of(states.recover(review))
+    return states.turn_of(states.live(review))
 
 
 def unsaved(review: Review) -> list[str]:
@@ -87,7 +137,7 @@ def waiting_lock(review: Review) -> "BaseFileLock":
 
 def agent_waiting(review: Review, turn: Batch | None) -> bool:
     """One that is at work on a pulled batch counts, since it will ask for the next."""
-    return bool(turn and turn.route == "pulled") or review.store.is_locked(_waiting(review))
+    return bool(turn and turn.route == "pulled" and not turn.session) or review.store.is_locked(_waiting(review))
 
 
 def _waiting(review: Review) -> str:

@@ -12,23 +12,31 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 
+from review_lsp.agents import presence
 from review_lsp.agents.failures import Cancelled
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.attribution import Attribution
 from review_lsp.core.handover.batches import OPEN, Batch, Item, Route, State
-from review_lsp.core.handover.outcomes import Outcome
+from review_lsp.core.handover.outcomes import Outcome, read_outcomes
 from review_lsp.core.handover.prompt import SIZE_LIMIT
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.remarks.comments import Author
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import evidence, prompting, sensitive, trees
+from review_lsp.review.batches.turn_log import TurnLog
 from review_lsp.review.state.review import Review
 from review_lsp.store import authors, batches, comments, rejections
 from review_lsp.store.database import Store
 from review_lsp.store.events import Cause
 
 DETAIL_LIMIT = 4000  # characters of an outcome's detail
+REPLY_LIMIT = 100_000  # characters kept, from the end
+
+
+class NoSuchBatch(ReviewError):
+    """The worktree has no batch of that id."""
 
 
 class NothingQueued(ReviewError):
@@ -45,18 +53,24 @@ def owning(review: Review, key: str) -> Iterator[None]:
     """Hold the batch's lock. Afterwards, even after an error, the batch is in a state that needs no owner."""
     lock = review.store.lock(f"batch-{key}")
     try:
-        with lock:
-            try:
-                yield
-            except ReviewError as error:
-                batch = batches.find(review.store, key)
-                if batch and needs_owner(batch) and not batch.commit:
-                    end(review, key, "cancelled" if isinstance(error, Cancelled) else "failed", problem=error.message)
-                raise
+        with lock, failing_unsent(review, key):
+            yield
     finally:
         with suppress(OSError):
             os.unlink(lock.lock_file)
         recover(review)
+
+
+@contextmanager
+def failing_unsent(review: Review, key: str) -> Iterator[None]:
+    """An error ends the batch, if it has not left yet."""
+    try:
+        yield
+    except ReviewError as error:
+        batch = batches.find(review.store, key)
+        if batch and needs_owner(batch) and not batch.commit:
+            end(review, key, "cancelled" if isinstance(error, Cancelled) else "failed", problem=error.message)
+        raise
 
 
 @contextmanager
@@ -70,7 +84,7 @@ def changing(review: Review, key: str) -> Iterator[Batch]:
 def find(review: Review, key: str) -> Batch:
     batch = batches.find(review.store, key.strip().lower())
     if batch is None or batch.worktree != review.repository.name:
-        raise ReviewError(
+        raise NoSuchBatch(
             _("This worktree has no batch {id}.").format(id=key), hint=_("`review-lsp batch list` shows the ids.")
         )
     return batch
@@ -90,20 +104,75 @@ def needs_owner(batch: Batch) -> bool:
     return batch.state == "starting"
 
 
+def has_owner(store: Store, key: str) -> bool:
+    """In this order, since a turn's process takes its lock before the submitter lets go of the batch's."""
+    return store.is_locked(f"batch-{key}") or TurnLog(store, key).is_driven()
+
+
+def is_abandoned(store: Store, batch: Batch) -> bool:
+    """Whether the process or the open agent that should move it on is gone."""
+    if needs_owner(batch):
+        return not has_owner(store, batch.id)
+    if batch.session:
+        agent = presence.find(batch.session)
+        return not (agent and agent.is_alive())
+    return False
+
+
+def live(review: Review) -> list[Batch]:
+    """The worktree's open batches that are not abandoned, oldest first. Unlike `recover`, it only reads."""
+    out = batches.still_open(review.store, review.repository.name)
+    return [batch for batch in out if not is_abandoned(review.store, batch)]
+
+
 def recover(review: Review) -> list[Batch]:
     """Settle what killed processes left. Returns the worktree's open batches, oldest first."""
     for seen in batches.still_open(review.store, review.repository.name):
-        if needs_owner(seen) and not review.store.is_locked(f"batch-{seen.id}"):
-            state = find(review, seen.id).state  # its owner may have moved it on, and only then let go
-            if state == seen.state == "sent":
-                problem = _("review-lsp stopped during the turn.")
-                end(review, seen.id, "unknown", problem=problem, only_from=state, on_time=False)
-            elif state == seen.state:
-                end(review, seen.id, "failed", problem=_("review-lsp stopped before sending."), only_from=state)
+        # Read again: its owner may have moved it on, and only then let go.
+        if (
+            is_abandoned(review.store, seen)
+            and (now := batches.find(review.store, seen.id))
+            and now.state == seen.state
+        ):
+            _end_abandoned(review, now)
     return batches.still_open(review.store, review.repository.name)
 
 
-def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "") -> Batch:
+def _end_abandoned(review: Review, batch: Batch) -> None:
+    finish = partial(end, review, batch.id, only_from=batch.state, on_time=False)
+    if batch.route == "typed":
+        end_typed(review, batch, on_time=False)
+    elif not needs_owner(batch):
+        finish("failed", problem=_("{agent} was closed before it answered.").format(agent=batch.agent))
+    elif batch.state != "sent":
+        finish("failed", problem=_("review-lsp stopped before sending."))
+    else:
+        said = TurnLog(review.store, batch.id).said()
+        batches.set_reply(review.store, batch.id, said.encode(errors="replace").decode()[-REPLY_LIMIT:])
+        outcomes = read_outcomes(said, batch.items, prompt=batches.prompt(review.store, batch.id))
+        if outcomes and outcomes.keys() == batch.items.keys():
+            finish("done", outcomes)
+        else:
+            finish("unknown", problem=_("review-lsp stopped during the turn."))
+
+
+def end_typed(review: Review, turn: Batch, *, on_time: bool = True) -> None:
+    """A prompt that changed nothing, such as a question, is no turn worth keeping."""
+    with suppress(NoSuchBatch):  # another process was first
+        ended = end(review, turn.id, "done", only_from="sent", on_time=on_time)
+        if ended.recorded and not (ended.files or ended.sensitive):
+            batches.delete(review.store, turn.id)
+
+
+def note_overlap(review: Review, batch: Batch) -> None:
+    """Two agents' edits in one worktree cannot be told apart. The caller saves `batch`."""
+    for other in batches.still_open(review.store, batch.worktree):
+        if other.id != batch.id and other.state == "sent" and other.route != "pasted":
+            batch.overlapped = other.overlapped = True
+            batches.save(review.store, other)
+
+
+def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "", session: str = "") -> Batch:
     """Make one batch of all that is queued, and of any earlier batch that is still waiting to be pulled."""
     store = review.store
     with store.transaction():
@@ -119,7 +188,7 @@ def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "
         note = "\n\n".join(dict.fromkeys(filter(None, [*(offer.note for offer in offers), note])))
         note = note or _unheeded_note(review, items)
         batch = Batch(key, review.id, review.repository.name, time.time(), route, "waiting", agent, note, items)
-        batch.rejections = len(rejected)
+        batch.rejections, batch.session = len(rejected), session
         batches.save(store, batch)
         batches.claim_rejections(store, key, rejected)
         for comment, item in items.items():
@@ -129,7 +198,7 @@ def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "
 
 def _unheeded_note(review: Review, items: Mapping[str, Item]) -> str:
     """The last batch's note, if that batch was not delivered and its comments are being sent again."""
-    for last in batches.latest(review.store, review.repository.name, 1):
+    if last := batches.last_submitted(review.store, review.repository.name):
         came_back = last.review == review.id and last.state in ("failed", "cancelled", "released")
         if came_back and (last.rejections or not items.keys().isdisjoint(last.items)):
             return last.note
@@ -145,14 +214,15 @@ def turn_of(open_batches: list[Batch]) -> Batch | None:
 def is_at_work(store: Store, worktree: str) -> bool:
     """Whether an agent has a turn in that worktree."""
     turn = turn_of(batches.still_open(store, worktree))
-    return turn is not None and (not needs_owner(turn) or store.is_locked(f"batch-{turn.id}"))
+    return turn is not None and not is_abandoned(store, turn)
 
 
 def start(review: Review, key: str) -> Batch | None:
     """Start the batch's turn. If another batch must go first, return that one instead."""
     with review.store.transaction():
         batch = _require(find(review, key), "waiting")
-        others = batches.still_open(review.store, batch.worktree)
+        # A typed turn holds up nothing: where the person stops one, some agents run no hook.
+        others = [other for other in batches.still_open(review.store, batch.worktree) if other.route != "typed"]
         ahead = turn_of(others) or next(b for b in others if b.id == key or (b.state == "waiting" and needs_owner(b)))
         if ahead.id != key:
             return ahead
@@ -179,6 +249,8 @@ def depart(review: Review, key: str, conversation: str = "") -> str:
         batches.claim_rejections(store, key, [rejection.id for rejection in prompt.rejections])
         batch.rejections, batch.left_out = len(prompt.rejections), prompt.left_out
         batch.state, batch.conversation = "sent", conversation
+        if batch.route != "pasted":
+            note_overlap(review, batch)
         batches.save(store, batch)
         batches.set_prompt(store, key, prompt.text)
         trees.keep_before(review, batch, before)
@@ -216,7 +288,7 @@ def end(
         batch.sensitive = touched
         if look and changed is not None:
             trees.keep_changed(review.store, batch, changed)
-            batch.end_known = on_time and not batch.recorded
+            batch.end_known = on_time and not (batch.recorded or batch.overlapped)
             batch.recorded, batch.files = True, len(changes)
         if batch.state in OPEN and state != "unknown":
             _give_back(review, batch, rejected=state != "done")
@@ -240,7 +312,8 @@ def _give_back(review: Review, batch: Batch, *, rejected: bool = True) -> None:
 
 
 def _attribute(batch: Batch, attribution: Attribution, comments: Iterable[str]) -> None:
-    batch.unasked = sum(len(change.hunks) for change in attribution.unasked())
+    if batch.route != "typed":
+        batch.unasked = sum(len(change.hunks) for change in attribution.unasked())
     for comment in comments:
         item = batch.items[comment]
         item.code_changed = bool(attribution.here(comment))
@@ -256,7 +329,7 @@ def _apply(review: Review, batch: Batch, comment: str) -> None:
     else:
         detail = ": ".join(filter(None, [result.upper(), detail]))
     if detail and comments.find(review.store, batch.review, comment):
-        author = authors.put(review.store, Author("agent", batch.agent if batch.route == "driven" else "agent"))
+        author = authors.put(review.store, Author("agent", batch.agent or "agent"))
         comments.add_reply(review.store, Cause(author), comment, detail)
 
 

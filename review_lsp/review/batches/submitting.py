@@ -1,23 +1,23 @@
 """What the person does to send the queue: submit it, here or in every worktree, or print it for pasting."""
 
-import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from contextvars import copy_context
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from review_lsp.agents import discovery
+from review_lsp.agents import discovery, waking
 from review_lsp.agents.audience import Audience
-from review_lsp.agents.failures import Cancelled, gist
-from review_lsp.agents.output import MaskedOutput
+from review_lsp.agents.failures import gist
 from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.batches import Batch, Route
-from review_lsp.core.language import _, sentences
-from review_lsp.review.batches import driving, pulling, queue, states
+from review_lsp.core.language import _, language, sentences
+from review_lsp.review.batches import following, pulling, queue, recovery, running, states
 from review_lsp.review.batches.timeline import Receipt, receipt, unknown_note
+from review_lsp.review.batches.turn_log import Plan, TurnLog
 from review_lsp.review.remarks.comments import require_text
 from review_lsp.review.state.review import Review
 from review_lsp.store import batches
@@ -37,40 +37,70 @@ class Printed(NamedTuple):
 
 
 def submit(review: Review, actor: Actor, order: Order, audience: Audience) -> Receipt:
-    """Blocks for the whole turn, and any before it. Raises if the agent fails; the batch is in order by then."""
+    """Blocks for the whole turn of an agent that we start, and any before it, unless the audience leaves.
+
+    Raises if the agent fails; the batch is in order by then.
+    """
     actor.require_person()
     key, note, out = states.new_id(), _note(order.note), states.recover(review)
     _point_out_unsaved(review, audience)
-    if order == Order(order.note) and queue.agent_waiting(review, turn := states.turn_of(out)):
-        offer = _claim(review, key, "pulled", "", note, audience)
-        audience.notice(_behind(key, turn) if turn else _("An agent that is already running takes this batch."))
-        return receipt(offer)
-    name = order.agent or queue.default_agent(review)
-    agent = discovery.choose(name, review.user_config.agents, model=order.model, effort=order.effort)
-    with states.owning(review, key):
-        try:
-            _claim(review, key, "driven", agent.name, note, audience)
-        except states.NothingQueued:
-            if settled := settle(review, audience):
-                return settled[-1]
-            raise
-        _wait_for_turn(review, key, audience)
-        # After the claim, so that what this gives back to the queue does not leave again unseen.
-        for settled_one in settle(review, audience):
-            audience.notice(sentences(settled_one.message, *settled_one.notes))
-        output = MaskedOutput(audience.progress)
-        try:
-            masked = structs.replace(audience, progress=output.write)
-            asyncio.run(driving.drive(review, key, agent, masked, fresh=order.fresh))
-        finally:
-            output.end_line()
-    return receipt(states.find(review, key))
+    taker = require_recipient(review, order)
+    try:
+        if taker.kind in ("waiting", "open"):
+            return _offer(review, key, taker, note, audience, states.turn_of(out))
+        return _drive(review, key, taker, note, audience, order)
+    except states.NothingQueued:
+        if settled := recovery.settle(review, audience):
+            return settled[-1]
+        raise
 
 
-def require_recipient(review: Review, order: Order) -> None:
+def _drive(review: Review, key: str, taker: queue.Recipient, note: str, audience: Audience, order: Order) -> Receipt:
+    with ExitStack() as thread:
+        with states.owning(review, key):
+            _claim(review, key, "driven", taker.agent, note, audience)
+            if audience.in_process or taker.is_second:  # an editor or the page has named it already
+                audience.notice(taker.text)
+            log = _new_log(review, key, Plan(order.model, order.effort, order.fresh, bool(audience.permit), language()))
+            turn = following.Turn(log)
+            if audience.in_process:
+                thread.enter_context(running.on_thread(review, key))
+            else:
+                running.start_process(review, key)
+        return following.show_turn(review, turn, audience)
+
+
+def _offer(
+    review: Review, key: str, taker: queue.Recipient, note: str, audience: Audience, turn: Batch | None
+) -> Receipt:
+    """Leave the batch to an agent that is already running."""
+    agent = queue.open_agent(review, taker.agent) if taker.kind == "open" else None
+    offer = receipt(_claim(review, key, "pulled", taker.agent, note, audience, agent.session if agent else ""))
+    if agent:
+        words = queue.describe_waking(agent, waking.wake(agent))
+    else:
+        words = running.describe_wait(key, turn) if turn and turn.route != "typed" else taker.text
+    return structs.replace(offer, message=sentences(offer.message, words))
+
+
+def _new_log(review: Review, key: str, plan: Plan) -> TurnLog:
+    """It takes the place of those of the worktree's turns that have ended."""
+    for earlier in TurnLog.all_in(review.store):
+        batch = batches.find(review.store, earlier.key)
+        is_here = batch is None or batch.worktree == review.repository.name
+        if is_here and not states.has_owner(review.store, earlier.key):
+            earlier.remove()
+    log = TurnLog(review.store, key)
+    log.create(plan)
+    return log
+
+
+def require_recipient(review: Review, order: Order) -> queue.Recipient:
     """Raises if no agent could take a batch, so that nobody is told that one is working."""
-    if not (order == Order(order.note) and queue.agent_waiting(review, states.turn_of(states.recover(review)))):
-        discovery.choose(order.agent or queue.default_agent(review), review.user_config.agents)
+    taker = queue.recipient(review, order.agent, needs_new=bool(order.model or order.effort or order.fresh))
+    if taker.kind == "nobody":
+        discovery.choose(order.agent or queue.default_agent(review), review.user_config.agents)  # raises the reason
+    return taker
 
 
 def print_prompt(review: Review, actor: Actor, note: str, audience: Audience) -> Printed:
@@ -86,25 +116,12 @@ def print_prompt(review: Review, actor: Actor, note: str, audience: Audience) ->
                 if (batch.route, batch.state, batch.review) == ("pasted", "sent", review.id) and not note:
                     return Printed(batches.prompt(review.store, batch.id), receipt(batch))
             raise
-        _wait_for_turn(review, key, audience)
+        running.wait_for_turn(review, key, audience)
         prompt = pulling.hand_over(review, key)
     for batch in out:
         if batch.state == "unknown":
             audience.notice(unknown_note(batch))
     return Printed(prompt, receipt(states.find(review, key)))
-
-
-def settle(review: Review, audience: Audience) -> list[Receipt]:
-    """Look for each batch of unknown fate in its agent's history. Nothing is sent."""
-    unknown = [batch for batch in states.recover(review) if batch.state == "unknown"]
-    for batch in unknown:
-        if not batch.searched:
-            try:
-                agent = discovery.choose(batch.agent, review.user_config.agents)
-                asyncio.run(driving.search_history(review, batch, agent, audience))
-            except ReviewError as error:
-                audience.notice(str(error))
-    return [receipt(states.find(review, batch.id)) for batch in unknown]
 
 
 def submit_everywhere(
@@ -128,8 +145,10 @@ def submit_everywhere(
     return {root: turn.result() for root, turn in turns.items()}
 
 
-def _claim(review: Review, key: str, route: Route, agent: str, note: str, audience: Audience) -> Batch:
-    batch = states.claim(review, key, route, agent, note)
+def _claim(
+    review: Review, key: str, route: Route, agent: str, note: str, audience: Audience, session: str = ""
+) -> Batch:
+    batch = states.claim(review, key, route, agent, note, session)
     if batch.note and not note:
         audience.notice(_("Your earlier note goes along: {note}").format(note=gist(batch.note)))
     return batch
@@ -142,21 +161,3 @@ def _note(note: str) -> str:
 def _point_out_unsaved(review: Review, audience: Audience) -> None:
     if unsaved := queue.unsaved(review):
         audience.notice(_("The agent will not see the unsaved edits to {paths}.").format(paths=", ".join(unsaved)))
-
-
-def _behind(key: str, ahead: Batch) -> str:
-    words = [_("Batch {id} goes when the turn of batch {ahead} ends.")]
-    if ahead.route == "pulled":
-        words.append(_("If its agent has stopped, run `review-lsp batch release {ahead}`."))
-    return sentences(*words).format(id=key, ahead=ahead.id)
-
-
-def _wait_for_turn(review: Review, key: str, audience: Audience) -> None:
-    told = None
-    while ahead := states.start(review, key):
-        if ahead.id != told:
-            told = ahead.id
-            audience.notice(_behind(key, ahead))
-        if audience.cancel.wait(pulling.POLL):
-            raise Cancelled(_("Cancelled before sending."), hint=_("The comments are queued again."))
-        states.recover(review)

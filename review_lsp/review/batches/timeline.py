@@ -90,16 +90,19 @@ class Receipt(Struct):
 
 def timeline(review: Review, count: int = 50) -> list[BatchView]:
     """The worktree's batches, newest first."""
-    states.recover(review)
     return [
         batch_view(batch, _is_reverted(review, batch))
         for batch in batches.latest(review.store, review.repository.name, count)
     ]
 
 
+def view_of(review: Review, key: str) -> BatchView:
+    batch = states.find(review, key)
+    return batch_view(batch, _is_reverted(review, batch))
+
+
 def find_batch(review: Review, key: str | None) -> Batch:
     """With no id, the newest."""
-    states.recover(review)
     if key:
         return states.find(review, key)
     for batch in batches.latest(review.store, review.repository.name, 1):
@@ -109,7 +112,10 @@ def find_batch(review: Review, key: str | None) -> Batch:
 
 def prompt_of(review: Review, key: str | None = None) -> str:
     """With no id: that of the batch which is being worked on, or else the newest."""
-    batch = (None if key else states.turn_of(states.recover(review))) or find_batch(review, key)
+    out = [batch for batch in states.live(review) if batch.route != "typed"]
+    batch = (
+        None if key else states.turn_of(out) or batches.last_submitted(review.store, review.repository.name)
+    ) or find_batch(review, key)
     if not batch.commit:
         raise ReviewError(_("Batch {id} was not sent.").format(id=batch.id), hint=_("See `review-lsp batch list`."))
     return batches.prompt(review.store, batch.id)
@@ -188,6 +194,8 @@ def sensitive_note(paths: Sequence[str]) -> str:
 
 
 def _counted(view: BatchView) -> str:
+    if view.route == "typed":
+        return _("your prompt: {prompt}").format(prompt=view.note[:60])
     counts = {result: count for result, count in view.outcomes.items() if count}
     if view.state not in ("done", "failed", "cancelled") or not view.comments:
         parts = []
