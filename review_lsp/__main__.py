@@ -1,6 +1,7 @@
 """The `review-lsp` command."""
 
 import gc
+import io
 import os
 import sys
 from contextlib import suppress
@@ -14,7 +15,12 @@ def main() -> None:
 
         sys.exit(run_hook(sys.argv[2:]))
     from review_lsp.cli.main import cli
+    from review_lsp.system import programs
 
+    programs.ignore_current_folder()
+    with suppress(FileNotFoundError):  # the current folder was deleted
+        programs.distrust(os.getcwd())
+    _use_utf8_in_pipes()
     try:
         cli(prog_name="review-lsp")
     except SystemExit as end:
@@ -27,6 +33,15 @@ def main() -> None:
         raise
     finally:
         gc.freeze()  # or the interpreter would search all objects for garbage on its way out
+
+
+def _use_utf8_in_pipes() -> None:
+    """Windows would use a code page there, which lacks most characters. A terminal keeps its own encoding."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import platformdirs
+
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 
@@ -22,8 +24,10 @@ def plugin_source() -> Path:
 
 def plugin_destination() -> Path:
     """In Neovim's own folder for packages that load at start."""
-    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
-    return Path(data, os.environ.get("NVIM_APPNAME") or "nvim", "site/pack/review-lsp/start/review-lsp")
+    name, data = os.environ.get("NVIM_APPNAME") or "nvim", Path.home() / ".local/share"  # on macOS too
+    if sys.platform == "win32":
+        name, data = f"{name}-data", platformdirs.user_data_path()
+    return Path(os.environ.get("XDG_DATA_HOME") or data, name, "site/pack/review-lsp/start/review-lsp")
 
 
 def remove_plugin() -> bool:

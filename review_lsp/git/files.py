@@ -18,6 +18,7 @@ from review_lsp.git.spellings import Spellings
 
 SCRATCH = ".review-lsp-write"  # beside the file, because a rename cannot cross file systems
 SPARE = ".old" + SCRATCH
+_EXECUTABLE_BIT = 0 if os.name == "nt" else stat.S_IXUSR  # on Windows, Python makes one up from the extension
 _MEMORY_LIMIT = 64 * 2**20  # bytes
 _TICK_NS = 2 * 10**7  # file times lag behind the clock
 _SETTLED_NS = 2 * 10**9  # file times are coarse: a newer file can change again without its times showing it
@@ -58,7 +59,7 @@ class Files:
             if known and known[0] == mark:
                 return known[1]
             with io.FileIO(full) as file:
-                mode = EXECUTABLE if status.st_mode & 0o100 else FILE
+                mode = EXECUTABLE if status.st_mode & _EXECUTABLE_BIT else FILE
                 small = status.st_size <= DETAIL_LIMIT
                 version = Version.of(mode, file.readall()) if small else Version.read(mode, status.st_size, file.read)
         except (FileNotFoundError, NotADirectoryError):
@@ -71,7 +72,7 @@ class Files:
             ) from None
         if known and known[1] == version:
             version = known[1]
-        settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+        settled = time.time_ns() - _changed_at(status) > _SETTLED_NS
         self._known.put(path, (mark if settled else (), version), version.size)
         return version
 
@@ -83,13 +84,19 @@ class Files:
         """In nanoseconds. For a file that is gone: when the nearest folder above it last changed."""
         for name in (path, *parents(path)):
             with suppress(OSError):
-                return os.lstat(self.repository.absolute(name)).st_ctime_ns
-        return os.lstat(self.repository.root).st_ctime_ns
+                return _changed_at(os.lstat(self.repository.absolute(name)))
+        return _changed_at(os.lstat(self.repository.root))
 
     def is_untouched(self, path: str, since: int, beside: str) -> bool:
         """Whether a file has been as it is, and where it is, since that time, when the file `beside` existed."""
         folders = set(parents(path)).difference(parents(beside))  # renaming a folder leaves its files' times alone
         return all(self.written_at(name) < since - _TICK_NS for name in (path, *folders))
+
+    def storable(self, version: Version) -> Version:
+        """`version` as it will be read back once written. Windows has no executable bit, and links need a privilege."""
+        if version.mode == LINK and self.repository.settings.get("core.symlinks") == "false":
+            return version.with_mode(FILE)  # as git checks it out
+        return version.with_mode(FILE) if version.mode == EXECUTABLE and not _EXECUTABLE_BIT else version
 
     def size_of(self, path: str) -> int:
         return os.path.getsize(self.repository.absolute(path))
@@ -125,6 +132,11 @@ class Files:
         return False
 
 
+def _changed_at(status: os.stat_result) -> int:
+    """In nanoseconds. On Windows `st_ctime` is when the file was made."""
+    return max(status.st_ctime_ns, status.st_mtime_ns)
+
+
 def _nested_repository(full: str) -> Version | None:
     if not os.path.lexists(os.path.join(full, ".git")):
         return None
@@ -140,4 +152,4 @@ def _nested_repository(full: str) -> Version | None:
 
 
 def _written(full: bytes) -> bytes:
-    return b"%d" % os.lstat(full).st_ctime_ns if os.path.lexists(full) else b""
+    return b"%d" % _changed_at(os.lstat(full)) if os.path.lexists(full) else b""

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.system.programs import find_program, trusted_path
 
 T = TypeVar("T")
 
@@ -44,19 +45,19 @@ class _Answer(Struct, Generic[T]):
 
 
 def run(folder: str, *args: str) -> Output:
+    if not (program := find_program("gh")):
+        raise ReviewError(
+            _("Pull requests need GitHub's `gh`, which was not found."), hint=_("Install it, then run `gh auth login`.")
+        )
     try:
         done = subprocess.run(
-            ["gh", *args],
+            [program, *args],
             cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env=os.environ | _ENVIRONMENT,
+            env={**os.environ, **_ENVIRONMENT, "PATH": trusted_path()},  # gh starts git
             timeout=TIMEOUT,
         )
-    except FileNotFoundError:
-        raise ReviewError(
-            _("Pull requests need GitHub's `gh`, which was not found."), hint=_("Install it, then run `gh auth login`.")
-        ) from None
     except subprocess.TimeoutExpired:
         return Output("", _("no answer in {seconds} seconds").format(seconds=TIMEOUT))
     cause = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("gh: ").rstrip(".")

@@ -11,6 +11,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.git import gh, history
 from review_lsp.git.repository import Repository
+from review_lsp.system.programs import trusted_path
 
 _PULL_REQUEST = """query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
@@ -121,7 +122,7 @@ def base_of(repository: Repository, pull: PullRequest, head: str) -> str:
 def _fetch(repository: Repository, pull: PullRequest, wanted: Iterable[str]) -> None:
     login = ("-c", f"credential.{pull.home}.git.helper=!gh auth git-credential")
     options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=")
-    repository.run(*login, "fetch", *options, "--", _source(repository, pull), *wanted)
+    repository.run(*login, "fetch", *options, "--", _source(repository, pull), *wanted, env={"PATH": trusted_path()})
 
 
 def _source(repository: Repository, pull: PullRequest) -> str:

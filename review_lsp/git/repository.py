@@ -3,15 +3,18 @@
 import os
 import subprocess
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import PurePath
 from threading import Thread
 from typing import IO, cast
 
 from review_lsp.core.errors import BadInput, NotARepository, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import decode_path, encode_path
+from review_lsp.system.programs import distrust, find_program
 
 # Set inside git's hooks, where they would aim every command at another repository or index.
 _INHERITED = [
@@ -58,13 +61,17 @@ class Process:
         for name in _INHERITED:
             os.environ.pop(name, None)  # GitPython can add to git's environment, but cannot remove from it
         not_found = ReviewError(_("git was not found."), hint=_("Install git and put it on PATH."))
+        distrust(folder)
+        if not (program := find_program("git")):
+            raise not_found
+        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = program  # importing GitPython runs it
         try:
-            from git import Git, GitCommandNotFound  # slow to import, and fails without git
+            from git import Git, GitCommandNotFound  # slow to import
         except ImportError:
             raise not_found from None
         try:
             self._handle = Git().execute(  # ends git if it is dropped while git still runs
-                ["git", "-C", folder, *(os.fsdecode(encode_path(arg)) for arg in args)],
+                [program, "-C", folder, *(os.fsdecode(encode_path(arg)) for arg in args)],
                 istream=subprocess.PIPE if feed else subprocess.DEVNULL,  # never the editor's pipe
                 as_process=True,
                 env={**_ENVIRONMENT, **(env or {})},
@@ -150,7 +157,7 @@ class Repository:
     @cached_property
     def settings(self) -> dict[str, str]:
         """The `core.*` settings that bear on a file's version, and on which files git ignores."""
-        names = r"^core\.(autocrlf|eol|filemode|symlinks|excludesfile)$"
+        names = r"^core\.(autocrlf|eol|filemode|symlinks|precomposeunicode|excludesfile)$"
         settings = {}
         for item in filter(None, self.text("config", "-z", "--get-regexp", names, ok=(0, 1)).split("\0")):
             name, _newline, value = item.partition("\n")
@@ -161,7 +168,14 @@ class Repository:
         vars(self).pop("settings", None)
 
     def absolute(self, path: str) -> str:
-        return f"{self.root}/{path if path.isascii() else os.fsdecode(encode_path(path))}"
+        name = path if path.isascii() else os.fsdecode(encode_path(path))
+        return self.root + os.sep + name.replace("/", os.sep)
+
+    def path_of(self, name: str) -> str:
+        """git's spelling of a name that the system gave, relative to the root."""
+        if not name.isascii() and self.settings.get("core.precomposeunicode") == "true":  # as git sets it on macOS
+            name = unicodedata.normalize("NFC", name)
+        return decode_path(os.fsencode(name.replace(os.sep, "/")))
 
     def relative(self, path: str, folder: str = "") -> str:
         """The worktree's name for a path that is absolute, or relative to `folder` (by default the root)."""
@@ -173,13 +187,13 @@ class Repository:
         parent = os.path.realpath(parent)
         inside = (parent + os.sep).startswith(os.path.join(self.root, ""))
         full = os.path.join(parent, name) if inside else os.path.realpath(full)
-        parts = os.path.relpath(full, self.root).split(os.sep)
-        if parts[0] == ".." or ".git" in parts:
+        if not PurePath(full).is_relative_to(self.root) or ".git" in PurePath(full).relative_to(self.root).parts:
             raise BadInput(
                 _("{path} is outside the worktree.").format(path=path),
                 hint=_("Name a file under {root}.").format(root=self.root),
             )
-        return "" if parts == ["."] else decode_path(os.fsencode("/".join(parts)))
+        name = os.path.relpath(full, self.root)
+        return "" if name == "." else self.path_of(name)
 
     @property
     def has_other_worktrees(self) -> bool:
@@ -190,4 +204,4 @@ class Repository:
         """The root of each of the repository's worktrees that still exists."""
         blocks = (block.split("\0") for block in self.text("worktree", "list", "--porcelain", "-z").split("\0\0"))
         roots = (fields[0].removeprefix("worktree ") for fields in blocks if fields[0] and "bare" not in fields)
-        return [root for root in roots if os.path.lexists(os.path.join(root, ".git"))]
+        return [os.path.normpath(root) for root in roots if os.path.lexists(os.path.join(root, ".git"))]

@@ -8,9 +8,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
 _POLL = 0.001  # seconds
+_BUSY_TIMEOUT = 1  # seconds
 _AT_FDCWD, _RENAME_EXCHANGE, _RENAME_SWAP = -100, 2, 2
 
 
@@ -26,8 +28,27 @@ def exchange(one: str, other: str, spare: str) -> None:
         os.link(other, spare, follow_symlinks=False)
     except (OSError, NotImplementedError):
         shutil.copy2(other, spare, follow_symlinks=False)
-    os.replace(one, other)
-    os.replace(spare, one)
+    replace(one, other)
+    replace(spare, one)
+
+
+def replace(source: str, target: str) -> None:
+    """Windows refuses while any program has either file open, as virus scanners and indexers do for a moment."""
+    deadline = time.monotonic() + _BUSY_TIMEOUT
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(_POLL)
+    return os.replace(source, target)
+
+
+def flush_to_disk(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # where fsync leaves the bytes in the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # not every file system can
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 @cache

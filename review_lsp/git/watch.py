@@ -152,7 +152,7 @@ class Watch:
         return found
 
     def _path(self, name: str) -> str:
-        return decode_path(os.fsencode(name[len(self._root) :].replace(os.sep, "/")))
+        return self._repository.path_of(name[len(self._root) :])
 
     def _is_folder(self, path: str) -> bool:
         full = self._repository.absolute(path)

@@ -5,6 +5,7 @@ Nothing can lock an agent out of a file. So the old file is not overwritten but 
 
 import os
 import stat
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -14,7 +15,7 @@ from review_lsp.core.language import _
 from review_lsp.core.paths import parents
 from review_lsp.core.text import digest
 from review_lsp.git.files import SCRATCH, SPARE, Files
-from review_lsp.git.swapping import exchange, wait_for_writers
+from review_lsp.git.swapping import exchange, flush_to_disk, replace, wait_for_writers
 
 WRITER_TIMEOUT = 0.5  # seconds to wait for another program to close the file
 
@@ -45,7 +46,7 @@ def write(
         elif wanted is None:
             os.unlink(full)
         elif expected:
-            os.replace(scratch, full)
+            replace(scratch, full)
         else:
             _move_in(path, full)
     except OSError as error:
@@ -68,7 +69,7 @@ def _swap_out(path: str, full: str, expected: Version, wanted: Version | None, r
     if wanted:
         exchange(scratch, full, spare)
     else:
-        os.replace(full, scratch)
+        replace(full, scratch)
     is_closed = wait_for_writers(scratch, WRITER_TIMEOUT)
     old = _read(scratch)
     is_unchanged = old.data == expected.data if not expected.large else digest(old.data) == expected.digest
@@ -89,7 +90,7 @@ def _swap_out(path: str, full: str, expected: Version, wanted: Version | None, r
             if wanted is None or ours.data != wanted.data:
                 rescue(ours)
         else:
-            os.replace(scratch, full)
+            replace(scratch, full)
     finally:
         if not is_unchanged:
             rescue(old)
@@ -106,7 +107,7 @@ def _move_in(path: str, full: str) -> None:
     except FileExistsError:
         raise _changed(path) from None
     except (OSError, NotImplementedError):  # a file system without hard links
-        os.replace(scratch, full)
+        replace(scratch, full)
 
 
 def tidy(files: Files, path: str) -> None:
@@ -183,9 +184,9 @@ def _create(full: str, version: Version, like: os.stat_result | None, permission
     with open(full, "xb", opener=lambda name, flags: os.open(name, flags, permissions or default)) as file:
         file.write(version.data)
         file.flush()
-        os.fsync(file.fileno())
-    if like:
-        with suppress(PermissionError, AttributeError):
+        flush_to_disk(file.fileno())
+    if like and sys.platform != "win32":
+        with suppress(PermissionError):
             os.chown(full, like.st_uid, like.st_gid)
     if permissions is not None:
         os.chmod(full, permissions)  # the umask may have removed some

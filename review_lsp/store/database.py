@@ -115,6 +115,7 @@ class Store:
             try:
                 connection = sqlite3.connect(self.file, timeout=LOCK_TIMEOUT, isolation_level=None)
                 connection.execute("PRAGMA foreign_keys = ON")
+                connection.execute("PRAGMA fullfsync = ON")  # macOS would leave writes in the drive's cache
             except sqlite3.Error as error:
                 raise self._explained(error) from error
             self._local.connection = connection

@@ -63,12 +63,16 @@ def keep_writes(review: Review, writes: Sequence[Write]) -> list[StoredWrite]:
             write.place,
             write.path,
             kept,
-            keep(review, write.path, write.after, raw=write.place == "index"),
+            keep(review, write.path, _as_written(review, write), raw=write.place == "index"),
             review.files.permissions(write.path) if write.place == "file" else None,
             write.permissions,
         )
         for write, kept in zip(writes, before, strict=True)
     ]
+
+
+def _as_written(review: Review, write: Write) -> Version | None:
+    return review.files.storable(write.after) if write.after and write.place == "file" else write.after
 
 
 def present(review: Review, place: Destination, paths: Sequence[str]) -> dict[str, Version | None]:

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 
 from review_lsp.core.secrets.masks import KEY_SIZE
+from review_lsp.system.folders import data_folder
 
 
 def mask_key() -> bytes:
-    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    path = os.path.join(data, "review-lsp", "mask-key")
+    path = os.path.join(data_folder(), "mask-key")
     with suppress(OSError):
         if not os.path.exists(path):
             _create(path)

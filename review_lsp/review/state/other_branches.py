@@ -11,6 +11,7 @@ from review_lsp.git.branches import RemoteBranch
 from review_lsp.git.history import Head
 from review_lsp.git.repository import GitFailed, Repository
 from review_lsp.store.database import Store
+from review_lsp.system.folders import data_folder
 
 _OFFERED = 20
 
@@ -89,5 +90,4 @@ def update(worktree: Repository, was: str, head: str, refusal: str) -> None:
 
 def root_for(repository: Repository, name: str) -> str:
     """Not under .git, where agents may not write."""
-    data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    return os.path.join(data, "review-lsp", "worktrees", digest(os.fsencode(repository.common_dir))[:12], name)
+    return os.path.join(data_folder(), "worktrees", digest(os.fsencode(repository.common_dir))[:12], name)
