@@ -15,6 +15,8 @@ from tests.web.served import Served, launch_chromium
 SIZES = 20, 2_000
 LINES = 300
 ROUNDS = 9
+PAUSE = 700  # milliseconds: about as soon as a person acts again
+FILE = "document.querySelector('.cursor')?.closest('.file')"
 
 
 def changed_repository(folder, files):
@@ -25,12 +27,15 @@ def changed_repository(folder, files):
     texts = {f"pkg{n // 25:02}/file{n:04}.py": source[n * 50 : n * 50 + LINES] for n in range(files)}
     repo.commit({path: b"".join(lines) for path, lines in texts.items()})
     for path, lines in texts.items():
-        repo.write(path, b"".join(b"edited = 1\n" if at % 100 == 50 else line for at, line in enumerate(lines)))
+        # Each edit is unlike the others, or they would be folded as a group.
+        edited = (f"{path[-11:-3]}_{at} = 1\n".encode() if at % 100 == 50 else line for at, line in enumerate(lines))
+        repo.write(path, b"".join(edited))
     return repo
 
 
 def measure(browser, repo):
     page, served = browser.new_page(), Served(repo)
+    page.set_default_timeout(120_000)
     times = {}
 
     def timed(step, do, until):
@@ -39,23 +44,24 @@ def measure(browser, repo):
         page.wait_for_function(until)
         times.setdefault(step, []).append(time.perf_counter() - start)
 
-    def changed(selector, attribute):
-        value = f"document.querySelector('{selector}').{attribute}"
-        return f"() => {value} !== {page.evaluate(value)!r}"
+    def changed(value):
+        return f"() => {value} !== {page.evaluate(value) or 0!r} && {value} !== undefined"
 
     try:
         timed("git diff", lambda: repo.git("diff"), "() => true")
         timed("first page", lambda: page.goto(served.url), "() => document.querySelector('body[data-ready] .hunk')")
         page.wait_for_selector("#bar .scope")
+        page.wait_for_function("() => performance.getEntriesByType('resource').some(e => e.name.includes('overview'))")
         for turn in range(ROUNDS):
-            timed("next file", lambda: page.keyboard.press("]"), changed("#shown", "dataset.path"))
+            page.wait_for_timeout(PAUSE)
+            timed("next file", lambda: page.keyboard.press("]"), changed(f"{FILE}?.id"))
             page.keyboard.press("n")
-            timed("accept a hunk", lambda: page.keyboard.press("a"), changed("#shown", "dataset.hunks"))
-            page.wait_for_timeout(700)  # about as soon as a person acts again
-            path = page.get_attribute("#shown", "data-path")
+            page.wait_for_timeout(PAUSE)
+            timed("accept a hunk", lambda: page.keyboard.press("a"), changed(f"{FILE}?.querySelector('.hunk').id"))
+            page.wait_for_timeout(PAUSE)
+            path = page.evaluate(f"{FILE}.dataset.path")
             edit = lambda path=path, turn=turn: repo.write(path, f"{repo.read(path)}more = {turn}\n")  # noqa: E731
-            timed("an agent's edit shows", edit, changed("#shown", "dataset.hunks"))
-            page.wait_for_timeout(700)
+            timed("an agent's edit shows", edit, changed(f"{FILE}.querySelectorAll('.hunk').length"))
     finally:
         page.close()
         served.stop()

@@ -180,3 +180,43 @@ def test_a_draft_follows_a_rename_and_is_saved_after_a_restart_and_an_edit(chang
     button(page, "Add to queue").click()
     expect(page.locator(".remark")).to_be_visible()
     assert places(changed) == [("renamed.txt", "new", 41, 41, "Keep me")]
+
+
+def test_nothing_is_seen_in_a_hidden_tab(changed, serve, browser):
+    served = serve()
+    with browser.new_page() as page:
+        page.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
+        page.goto(served.url)
+        page.wait_for_selector("body[data-ready] .hunk")
+        page.wait_for_timeout(1000)
+    assert "4 hunks that I have not seen" in served.get("/part/approve")
+
+
+# Each piece of text whose contrast is under WCAG's 4.5, against all the backgrounds behind it.
+FAINT_TEXT = """() => {
+  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const luminance = (colours) => {
+    for (canvas.fillStyle of colours) canvas.fillRect(0, 0, 1, 1);
+    const pixel = [...canvas.getImageData(0, 0, 1, 1).data];
+    const [red, green, blue] = pixel.map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  };
+  const behind = (it) => (it ? [...behind(it.parentElement), getComputedStyle(it).backgroundColor] : []);
+  const hasText = (it) => it.checkVisibility() && [...it.childNodes].some((node) => node.data?.trim());
+  return [...document.querySelectorAll("body *")].filter(hasText).flatMap((element) => {
+    const ratio = luminance(behind(element)) / luminance([...behind(element), getComputedStyle(element).color]);
+    return Math.max(ratio, 1 / ratio) < 4.5 ? [`${element.className} ${element.textContent} ${ratio}`] : [];
+  });
+}"""
+
+
+def test_all_text_has_enough_contrast(repo, browse):
+    repo.commit({"a.py": "import os\n\nclass A: x = 1  # one\ndef f(): return 'a'\n"})
+    repo.write("a.py", "import os\n\nclass B: x = 2  # two\ndef g(): yield eval('b')\n")
+    repo.comment("a.py:3")
+    page = browse()
+    page.keyboard.type("nJ")
+    expect(page.locator(".selected").first).to_be_visible()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate(FAINT_TEXT) == []

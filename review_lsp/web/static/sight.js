@@ -18,11 +18,12 @@ export function hasStayed(key) {
   return atOnce || previous.has(key);
 }
 
-/** Whether both ends of the element have been on the screen, not necessarily together. */
+/** Whether the element's top and its last line have been on the screen, not necessarily together. */
 export function hasPassed(key, element) {
-  const [box, screen] = [element, one("main")].map((each) => each.getBoundingClientRect());
-  for (const end of ["top", "bottom"]) {
-    if (box[end] >= screen.top - 1 && box[end] <= screen.bottom + 1 && hasStayed(`${end} ${key}`)) passed.add(`${end} ${key}`);
+  const screen = one("main").getBoundingClientRect();
+  for (const [end, part] of [["top", element], ["bottom", all(".row, .moved", element).at(-1) ?? element]]) {
+    const y = part.getBoundingClientRect()[end];
+    if (y >= screen.top - 1 && y <= screen.bottom + 1 && hasStayed(`${end} ${key}`)) passed.add(`${end} ${key}`);
   }
   return passed.has(`top ${key}`) && passed.has(`bottom ${key}`);
 }

@@ -51,13 +51,18 @@ class File {
     const asked = { path: this.path, ...this.choices, ...view, split: view.split && !narrow.matches, reveal: this.reveal };
     const loading = ask(link("/part/file"), asked).then(
       (html) => (loading === this.#latest ? this.#draw(html, own) : this.#latest),
-      (error) => files.get(this.path) === this && report(this, error),
+      (error) => this.#fail(error),
     );
     return (this.#latest = loading);
   }
 
   ready() {
     return this.stale ? this.load() : this.#latest;
+  }
+
+  #fail(error) {
+    delete this.choices.unchanged; // a mistyped path must not fail for as long as the tab lasts
+    if (files.get(this.path) === this) report(this, error);
   }
 
   #draw(html, own) {
@@ -143,10 +148,13 @@ export function keepingPlace(change) {
   const onScreen = filesNear();
   const file = onScreen.find((each) => each.shown) ?? onScreen[0];
   if (!file || topOf(stack) > 0 || !reader.scrollTop) return change();
+  const pointed = all(".composer:focus-within, .cursor:not(header)", stack).find(isOnScreen);
+  const pointedTop = pointed && topOf(pointed);
   const above = [file.element, ...all(".hunk", file.element).filter((hunk) => topOf(hunk) <= 0)];
   const others = onScreen.slice(onScreen.indexOf(file) + 1).map(({ element }) => element);
   const tops = new Map([...above.reverse(), ...others].map((element) => [element, topOf(element)]));
   change();
+  if (pointed?.isConnected) return void (reader.scrollTop += topOf(pointed) - pointedTop);
   const [first] = above;
   const anchor = [...tops.keys()].find((element) => element.isConnected);
   if (!anchor) return;
