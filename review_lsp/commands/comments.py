@@ -42,10 +42,13 @@ def reply(context: Context, *, id: Id, text: Text) -> Result:
 def queue_comment(context: Context, *, id: Ids) -> Result:
     """Queue threads for the agent, with what other people have written in them so far."""
     found = comments.queue(context.review, context.actor, _several(id))
-    authors = {message.author for comment in found for message in comment.messages if message.withheld}
+    passed_on = [message for comment in found for message in comment.messages if message.withheld]
+    authors = {message.author for message in passed_on}
     notes = [_("The agent will read the words of {names}.").format(names=listed(sorted(authors)))] if authors else []
     message = ngettext("Queued {count} comment.", "Queued {count} comments.", len(found))
-    return Result(message.format(count=len(found)), notes, id=found[0].id if found else None)
+    # A terminal shows no thread live, and a fetch may have changed the words since they were listed.
+    words = "".join(f"{each.author}: {each.text}\n" for each in passed_on) if context.typed else None
+    return Result(message.format(count=len(found)), notes, id=found[0].id if found else None, text=words)
 
 
 @command("comment edit")

@@ -83,6 +83,6 @@ def open_branch(context: Context, *, branch: Annotated[str, Argument("[BRANCH]")
         if (chosen := context.choose(_("Which branch do you want to review?"), offered)) is None:
             return None
         branch = offered[chosen]
-    root = other_branches.worktree_for(review.repository, review.store, branch).root
+    root = other_branches.worktree_for(review.repository, review.store, branch, review.user_config.trunk).root
     context.switch_to(open_review(root, pull="stay"))
     return Result(_("The branch is checked out in {folder}").format(folder=root), worktree=root)

@@ -1,5 +1,6 @@
 """Other people's branches, on remotes."""
 
+import re
 from typing import NamedTuple
 
 from review_lsp.git import history
@@ -40,6 +41,13 @@ def upstream_of(repository: Repository, branch: str) -> RemoteBranch | None:
 def track(repository: Repository, branch: str, upstream: RemoteBranch) -> None:
     repository.run("config", f"branch.{branch}.remote", upstream.remote)
     repository.run("config", f"branch.{branch}.merge", f"refs/heads/{upstream.name}")
+
+
+def learn_trunk(repository: Repository, remote: str) -> None:
+    """Fetch the remote's default branch, and record it as `git clone` does."""
+    found = re.match(r"ref: refs/heads/(\S+)\tHEAD", repository.text("ls-remote", "--symref", "--", remote, "HEAD"))
+    if found and fetch(repository, trunk := RemoteBranch(remote, found[1]), ""):
+        repository.run("symbolic-ref", RemoteBranch(remote, "HEAD").ref, trunk.ref)
 
 
 def fetch(repository: Repository, branch: RemoteBranch, trunk: str) -> str:

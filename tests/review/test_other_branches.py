@@ -61,6 +61,11 @@ def test_a_forks_trunk_is_reviewed_as_a_branch(repo, theirs, person):
     assert opened(repo, person, "ada/main").added() == ["theirs"]
 
 
+def test_a_trunk_with_an_unusual_name_is_learnt_from_the_remote(repo, theirs, person):
+    repo.sh("git -C ../home.git branch -m main stable; git branch -m stable; git fetch -qp")
+    assert opened(repo, person, "agent/fix").added() == ["theirs"]
+
+
 @pytest.mark.parametrize("name", ["nothing", "agent/*", "a:b", "fix"])
 def test_a_wrong_name_is_explained(theirs, person, name):
     assert "There is no branch" in person("open", name, code=3)

@@ -62,7 +62,7 @@ def test_only_queueing_passes_it_on(repo, person, theirs, agent_reads):
     person("comment", "reopen", theirs)
     assert (only(person)["status"], agent_reads()) == ("open", [])
     repo.refused("comment", "queue", theirs, env={"CLAUDECODE": "1"})
-    assert "Ada" in person("comment", "queue", theirs)
+    assert "Ada: FIRST" in person("comment", "queue", theirs)
     assert agent_reads() == ["FIRST"]
     person("undo")
     assert (only(person)["status"], agent_reads()) == ("open", [])

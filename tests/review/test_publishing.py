@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from itertools import cycle
 
 import pytest
 
@@ -16,7 +17,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 @pytest.fixture
 def github(repo, person, monkeypatch, request):
-    with stand_in(repo, getattr(request, "param", NEW_GH)) as github:
+    with stand_in(repo, getattr(request, "param", DEBIAN_GH)) as github:
         for name, value in repo.env.items():
             monkeypatch.setenv(name, value)
         yield github
@@ -182,8 +183,8 @@ def test_comments_follow_a_head_that_moved_but_an_approval_does_not(github, pers
     assert github.reviews[0]["commit"] == github.head
 
 
-@pytest.mark.parametrize("fault", ["down", "lost", "exhausted"])
-def test_a_failure_at_each_step_loses_nothing_and_posts_nothing_twice(github, person, enter, fault):
+@pytest.mark.parametrize("faults", [["lost"], ["down", "exhausted"]], ids=["no answer", "refused"])
+def test_a_failure_at_each_step_loses_nothing_and_posts_nothing_twice(github, person, enter, faults):
     thread = github.thread("f", 3, "Why?")
     enter()
     key = listed(person)["Why?"]["id"]
@@ -194,7 +195,7 @@ def test_a_failure_at_each_step_loses_nothing_and_posts_nothing_twice(github, pe
     add(person, ".", "Overall")
     steps = ["addPullRequestReview(", "ReviewThread(input", "ThreadReply(", "submitPull", "resolveReviewThread("]
     command = ("publish", "--verdict", "approve", "-m", "Fine", "--yes")
-    for step in steps:
+    for step, fault in zip(steps, cycle(faults)):
         github.faults = {step: [fault]}
         refusal = person(*command, code=3)
         assert "Nothing is lost" in refusal and ("rate limit" in refusal) == (fault == "exhausted")

@@ -16,7 +16,7 @@ def preview(planned: Planned) -> str:
     plan = planned.plan
     blocks = [_("To {url}, at commit {commit}:").format(url=code_span(plan.url), commit=plan.head[:12])]
     if plan.has_review:
-        blocks.append(f"**{_(VERDICTS[plan.verdict])}**")
+        blocks.append(_(VERDICTS[plan.verdict]))
     if plan.text:
         blocks.append(fenced(plan.text))
     for thread in plan.threads:

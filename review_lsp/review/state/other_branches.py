@@ -21,10 +21,13 @@ def offered(repository: Repository, head: Head) -> list[str]:
     return [name for name in names if {name, name.partition("/")[2]}.isdisjoint((head.branch, head.trunk))]
 
 
-def worktree_for(repository: Repository, store: Store, name: str) -> Repository:
-    """`name` is BRANCH or REMOTE/BRANCH. A worktree that the person made for it themselves is left as it is."""
+def worktree_for(repository: Repository, store: Store, name: str, trunk: str) -> Repository:
+    """`name` is BRANCH or REMOTE/BRANCH. A worktree that the person made for it themselves is left as it is.
+
+    `trunk` is the one that the settings name, if any.
+    """
     with store.lock("pull-requests"):
-        branch, source, head = _find(repository, name)
+        branch, source, head = _find(repository, name, _head_with_trunk(repository, trunk))
         key = digest(os.fsencode(branch))[:8]
         root = root_for(repository, re.sub(r"[^\w-]+", "-", branch)[:60] + f"-{key}")
         worktree = worktrees.holding(repository, branch)
@@ -44,9 +47,23 @@ def worktree_for(repository: Repository, store: Store, name: str) -> Repository:
     return worktree
 
 
-def _find(repository: Repository, name: str) -> tuple[str, RemoteBranch | None, str]:
+def _head_with_trunk(repository: Repository, trunk: str) -> Head:
+    """With no trunk to compare it with, a branch would look as if it had no changes."""
+    head = history.read_head(repository, trunk)
+    if not head.trunk and (remotes := branches.remotes(repository)):
+        branches.learn_trunk(repository, remotes[0])
+        head = history.read_head(repository, trunk)
+    if not head.trunk:
+        raise ReviewError(
+            _("The trunk is not known, so there is nothing to compare the branch with."),
+            hint=_("Name it with the setting `trunk`."),
+        )
+    return head
+
+
+def _find(repository: Repository, name: str, head: Head) -> tuple[str, RemoteBranch | None, str]:
     """The local branch's name, the remote's branch if there is one, and the newest commit."""
-    head, remotes = history.read_head(repository), branches.remotes(repository)
+    remotes = branches.remotes(repository)
     if name in head.branches:
         source = branches.upstream_of(repository, name)
         if source and source.name == name and (commit := branches.fetch(repository, source, head.trunk)):
