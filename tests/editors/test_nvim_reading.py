@@ -65,7 +65,7 @@ def test_a_change_drawn_while_the_person_is_away_is_not_seen(repo, change, nvim)
     editor.command("doautocmd FocusLost")
     editor.sees("FocusLost")
     repo.write("a.txt", numbered(20, l3="three", l12="twelve", l18="late"))
-    editor.sees("4 unreviewed", "▌  18 late")
+    editor.sees("4 unreviewed", "◆  18 late")
     editor.command("Review! approve")
     editor.sees("2 unreviewed")
     assert repo.added() == ["late", "five"]
@@ -259,8 +259,10 @@ def test_what_changed_since_the_last_look_stands_out_and_can_be_decided_alone(re
     editor.type(" rl")
     editor.sees("+nine", "+never opened", without=["+line 1"])
     editor.type("]r rx")
-    editor.sees("1 queued", without=["+nine"])
+    editor.sees("1 queued", "+never opened", without=["nine"])
     assert repo.read("new.txt") == numbered(20)
+    editor.type(" ra")
+    editor.sees("1 unreviewed")
 
 
 def test_one_key_resolves_a_comment_accepts_its_fix_and_shows_the_next(repo, change, agent, nvim):

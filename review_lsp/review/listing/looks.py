@@ -42,6 +42,21 @@ def keep_earlier_looks(review: Review, actor: Actor, changes: Sequence[FileChang
         earlier_looks.save(review.store, review.id, looks)
 
 
+def keep_first_looks(review: Review, actor: Actor, changes: Sequence[FileChange]) -> None:
+    """Call it just before these files are shown as new. Those never seen then stay new while they are being read."""
+    stamps = seen.stamps(review.store, review.id, "seen", [change.path for change in changes])
+    now = time.time()
+    looks = {
+        change.path: EarlierLook(
+            Stamp(text_name(review, change), baseline_key(change), 0), SeenFile.of(change, []), now, False
+        )
+        for change in changes
+        if change.path not in stamps
+    }
+    if looks and actor.front_end != "cli" and not actor.is_agent:
+        earlier_looks.save(review.store, review.id, looks)
+
+
 def catch_up(review: Review, actor: Actor, changes: Sequence[FileChange]) -> None:
     """From now on, only what was not shown yet counts as new in these files."""
     actor.require_person()

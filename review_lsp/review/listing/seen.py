@@ -12,7 +12,7 @@ from review_lsp.core.changes.versions import Version
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.looks import keep_earlier_looks, text_name
 from review_lsp.review.state.review import Review
-from review_lsp.store import rejections, seen
+from review_lsp.store import earlier_looks, rejections, seen
 from review_lsp.store.seen import How, Stamp
 
 
@@ -52,11 +52,15 @@ def staying_seen(review: Review, actor: Actor, results: Mapping[str, Version | N
     for how in ("seen", "listed"):
         others = _others(before, _recorded(review, how, before))
         known[how] = {path for change in before if not others[change.path] for path in change.names}
+    earlier = earlier_looks.load(review.store, review.id, results)
     yield
     after = review.reopened()
     changes = [c for c in list_changes(after, list(results)) if c.path in results and c.new == results[c.path]]
     for how, paths in known.items():
         _mark(after, actor, how, [change for change in changes if change.path in paths])
+    # Their own reject is no news to the person, even if an editor showed its result a moment before this.
+    earlier_looks.delete(review.store, review.id, [change.path for change in changes if change.path in known["seen"]])
+    earlier_looks.save(review.store, review.id, earlier)
 
 
 def last_seen(review: Review, changes: Sequence[FileChange], named: Collection[str] = ()) -> dict[str, SeenFile]:

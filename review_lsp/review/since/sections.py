@@ -13,7 +13,7 @@ from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.text import Span
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.looks import not_shown_yet
+from review_lsp.review.listing.looks import keep_first_looks, not_shown_yet
 from review_lsp.review.listing.order import in_reading_order
 from review_lsp.review.listing.seen import mark_hunks_seen, mark_seen, unseen_hunks
 from review_lsp.review.since.comparisons import chapters
@@ -122,6 +122,7 @@ def mark_shown(review: Review, actor: Actor, comparison: Comparison, only: Colle
     ids = {section.id for _path, section in drawn if section.is_exact}
     if comparison.since == "look":  # by definition it leaves nothing out
         ids |= _holders(drawn) - _holders(hidden)
+        keep_first_looks(review, actor, today)
     else:
         ids |= _explained(review, today, drawn)
     unseen = unseen_hunks(review, today)

@@ -132,8 +132,12 @@ local function fetch(context)
   return { title = title, items = items, context = { review_lsp = context }, quickfixtextfunc = format }
 end
 
+local function height_for(list)
+  return math.min(#list.items + 1, math.max(10, math.floor(vim.o.lines / 3)))
+end
+
 local function current()
-  local list = vim.fn.getqflist({ id = 0, idx = 0, context = true, winid = true })
+  local list = vim.fn.getqflist({ id = 0, idx = 0, size = 0, context = true, winid = true })
   return list, type(list.context) == "table" and list.context.review_lsp or nil
 end
 
@@ -143,6 +147,7 @@ end
 ---@param resolved? boolean
 function M.open(name, root, resolved)
   reasons = {}
+  local status = state.statuses[root]
   local list = fetch({ list = name, root = root, resolved = name == "comments" and resolved or nil })
   if #list.items == 0 then
     return say(list.title)
@@ -151,9 +156,12 @@ function M.open(name, root, resolved)
     return not entry.user_data.is_heading
   end)
   vim.fn.setqflist({}, select(2, current()) and "r" or " ", list)
-  vim.cmd("botright copen " .. math.min(#list.items + 1, math.max(10, math.floor(vim.o.lines / 3))))
+  vim.cmd("botright copen " .. height_for(list))
   vim.b.review_lsp_root = root
   vim.wo[0][0].number, vim.wo[0][0].relativenumber, vim.wo[0][0].wrap = false, false, false
+  if state.statuses[root] ~= status then -- the review changed while the list was fetched
+    M.refresh(root)
+  end
 end
 
 --- Inside a task. Its files, in a tab of its own.
@@ -190,6 +198,9 @@ function M.refresh(root)
       local view = vim.api.nvim_win_call(now.winid, vim.fn.winsaveview)
       list.idx = math.max(1, math.min(now.idx, #list.items))
       vim.fn.setqflist({}, "r", list)
+      if #list.items > now.size and height_for(list) > vim.fn.winheight(now.winid) then
+        vim.api.nvim_win_set_height(now.winid, height_for(list))
+      end
       vim.api.nvim_win_call(now.winid, function()
         vim.fn.winrestview(view)
       end)
