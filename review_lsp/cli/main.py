@@ -53,6 +53,7 @@ SECTIONS = {
         "preview",
         "stage",
         "commit",
+        "sync",
         "merge",
     ),
     "With others": ("open", "fetch", "publish"),

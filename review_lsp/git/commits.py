@@ -16,7 +16,7 @@ from review_lsp.git.trees import TreeEntry
 
 _OUTPUT_SHOWN = 4000  # characters, from the end
 # Hooks expect git as the user has it.
-_USUAL = {"GIT_LITERAL_PATHSPECS": "0", "GIT_OPTIONAL_LOCKS": "1"}
+FOR_HOOKS = {"GIT_LITERAL_PATHSPECS": "0", "GIT_OPTIONAL_LOCKS": "1"}
 
 
 def commit_entries(repository: Repository, entries: Mapping[str, TreeEntry | None], message: str) -> list[str]:
@@ -28,7 +28,7 @@ def commit_entries(repository: Repository, entries: Mapping[str, TreeEntry | Non
             shutil.copy2(repository.index_file, aside.index_file)
         index.stage(aside, entries)
         planned = aside.text("write-tree")
-        process = aside.start("commit", "--quiet", "--file=-", feed=True, env=_USUAL)
+        process = aside.start("commit", "--quiet", "--file=-", feed=True, env=FOR_HOOKS)
         output = b"".join(process.child.communicate(message.encode(errors="replace")))
     if process.child.returncode:
         said = mask(output.decode(errors="replace").strip())[-_OUTPUT_SHOWN:]

@@ -201,3 +201,13 @@ def add_numberings(store: Store, review: int, numbered: Mapping[tuple[str, str],
 
 def json_list(values: Collection[object]) -> str:
     return msgspec.json.encode(list(values)).decode()
+
+
+def latest_on_each_base(store: Store, review: int) -> list[tuple[str, Accepted]]:
+    """For each path, and each base that it had, the last acceptance in force."""
+    rows = store.rows(
+        "SELECT max(a.id), entry, path, scope, base_mode, base, mode, text, absorbed, time FROM accepted a"
+        " JOIN journal j ON j.id = entry WHERE a.review = ? AND j.state IN ('done', 'skipped') GROUP BY path, base",
+        review,
+    )
+    return [_accepted(row) for row in rows]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from review_lsp.core.language import _, in_each_language
 from review_lsp.core.remarks.comments import TEXT_LIMIT, Anchor, Author
-from review_lsp.store import authors, comments, events
+from review_lsp.store import authors, comments, events, journal
 from review_lsp.store.database import Store
 from review_lsp.store.events import Cause, Row, Values
 
@@ -66,6 +67,27 @@ def set_resolved(store: Store, key: str, author: Author, resolved: bool) -> None
         if current and (current["status"] == "resolved") != resolved:
             status = "resolved" if resolved else "open"
             events.update(store, Cause(_signed(store, author)), comments.row(key), {"status": status})
+
+
+def move(store: Store, key: str, author: Author, anchor: Anchor | None) -> None:
+    with store.transaction():
+        comments.set_anchor(store, Cause(_signed(store, author)), key, anchor)
+
+
+def set_deleted(store: Store, review: int, row: Row, author: Author, deleted: bool) -> None:
+    """Hide a comment or a reply, or show it again. Its words stay, under a journal entry that undo passes over."""
+    with store.transaction():
+        signed, entry = _signed(store, author), None
+        if deleted:
+            summary = in_each_language(lambda: _("Received the deletion of a comment or a reply."))
+            entry = journal.add(store, review, "sync", "cli", signed, summary, ())
+            journal.set_state(store, entry, "skipped")
+        events.update(store, Cause(signed), row, {"deleted": entry})
+
+
+def cause(store: Store, author: Author) -> Cause:
+    """For a change to a finding. Call it inside a transaction."""
+    return Cause(_signed(store, author))
 
 
 def _edit(store: Store, row: Row, author: Author, text: str) -> None:

@@ -11,6 +11,9 @@ VERSION = 2
 # A write to these tables changes nothing that a review shows, so it leaves `Store.generation()` as it is.
 BOOKKEEPING = {
     "cached_answers",
+    "channel_logs",
+    "channel_threads",
+    "channels",
     "commit_origins",
     "generation",
     "numberings",

@@ -290,3 +290,46 @@ CREATE TABLE batch_files (
     permissions INTEGER,  -- before the turn
     PRIMARY KEY (batch, path)
 ) WITHOUT ROWID;
+
+-- One review's exchange with one branch of one remote.
+CREATE TABLE channels (
+    id INTEGER PRIMARY KEY,
+    review INTEGER NOT NULL REFERENCES reviews,
+    remote TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    writer TEXT NOT NULL,  -- names our own log there
+    salt TEXT NOT NULL,  -- never sent, so that the ids of our verdicts tell nothing about their files
+    UNIQUE (review, remote, branch)
+);
+
+-- How far each writer's log has been read.
+CREATE TABLE channel_logs (
+    channel INTEGER NOT NULL REFERENCES channels,
+    writer TEXT NOT NULL,
+    tip TEXT NOT NULL,
+    format INTEGER NOT NULL,  -- the newest that we could read then
+    PRIMARY KEY (channel, writer)
+) WITHOUT ROWID;
+
+-- The winning record for each key.
+CREATE TABLE channel_records (
+    channel INTEGER NOT NULL REFERENCES channels,
+    subject TEXT NOT NULL,
+    key TEXT NOT NULL,
+    record BLOB NOT NULL,  -- JSON, as on the remote
+    state TEXT NOT NULL,  -- received, unsent or sent
+    local TEXT NOT NULL,  -- what a dismissal or a verdict stands for in this store
+    UNIQUE (channel, subject, key)
+);
+CREATE INDEX channel_records_unsent ON channel_records (channel) WHERE state = 'unsent';
+
+-- Each thread as the last sync left it. What differs from that was changed here.
+CREATE TABLE channel_threads (
+    channel INTEGER NOT NULL REFERENCES channels,
+    uid TEXT NOT NULL,
+    event TEXT NOT NULL,  -- the uid of its newest event
+    awaited TEXT,  -- a blob that would place it better
+    thread BLOB NOT NULL,  -- JSON
+    UNIQUE (channel, uid)
+);
+CREATE INDEX channel_threads_awaiting ON channel_threads (channel, awaited) WHERE awaited NOT NULL;

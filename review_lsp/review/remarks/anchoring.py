@@ -157,12 +157,17 @@ def excerpt(review: Review, anchor: Anchor, *, reveal: bool = False) -> list[str
 
 def masked_words(review: Review, comment: Comment) -> Comment:
     """With no secret in its text or its replies. On a secret file, that includes the file's values, old and new."""
-    values = local_values(review)
-    if (anchor := comment.anchor) and is_secret_file(*anchor.names):
-        seen, now = texts.recent(review.store, anchor.origin), side_text(review, anchor.path, "new")
-        values |= values_of(anchor.names, seen, now or b"")
+    values = local_values(review) | secret_values_near(review, comment.anchor)
     replies = tuple(structs.replace(reply, text=mask(reply.text, values)) for reply in comment.replies)
     return structs.replace(comment, text=mask(comment.text, values), replies=replies)
+
+
+def secret_values_near(review: Review, anchor: Anchor | None) -> set[bytes]:
+    """The values, old and new, of the file that the anchor is in, if that is a secret file."""
+    if not (anchor and is_secret_file(*anchor.names)):
+        return set()
+    seen, now = texts.recent(review.store, anchor.origin), side_text(review, anchor.path, "new")
+    return values_of(anchor.names, seen, now or b"")
 
 
 def place_anchors(

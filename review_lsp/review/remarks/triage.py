@@ -4,6 +4,7 @@ from review_lsp.core.actors import Actor
 from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import ENGLISH, _, in_each_language, speaking, spoken
+from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.remarks.fixes import lines_to_fix, with_fix
 from review_lsp.core.result import Result
 from review_lsp.core.rules import worded
@@ -26,18 +27,20 @@ def dismiss(review: Review, actor: Actor, finding: Finding) -> None:
     seen = side_text(review, finding.path, finding.side)
     with acting(review, actor) as action:
         cause = action.begin("dismiss", lambda: _("Dismissed finding {id}.").format(id=finding.id))
-        _store_dismissal(review, cause, finding, seen)
+        store_dismissal(review, cause, finding, seen)
 
 
-def _store_dismissal(review: Review, cause: Cause, finding: Finding, seen: bytes | None) -> None:
+def store_dismissal(review: Review, cause: Cause, finding: Finding, seen: bytes | None) -> str:
+    """Returns the id that it is stored under."""
     if finding.origin:  # it is stored
         findings.set_dismissed(review.store, review.id, finding.id, True, cause)
-        return
+        return finding.id
     anchor = anchor_at(review, finding.path, finding.span, finding.side, seen)
     # Findings on identical lines swap ids when such a line is added or removed, and each needs its own dismissal.
     taken = any(each.id == finding.id for each in findings.load(review.store, review.id, dismissed=True))
     key = finding_id(f"{finding.id}\0{finding.span}", anchor.origin.encode()) if taken else finding.id
     findings.put(review.store, review.id, StoredFinding(key, finding.claim, anchor, dismissed=True), cause)
+    return key
 
 
 def restore(review: Review, actor: Actor, key: str) -> None:
@@ -51,10 +54,14 @@ def restore(review: Review, actor: Actor, key: str) -> None:
         )
     with acting(review, actor) as action:
         cause = action.begin("restore", lambda: _("Restored finding {id}.").format(id=key))
-        if finding.claim.is_derived:
-            findings.delete(review.store, review.id, [key], cause)  # the rule finds it again
-        else:
-            findings.set_dismissed(review.store, review.id, key, False, cause)
+        take_dismissal_back(review, cause, key, finding.claim)
+
+
+def take_dismissal_back(review: Review, cause: Cause, key: str, claim: Claim) -> None:
+    if claim.is_derived:
+        findings.delete(review.store, review.id, [key], cause)  # the rule finds it again
+    else:
+        findings.set_dismissed(review.store, review.id, key, False, cause)
 
 
 def comment_text(finding: Finding) -> str:
@@ -75,7 +82,7 @@ def promote(review: Review, actor: Actor, finding: Finding, text: str | None = N
             "promote", lambda: _("Turned finding {finding} into comment {id}.").format(finding=finding.id, id=key)
         )
         store_comment(review, cause, key, target, text, by_check=text.split() == own.split())
-        _store_dismissal(review, cause, finding, side_text(review, finding.path, finding.side))
+        store_dismissal(review, cause, finding, side_text(review, finding.path, finding.side))
     return key
 
 

@@ -1,0 +1,1 @@
+"""Carrying a review through a git remote."""
