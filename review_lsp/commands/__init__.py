@@ -6,7 +6,18 @@ from importlib import import_module
 from review_lsp.commands.declaration import Command, declared_in
 
 # The everyday ones come first, so that the terminal need not import the rest.
-_MODULES = ("verdicts", "comments", "findings", "reviewing", "shipping", "batches", "checks", "since", "sharing", "pull_requests")
+_MODULES = (
+    "verdicts",
+    "comments",
+    "findings",
+    "reviewing",
+    "shipping",
+    "batches",
+    "checks",
+    "since",
+    "sharing",
+    "pull_requests",
+)
 
 
 def all_commands() -> Iterator[Command]:

@@ -4,6 +4,7 @@ They are known by their `uid`, so receiving one again changes nothing. Nothing h
 agents read these words only after `comments.pass_on`.
 """
 
+import re
 from typing import NamedTuple
 
 from msgspec import structs
@@ -15,6 +16,7 @@ from review_lsp.store.database import Store
 from review_lsp.store.events import Cause, Row, Values
 
 NAME_LIMIT = 100  # characters
+_INVISIBLE = re.compile("[\U000e0000-\U000e01ef]")  # a person cannot see these, but a model reads them
 
 
 class Words(NamedTuple):
@@ -114,4 +116,4 @@ def _signed(store: Store, author: Author) -> int:
 
 
 def _cut(text: str) -> str:
-    return text.replace("\r\n", "\n")[:TEXT_LIMIT]
+    return _INVISIBLE.sub("", text).replace("\r\n", "\n")[:TEXT_LIMIT]

@@ -747,6 +747,11 @@ export interface Commands {
   caughtUp: {
     uri?: string;
   };
+  sync: {
+    uri?: string;
+    remote?: string;
+    yes?: boolean;
+  };
   fetchThreads: {
     uri?: string;
   };
