@@ -160,9 +160,9 @@ def count_queued(review: Review) -> int:
     return comments.count(review.store, review.id).get("queued", 0) + rejections.count_queued(review.store, review.id)
 
 
-def list_rejections(review: Review, batch: str | None = None) -> list[rejections.Rejection]:
-    """Those that are not sent yet, or those of a batch."""
-    return rejections.queued(review.store, review.id, batch)
+def list_rejections(review: Review) -> list[rejections.Rejection]:
+    """Those that are not sent yet."""
+    return rejections.queued(review.store, review.id)
 
 
 def review_mode(review: Review) -> bool:

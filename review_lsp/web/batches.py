@@ -12,7 +12,6 @@ from review_lsp.core.result import Result
 from review_lsp.review.batches import queue, recovery, timeline, undoing
 from review_lsp.review.batches.following import Turn
 from review_lsp.review.batches.states import NoSuchBatch
-from review_lsp.review.remarks.comments import list_comments
 from review_lsp.review.status import list_rejections
 from review_lsp.web.actions import Subject, action, run_command
 from review_lsp.web.requests import PageRequest
@@ -60,12 +59,7 @@ def timeline_page(request: PageRequest) -> Response:
 
 def batch_page(request: PageRequest) -> Response:
     key = request.http.path_params["batch"]
-    review = request.review
-    detail = timeline.detail(review, key)
-    sent = {item.id for item in detail.batch.comments}
-    threads = [thread for thread in list_comments(review, resolved=True) if thread.comment.id in sent]
-    comments = {thread.comment.id: request.comment(thread) for thread in threads}
-    return request.render("batch.html", detail=detail, comments=comments, rejections=list_rejections(review, key))
+    return request.render("batch.html", detail=timeline.detail(request.review, key))
 
 
 def submit_dialog(request: PageRequest) -> Response:

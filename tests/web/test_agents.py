@@ -133,7 +133,7 @@ def test_the_queue_holds_every_worktree(repo, fake, browse):
     page.get_by_role("button", name="Send").click()
     expect(page.locator("#turns >> text=completed").last).to_be_visible()
     assert {comment["status"] for comment in repo.comments() + side.comments()} == {"addressed"}
-    page.locator("#turns a").last.click()
+    page.locator("#turns section", has_text=str(side.root.resolve())).locator("a").click()
     expect(page.locator("#sheet article")).to_contain_text("Over here.")
 
 

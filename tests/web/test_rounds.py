@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.agents.fake_agent import FakeAgent
 from tests.checks.conftest import ai  # noqa: F401
+from tests.github import stand_in
 from tests.repo import numbered
 from tests.web.steps import button, file, places, write
 
@@ -72,3 +73,24 @@ def test_other_worktrees_show_their_state_and_overlaps_and_can_be_opened(changed
     expect(page.locator("#inbox")).to_contain_text("side changes the same lines: a.txt:3")
     page.get_by_role("button", name=re.compile("side ready for you · 1 unreviewed hunk")).click()
     expect(file(page)).to_contain_text("another way")
+
+
+def test_a_pull_requests_thread_is_fetched_answered_and_published_after_a_preview(repo, browse):
+    with stand_in(repo) as github:
+        repo.sh("git fetch -q origin refs/pull/7/head; git checkout -qb topic FETCH_HEAD")
+        github.is_own = True
+        thread = github.thread("f", 3, "Rename this")
+        page = browse("/comments")
+        button(page, "Fetch the pull request's threads").click()
+        theirs = page.locator("#open .remark")
+        expect(button(theirs, "Queue for the agent")).to_be_visible()
+        expect(button(theirs, "Edit")).to_have_count(0)
+        button(theirs, "Reply").click()
+        write(page, "It is clear enough.")
+        button(page, "Publish to the pull request…").click()
+        button(page, "Comment without a verdict").click()
+        expect(page.locator("#question")).to_contain_text("It is clear enough.")
+        assert len(thread["said"]) == 1
+        button(page, "Publish").click()
+        expect(page.locator("#toast")).to_contain_text("Published")
+        assert thread["said"][1]["body"].startswith("It is clear enough.")

@@ -65,7 +65,7 @@ for (const part of all("[data-part]")) followPart(part, part.dataset.part);
 const changes = one("#changes") ? await import("./changes.js") : {};
 
 afterAction((verb, _body, result) => {
-  if (["scope", "step", "open_worktree"].includes(verb)) {
+  if (["scope", "step", "open_worktree", "open_branch"].includes(verb)) {
     forget("place", "choices", "marks"); // nothing of the last review's files holds in another
     location.assign(link("/"));
   } else if (verb === "resolve_fix" && result.id) {
