@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 BOM = b"\xef\xbb\xbf"
+ESCAPES = "backslashreplace"  # how to show bytes that do not decode, so that different ones differ
 
 # These could hide a line from review: escape sequences can redraw the screen, and direction marks can reorder text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,7 +37,7 @@ def count_lines(data: bytes) -> int:
 
 def readable(line: bytes) -> str:
     """A line as people see it: no BOM, no line end."""
-    return line.removeprefix(BOM).removesuffix(b"\n").removesuffix(b"\r").decode(errors="replace")
+    return line.removeprefix(BOM).removesuffix(b"\n").removesuffix(b"\r").decode(errors=ESCAPES)
 
 
 def spelled_out(text: str) -> str:

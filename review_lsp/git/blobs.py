@@ -8,10 +8,12 @@ from itertools import cycle
 from threading import Lock
 from typing import NamedTuple
 
+from review_lsp.core.changes.encodings import Declared
 from review_lsp.core.changes.versions import SUBMODULE, Version
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import decode_path, encode_path
+from review_lsp.core.text import is_binary
 from review_lsp.git.repository import Repository
 from review_lsp.git.trees import TreeEntry
 
@@ -23,6 +25,7 @@ class Attributes(NamedTuple):
     normalised: bool  # git sees no change in its line ends
     crlf: bool  # git checks it out with CRLF
     generated: bool
+    declared: Declared
 
 
 def read_attributes(repository: Repository, paths: Collection[str]) -> dict[str, Attributes]:
@@ -42,11 +45,13 @@ def _attributes(marks: dict[bytes, bytes], settings: Mapping[str, str]) -> Attri
     normalised = text != b"unset" and (text is not None or eol in (b"lf", b"crlf") or auto != "false")
     native = settings.get("core.eol", "native").replace("native", "crlf" if os.linesep == "\r\n" else "lf")
     crlf = eol == b"crlf" if eol else auto == "true" or (auto == "false" and native == "crlf")
+    encoding = marks.get(b"working-tree-encoding", b"").decode(errors="replace")
     return Attributes(
         filtered=any(marks.get(name, b"unset") != b"unset" for name in (b"filter", b"ident", b"working-tree-encoding")),
         normalised=normalised,
         crlf=normalised and crlf,
         generated=marks.get(b"linguist-generated") in (b"set", b"true"),
+        declared=Declared("" if encoding in ("set", "unset") else encoding, settings.get("gui.encoding", "")),
     )
 
 
@@ -84,9 +89,9 @@ def check_out(
         marks = attributes[path]
         if blob.is_file and (marks.filtered or (marks.crlf and blob.large)):
             blob = Version.of(entry.mode, checked_out_bytes(repository, path, entry.oid), entry.oid)
-        elif marks.crlf and blob.is_text and b"\r" not in blob.data:
+        elif marks.crlf and blob.is_file and not is_binary(blob.data) and b"\r" not in blob.data:
             blob = Version(entry.mode, blob.data.replace(b"\n", b"\r\n"), oid=entry.oid)
-        versions[path] = blob
+        versions[path] = blob.read_as(marks.declared)
     return versions
 
 

@@ -156,8 +156,8 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """The `core.*` settings that bear on a file's version, and on which files git ignores."""
-        names = r"^core\.(autocrlf|eol|filemode|symlinks|precomposeunicode|excludesfile)$"
+        """The settings that bear on a file's version, and on which files git ignores."""
+        names = r"^(core\.(autocrlf|eol|filemode|symlinks|precomposeunicode|excludesfile)|gui\.encoding)$"
         settings = {}
         for item in filter(None, self.text("config", "-z", "--get-regexp", names, ok=(0, 1)).split("\0")):
             name, _newline, value = item.partition("\n")

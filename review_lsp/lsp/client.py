@@ -69,6 +69,7 @@ class Client:
         name = params.client_info.name.lower() if params.client_info else ""
         # Behaviour that no capability describes.
         self.tidies = name in ("neovim", "helix")  # see Reading.text_for
+        self.breaks_at_cr = name not in ("neovim", "helix", "eglot")  # these keep a lone CR inside its line
         self.skips_edits_silently = name == "neovim"
 
     def say(self, message: str, kind: MessageType = MessageType.Info) -> None:

@@ -10,12 +10,13 @@ from functools import partial
 from lsprotocol.types import TextDocumentContentChangeEvent
 
 from review_lsp.core.changes.buffers import Reading, read_as, usual_reading
+from review_lsp.core.changes.encodings import UTF8
 from review_lsp.core.changes.typed import Typed, TypingLog
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _
 from review_lsp.lsp.client import Client
-from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.line_index import LineIndex, without_lone_cr
 from review_lsp.review.session.file_snapshots import OpenFile
 from review_lsp.review.state.editor import Buffer
 
@@ -49,8 +50,8 @@ class Document:
         self._read = read
         self._changed = asyncio.Event()
         self._version = version
-        self._sent = LineIndex(text, client.encoding)  # the text that the next change counts in
-        self._text = text  # ahead of that, while an edit of ours has not come back
+        self._receive(text)
+        self._text = self._sent.text  # ahead of that, while an edit of ours has not come back
         self._reading = usual_reading(text_of(read()))
         self._clean: bytes | None = None  # the text when it last was the file's
         self._typing: TypingLog | None = None
@@ -62,7 +63,7 @@ class Document:
         self._settle_reload()
         reading = self._reading
         for change in changes:
-            self._sent = LineIndex(self._sent.changed(change), self._client.encoding)
+            self._receive(self._sent.changed(change, self._verbatim))
         self._text, self._version = self._sent.text, version
         self.state = self._compare_with_disk()
         has_matched = self._reading is not reading and not (self.state.is_unsaved or self.state.is_behind)
@@ -116,6 +117,11 @@ class Document:
             self._text = wanted
             self.state = self._compare_with_disk()
 
+    def _receive(self, text: str) -> None:
+        """Keep the text that the next change counts in."""
+        self._verbatim = text
+        self._sent = LineIndex(without_lone_cr(text) if self._client.breaks_at_cr else text, self._client.encoding)
+
     def _typed(self, held: bytes) -> tuple[Typed, ...]:
         if not self._client.plugin.attests:
             return ()
@@ -138,10 +144,12 @@ class Document:
 
     def _compare_with_disk(self, *, fresh: bool = False) -> DocumentState:
         disk, text = self._read(), self._text.encode(errors="replace")
-        data = text_of(disk)
+        data, is_converted = text_of(disk), bool(disk and disk.encoding != UTF8)
         if fresh or data != self._reading.data:
             # After a save or a reload the buffer is the file again, or was until the next keystroke.
-            reading = read_as(text, data, fresh=fresh) or (self._clean and read_as(self._clean, data))
+            reading = read_as(text, data, fresh=fresh, is_converted=is_converted) or (
+                self._clean and read_as(self._clean, data)
+            )
             if reading:
                 self._reading, self._clean = reading, reading.text
         elif text == self._reading.text:

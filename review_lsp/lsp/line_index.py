@@ -1,5 +1,6 @@
 """The one place where LSP's positions and a file's lines are converted."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +11,12 @@ from review_lsp.core.changes.diff import diff
 from review_lsp.core.text import BOM, Span, split_lines
 
 UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_LONE_CR = re.compile(r"\r(?!\n)")
+
+
+def without_lone_cr(text: str) -> str:
+    """The same lines and offsets, for an editor in which a lone CR ends a line, as LSP says it does."""
+    return _LONE_CR.sub("\n", text) if "\r" in text else text
 
 
 class LineIndex:
@@ -65,11 +72,13 @@ class LineIndex:
             first, last = min(first, self._last), self._last
         return Span(first - bisect_left(self._breaks, first), last - bisect_left(self._breaks, last) + 1)
 
-    def changed(self, change: TextDocumentContentChangeEvent) -> str:
+    def changed(self, change: TextDocumentContentChangeEvent, text: str | None = None) -> str:
+        """`text` is the editor's own, if this index is of that text `without_lone_cr`."""
         if not isinstance(change, TextDocumentContentChangePartial):
             return change.text
         start, end = sorted(map(self._offset, (change.range.start, change.range.end)))
-        return self.text[:start] + change.text + self.text[end:]
+        text = self.text if text is None else text
+        return text[:start] + change.text + text[end:]
 
     def edits_to(self, wanted: str) -> list[TextEdit]:
         """The fewest whole lines to replace."""

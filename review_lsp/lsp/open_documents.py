@@ -8,9 +8,12 @@ from functools import partial
 
 from lsprotocol.types import TextDocumentContentChangeEvent
 
+from review_lsp.core.changes.encodings import UNDECLARED, Declared
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
+from review_lsp.core.text import BOM, is_binary, is_utf8
+from review_lsp.git import blobs
 from review_lsp.git.files import Files
 from review_lsp.git.repository import Repository
 from review_lsp.lsp.client import Client
@@ -31,6 +34,7 @@ class OpenDocuments:
         self._edits = edits
         self._changed = changed
         self._files = Files(Repository(os.path.realpath(root), "", ""))
+        self._declared: dict[str, Declared] = {}  # of the open files that are not plain UTF-8
         self._by_uri: dict[str, dict[str, Document]] = {}  # by path first: a link can open one file twice
         self._active: dict[str, Document] = {}
 
@@ -43,6 +47,12 @@ class OpenDocuments:
         return self._files.repository.relative(file)
 
     def open(self, path: str, uri: str, text: str, version: int | None) -> None:
+        if (
+            (disk := self._read(path))
+            and not disk.data.isascii()
+            and disk.text.removeprefix(BOM) != text.encode(errors="replace")
+        ):
+            self._ask_encoding(path)
         document = Document(self._client, uri, partial(self._read, path), text, version)
         self._by_uri.setdefault(path, {})[uri] = document
         self.activate(path, uri)
@@ -57,6 +67,7 @@ class OpenDocuments:
             del self._by_uri[path], self._active[path]
             self._edits.edited(path, closed.data, text_of(self._read(path)))  # unsaved edits are gone
             self._files.forget([path])
+            self._declared.pop(path, None)
             self._take_state(path)
 
     def activate(self, path: str, uri: str, *, editing: bool = False) -> None:
@@ -110,8 +121,17 @@ class OpenDocuments:
 
     def _read(self, path: str) -> Version | None:
         with suppress(ReviewError):  # the file's diagnostics report it
-            return self._files.read(path)
+            version = self._files.read(path)
+            if version and path not in self._declared and (is_binary(version.data) or not is_utf8(version.data)):
+                self._ask_encoding(path)
+            return version and version.read_as(self._declared.get(path, UNDECLARED))
         return None
+
+    def _ask_encoding(self, path: str) -> None:
+        """Only for files that need it, since the event loop waits for git."""
+        with suppress(ReviewError):
+            self._files.repository.forget_settings()
+            self._declared[path] = blobs.read_attributes(self._files.repository, [path])[path].declared
 
     def _take_state(self, path: str) -> None:
         before, state = self.states.get(path), self._active[path].state if path in self._active else None

@@ -2,7 +2,6 @@
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.typed import Typed, with_typed
-from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _, in_each_language
 from review_lsp.review.batches import trees
 from review_lsp.review.journal.entries import commit, exclusively
@@ -21,7 +20,7 @@ def edited(review: Review, path: str, before: bytes, after: bytes) -> None:
         return
     newest = journal.find(review.store, unsent[-1].entry)
     is_written_since = newest is not None and review.files.written_at(path) > newest.time * 1e9
-    is_reload = is_written_since and text_of(review.files.read(path)) == after
+    is_reload = is_written_since and review.text_on_disk(path) == after
     withdraw_retyped(review, path, before, after, by_person=not is_reload)
 
 

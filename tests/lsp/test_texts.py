@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from review_lsp.core.changes.buffers import read_as
 from review_lsp.core.text import BOM
-from review_lsp.lsp.line_index import LineIndex
+from review_lsp.lsp.line_index import LineIndex, without_lone_cr
 from tests.lsp.editor import lines
 
 # A file with a line to change, and what an editor sends for it.
@@ -19,7 +19,7 @@ FILES = {
     "last line end added": (b"a\nb\n%b\nd", "a\nb\n%s\nd\n"),
     "mixed, kept": (b"a\r\nb\n%b\r\nd\n", "a\r\nb\n%s\r\nd\n"),
     "mixed, evened out": (b"a\r\nb\n%b\r\nd\n", "a\nb\n%s\nd\n"),
-    "lone CR, kept": (b"a\rx\nb\n%b\n", "a\rx\nb\n%s\n"),
+    "lone CR, kept": (b"a\rx\n%b\n", "a\rx\n%s\n"),
     "lone CR, broken": (b"a\rb\n%b\nd\n", "a\nb\n%s\nd\n"),
     "Latin-1, decoded": (b"caf\xe9\nb\n%b\n", "café\nb\n%s\n"),
     "Latin-1, lost": (b"caf\xe9\nb\n%b\n", "caf\ufffd\nb\n%s\n"),
@@ -105,3 +105,34 @@ def test_a_real_difference_is_not_read_away():
     assert read_as(b"a\n", b"b\n") is None
     assert read_as(b"a\n", b"a\n\n") is None
     assert read_as("café 1\n".encode(), b"caf\xe9 2\n") is None
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+async def test_unsaved_text_counts_in_the_files_own_encoding(repo, start, encoding):
+    repo.git("config", "gui.encoding", "GBK")
+    repo.commit({"a": "苹果\n上\nb\nc\nold\n".encode(encoding)})
+    repo.write("a", "苹果\n上\nb\nc\n新\n".encode(encoding))
+    editor = await start()
+    editor.open("a", "苹果\n上\nb\nc\n新\n")
+    assert await editor.hunk_lines("a") == [5]
+    editor.type("a", "香蕉\n上\nb\nc\n新\n")
+    assert await editor.hunk_lines("a") == [1, 5]
+    await editor.do("reject", "a", range=lines(5))
+    assert editor.texts["a"] == "香蕉\n上\nb\nc\nold\n"
+    await editor.do("accept", "a", range=lines(1))
+    repo.write("a", editor.texts["a"].encode(encoding))
+    assert repo.hunks() == []
+
+
+async def test_an_editor_that_takes_another_encoding_shows_no_change(repo, start):
+    repo.git("config", "gui.encoding", "GBK")
+    repo.commit({"a": "苹果\nb\n".encode("gbk")})
+    editor = await start()
+    editor.open("a", "苹果\nb\n".encode("gbk").decode("latin-1"))
+    assert await editor.hunk_lines("a") == []
+
+
+def test_a_lone_cr_ends_a_line_in_incremental_changes():
+    text = "a\rb\r\nc\n"
+    change = types.TextDocumentContentChangePartial(types.Range(types.Position(2, 0), types.Position(2, 1)), "C")
+    assert LineIndex(without_lone_cr(text), "utf-16").changed(change, text) == "a\rb\r\nC\n"

@@ -57,15 +57,16 @@ class Reading(NamedTuple):
         return [piece if piece.endswith((b"\n", b"\r")) else piece + end for piece in pieces[:-1]] + pieces[-1:]
 
 
-def read_as(text: bytes, data: bytes, *, fresh: bool = False) -> Reading | None:
+def read_as(text: bytes, data: bytes, *, fresh: bool = False, is_converted: bool = False) -> Reading | None:
     """The reading by which `text` is the file `data`; None if they really differ.
 
     `fresh` says that the editor has just read or written the file, so any decoding of it is believed.
+    `is_converted` says that `data` is our decoding of the file, which the editor may have decoded otherwise.
     """
     body = data if text.startswith(BOM) else data.removeprefix(BOM)
     if text == body:
         return Reading(data, text)
-    lines, decoded = split_lines(text), is_utf8(body)
+    lines, decoded = split_lines(text), is_utf8(body) and not (is_converted and fresh)
     for pieces in (split_lines(body), body.splitlines(keepends=True)):
         pieces = pieces or [b""]  # Neovim sends an empty file as one empty line
         if len(pieces) == len(lines) and all(

@@ -10,11 +10,22 @@ from msgspec import Struct, msgpack
 from review_lsp.core.changes.diff import Edit, diff_with_lines
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.numbering import Numbering
-from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, identity, text_of
+from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, identity, read_alike, shared_encoding, text_of
 from review_lsp.core.text import Span, count_lines
 
 Kind = Literal[
-    "text", "rename", "mode", "binary", "link", "submodule", "empty", "large", "generated", "conflict", "folder"
+    "text",
+    "rename",
+    "mode",
+    "encoding",
+    "binary",
+    "link",
+    "submodule",
+    "empty",
+    "large",
+    "generated",
+    "conflict",
+    "folder",
 ]
 Status = Literal["modified", "added", "deleted", "renamed", "conflicted"]
 
@@ -87,8 +98,11 @@ def compare(
     if old_path != path:
         hunks.append(Hunk(hunk_id(f"rename\0{old_path}\0{path}"), "rename"))
     if old and new and old.is_file and new.is_file:
+        old, new = read_alike(old, new)
         if old.mode != new.mode:
             hunks.append(Hunk(hunk_id(f"mode\0{numbering.seed}\0{new.mode}"), "mode"))
+        if old != new and old.is_text and new.is_text and not shared_encoding(old, new):
+            hunks.append(Hunk(hunk_id(f"encoding\0{numbering.seed}\0{old.encoding}\0{new.encoding}"), "encoding"))
         if not old.same_content(new):
             hunks += _content_hunks(old, new, numbering, generated)
     elif old != new:
@@ -102,7 +116,7 @@ def _content_hunks(old: Version | None, new: Version | None, numbering: Numberin
     kind = _kind([version for version in (old, new) if version], generated)
     if kind == "text" and old and new:
         hunks = []
-        for gone, came, removed, added in diff_with_lines(old.data, new.data, join=1):
+        for gone, came, removed, added in diff_with_lines(old.text, new.text, join=1):
             # An insertion lies between two lines. Once it is accepted, a twin would have the same line below it.
             above = numbering.label(gone.start - 1) if gone.start and not removed else ""
             name = f"{numbering.seed}\0{above}\0{numbering.label(gone.start)}"
@@ -113,6 +127,8 @@ def _content_hunks(old: Version | None, new: Version | None, numbering: Numberin
     mode = new.mode if new and not (old and old.is_file and new.is_file) else 0
     whole = hunk_id(f"{numbering.seed}\0{old and old.digest}\0{new and new.digest}\0{mode}")
     removed, added = (text_of(v) if v is None or v.is_file else v.data for v in (old, new))
+    if kind == "generated" and removed == added:  # only the encoding differs, or a file of no text came or went
+        return [] if old and new else [Hunk(whole, "empty")]
     if kind == "generated":
         olds, news, lines_removed, lines_added = zip(*diff_with_lines(removed, added), strict=True)
         gone, came = Span(olds[0].start, olds[-1].end), Span(news[0].start, news[-1].end)
@@ -152,6 +168,13 @@ def _take(
     if not (target and source and target.is_file and source.is_file):
         return source
     mode = source.mode if "mode" in kinds else target.mode
-    if lines:
-        return Version(mode, splice(target.data, lines))
-    return (target if kinds == {"mode"} else source).with_mode(mode)
+    if kinds == {"mode"}:
+        return target.with_mode(mode)
+    if not (target.is_text and source.is_text):
+        return source.with_mode(mode)
+    target, source = read_alike(target, source)
+    text = splice(target.text, lines) if kinds <= {"text", "mode", "encoding"} else source.text
+    encoding = source.encoding if "encoding" in kinds else shared_encoding(target, source) or target.encoding
+    is_source = text == source.text and ("encoding" in kinds or shared_encoding(target, source))
+    # Git's id stays with a version that is taken whole, so that the index gets the very same blob.
+    return (source if is_source and not lines else target.with_text(text, encoding)).with_mode(mode)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.changes.diff import Edit, diff
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version, read_alike, shared_encoding, text_of
 from review_lsp.core.text import Span, split_lines
 
 
@@ -60,10 +60,11 @@ def carry(before: Version | None, after: Version | None, onto: Version | None) -
         return Merged(after.with_mode(mode), True)
     if after.same_content(before) or after.same_content(onto):
         return Merged(onto.with_mode(mode), True)
-    if not (before.is_text and after.is_text and onto.is_text):
+    before, after, onto = read_alike(before, after, onto)
+    if not (before.is_text and after.is_text and onto.is_text and (encoding := shared_encoding(before, after, onto))):
         return Merged(onto, False)
-    data, clean = _carry_lines(before.data, after.data, onto.data)
-    return Merged(Version(mode, data), clean)
+    text, clean = _carry_lines(before.text, after.text, onto.text)
+    return Merged(onto.with_text(text, encoding).with_mode(mode), clean)
 
 
 def carry_all(changes: Sequence[tuple[Version | None, Version | None]], onto: Version | None) -> Version | None:
@@ -118,12 +119,15 @@ def adopt(before: Version | None, after: Version | None, onto: Version | None, n
         return carried
     if not (carried and now and carried.is_text and now.is_text and (onto is None or onto.is_text)):
         return onto
-    since = [edit.old for edit in diff(carried.data, now.data)]
+    if not (encoding := shared_encoding(carried, now, onto or now)):
+        return onto
+    since = [edit.old for edit in diff(carried.text, now.text)]
     if onto is None:
-        return carried if len(since) < len(split_lines(carried.data)) else None
-    lines = split_lines(carried.data)
-    kept = [(old, b"".join(lines[slice(*new)])) for old, new in diff(onto.data, carried.data) if not meets(new, since)]
-    return Version(carried.mode if carried.mode == now.mode else onto.mode, splice(onto.data, kept))
+        return carried if len(since) < len(split_lines(carried.text)) else None
+    lines = split_lines(carried.text)
+    kept = [(old, b"".join(lines[slice(*new)])) for old, new in diff(onto.text, carried.text) if not meets(new, since)]
+    mode = carried.mode if carried.mode == now.mode else onto.mode
+    return onto.with_text(splice(onto.text, kept), encoding).with_mode(mode)
 
 
 def strays(held: Version | None, base: Version | None, *others: Version | None) -> bool:
@@ -134,28 +138,32 @@ def strays(held: Version | None, base: Version | None, *others: Version | None) 
         return True
     if base and all(version and version.mode != held.mode for version in (base, *others)):
         return True
+    if base and base.is_text and not any(each and shared_encoding(held, each) for each in (base, *others)):
+        return True
 
     def lines(spans: Iterable[Span]) -> set[int]:
         return {line for span in spans for line in range(*span)}
 
-    edits = diff(text_of(base), held.data)
+    edits = diff(text_of(base), held.text)
     added, removed = lines(edit.new for edit in edits), lines(edit.old for edit in edits)
     for other in others:
-        added &= lines(edit.new for edit in diff(text_of(other), held.data))
+        added &= lines(edit.new for edit in diff(text_of(other), held.text))
         removed -= lines(edit.old for edit in diff(text_of(base), text_of(other)))
     return bool(added or removed)
 
 
 def with_line_ends_of(version: Version, model: Version) -> Version:
     """`version` with the line ends that `model` has, for files in which git ignores them."""
-    if not (version.is_text and model.is_text and (version.has_cr or model.has_cr)) or b"\n" not in model.data:
+    if not (version.is_text and model.is_text and (version.has_cr or model.has_cr)) or b"\n" not in model.text:
         return version
-    plain = version.data.replace(b"\r\n", b"\n")
-    crlf, ends = model.data.count(b"\r\n"), model.data.count(b"\n")
+    plain = version.text.replace(b"\r\n", b"\n")
+    crlf, ends = model.text.count(b"\r\n"), model.text.count(b"\n")
     if crlf in (0, ends):
         data = plain.replace(b"\n", b"\r\n") if crlf else plain
     else:
         lines, end = split_lines(plain), b"\r\n" if 2 * crlf > ends else b"\n"
-        edits = diff(plain, model.data.replace(b"\r\n", b"\n"))
-        data = splice(model.data, [(new, b"".join(lines[slice(*old)]).replace(b"\n", end)) for old, new in edits])
-    return version if data == version.data else Version(version.mode, data, oid=version.oid)
+        edits = diff(plain, model.text.replace(b"\r\n", b"\n"))
+        data = splice(model.text, [(new, b"".join(lines[slice(*old)]).replace(b"\n", end)) for old, new in edits])
+    if data == version.text:
+        return version
+    return Version(version.mode, version.encoding.encode(data), oid=version.oid).read_as(version.declared)

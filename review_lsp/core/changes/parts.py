@@ -9,7 +9,7 @@ from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.changes.hunks import FileChange, compare
 from review_lsp.core.changes.matching import similar_lines
 from review_lsp.core.changes.numbering import Numbering
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version, shared_encoding, text_of
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span, readable, split_lines
 
@@ -63,7 +63,7 @@ def part_on_lines(change: FileChange, verdict: Verdict, side: Side, spans: Seque
     result = list(old)
     for span, lines in reversed(replacements):
         result[slice(*span)] = lines
-    return part_between(change, verdict, Version(model.mode, _joined(result)))
+    return part_between(change, verdict, model.with_text(_joined(result), shared_encoding(model, source or model)))
 
 
 def _edits(change: FileChange) -> Iterator[Edit]:

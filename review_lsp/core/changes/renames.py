@@ -52,7 +52,7 @@ def _similar(old: dict[str, set[bytes]], new: dict[str, set[bytes]]) -> list[tup
 
 
 def _lines(version: Version) -> set[bytes]:
-    return set(version.data.splitlines()) - {b""}
+    return set(version.text.splitlines()) - {b""}
 
 
 def _weight(lines: set[bytes]) -> int:

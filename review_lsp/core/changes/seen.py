@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 from review_lsp.core.changes.hunks import FileChange, Hunk, compare
 from review_lsp.core.changes.merge import meets, splice
 from review_lsp.core.changes.numbering import Numbering
-from review_lsp.core.changes.versions import Version
+from review_lsp.core.changes.versions import with_buffer
 from review_lsp.core.text import split_lines
 
 
@@ -52,7 +52,7 @@ class SeenFile(Struct, frozen=True, array_like=True):
             if hunk.kind == "text" and not hunk.accepted and meets(hunk.old, edited) and not meets(hunk.old, kept)
         ]
         if earlier and change.old is None:
-            seen = Version(change.new.mode, earlier[0].added)
+            seen = with_buffer(change.new, earlier[0].added)
             change = FileChange(change.path, change.old_path, None, seen, tuple(earlier))
         return change, unchanged + earlier
 
@@ -64,7 +64,7 @@ def change_since(change: FileChange, seen: SeenFile, text: bytes | None) -> File
     spans = [hunk.new for hunk in news if hunk.kind == "text"]
     if text is None or change.new is None or not spans:
         return structs.replace(change, hunks=tuple(news))
-    earlier = Version(change.new.mode, text)
+    earlier = with_buffer(change.new, text)
     edits = compare(change.path, change.path, earlier, change.new, Numbering.fresh(change.path, "")).hunks
     hunks = [hunk for hunk in news if hunk.kind != "text"] + [hunk for hunk in edits if meets(hunk.new, spans)]
     return structs.replace(change, old=earlier, hunks=tuple(hunks))

@@ -4,7 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from review_lsp.core.changes.merge import carry
-from review_lsp.core.changes.versions import FILE, Version
+from review_lsp.core.changes.versions import FILE, Version, with_buffer
 
 _REMEMBERED = 16  # changes that may still be attested
 
@@ -88,4 +88,4 @@ def with_typed(baseline: Version | None, typed: Typed) -> Version | None:
         return Version(FILE, typed.text) if typed.text and not typed.without else None
     if not baseline.is_text:
         return baseline
-    return carry(Version(baseline.mode, typed.without), Version(baseline.mode, typed.text), baseline).version
+    return carry(with_buffer(baseline, typed.without), with_buffer(baseline, typed.text), baseline).version

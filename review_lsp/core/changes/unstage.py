@@ -6,7 +6,7 @@ from typing import NamedTuple
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.merge import meets, splice
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version, shared_encoding, text_of
 from review_lsp.core.text import split_lines
 
 
@@ -44,14 +44,15 @@ def _without(change: FileChange, hunks: Sequence[Hunk], head: Version | None, st
     mode = old.mode if "mode" in kinds and (head is None or head.mode != staged.mode) else staged.mode
     if kinds == {"mode"} or (head and staged.same_content(head)):
         return staged.with_mode(mode)
-    if "text" not in kinds or not staged.is_text:
+    if not (kinds <= {"text", "mode", "encoding"} and staged.is_text):
         return old.with_mode(mode)
     rejected = sorted(hunk.old for hunk in hunks if hunk.kind == "text")
-    fresh = [edit.new for edit in diff(text_of(head), staged.data)]
-    lines = split_lines(old.data)
+    fresh = [edit.new for edit in diff(text_of(head), staged.text)]
+    lines = split_lines(old.text)
     back = [
         (came, b"".join(lines[slice(*gone)]))
-        for gone, came in diff(old.data, staged.data)
+        for gone, came in diff(old.text, staged.text)
         if meets(gone, rejected) and meets(came, fresh)
     ]
-    return Version(mode, splice(staged.data, back))
+    encoding = old.encoding if "encoding" in kinds else shared_encoding(old, staged)
+    return staged.with_text(splice(staged.text, back), encoding).with_mode(mode)

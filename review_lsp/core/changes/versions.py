@@ -6,6 +6,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from review_lsp.core.changes.encodings import UNDECLARED, UTF8, Declared, Encoding, decode
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
 from review_lsp.core.text import digest, is_binary
 
 FILE = 0o100644
@@ -29,7 +32,12 @@ class Summary(NamedTuple):
 
 
 class Version:
-    """A mode and bytes, as in the working tree. A link's bytes are its target, a submodule's its commit."""
+    """A mode and bytes, as in the working tree. A link's bytes are its target, a submodule's its commit.
+
+    `data` is what is compared, stored and written. `text` is what is shown, searched and cut into lines.
+    """
+
+    declared = UNDECLARED
 
     def __init__(self, mode: int, data: bytes, *, oid: str = "", large: str = "") -> None:
         self.mode = mode
@@ -55,9 +63,10 @@ class Version:
         return cls(mode, data, oid=oid) if len(data) <= DETAIL_LIMIT else cls(mode, b"", oid=oid, large=digest(data))
 
     @classmethod
-    def lazy(cls, mode: int, summary: Summary, load: Callable[[], bytes], oid: str) -> "Version":
+    def lazy(cls, mode: int, summary: Summary, load: Callable[[], bytes], oid: str, declared: Declared) -> "Version":
         """A version that calls `load` only if its bytes are needed. Comparing versions does not need them."""
         version = cls(mode, b"", oid=oid, large=summary.digest if summary.is_large else "")
+        version.declared = declared
         if not summary.is_large:
             version._data, version._load, version.size = None, load, summary.size
             version.digest, version._is_binary, version.has_cr = summary.digest, summary.is_binary, summary.has_cr
@@ -69,9 +78,23 @@ class Version:
             data = self._data = self._load() if self._load and not self._packed else zlib.decompress(self._packed)
         return data
 
+    @property
+    def text(self) -> bytes:
+        return self._decoded[1] if self._decoded else self.data
+
+    @property
+    def encoding(self) -> Encoding:
+        return self._decoded[0] if self._decoded else UTF8
+
+    @cached_property
+    def _decoded(self) -> tuple[Encoding, bytes] | None:
+        """None if the bytes are the text."""
+        encoding, text = decode(self.data, self.declared) if self.is_file else (UTF8, b"")
+        return None if encoding == UTF8 else (encoding, text)
+
     def peek(self) -> bytes:
-        """The bytes, leaving them packed if they are."""
-        return zlib.decompress(self._packed) if self._packed else self.data
+        """The text, leaving the bytes packed if they are."""
+        return zlib.decompress(self._packed) if self._packed and not self._decoded else self.text
 
     def pack(self) -> None:
         """Hold the bytes compressed until they are next read."""
@@ -89,7 +112,7 @@ class Version:
 
     @cached_property
     def _is_binary(self) -> bool:
-        return is_binary(self.data)
+        return is_binary(self.text)
 
     @cached_property
     def digest(self) -> str:
@@ -114,7 +137,25 @@ class Version:
         return self.large == other.large and self.data == other.data
 
     def with_mode(self, mode: int) -> "Version":
-        return Version(mode, self.data, oid=self.oid, large=self.large)
+        return Version(mode, self.data, oid=self.oid, large=self.large).read_as(self.declared)
+
+    def read_as(self, declared: Declared) -> "Version":
+        if declared == self.declared:
+            return self
+        version = Version(self.mode, self.data, oid=self.oid, large=self.large)
+        version.declared = declared
+        return version
+
+    def with_text(self, text: bytes, encoding: Encoding | None = None) -> "Version":
+        """Other text, in this file's encoding unless one is given."""
+        encoding = encoding or self.encoding
+        try:
+            return Version(self.mode, encoding.encode(text)).read_as(self.declared)
+        except UnicodeError:
+            raise ReviewError(
+                _("The file is in {encoding}, which lacks a character of this text.").format(encoding=encoding.name),
+                hint=_("If its encoding has changed, decide on that change too. Otherwise edit the file by hand."),
+            ) from None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Version) and self.mode == other.mode and self.same_content(other)
@@ -125,9 +166,34 @@ class Version:
 
 def identity(version: Version | None) -> tuple[int, str] | None:
     """Equal for equal versions, and small: what stands for a version in a cache's key."""
-    return (version.mode, version.digest) if version else None
+    return (version.mode, version.digest + "/".join(version.declared).rstrip("/")) if version else None
 
 
 def text_of(version: Version | None) -> bytes:
     """The lines of a version; none if it is absent or not text."""
-    return version.data if version and version.is_text else b""
+    return version.text if version and version.is_text else b""
+
+
+def with_buffer(disk: Version | None, text: bytes) -> Version:
+    """The file as an editor would save `text`. One that cannot keep the encoding offers UTF-8."""
+    if disk is None:
+        return Version.of(FILE, text)
+    try:
+        data = disk.encoding.encode(text)
+    except UnicodeError:
+        data = text
+    return Version.of(disk.mode, data).read_as(disk.declared)
+
+
+def read_alike(*versions: Version) -> list[Version]:
+    """Versions of one file. Those from the store do not know what is declared for it, so they learn it here."""
+    declared = next((version.declared for version in versions if version.declared != UNDECLARED), UNDECLARED)
+    return [version.read_as(declared) if version.declared == UNDECLARED else version for version in versions]
+
+
+def shared_encoding(*versions: Version) -> Encoding | None:
+    """The encoding that all of them are in. Plain ASCII is in most."""
+    encodings = {version.encoding for version in versions}
+    if len(encodings) > 1 and all(encoding.extends_ascii for encoding in encodings):
+        encodings = {version.encoding for version in versions if not version.data.isascii()} or {UTF8}
+    return encodings.pop() if len(encodings) == 1 else None

@@ -15,7 +15,7 @@ from msgspec import Struct
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.indentation import Blocks
 from review_lsp.core.changes.matching import common_ends, common_items, common_words, similar_lines
-from review_lsp.core.text import BOM, readable, split_lines
+from review_lsp.core.text import BOM, is_utf8, readable, split_lines
 
 MAX_CHARACTERS = 100_000  # a longer run of changed lines is marked whole
 
@@ -105,7 +105,7 @@ class _Side:
         self.opaque = set()
         if "\n".join(shown).encode(errors="replace") + b"\n" != data:
             for row, line in enumerate(self.raw):
-                if "\ufffd" in shown[row] or shown[row] != readable(line):
+                if not is_utf8(line) or shown[row] != readable(line):
                     self.opaque.add(row)
                     self.keys[row] = line.lstrip(b" \t").rstrip(b"\r\n")
 

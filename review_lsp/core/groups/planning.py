@@ -7,7 +7,7 @@ from typing import NamedTuple
 from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.merge import splice
-from review_lsp.core.changes.versions import FILE, Version
+from review_lsp.core.changes.versions import FILE, Version, shared_encoding, with_buffer
 from review_lsp.core.groups.cache import Cache
 from review_lsp.core.groups.comparing import keeps_meaning, keeps_parsing, passing
 from review_lsp.core.groups.model import Group, Place
@@ -111,7 +111,11 @@ def _version(sides: Sides, path: str, text: str, moves: list[Place]) -> Version 
         data = (
             tidy if keeps_meaning(Text(Version(FILE, data), old.language), Text(Version(FILE, tidy), "").text) else data
         )
-    return Version(old.version.mode if old.version else FILE, data)
+    if old.version and new.version:
+        return old.version.with_text(data, shared_encoding(old.version, new.version))
+    if old.version:
+        return old.version.with_text(data)
+    return with_buffer(new.version, data).with_mode(FILE)
 
 
 def _with_blank_lines_of(goal: bytes, data: bytes, original: bytes) -> bytes:

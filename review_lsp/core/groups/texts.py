@@ -25,7 +25,7 @@ class Replacement(NamedTuple):
 class Text:
     def __init__(self, version: Version | None, language: str) -> None:
         self.version, self.language = version, language
-        self.key = (language, version.key if version else "")
+        self.key = (language, version.key if version else "", version and version.declared)
 
     @property
     def data(self) -> bytes:

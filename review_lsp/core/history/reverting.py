@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.changes.merge import carry
-from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.changes.versions import Version, shared_encoding, text_of
 from review_lsp.core.text import Span, split_lines
 
 DISTINCTIVE = 8  # bytes; a shorter line, such as a closing bracket, may well be written twice by chance
@@ -20,13 +20,14 @@ def revert(made: Version | None, old: Version | None, onto: Version | None, tip:
         return old
     if onto is None or onto == old:
         return onto
-    if not (made and made.is_text and onto.is_text and (old is None or old.is_text)):
+    encoding = shared_encoding(made or onto, old or onto, onto)
+    if not (made and made.is_text and onto.is_text and (old is None or old.is_text) and encoding):
         carried, clean = carry(made, old, onto)
         return carried if clean else old
-    data = _revert_lines(made.data, text_of(old), onto.data, text_of(tip))
+    reverted = onto.with_text(_revert_lines(made.text, text_of(old), onto.text, text_of(tip)), encoding)
     if old is None:
-        return Version(onto.mode, data) if data else None
-    return Version(old.mode if old.mode != made.mode else onto.mode, data)
+        return reverted if reverted.text else None
+    return reverted.with_mode(old.mode if old.mode != made.mode else onto.mode)
 
 
 def _revert_lines(made: bytes, old: bytes, onto: bytes, tip: bytes) -> bytes:

@@ -11,7 +11,7 @@ from review_lsp.core.secrets.file_values import value_spans
 from review_lsp.core.secrets.masks import hide, mask_for
 from review_lsp.core.secrets.secret import compiled
 from review_lsp.core.secrets.secret_files import Format, format_of
-from review_lsp.core.text import BOM, Span, count_lines
+from review_lsp.core.text import BOM, ESCAPES, Span, count_lines
 
 # Languages in which a literal always has quotes.
 _PROGRAM = re.compile(r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|dart|php|rb|lua|cs|c|h|cc|cpp|hpp)$", re.I)
@@ -49,7 +49,7 @@ def _offset_of(lines: bytes, whole: bytes) -> int | None:
 
 def plain_lines(data: bytes) -> list[str]:
     """The lines with nothing hidden."""
-    text = data.removeprefix(BOM).decode(errors="replace").replace("\r\n", "\n")
+    text = data.removeprefix(BOM).decode(errors=ESCAPES).replace("\r\n", "\n")
     return text.removesuffix("\n").split("\n") if data else []
 
 

@@ -8,7 +8,7 @@ from review_lsp.core.secrets.file_values import value_spans
 from review_lsp.core.secrets.masks import hide
 from review_lsp.core.secrets.secret import compiled
 from review_lsp.core.secrets.secret_files import format_of
-from review_lsp.core.text import BOM
+from review_lsp.core.text import BOM, ESCAPES
 
 _SHORTEST_QUOTED = 4  # a shorter value, such as 1 or dev, is in any sentence
 _SHORTEST_DISTINCTIVE = 8
@@ -43,7 +43,7 @@ def _quotable(paths: Sequence[str], data: bytes) -> Iterator[bytes]:
     written_as = format_of(*paths)
     if written_as is None:
         return
-    data = data.removeprefix(BOM).decode(errors="replace").encode()  # no value may match half a character
+    data = data.removeprefix(BOM).decode(errors=ESCAPES).encode()  # no value may match half a character
     for start, end in value_spans(data, written_as):
         value = data[start:end]
         yield value.strip(b"\"'`")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Literal
 
-from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.handover import prompt
 from review_lsp.core.handover.batches import Batch
@@ -78,7 +77,7 @@ def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
         comment = masked_words(review, thread.comment)
         if thread.path and thread.span and thread.side == "new" and thread.state == "edited":
             if thread.path != path:
-                path, text = thread.path, text_of(review.files.read(thread.path))
+                path, text = thread.path, review.text_on_disk(thread.path)
             code = masked_lines(text, [thread.path, *(comment.anchor.names if comment.anchor else ())], thread.span)
         else:
             code = excerpt(review, comment.anchor) if comment.anchor else []

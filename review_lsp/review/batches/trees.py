@@ -3,7 +3,7 @@
 from collections import Counter
 
 from review_lsp.core.changes.merge import carry
-from review_lsp.core.changes.versions import Version
+from review_lsp.core.changes.versions import Version, with_buffer
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.paths import parents
 from review_lsp.git import history, trees
@@ -46,7 +46,7 @@ def read_changed(review: Review, batch: Batch) -> Changed:
     changed = {}
     for path, after in now.items():
         if path in held:
-            before = _version(review.store, held[path][0])
+            before = sides.decode(path, _version(review.store, held[path][0]))
         else:
             before = sides.conformed(path, committed[path], after, committed[path])
             if before is None and _is_unrecorded(path, unrecorded):
@@ -73,7 +73,7 @@ def _verdicts_during(review: Review, batch: Batch) -> dict[str, list[StoredWrite
 
 def keep_typing(review: Review, key: str, path: str, before: bytes, after: bytes) -> None:
     """Make an edit that the person saved during a turn in the tree before it too, so that it is not the turn's."""
-    store, current = review.store, review.files.read(path)
+    store, current = review.store, review.sides.decode(path, review.files.read(path))
     batch = batches.find(store, key)
     if not (batch and current and current.is_file):
         return
@@ -85,8 +85,8 @@ def keep_typing(review: Review, key: str, path: str, before: bytes, after: bytes
         start = _version(store, held[path][0]) if path in held else committed
         if batch.recorded or (start is None and path not in held and _is_unrecorded(path, set(batch.unrecorded))):
             return
-        old = Version.of(current.mode, before) if before or start else None
-        merged, clean = carry(old, Version.of(current.mode, after), start)
+        old = with_buffer(current, before) if before or start else None
+        merged, clean = carry(old, with_buffer(current, after), start)
         kept = _keep(store, merged)
         batches.set_tree(store, key, {path: (kept, kept)})
         if not clean and path not in batch.shared:
@@ -112,7 +112,8 @@ def _as_sent(review: Review, batch: Batch, paths: set[str]) -> Versions:
         path: _version(review.store, before) for path, (before, _after) in batches.tree(review.store, batch.id).items()
     }
     committed, unrecorded = _disk(review, batch.commit).old(paths - held.keys()), set(batch.unrecorded)
-    return {path: kept for path, kept in committed.items() if kept or not _is_unrecorded(path, unrecorded)} | held
+    recorded = {path: kept for path, kept in committed.items() if kept or not _is_unrecorded(path, unrecorded)}
+    return recorded | review.sides.decoded(held)
 
 
 def keep_before(review: Review, batch: Batch, versions: Versions) -> None:
@@ -132,11 +133,11 @@ def changed_by(review: Review, batch: Batch) -> Changed:
     """What the turn changed; so far, if it is not over."""
     if not batch.recorded:
         return read_changed(review, batch) if batch.commit else {}
-    return {
-        path: (_version(review.store, before), _version(review.store, after))
-        for path, (before, after) in batches.tree(review.store, batch.id).items()
-        if before != after
-    }
+    kept = {path: pair for path, pair in batches.tree(review.store, batch.id).items() if pair[0] != pair[1]}
+    decode = _disk(review, batch.commit).decoded
+    before = decode({path: _version(review.store, old) for path, (old, _new) in kept.items()})
+    after = decode({path: _version(review.store, new) for path, (_old, new) in kept.items()})
+    return {path: (before[path], after[path]) for path in kept}
 
 
 def _disk(review: Review, commit: str) -> Sides:

@@ -209,7 +209,7 @@ class Panel(AbstractContextManager["Panel"]):
                 if accepted := self._review.accepted_text(path):
                     yield path, accepted
             elif not version.large and not is_fixture_answer(path) and path not in renamed:
-                yield path, reviewed.get(path, version.data)
+                yield path, reviewed.get(path, version.text)
 
     def _discard_copy(self) -> None:
         self._disposal.close()

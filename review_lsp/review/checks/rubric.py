@@ -59,7 +59,7 @@ def _files(versions: Iterable[tuple[str, Version]]) -> dict[str, bytes]:
                 raise ReviewError(
                     _("{path} is a link, or far too large.").format(path=path), hint=_("Put the text itself there.")
                 )
-            files[path] = version.data
+            files[path] = version.text
     return files
 
 

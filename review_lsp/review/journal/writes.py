@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from review_lsp.core.changes.versions import FILE, KEEP_LIMIT, SUBMODULE, Version
+from review_lsp.core.changes.versions import KEEP_LIMIT, SUBMODULE, Version, shared_encoding, with_buffer
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import _, in_each_language
 from review_lsp.core.text import digest
@@ -81,8 +81,8 @@ def present(review: Review, place: Destination, paths: Sequence[str]) -> dict[st
         entries = trees.entries(review.repository, INDEX, paths)
         return dict.fromkeys(paths) | stored_versions(review, entries)
     unsaved = review.editor.unsaved() if review.editor else {}
-    found = review.files.read_all(paths)
-    return found | {p: Version.of(v.mode if v else FILE, unsaved[p]) for p, v in found.items() if p in unsaved}
+    found = review.sides.decoded(review.files.read_all(paths))
+    return found | {p: with_buffer(v, unsaved[p]) for p, v in found.items() if p in unsaved}
 
 
 def stored_versions(review: Review, entries: dict[str, TreeEntry]) -> dict[str, Version | None]:
@@ -96,7 +96,7 @@ def require_writable(review: Review, writes: Sequence[Write]) -> None:
     index.require_room(
         review.repository, [w.path for w in staged if not w.before], {w.path for w in staged if not w.after}
     )
-    on_disk = {write.path for write in writes if write.place == "file" and not _in_buffer(review, write)}
+    on_disk = {write.path for write in writes if write.place == "file" and not _buffer_edit(review, write)}
     if not on_disk:
         return
     unsaved = editors.unsaved(review.store, review.repository.name, but=review.editor.name if review.editor else "")
@@ -115,8 +115,8 @@ def apply(review: Review, entry: JournalEntry, writes: Sequence[StoredWrite]) ->
     for kept in sorted((w for w in writes if w.place == "file"), key=lambda write: write.after is not None):
         before, after = texts.version(review.store, kept.before), kept.after
         write = Write("file", kept.path, before, after and Version(after.mode, texts.get(review.store, after.digest)))
-        if review.editor and before and write.after and _in_buffer(review, write):
-            review.editor.apply(kept.path, before.data, write.after.data)
+        if review.editor and (edit := _buffer_edit(review, write)):
+            review.editor.apply(kept.path, *edit)
         else:
             rescue = partial(_rescue, review, entry, kept.path)
             writing.write(review.files, kept.path, before, write.after, kept.after_permissions, rescue)
@@ -143,9 +143,15 @@ def index_entries(review: Review, versions: Mapping[str, StoredVersion | None]) 
     }
 
 
-def _in_buffer(review: Review, write: Write) -> bool:
-    before, after = write.before, write.after
-    if not (review.editor and before and after and before.is_text and after.is_text and before.mode == after.mode):
-        return False
-    buffer = review.editor.buffers.get(write.path)
-    return bool(buffer and buffer.data == before.data and buffer.can_hold(after.data))
+def _buffer_edit(review: Review, write: Write) -> tuple[bytes, bytes] | None:
+    """The text before and after, if the write is to be made in the editor's buffer."""
+    buffer = review.editor.buffers.get(write.path) if review.editor else None
+    if buffer is None:
+        return None
+    before, after = (review.sides.decode(write.path, version) for version in (write.before, write.after))
+    if not (before and after and before.is_text and after.is_text and before.mode == after.mode):
+        return None
+    # The editor saves in the encoding in which it read the file.
+    keeps_encoding = shared_encoding(before, after) == before.encoding
+    fits = keeps_encoding and buffer.data == before.text and buffer.can_hold(after.text)
+    return (before.text, after.text) if fits else None

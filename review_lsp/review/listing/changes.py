@@ -10,7 +10,7 @@ from msgspec import structs
 from review_lsp.core.changes.hunks import FileChange, Hunk, compare, hunk_id
 from review_lsp.core.changes.merge import meets
 from review_lsp.core.changes.renames import find_renames
-from review_lsp.core.changes.versions import Version, identity
+from review_lsp.core.changes.versions import Version, identity, with_buffer
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import is_lock_file, parents, within
@@ -56,7 +56,7 @@ def file_change(
         return FileChange(path, path, None, None, ())  # ignored, or nowhere
     current = review.sides.tracked([path])
     if text is not None and review.sides.new == trees.WORKTREE and (now := current[path]) and now.is_file:
-        current[path] = now if now.data == text else Version.of(now.mode, text)
+        current[path] = now if now.text == text else with_buffer(now, text)
     pairs = review.baselines.pairs([path], current)
     _base, old, new = pairs[path]
     if (old is None) != (new is None):

@@ -128,9 +128,14 @@ def _seen_text(review: Review, change: FileChange, stamp: Stamp, file: SeenFile)
     if not file.baseline:
         baseline = b""
     elif texts.has(review.store, file.baseline):
-        baseline = texts.recent(review.store, file.baseline)
+        baseline = text_of(
+            review.sides.decode(change.old_path, Version(FILE, texts.recent(review.store, file.baseline)))
+        )
     else:
-        baseline = text_of(*blobs.read_blobs(review.repository, [TreeEntry(FILE, file.baseline)]))
+        (blob,) = blobs.read_blobs(review.repository, [TreeEntry(FILE, file.baseline)])
+        # Git stores a file that has a working-tree-encoding as UTF-8.
+        default = review.sides.attributes([change.old_path])[change.old_path].declared._replace(attribute="")
+        baseline = text_of(blob and blob.read_as(default))
     text = file.text(baseline)
     if text is None or stamp.text.startswith(_compared(review)):
         return text

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.versions import DETAIL_LIMIT, Version, text_of
+from review_lsp.core.changes.versions import DETAIL_LIMIT, FILE, Version, text_of
 from review_lsp.core.secrets import (
     distinctive_values_of,
     is_secret_file,
@@ -19,7 +19,7 @@ from review_lsp.core.secrets import (
 )
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.state.review import Review
-from review_lsp.store import journal, texts
+from review_lsp.store import journal
 from review_lsp.store.rejections import Rejection
 
 
@@ -72,7 +72,7 @@ def local_values(review: Review) -> set[bytes]:
         path = review.repository.absolute(name)
         if os.path.isfile(path):  # not a folder or a pipe
             with suppress(OSError), open(path, "rb") as file:
-                values |= distinctive_values_of(name, file.read(DETAIL_LIMIT))
+                values |= distinctive_values_of(name, Version(FILE, file.read(DETAIL_LIMIT)).text)
     return values
 
 
@@ -84,7 +84,7 @@ def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[R
     writes = {entry: journal.writes(review.store, entry) for entry in {each.entry for each in rejections}}
     by_path = {(entry, write.path): write for entry, made in writes.items() for write in made}
     renames = {(each.entry, each.path) for each in rejections if each.kind == "rename"}
-    text = lru_cache(maxsize=2)(texts.get)  # a file's rejections follow each other
+    stored = lru_cache(maxsize=2)(review.stored)  # a file's rejections follow each other
     for rejection in rejections:
         place = rejection.entry, rejection.path
         names = [rejection.path, renamed.get(rejection.path, rejection.path)]
@@ -92,7 +92,7 @@ def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[R
             names += [write.path for write in writes[rejection.entry] if write.before is None]
         before = after = b""
         if rejection.kind == "text" and (write := by_path.get(place)):
-            before, after = (text(review.store, kept.digest) if kept else b"" for kept in (write.before, write.after))
+            before, after = (text_of(stored(write.path, kept)) for kept in (write.before, write.after))
         yield RejectedCode(
             masked_part(rejection.removed, names, after),
             masked_part(rejection.added, names, before),

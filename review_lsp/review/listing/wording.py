@@ -6,6 +6,7 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE
 from review_lsp.core.handover.batches import Change
 from review_lsp.core.language import N_, _, ngettext
+from review_lsp.core.text import is_utf8
 
 # The values of JSON's `status`, `anchor`, `severity` and `source`; show them through `_`.
 TERMS = (
@@ -21,6 +22,9 @@ def describe_hunk(change: FileChange, hunk: Hunk) -> str:
     """Its size or, if it is not lines of text, what it is."""
     size = "+{} -{}".format(*hunk.size)
     match hunk.kind:
+        case "text" if not (is_utf8(hunk.removed) and is_utf8(hunk.added)):
+            words = _("{size}, with bytes that do not decode: set git's gui.encoding or working-tree-encoding")
+            return words.format(size=size)
         case "text" if hunk.removed.split() == hunk.added.split():
             return _("{size}, white space or line ends only").format(size=size)
         case "text":
@@ -31,6 +35,9 @@ def describe_hunk(change: FileChange, hunk: Hunk) -> str:
             return _("renamed from {path}").format(path=change.old_path)
         case "mode":
             return _("made executable") if change.new and change.new.mode == EXECUTABLE else _("no longer executable")
+        case "encoding":
+            old, new = (version.encoding.name if version else "" for version in (change.old, change.new))
+            return _("encoding changed from {old} to {new}").format(old=old, new=new)
         case "binary":
             return _("binary file")
         case "large":

@@ -95,7 +95,7 @@ def anchor_at(review: Review, path: str, span: Span | None, side: Side, seen: by
     """Call it in the transaction that stores the anchor. `seen` is the side's text, or None if there is no file."""
     seen = require_lines(path, span, side, seen)
     sides, now = review.sides, time.time_ns()
-    is_current = side == "new" and sides.new == WORKTREE and text_of(review.files.read(path)) == seen
+    is_current = side == "new" and sides.new == WORKTREE and review.text_on_disk(path) == seen
     is_new = not sides.entries(sides.base.commit, [path])[path]
     former = file_change(review, path).old_path if is_new else path
     origin = texts.put(review.store, seen)

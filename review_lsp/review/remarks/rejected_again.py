@@ -8,7 +8,7 @@ from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.secrets import mask, values_of
 from review_lsp.review.state.review import Review
-from review_lsp.store import journal, rejections, texts
+from review_lsp.store import journal, rejections
 from review_lsp.store.rejections import Rejection
 
 _TELLING = 12  # characters other than white space; a shorter text counts only as a whole hunk
@@ -45,7 +45,7 @@ def _is_new(review: Review, change: FileChange, rejection: Rejection) -> bool:
     written = [write for write in journal.writes(review.store, rejection.entry) if write.path == rejection.path]
     if not written or rejection.kind != "text":
         return True
-    then, now = text_of(texts.version(review.store, written[-1].after)), text_of(change.new)
+    then, now = text_of(review.stored(rejection.path, written[-1].after)), text_of(change.new)
     removed, added = rejection.removed, rejection.added
     if _bare(removed) != _bare(added):
         then, now, removed, added = map(_bare, (then, now, removed, added))

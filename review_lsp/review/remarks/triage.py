@@ -1,7 +1,6 @@
 """What the person does with a finding: dismiss, restore, promote or fix it."""
 
 from review_lsp.core.actors import Actor
-from review_lsp.core.changes.versions import Version
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import ENGLISH, _, in_each_language, speaking, spoken
 from review_lsp.core.remarks.findings import Claim
@@ -95,10 +94,10 @@ def apply_fix(review: Review, actor: Actor, key: str, file: str | None = None) -
         instead = _("Turn it into a comment instead.")
         if finding.claim.fix is None or finding.side == "old" or now is None or not now.is_text:
             raise ReviewError(_("This finding has no fix to apply here."), hint=instead)
-        lines = lines_to_fix(now.data, finding.span, finding.claim.reach)
+        lines = lines_to_fix(now.text, finding.span, finding.claim.reach)
         if finding.state != "exact" or finding.path != path or lines is None:
             raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
-        fixed = Version(now.mode, with_fix(now.data, lines, finding.claim.fix))
+        fixed = now.with_text(with_fix(now.text, lines, finding.claim.fix))
         summary = in_each_language(
             lambda: _("Applied the fix for “{title}” in {path}.").format(
                 title=mask(worded(finding.claim).title), path=path

@@ -9,7 +9,7 @@ from review_lsp.core.changes.definitions import is_long
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.parts import part_between, part_on_lines
-from review_lsp.core.changes.versions import Version
+from review_lsp.core.changes.versions import shared_encoding
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences
 from review_lsp.core.result import Result
@@ -52,8 +52,9 @@ def reject_shown(review: Review, actor: Actor, since: str, ids: Collection[str],
             if all(section.is_exact for section in sections):
                 hunks += [section.id for section in sections]
             elif change.new and all(section.hunk.kind == "text" for section in sections):
-                text = splice(change.new.data, [(section.span, section.hunk.removed) for section in sections])
-                parts.append(part_between(change, "reject", Version(change.new.mode, text)))
+                encoding = shared_encoding(change.new, change.old or change.new)
+                text = splice(change.new.text, [(section.span, section.hunk.removed) for section in sections])
+                parts.append(part_between(change, "reject", change.new.with_text(text, encoding)))
             else:
                 raise _only_a_part()
         return reject(review, actor, Selection(hunks, parts=parts), reason)

@@ -69,7 +69,7 @@ class Baselines:
     ) -> tuple[dict[str, FileVersions], list[int]]:
         self.sides.attributes(paths)  # for all paths with one git process
         old = self.sides.old(paths)
-        new = self.sides.tracked(paths) if current is None else current
+        new = self.sides.tracked(paths) if current is None else self.sides.decoded(current)
         accepted = baselines.accepted(self.store, self.review, self.scope, paths)
         binding = self._binding(accepted, old)
         pairs: dict[str, FileVersions] = {}
@@ -144,7 +144,7 @@ class Baselines:
         known = self._carried.get(path)
         if known is None or known[0] != (row, base):
             if _is(row.base, base):
-                merged = Merged(texts.version(self.store, row.version), True)
+                merged = Merged(self.sides.decode(path, texts.version(self.store, row.version)), True)
             else:
                 merged = carry(*self._load(path, row, base, base), base)
             known = self._carried[path] = (row, base), merged
@@ -154,7 +154,7 @@ class Baselines:
         self, path: str, row: Accepted, model: Version | None, base: Version | None
     ) -> tuple[Version | None, Version | None]:
         """The two sides of an acceptance, with the line ends of `model`."""
-        before, after = texts.version(self.store, row.base), texts.version(self.store, row.version)
+        before, after = (self.sides.decode(path, texts.version(self.store, kept)) for kept in (row.base, row.version))
         return self.sides.conformed(path, before, model, base), self.sides.conformed(path, after, model, base)
 
     def numberings(self, versions: Mapping[str, Version | None]) -> dict[str, Numbering]:

@@ -9,7 +9,7 @@ from review_lsp.store.database import Store
 
 
 class Buffer(NamedTuple):
-    data: bytes  # the text, as the bytes that the file would hold
+    data: bytes  # the text that the file would hold: see Version.text
     unsaved: bool
     can_hold: Callable[[bytes], bool]  # whether the editor, given that as text, would save exactly those bytes
     typed: tuple[Typed, ...] = ()  # what the person typed, which counts as accepted

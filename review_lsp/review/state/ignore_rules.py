@@ -10,7 +10,7 @@ from functools import cached_property
 
 from msgspec import json
 
-from review_lsp.core.changes.versions import text_of
+from review_lsp.core.changes.versions import Version
 from review_lsp.core.paths import parents, within
 from review_lsp.git import ignores, trees
 from review_lsp.git.files import SCRATCH
@@ -24,6 +24,7 @@ Patterns = dict[str, list[str]]  # by the file that holds them
 TOOL_FOLDERS = (
     ".hypothesis",
     ".import_linter_cache",
+    ".jj",
     ".mypy_cache",
     ".nox",
     ".pixi",
@@ -101,8 +102,8 @@ class IgnoreRules:
         on_disk = self._sides.files.read_all(list(paths))
         now, accepted = {}, {}
         for path, (_base, baseline, current) in self._baselines.pairs(on_disk, on_disk).items():
-            now[path] = parse_patterns(text_of(current))
-            accepted[path] = parse_patterns(text_of(baseline)) if baseline else self_ignored.get(path, [])
+            now[path] = _patterns_of(current)
+            accepted[path] = _patterns_of(baseline) if baseline else self_ignored.get(path, [])
         return now, accepted
 
     def _read_outside(self) -> Patterns:
@@ -127,3 +128,8 @@ class IgnoreRules:
             with self._store.transaction(durable=False):
                 reviews.set_setting(self._store, name, text)
         return json.decode(text, type=Patterns)
+
+
+def _patterns_of(version: Version | None) -> list[str]:
+    """Git matches a pattern's bytes, whatever their encoding."""
+    return parse_patterns(version.data) if version and version.is_text else []

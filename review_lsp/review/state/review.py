@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
-from review_lsp.core.changes.versions import text_of
+from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import NotARepository, ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
@@ -22,9 +22,10 @@ from review_lsp.review.state.moving import is_up_to_date, move_base
 from review_lsp.review.state.scopes import resolve
 from review_lsp.review.state.settings import user_settings
 from review_lsp.review.state.sides import Sides
-from review_lsp.store import pull_requests, reviews
+from review_lsp.store import pull_requests, reviews, texts
 from review_lsp.store.cache import Cache
 from review_lsp.store.database import Store
+from review_lsp.store.texts import StoredVersion
 
 
 class Review:
@@ -113,6 +114,12 @@ class Review:
 
     def accepted_text(self, path: str) -> bytes:
         return text_of(self.trusted.baselines.pairs([path])[path].baseline)
+
+    def stored(self, path: str, kept: StoredVersion | None) -> Version | None:
+        return self.sides.decode(path, texts.version(self.store, kept))
+
+    def text_on_disk(self, path: str) -> bytes:
+        return text_of(self.sides.decode(path, self.files.read(path)))
 
     def narrowed(self, paths: Sequence[str]) -> Sequence[str]:
         """`paths` if any are given, otherwise the review's own filter."""

@@ -6,7 +6,7 @@ from functools import partial
 from threading import Lock
 
 from review_lsp.core.changes.merge import with_line_ends_of
-from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Summary, Version
+from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Summary, Version, with_buffer
 from review_lsp.core.lru import LruCache
 from review_lsp.core.paths import within
 from review_lsp.git import blobs, history, ignores, trees, watch
@@ -145,12 +145,20 @@ class Sides:
         """The editor's text where that is unsaved, otherwise the disk's."""
         if self.new != WORKTREE:
             return self.versions(self.new, paths)
-        found = self.files.read_all(paths)
+        found = self.decoded(self.files.read_all(paths))
         if self.editor:
-            for path, data in self.editor.unsaved().items():
+            for path, text in self.editor.unsaved().items():
                 if path in found and ((disk := found[path]) is None or disk.is_file):
-                    found[path] = Version.of(disk.mode if disk else FILE, data)
+                    found[path] = with_buffer(disk, text)
         return found | self._as_git_sees(found)
+
+    def decoded(self, versions: Mapping[str, Version | None]) -> dict[str, Version | None]:
+        """Versions from the disk or the store, each read in the encoding that is declared for its path."""
+        attributes = self.attributes([path for path, version in versions.items() if version])
+        return {path: version and version.read_as(attributes[path].declared) for path, version in versions.items()}
+
+    def decode(self, path: str, version: Version | None) -> Version | None:
+        return self.decoded({path: version})[path]
 
     def tracked(self, paths: Collection[str]) -> dict[str, Version | None]:
         """Like `current`, but a file that is `no_longer_tracked` is deleted, as it will be for everyone else."""
@@ -225,7 +233,9 @@ class Sides:
         unread = {path: entry for path, entry in entries.items() if path not in read}
         checkout = blobs.LazyCheckout(self.repository, unread, attributes)
         for path, (mode, oid) in unread.items():
-            read[path] = Version.lazy(mode, summaries[path], partial(checkout.read, path), oid)
+            read[path] = Version.lazy(
+                mode, summaries[path], partial(checkout.read, path), oid, attributes[path].declared
+            )
         return read
 
     def attributes(self, paths: Collection[str]) -> Mapping[str, Attributes]:
@@ -238,6 +248,8 @@ class Sides:
     ) -> Version | None:
         """`version` with the line ends of `model`, if git ignores them in this file."""
         if not (version and model and (marks := self.attributes([path])[path]).normalised):
+            return version
+        if not (marks.filtered or model.encoding.extends_ascii):  # git takes it for binary
             return version
         committed_with_crlf = base and base.has_cr and not marks.crlf and b"\r\n" in base.data  # git leaves those alone
         return version if committed_with_crlf else with_line_ends_of(version, model)

@@ -24,7 +24,7 @@ def store_accepted(
     old = {path: pair.baseline for path, pair in review.baselines.pairs(versions).items()}
     renamed_from = {new: path for path, new in sources.items() if path in versions and versions[path] is None}
     # As they will be read back from the store, without git's id.
-    stored = {path: Version(v.mode, v.data, large=v.large) for path, v in versions.items() if v}
+    stored = {path: Version(v.mode, v.data, large=v.large).read_as(v.declared) for path, v in versions.items() if v}
     review.baselines.renumber(old, {path: (renamed_from.get(path, path), v) for path, v in stored.items()})
     rows = [
         (path, keep(review, path, bases[path]), keep(review, sources.get(path, path), version))

@@ -12,7 +12,7 @@ from review_lsp.core.changes.merge import shares_edits
 from review_lsp.core.changes.versions import FILE, Version, text_of
 from review_lsp.core.text import Span, split_lines
 from review_lsp.review.state.review import Review
-from review_lsp.store import journal, rejections, texts
+from review_lsp.store import journal, rejections
 from review_lsp.store.rejections import Rejection
 
 
@@ -42,7 +42,7 @@ def held_by(review: Review, rejected: Sequence[Rejection], versions: Mapping[str
     @cache
     def sides(entry: int, path: str) -> tuple[Version | None, Version | None]:
         write = writes[entry, path]
-        return texts.version(review.store, write.after), texts.version(review.store, write.before)
+        return review.stored(path, write.after), review.stored(path, write.before)
 
     @cache
     def lines_held(entry: int, path: str) -> list[tuple[Span, bool]]:
@@ -62,6 +62,8 @@ def held_by(review: Review, rejected: Sequence[Rejection], versions: Mapping[str
             return version.mode == changed.mode
         if rejection.kind == "rename" or version.same_content(changed):
             return True
+        if rejection.kind == "encoding":
+            return version.encoding == changed.encoding
         if rejection.kind != "text":
             return False
         span = Span(rejection.line, rejection.line + len(split_lines(rejection.added)))
