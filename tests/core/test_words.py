@@ -108,7 +108,7 @@ def test_line_ends_and_a_bom_get_empty_marks():
 def test_lines_that_differ_but_look_the_same_are_marked_whole():
     whole = [Mark("old", 0, 0, 7), Mark("new", 0, 0, 7)]
     assert marks_of(change_of("key=one\n", "key=two\n"), show=lambda line: "key=***") == whole
-    assert marks_of(change_of(b"key=ab\xe9\n", b"key=ab\xe8\n")) == whole
+    assert marks_of(change_of(b"key\xe9\n", b"key\xe8\n")) == whole
 
 
 BODY = "".join(f"    for item in step_{n}():\n        pay(item, {n})\n" + "\n\n" * (n % 7 == 3) for n in range(20))

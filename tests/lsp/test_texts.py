@@ -71,11 +71,11 @@ async def test_columns_count_in_the_agreed_encoding(repo, start, encoding, colum
 
 
 async def test_a_binary_file_is_reviewed_as_the_disk_has_it(repo, start):
-    repo.commit({"a": "old\n".encode("utf-16")})
+    repo.commit({"a": b"old\0\n"})
     editor = await start()
-    editor.open("a", "old\n")
+    editor.open("a", "old\0\n")
     assert await editor.hunk_lines("a") == []
-    repo.write("a", "new\n".encode("utf-16"))
+    repo.write("a", b"new\0\n")
     assert (await editor.lenses("a", "diff"))[0]["title"] == "binary file"
 
 
