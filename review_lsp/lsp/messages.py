@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from review_lsp.core.remarks.findings import Side
 from review_lsp.review import status
+from review_lsp.review.batches.queue import Recipient
 from review_lsp.review.batches.timeline import BatchView
 from review_lsp.review.inbox import WorktreeSummary
 from review_lsp.review.session.snapshots import FileEntry
@@ -159,6 +160,7 @@ class Queue(Struct):
     rejections: list[Rejection]
     unsaved: list[str]
     prompt: str
+    recipient: Recipient
 
 
 class Evidence(Struct):

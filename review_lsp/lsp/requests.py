@@ -266,10 +266,12 @@ def findings(context: RequestContext, *, dismissed: bool = False) -> messages.Fi
 
 
 @request()
-def queue(context: RequestContext) -> messages.Queue:
-    """What a submit would send. `unsaved` are URIs."""
+def queue(
+    context: RequestContext, *, agent: str = "", model: str = "", effort: str = "", fresh: bool = False
+) -> messages.Queue:
+    """What a submit with these options would send, and to whom. `unsaved` are URIs."""
     from review_lsp.review.batches.prompting import rehearse
-    from review_lsp.review.batches.queue import unsaved
+    from review_lsp.review.batches.queue import recipient, unsaved
 
     review, uri = context.review, context.worktree.uri
     return messages.Queue(
@@ -277,6 +279,7 @@ def queue(context: RequestContext) -> messages.Queue:
         [messages.Rejection(uri(each.path), each.path, each.line + 1, each.reason) for each in list_rejections(review)],
         [uri(path) for path in unsaved(review)],
         rehearse(review),
+        recipient(review, agent or None, needs_new=bool(model or effort or fresh)),
     )
 
 

@@ -13,6 +13,7 @@ from review_lsp.cli.neovim import plugin_source
 from tests.agents import real_agents
 from tests.editors.neovim import agent, change, follows, nvim  # noqa: F401
 from tests.editors.terminal import tool
+from tests.github import stand_in
 from tests.repo import missing, numbered
 from tests.review.test_pull_requests import fork  # noqa: F401
 
@@ -49,7 +50,7 @@ def test_the_whole_round(repo, change, agent, nvim, release):
     assert (comment["line"], comment["end_line"], comment["text"]) == (5, 6, "In capitals,\nplease.")
 
     editor.type(" rs")
-    editor.sees("Send to the agent", "b.txt:5  In capitals, please.")
+    editor.sees("Send to the agent", "review-lsp starts fake for this batch.", "b.txt:5  In capitals, please.")
     editor.type("Be brief.")
     editor.press("C-s")
     editor.sees("Spelling it out.", "FIVE", "1 addressed", ":Review evidence")
@@ -365,6 +366,19 @@ def test_a_turn_can_be_cancelled(repo, change, agent, nvim, tmp_path):
     editor.sees("1 queued", without=["agent working…"])
 
 
+def test_a_turn_outlives_its_server_and_another_editor_follows_it(repo, change, agent, nvim, tmp_path):
+    agent.script([{"say": "Thinking hard\n"}, {"wait": str(tmp_path / "go")}, {"outcomes": "COMPLETED"}])
+    repo.comment("a.txt:3")
+    editor = nvim("a.txt")
+    editor.command("Review! submit")
+    editor.sees("Thinking hard")
+    editor.command("Review restart")
+    second = nvim("a.txt")
+    second.sees("agent working…", "Thinking hard")
+    (tmp_path / "go").touch()
+    second.sees("1 addressed")
+
+
 def test_a_comment_is_edited_moved_deleted_and_brought_back(repo, change, nvim):
     repo.comment("a.txt:1")
     editor = nvim("a.txt")
@@ -470,6 +484,29 @@ def test_a_pull_request_opens_in_a_tab_and_its_review_is_exported(repo, nvim, tm
     editor.sees("File exists")
     editor.command(f"Review! export {exported}")
     editor.until(lambda: "Whose?" in exported.read_text())
+
+
+def test_a_pull_requests_thread_is_fetched_answered_and_published(repo, nvim):
+    with stand_in(repo) as github:
+        repo.sh("git fetch -q origin refs/pull/7/head; git checkout -qb topic FETCH_HEAD")
+        github.thread("f", 3, "Why?")
+        editor = nvim("f")
+        editor.command("Review fetchThreads")
+        editor.sees("╭ ada · open", ":Review queueComment")
+        editor.command("3Review reply Because.")
+        editor.sees("│ Because.")
+        editor.command("Review publish verdict=comment")
+        editor.sees("1: Publish")
+        editor.type("1\r")
+        editor.until(lambda: github.shown()[1] == [("f 3", "Why?", "Because.")])
+
+
+def test_sync_sends_the_comments_to_the_remote_that_is_named(repo, change, nvim):
+    repo.sh("git init -q --bare ../hub; git remote add hub ../hub; git push -q hub main")
+    repo.comment("a.txt:1")
+    editor = nvim("a.txt")
+    editor.command("Review sync hub")
+    editor.until(lambda: "refs/review-lsp/" in repo.git("ls-remote", "hub"))
 
 
 def test_the_preview_url_is_set_opened_and_forgotten(repo, change, nvim, tmp_path):

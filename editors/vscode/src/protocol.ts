@@ -367,6 +367,7 @@ export interface Queue {
   rejections: Rejection[];
   unsaved: string[];
   prompt: string;
+  recipient: Recipient;
 }
 
 export interface Rejection {
@@ -374,6 +375,13 @@ export interface Rejection {
   path: string;
   line: number;
   reason: string;
+}
+
+export interface Recipient {
+  kind: "new" | "nobody" | "open" | "waiting";
+  agent: string;
+  text: string;
+  is_second: boolean;
 }
 
 export interface Approval {
@@ -865,6 +873,10 @@ export interface RequestParameters {
   };
   queue: {
     uri?: string;
+    agent?: string;
+    model?: string;
+    effort?: string;
+    fresh?: boolean;
   };
   approval: {
     uri?: string;

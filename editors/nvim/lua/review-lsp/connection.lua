@@ -52,9 +52,9 @@ local function output(piece)
   require("review-lsp.views.output").add(piece)
 end
 
---- The server speaks unasked only to warn, and often just before a command's own message.
-local function warn(params)
-  say(params.message, vim.log.levels.WARN, true)
+--- What the server says unasked often comes just before a command's own message, which must not cover it.
+local function show_message(params)
+  say(params.message, params.type <= vim.lsp.protocol.MessageType.Warning and vim.log.levels.WARN or nil, true)
 end
 
 local function apply_edit(failure, params, context)
@@ -136,7 +136,7 @@ local function start(root)
     },
     handlers = {
       ["window/showMessageRequest"] = require("review-lsp.views.question").ask,
-      ["window/showMessage"] = handler(warn),
+      ["window/showMessage"] = handler(show_message),
       ["workspace/applyEdit"] = apply_edit,
       ["review-lsp/statusChanged"] = handler(status_changed),
       ["review-lsp/fileChanged"] = handler(file_changed),

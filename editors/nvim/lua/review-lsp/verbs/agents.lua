@@ -8,10 +8,13 @@ local server = require("review-lsp.server")
 local state = require("review-lsp.state")
 local say = require("review-lsp.views.message").say
 local task = require("review-lsp.task")
+local text = require("review-lsp.views.text")
 local tr = require("review-lsp.language").tr
 local wording = require("review-lsp.views.wording")
 
 local M = {}
+
+local RECIPIENT_ROWS = 4
 
 --- Completion from one of the server's lists.
 local function names(list)
@@ -34,6 +37,12 @@ end
 ---@param queued review_lsp.Queue
 local function queue_lines(queued)
   local lines = {}
+  for _, recipient in ipairs(queued.recipients) do
+    local colour = (recipient.is_second or recipient.kind == "nobody") and "WarningMsg" or "ReviewGroup"
+    for _, row in ipairs((text.wrap(text.one_line(recipient.text), input.width() - 1, RECIPIENT_ROWS, true))) do
+      table.insert(lines, { { row, colour } })
+    end
+  end
   for _, item in ipairs(queued.items) do
     table.insert(lines, { { wording.place(item) .. "  ", "ReviewDim" }, { wording.summary(item) } })
   end
@@ -53,16 +62,17 @@ local function submit(call, everywhere)
   local function send(note)
     commands.run("submit", with_options(call, { uri = call.place.worktree, note = note, all_worktrees = everywhere }))
   end
-  local lines = not call.bang and queue_lines((everywhere and queue.everywhere or queue.of)(call.place.worktree))
-  if not lines or #lines == 0 then
+  local agent = call.options.agent or state.agent
+  local order = with_options(call, { agent = agent })
+  local queued = not call.bang and (everywhere and queue.everywhere or queue.of)(call.place.worktree, order)
+  if not queued or #queued.items + #queued.unsaved == 0 then
     return send(call.text) -- an empty queue is for the server to explain
   end
-  local agent = call.options.agent or state.agent
   input.open({
     title = everywhere and tr("Submit all worktrees") or agent and tr("Send to {agent}", { agent = agent }) or tr(
       "Send to the agent"
     ),
-    above = vim.list_extend(lines, { {}, { { tr("A note, if you like:"), "ReviewDim" } } }),
+    above = vim.list_extend(queue_lines(queued), { {}, { { tr("A note, if you like:"), "ReviewDim" } } }),
     text = call.text,
     optional = true,
     save = function(note)

@@ -7,7 +7,9 @@ local M = {}
 
 --- The field that takes the text after the verb, for the commands that have one. No other needs naming here.
 local TEXT_FIELDS = {
+  cancelTurn = "id",
   commit = "message",
+  settle = "id",
   merge = "into",
   openBranch = "branch",
   sync = "remote",

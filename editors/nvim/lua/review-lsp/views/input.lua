@@ -17,7 +17,7 @@ local ROWS, WIDTH = 4, 80
 ---@field optional? boolean whether no text is an answer
 ---@field save fun(text: string): string? returns why the text was not taken
 
-local function width()
+function M.width()
   return math.min(WIDTH, vim.o.columns - 4)
 end
 
@@ -28,7 +28,7 @@ local function rows_above(question)
     rows = vim.list_extend(vim.list_slice(rows, 1, room - 4), { more, unpack(rows, #rows - 2) })
   end
   return vim.tbl_map(function(row)
-    local left = width()
+    local left = M.width()
     return vim.tbl_map(function(chunk)
       local shown, whole = text.wrap(text.one_line(chunk[1]), math.max(left - 1, 1), 1)
       left = left - vim.api.nvim_strwidth(shown[1])
@@ -52,7 +52,7 @@ local function open_window(buffer, question, height)
     anchor = below and "NW" or "SW",
     row = below and bottom or top - 1,
     col = info.wincol - 1 + info.textoff,
-    width = width(),
+    width = M.width(),
     height = height,
     style = "minimal",
     border = "rounded",
