@@ -22,7 +22,8 @@ def exchange(one: str, other: str, spare: str) -> None:
     Where the system cannot do that in one step, the name `spare` is used in between.
     """
     swap = _system_swap()
-    if swap and swap(os.fsencode(one), os.fsencode(other)) == 0:
+    # In this order, watchers hear that `other` left and came back. VS Code's drops "came and left" as no change.
+    if swap and swap(os.fsencode(other), os.fsencode(one)) == 0:
         return
     try:
         os.link(other, spare, follow_symlinks=False)
