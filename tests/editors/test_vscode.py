@@ -11,7 +11,7 @@ from tests.agents.real_agents import TOOLS
 from tests.editors import vscode
 from tests.repo import MACHINE_PATH, Repo, missing, numbered, scratch_environment
 
-LENS, TOAST = ".codelens-decoration a", ".notification-toast"
+LENS, TOAST, ROW = ".codelens-decoration a", ".notification-toast", ".part.sidebar .monaco-list-row"
 TRAPS = f"![pixel](http://{vscode.ADDRESS}/pixel.png) [click](command:workbench.action.closeAllEditors) List<Item>"
 
 
@@ -63,14 +63,20 @@ def test_the_round_from_the_keyboard(window, env, tmp_path):
     until(lambda: "unwanted" not in repo.read("cart.txt"))
     window.shows(window.status, "3 unreviewed · 2 queued")
     window.is_on_line(11)
+    window.shows(LENS, "1 of 3 hunks reviewed")
     window.chord("u")
+    window.confirm("This would write cart.txt")
+    window.is_on_line(7)
     until(lambda: "unwanted" in repo.read("cart.txt"))
     window.shows(window.status, "4 unreviewed · 1 queued")
     window.chord("Shift+u")
+    window.confirm("Would redo")
     window.shows(window.status, "3 unreviewed · 2 queued")
     until(lambda: "unwanted" not in repo.read("cart.txt"))
 
-    # Rejecting moved on to the third hunk; accepting that moves on to the deleted file.
+    # Accepting the third hunk moves on to the deleted file.
+    window.lacks(window.find(".editor.modified .view-line", "unwanted"))
+    window.chord("j")
     window.is_on_line(11)
     window.chord("a")
     window.shows(".tab.active", "gone.txt (deleted)")
@@ -95,10 +101,10 @@ def test_the_round_from_the_keyboard(window, env, tmp_path):
     window.press("Enter")
     window.shows(".output-view .view-line", "Read the cart")
     window.shows(window.status, "Waiting for your answer")
+    window.shows(TOAST, "closeAllEditors")
+    assert window.find(".notification-list-item-message a").all_inner_texts() == ["Read and Answer…"]
     window.status.click()
-    window.shows(".notifications-center", "closeAllEditors")
-    assert window.find(".notification-list-item-message a").count() == 0
-    window.page.get_by_role("button", name="Allow", exact=True).click()
+    window.find(".dialog-buttons .monaco-button", re.compile("^Allow$")).click()
     window.shows(window.status, "1 queued · 1 addressed")
     assert "unwanted" in fake.prompts[0]
 
@@ -107,10 +113,35 @@ def test_the_round_from_the_keyboard(window, env, tmp_path):
     window.shows(".comment-body", "List<Item>")
     assert window.page.locator(".comment-body img, .comment-body a[data-href^=command]").count() == 0
     window.chord("e")
-    window.shows(".editor.original .view-line", "wrong")
-    window.shows(".editor.modified .view-line", "right")
-    window.chord("x")
+    window.shows(".view-line", "-wrong")
+    window.shows(".view-line", "+right")
+
+    # A second round on the same comment. The first try is stopped while the agent asks.
+    window.chord("y")
+    window.answer("Reply", "Better still.")
+    window.shows(window.status, "2 queued")
+    edit = {"write": "cart.txt", "text": repo.read("cart.txt").replace("right", "perfect")}
+    asking = {"ask": {"toolCallId": "1", "title": "make all", "kind": "execute"}, "then": [edit]}
+    outcomes = f"COMMENT OUTCOMES\n- {mended} | COMPLETED | Perfected.\n- {unmended} | FAILED | No idea."
+    fake.script([asking, {"say": outcomes}])
+    window.chord("s")
+    window.confirm("Make it right")
+    window.shows(f"{TOAST} a", "Allow")
+    window.command("Review: Stop the Agent")
+    window.lacks(window.find(f"{TOAST} a", "Allow"))
+    window.lacks(window.find(window.status, re.compile("Waiting|working")))
+    window.command("Notifications: Clear All")
+    window.chord("s")
+    window.confirm("Make it right")
+    window.find(f"{TOAST} a", re.compile("^Allow$")).click()
+    window.shows(window.status, "1 addressed")
+    window.find(".tab.active").click()
+    window.chord("e")
+    window.shows(".view-line", "+perfect")
+
+    window.chord("Shift+x")
     until(lambda: [comment["id"] for comment in repo.comments()] == [unmended])
+    assert "perfect" not in repo.added()
 
 
 def test_two_repositories_with_the_mouse(window, env, tmp_path):
@@ -144,7 +175,7 @@ def test_two_repositories_with_the_mouse(window, env, tmp_path):
     window.shows(".xterm-rows", "failed with exit status 1")
 
     window.command("Review: Turn Review Mode Off")
-    window.shows(window.status, "site: Review off · 1 queued")
+    window.shows(window.status, "site: review off, 1 waiting · 1 queued")
     window.lacks(LENS)
     window.shows(".comment-body", "Why?")
 
@@ -159,7 +190,7 @@ def test_lenses_and_comments_in_each_kind_of_scope(window, env, tmp_path):
     repo.configure(fake.config_toml())
     (repo.bin / "bwrap").symlink_to(shutil.which("bwrap", path=f"{TOOLS}:{MACHINE_PATH}") or missing("bubblewrap"))
     repo.git("add", "-A")
-    repo.write("cart.txt", "not staged\n" + repo.read("cart.txt"))
+    repo.write("cart.txt", repo.read("cart.txt").replace("line 3", "line 3\nnot staged"))
     repo.run("scope", "staged")
     window.open(folder=repo.root)
     window.shows(window.status, "4 unreviewed")
@@ -182,7 +213,7 @@ def test_lenses_and_comments_in_each_kind_of_scope(window, env, tmp_path):
     # The open file follows the scope, to the disk, where its thread is now.
     window.command("Review: Choose Scope")
     window.pick("What is not committed yet")
-    window.shows(LENS, "working")
+    window.shows(".view-line", "not staged")
     window.shows(".comment-body", "Why?")
 
     # VS Code forgets a refresh of the lenses if the editor loses the keyboard just after it.
@@ -198,8 +229,9 @@ def test_lenses_and_comments_in_each_kind_of_scope(window, env, tmp_path):
 
     window.show_side_bar()
     window.click_row("deleted", opens="gone.txt (deleted)")
-    window.shows(LENS, "0 of 1 hunk reviewed")
-    window.find(LENS, "Accept file").click()
+    window.shows(LENS, "Reject")
+    window.lacks(window.find(LENS, "Accept file"))  # a hunk on line 1 has its row to itself
+    window.find(".editor-actions").get_by_role("button", name="Accept File").click()
     until(lambda: list(repo.files()) == ["cart.txt"])
 
 
@@ -216,7 +248,7 @@ def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
     shop.write("cart.txt", numbered(12, l2="wrong"))
     shop.comment("cart.txt:2", "Make it right.")
     window.open(folder=shop.root)
-    window.shows(window.status, "1 unreviewed · 1 queued")
+    window.shows(window.status, "1 unreviewed · 1 other worktree waits · 1 queued")
     window.chord("j")
     window.shows(".comment-body", "Make it right.")
 
@@ -227,13 +259,12 @@ def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
     window.shows(window.picker, "Use cents.")
     window.pick("Send each queue")
     window.shows(TOAST, "1 completed")
-    window.shows(window.status, "shop: 1 unreviewed · 1 addressed")
+    window.shows(window.status, re.compile("shop: 1 unreviewed.* 1 addressed"))
     assert len(fake.prompts) == 2
 
     # The keys act on the worktree that the status bar names.
-    window.command("Review: Choose Worktree")
-    window.pick("feature")
-    window.shows(".tab.active", "total.txt")
+    window.show_side_bar()
+    window.click_row(re.compile("feature.*ready"), opens="total.txt")
     window.find(".review-widget .codicon-move").click()
     window.pick("total.txt:5")
     window.is_on_line(5)
@@ -247,17 +278,16 @@ def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
     window.lacks(window.picker)
 
     # Undo takes back the last action, though the open file is another worktree's.
-    row = window.find(".part.sidebar .monaco-list-row", "0/1")
-    row.hover()
-    row.get_by_role("button", name="Accept File").click()
+    window.press_in_row("1 left", "Accept File")
     window.shows(window.status, "shop: all reviewed")
     window.chord("u")
+    window.confirm("cart.txt")
     window.shows(window.status, "shop: 1 unreviewed")
     shop.git("checkout", "cart.txt")
-    window.chord("x")  # the comment at the cursor, whichever worktree is current
+    window.press_in_row("Use cents", "Resolve")
     until(lambda: not feature.comments())
 
-    window.find(".part.sidebar .monaco-list-row", "feature").first.click(button="right")
+    window.find(ROW, "feature · auto").first.click(button="right")
     window.choose_in_menu("Merge the Reviewed Branch")
     window.shows(".monaco-dialog-box", "Merge feature")
     assert sorted(window.find(".dialog-buttons .monaco-button").all_inner_texts()) == ["Cancel", "Merge"]
@@ -265,4 +295,163 @@ def test_another_worktree_from_its_queue_to_its_merge(window, env, tmp_path):
     until((shop.root / "total.txt").exists)
     window.shows(".notifications-toasts", "Merged feature into main")
     shop.git("worktree", "remove", "../feature")
-    window.lacks(window.find(".part.sidebar .monaco-list-row", "feature"))
+    window.lacks(window.find(ROW, "feature"))
+
+
+def test_verdicts_cover_what_was_seen_and_reach_the_disk(window, env, tmp_path):
+    repo = Repo.create(tmp_path / "shop", env)
+    untidy = '{"a":1,   \n"b":   2,\n"c":3,\n"d":4,\n"e":5}\n'  # saving would format it
+    repo.commit({"a.txt": numbered(20), "b.txt": numbered(20), "own.txt": numbered(5), "data.json": untidy})
+    repo.write("a.txt", numbered(20, l2="second", l10="tenth", l18="late"))
+    repo.write("b.txt", numbered(20, l2="second", l10="tenth"))
+    repo.write("data.json", untidy.replace("4", "44"))
+    repo.write("new.txt", numbered(6))
+    window.open(folder=repo.root)
+    window.shows(window.status, "7 unreviewed")
+    window.status.click()
+    window.shows(ROW, "+3 −3 · 3 left")
+
+    # Format on save does not run for a reject, nor for its undo.
+    window.click_row("data.json", opens="data.json")
+    window.find(LENS, re.compile("^Reject$")).click()
+    window.shows(window.status, "6 unreviewed")
+    assert repo.read("data.json") == untidy
+    window.chord("u")
+    window.confirm("data.json")
+    window.shows(window.status, "7 unreviewed")
+    assert repo.read("data.json") == untidy.replace("4", "44")
+
+    # Each preview tab replaces the one before.
+    window.click_row("b.txt", opens="b.txt")
+    window.shows(LENS, "0 of 2 hunks")
+    window.click_row("new.txt", opens="new.txt")
+    window.press_in_row("data.json", "Reject File")
+    window.shows(window.status, "6 unreviewed")
+    assert repo.read("data.json") == untidy
+    repo.write("b.txt", numbered(20, l2="second", l10="slipped in", l15="and this"))
+    window.shows(window.status, "7 unreviewed")
+    window.press_in_row(re.compile("b.txt.*3 left"), "Accept File")
+    window.shows(window.status, "6 unreviewed")
+    window.shows(TOAST, "2 hunks that you have not seen")
+    window.command("Notifications: Clear All")
+
+    window.find(".view-line", "line 2").click()
+    window.press("Home", "Shift+ArrowDown", "Shift+ArrowDown")
+    window.chord("r")
+    until(lambda: repo.read("new.txt") == "line 1\nline 4\nline 5\nline 6\n")
+
+    # On the left of Source Control's diff, the key acts on that side's cursor.
+    window.click_row("a.txt", opens="a.txt")
+    window.find(LENS, re.compile("^Accept$")).first.click()  # so that the baseline is not git's text
+    window.shows(window.status, "5 unreviewed")
+    window.command("Review: Open File")
+    window.lacks(".editor.original")
+    window.command("Git: Open Changes")
+    window.shows(".tab.active", "Working Tree")
+    window.find(".editor.original .view-line", "line 10").click()
+    window.chord("r")
+    until(lambda: repo.read("a.txt") == numbered(20, l2="second", l18="late"))
+
+    # What the person types is theirs. A write under it is not, and is not hidden by it.
+    window.press("Control+p")
+    window.picker.locator("input[type=text]").fill("own.txt")
+    window.pick("own.txt")
+    window.shows(".tab.active", "own.txt")
+    window.shows(".view-line", "line 5")
+    window.page.keyboard.type("mine!", delay=50)
+    window.press("Backspace")
+    window.shows(".view-line", "mineline 1")
+    repo.write("own.txt", numbered(5, l4="theirs"))
+    window.shows(window.status, "4 unreviewed · 1 file changed under unsaved edits")
+    window.shows(ROW, "own.txt changed on disk")
+    window.chord("s")
+    window.confirm("Rejected")
+    window.shows(TOAST, "Nothing was sent")
+    assert "theirs" in repo.read("own.txt")
+    window.command("File: Revert File")
+    window.shows(".view-line", "theirs")
+    window.shows(window.status, "5 unreviewed")
+
+    window.command("Review: Approve All")
+    window.shows(window.picker, "including 2 hunks not seen")
+    repo.write("later.txt", "while the box is open\n")
+    window.shows(window.status, "6 unreviewed")
+    window.pick("including 2 hunks not seen")
+    window.shows(window.status, "1 unreviewed")
+    window.command("Review: Commit What Is Accepted")
+    window.answer("Commit What Is Accepted", "Keep the good parts")
+    until(lambda: repo.git("status", "--short") == "?? later.txt\n")
+
+
+def test_groups_and_the_view_of_all_files(window, env, tmp_path):
+    repo = Repo(tmp_path / "shop", env)
+    Repo(tmp_path, env).run("demo", "--print", str(repo.root))
+    window.open(folder=repo.root)
+    window.shows(window.status, "unreviewed")
+    window.status.click()
+    window.shows(ROW, "+ return int(included)")
+    window.click_row("receipt.py:8 → taxes.py:1", opens="taxes.py")
+    window.shows(LENS, "moved here from")
+    until(lambda: window.dimmed("def tax") and not window.dimmed("return int"))
+
+    window.find(LENS, "moved here from").click()
+    window.shows(".tab.active", "receipt.py")
+    window.shows(LENS, "Accept all 4")
+    window.press_in_row("4 places", "Comment on Group")
+    window.answer("Comment on the Group", "A better name.")
+    window.shows(window.status, "1 queued")
+    window.press_in_row("A better name", "Resolve")
+    window.lacks(window.find(window.status, "queued"))
+    window.press_in_row("4 places", "Accept Group")
+    window.lacks(window.find(ROW, "4 places"))
+    assert not any("format_price" in line for line in repo.added())
+
+    # Verdicts, comments and jumps in the view of all files, which a reload keeps.
+    window.command("Review: Show All Unreviewed")
+    window.shows(".view-line", "+PERCENT_OFF")
+
+    window.page.wait_for_timeout(7000)  # in a browser, VS Code stores its tabs every 5 seconds
+    window.page.reload()
+    window.shows(LENS, "Open")
+    window.shows(window.status, "unreviewed")
+    window.find(".view-line", "+PERCENT_OFF").click()
+    window.chord("c")
+    window.answer("Comment", "From the file?")
+    until(lambda: places(repo) == [("shop/coupons.py", "new", 1, 1, "From the file?")])
+    window.chord("a")
+    window.lacks(window.find(".view-line", "+PERCENT_OFF"))
+    window.find(".view-line", "quantity must be positive").click()
+    window.chord("r")
+    until(lambda: "must be positive" in repo.read("shop/cart.py"))
+    window.lacks(window.find(".view-line", "quantity must be positive"))
+    window.find(".view-line", "except Exception").click()
+    window.chord("d")
+    window.shows(".tab.active", "cart.py (review)")
+    window.is_on_line(27)
+
+    window.command("View: Close All Editors")
+    window.lacks(".tab")
+    repo.write("shop/taxes.py", repo.read("shop/taxes.py").replace("int(included)", "round(included, 2)"))
+    repo.write(".env", "PASSWORD=hunter2hunter2\n")
+    window.shows(ROW, ".env")
+    window.chord("l")
+    window.shows(".view-line", re.compile(r"-\s+return\sint"))
+    window.command("Review: Show All Unreviewed")
+    window.shows(".tab.active", "baseline.diff")
+    window.press("Control+End")
+    window.shows(".view-line", "+PASSWORD=")
+    assert not window.find(".view-line", "hunter2").count()
+    window.command("Review: Reveal Masked Secrets")
+    window.lacks(window.find(".view-line", "+PASSWORD="))
+    window.press("Control+End")
+    window.shows(".view-line", "hunter2hunter2")
+
+    repo.commit(message="Add coupons")
+    repo.commit({"later.txt": "later\n"}, "Add more")
+    window.status.click()
+    window.shows(ROW, "Why")
+    window.command("Review: Next Commit")
+    window.shows(ROW, "Commit 1 of 2")
+    window.press_in_row("Commit 1 of 2", "Next Commit")
+    window.shows(".tab.active", "later.txt")
+    window.shows(LENS, "Accept")

@@ -60,6 +60,6 @@ def test_it_has_the_version_of_the_server():
 def test_every_command_of_the_protocol_is_used():
     table = (EXTENSION.parents[1] / "docs/protocol.md").read_text("utf-8").split("## Commands")[1].split("\n## ")[0]
     verbs = set(re.findall(r"(?m)^\| `(\w+)`", table))
-    used = set(re.findall(r'(?:run|execute|onWorktree|decide)\((?:session, )?"(\w+)"', CODE))
-    # `next` is used as a request, and the other two are the command line's, in the terminal.
-    assert verbs - used == {"next", "verify", "queueFailure"}
+    used = set(re.findall(r'(?:run|execute|onWorktree|decide|reverse)\((?:session, )?(?:editor, )?"(\w+)"', CODE))
+    as_requests, in_a_terminal, by_lenses = {"next", "evidence"}, {"verify", "queueFailure"}, {"goTo"}
+    assert verbs - used == as_requests | in_a_terminal | by_lenses

@@ -33,7 +33,9 @@ SETTINGS = {
     "files.autoSave": "off",  # code-server's autosave would hide faults with unsaved buffers
     "editor.minimap.enabled": False,
     "terminal.integrated.gpuAcceleration": "off",  # so that its text is in the page
-    "git.enabled": False,
+    "editor.formatOnSave": True,
+    "files.trimTrailingWhitespace": True,
+    "git.openRepositoryInParentFolders": "never",
     "extensions.ignoreRecommendations": True,
 }
 
@@ -116,6 +118,27 @@ class Window:
 
     def is_on_line(self, number):
         self.shows(".statusbar-item", f"Ln {number},")
+
+    def confirm(self, text):
+        """Takes the first item of the list that names `text`."""
+        self.shows(self.picker, text)
+        self.press("Enter")
+        self.lacks(self.picker)
+
+    def answer(self, title, text):
+        self.shows(self.picker, title)
+        self.page.keyboard.insert_text(text)
+        self.press("Enter")
+
+    def press_in_row(self, text, button):
+        row = self.find(".part.sidebar .monaco-list-row", text).first
+        row.hover()
+        self.page.wait_for_timeout(1000)  # a list that is being refreshed refuses clicks
+        row.get_by_role("button", name=button).click()
+
+    def dimmed(self, text):
+        opacity = "line => getComputedStyle(line.querySelector('span > span:last-child')).opacity"
+        return self.find(".view-line", text).first.evaluate(opacity) != "1"
 
     def begin_comment(self):
         self.page.locator(".comment-range-glyph").first.wait_for(state="attached")

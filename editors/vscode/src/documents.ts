@@ -1,73 +1,135 @@
 // Read-only documents: the versions of a file that are not on disk, and reports.
 
-import { EventEmitter, l10n, Uri, ViewColumn, window, workspace, type TextDocumentContentProvider } from "vscode";
+import * as vscode from "vscode";
+import { EventEmitter, FileChangeType, FileSystemError, FileType, l10n, Uri, window, workspace } from "vscode";
+import type { Patches } from "./patches";
 import type { Server } from "./server";
+import type { Subject } from "./subject";
 
 export const SCHEME = "review-lsp";
+const BOM = "\ufeff"; // so that VS Code reads UTF-8, whatever `files.encoding` is
 
 /**
  * `review` stands for the whole review, so that comments on it have somewhere to be.
  * `summary` stands for what cannot be opened as itself, such as a link or a submodule.
+ * `patch` is the multi-file view; its details are what it compares with, and whether it reveals secrets.
  */
-export type Version = "baseline" | "current" | "summary" | "review" | "before" | "after" | "report";
+export type Version = "baseline" | "current" | "summary" | "review" | "patch" | "report";
 
-export function versionOf(uri: Uri): Version | undefined {
-  return uri.scheme === SCHEME ? (uri.query as Version) : undefined;
+export interface Report {
+  text: string;
+  /** The server's command that gave it. */
+  verb?: string;
+  args?: Subject;
 }
 
-/** `before` and `after` are around the turn that handled the `comment`. */
-export function version(file: Uri, name: Version, comment = ""): Uri {
-  return file.with({ scheme: SCHEME, query: name, fragment: comment });
+export function versionOf(uri: Uri): Version | undefined {
+  return uri.scheme === SCHEME ? (uri.query.split("/")[0] as Version) : undefined;
+}
+
+export function detailsOf(uri: Uri): string[] {
+  return uri.scheme === SCHEME ? uri.query.split("/").slice(1) : [];
+}
+
+export function version(file: Uri, name: Version, ...details: string[]): Uri {
+  return file.with({ scheme: SCHEME, query: [name, ...details].join("/") });
 }
 
 export function wholeReview(root: Uri): Uri {
   return version(Uri.joinPath(root, l10n.t("Whole review")), "review");
 }
 
-/** The file, or for the whole review the folder, that a document stands for. */
+/** The file, or for the whole review and a patch the folder, that a document stands for. Source Control's are of the scheme `git`. */
 export function fileOf(uri: Uri): Uri | undefined {
-  if (uri.scheme === "file") return uri;
-  if (uri.scheme !== SCHEME || versionOf(uri) === "report") return undefined;
+  if (!["file", "git", SCHEME].includes(uri.scheme) || versionOf(uri) === "report") return undefined;
   const file = uri.with({ scheme: "file", query: "", fragment: "" });
-  return versionOf(uri) === "review" ? Uri.joinPath(file, "..") : file;
+  return versionOf(uri) === "review" || versionOf(uri) === "patch" ? Uri.joinPath(file, "..") : file;
 }
 
-export class Documents implements TextDocumentContentProvider {
-  private readonly reports = new Map<string, string>();
-  private readonly changed = new EventEmitter<Uri>();
-  readonly onDidChange = this.changed.event;
+function refuse(): never {
+  throw FileSystemError.NoPermissions();
+}
 
-  constructor(private readonly server: Server) {
+/** A file system, because after a reload VS Code restores only the tabs that have one. */
+export class Documents implements vscode.FileSystemProvider {
+  private readonly reports = new Map<string, Report>();
+  private visiblePatches: string[] = [];
+  private revision = Date.now();
+  private readonly changed = new EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+  readonly createDirectory = refuse;
+  readonly writeFile = refuse;
+  readonly delete = refuse;
+  readonly rename = refuse;
+
+  constructor(
+    private readonly server: Server,
+    private readonly patches: Patches,
+  ) {
+    // A patch holds still while it is read. It is read again when it comes on screen, and only then counts as seen.
+    window.onDidChangeVisibleTextEditors((editors) => {
+      const visible = editors.map(({ document }) => document.uri).filter((uri) => versionOf(uri) === "patch");
+      const fresh = visible.filter((uri) => !this.visiblePatches.includes(uri.toString()));
+      this.visiblePatches = visible.map(String);
+      this.outdate(fresh);
+    });
     server.on("statusChanged")(() => {
-      for (const { uri } of workspace.textDocuments) {
-        if (["baseline", "current", "summary"].includes(versionOf(uri) ?? "")) this.changed.fire(uri);
-      }
+      const open = workspace.textDocuments.map(({ uri }) => uri);
+      this.outdate(open.filter((uri) => ["baseline", "current", "summary"].includes(versionOf(uri) ?? "")));
     });
   }
 
-  async provideTextDocumentContent(document: Uri): Promise<string> {
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  stat(): vscode.FileStat {
+    return { type: FileType.File, ctime: 0, mtime: this.revision, size: 0 };
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  async readFile(document: Uri): Promise<Uint8Array> {
+    return Buffer.from(BOM + (await this.textOf(document)));
+  }
+
+  reportIn(document: Uri): Report | undefined {
+    return versionOf(document) === "report" ? this.reports.get(document.path) : undefined;
+  }
+
+  /** As source: a Markdown preview would fetch the images that a model names. */
+  async showReport(name: string, report: Report, beside = false): Promise<void> {
+    const uri = version(Uri.file(`/${name}`), "report");
+    this.reports.set(uri.path, report);
+    await this.show(uri, beside);
+  }
+
+  async show(uri: Uri, beside = false): Promise<void> {
+    this.outdate([uri]);
+    await window.showTextDocument(uri, beside ? { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true } : {});
+  }
+
+  outdate(documents: Uri[]): void {
+    this.revision++;
+    this.changed.fire(documents.map((uri) => ({ type: FileChangeType.Changed, uri })));
+  }
+
+  private async textOf(document: Uri): Promise<string> {
     const [name, uri] = [versionOf(document), fileOf(document)?.toString()];
     switch (name) {
       case "baseline":
       case "current":
         return (await this.server.request("text", { uri, side: name })).text;
-      case "before":
-      case "after":
-        return (await this.server.request("evidence", { uri, id: document.fragment }))?.[name] ?? "";
+      case "patch":
+        return this.patches.read(document, this.visiblePatches.includes(document.toString()));
       case "summary":
         return (await this.server.execute("diff", { uri }))?.text ?? "";
       case "review":
         return l10n.t("Comments on the whole review");
       default:
-        return this.reports.get(document.path) ?? "";
+        return this.reportIn(document)?.text ?? l10n.t("Reports are not kept over a reload. Run its command again.");
     }
-  }
-
-  /** As source: a Markdown preview would fetch the images that a model names. */
-  async showReport(name: string, text: string, beside = false): Promise<void> {
-    const uri = version(Uri.file(`/${name}`), "report");
-    this.reports.set(uri.path, text);
-    this.changed.fire(uri);
-    await window.showTextDocument(uri, beside ? { viewColumn: ViewColumn.Beside, preserveFocus: true } : {});
   }
 }

@@ -1,12 +1,13 @@
-import { Uri, workspace, type ExtensionContext } from "vscode";
+import { languages, Uri, workspace, type ExtensionContext } from "vscode";
 import { registerCommands } from "./commands";
 import { SCHEME } from "./documents";
 import { provideLenses } from "./lenses";
-import { Marks } from "./marks";
+import { drawMarks } from "./marks";
 import { isInRepository } from "./places";
 import { Session } from "./session";
 import { SECTION } from "./settings";
 import { showStatus } from "./status";
+import { attestTyping } from "./typing";
 import { createViews } from "./views";
 
 let running: Session | undefined;
@@ -14,7 +15,7 @@ let running: Session | undefined;
 export function activate(context: ExtensionContext): void {
   const session = (running = new Session());
   const { server, reviews } = session;
-  new Marks(server, Uri.joinPath(context.extensionUri, "media"));
+  drawMarks(session.files, session.patches, Uri.joinPath(context.extensionUri, "media"));
   server.isBusy = () => reviews.all.some((review) => review.running.length);
 
   // Outside a repository nothing starts, so nothing can complain.
@@ -27,11 +28,12 @@ export function activate(context: ExtensionContext): void {
     session.threads.controller,
     session.output,
     showStatus(server, reviews),
-    provideLenses(server),
+    provideLenses(server, session.patches),
+    languages.registerDefinitionProvider({ scheme: SCHEME }, session.patches),
+    ...attestTyping(server),
     ...createViews(session),
     ...registerCommands(session),
-    server.on("save")(({ uri }) => workspace.save(Uri.parse(uri))),
-    workspace.registerTextDocumentContentProvider(SCHEME, session.documents),
+    workspace.registerFileSystemProvider(SCHEME, session.documents, { isReadonly: true, isCaseSensitive: true }),
     workspace.onDidOpenTextDocument(({ uri }) => startIfNeeded(uri)),
     workspace.onDidChangeWorkspaceFolders(({ removed }) => {
       for (const { uri } of removed) session.reviews.forget(uri);

@@ -2,13 +2,14 @@
 
 import { CodeLens, EventEmitter, languages, window, type Disposable, type TextDocument, type Uri } from "vscode";
 import { fileOf, SCHEME, versionOf } from "./documents";
+import type { Patches } from "./patches";
 import { lines, newLines } from "./places";
 import type { Subject } from "./subject";
 import type { Server } from "./server";
 
 const REMINDERS = [600, 1200, 2400, 4800]; // ms apart; they end, since an editor with lenses off never asks
 
-export function provideLenses(server: Server): Disposable {
+export function provideLenses(server: Server, patches: Patches): Disposable {
   const changed = new EventEmitter<void>();
   const stale = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
@@ -22,7 +23,8 @@ export function provideLenses(server: Server): Disposable {
   };
   const outdate = (): void => {
     const before = stale.size;
-    for (const { document } of window.visibleTextEditors) if (fileOf(document.uri)) stale.add(document.uri.toString());
+    for (const { document } of window.visibleTextEditors)
+      if (document.uri.scheme === "file" || standsForFile(document.uri)) stale.add(document.uri.toString());
     if (stale.size > before) remind(REMINDERS);
   };
   server.on("fileChanged")(outdate);
@@ -34,9 +36,17 @@ export function provideLenses(server: Server): Disposable {
     onDidChangeCodeLenses: changed.event,
     provideCodeLenses(document) {
       stale.delete(document.uri.toString());
-      return server.state === "running" && standsForFile(document.uri) ? borrow(server, document) : [];
+      if (versionOf(document.uri) === "patch") return patches.lenses(document);
+      return server.state === "running" && standsForFile(document.uri) ? borrow(server, document).then(uncrowded) : [];
     },
   });
+}
+
+/** A hunk on line 1 gets that row to itself. The file's own verdicts are in the editor's title too. */
+export function uncrowded(lenses: CodeLens[]): CodeLens[] {
+  const isOfFile = ({ command }: CodeLens) => /\.(next|acceptFile|rejectFile|submit)$/.test(command?.command ?? "");
+  const others = lenses.filter((lens) => !isOfFile(lens));
+  return others.some(({ range }) => range.start.line === 0) ? others : lenses;
 }
 
 function standsForFile(uri: Uri): boolean {
@@ -49,15 +59,18 @@ async function borrow(server: Server, document: TextDocument): Promise<CodeLens[
   const state = await server.request("file", { uri });
   if (!state || (name === "baseline" && state.status !== "deleted")) return [];
   const [hunks, seen] = [new Map(state.hunks.map((hunk) => [hunk.id, hunk])), document.getText()];
-  return (await server.lenses(uri)).flatMap(({ command }) => {
+  return (await server.lenses(uri)).flatMap(({ command, range: row }) => {
     const subject = command?.arguments?.[0] as Subject;
-    const id = subject.id ?? subject.hunk;
-    const hunk = hunks.get(id ?? "");
-    if (!command || (id && !hunk)) return []; // the file changed between the two answers
+    if (!command) return [];
+    // The lenses of a group or a definition name no hunk, but stand on one.
+    const line = row.start.line + 1;
+    const named = hunks.get(subject.id ?? subject.hunk ?? "");
+    const hunk = named ?? state.hunks.find((one) => line > 1 && one.line <= line && line <= one.end_line);
+    const shift = hunk && !named ? line - hunk.line : 0;
     const [first, last] = hunk && name === "current" ? newLines(hunk) : [1, 1];
     const { start, end } = document.validateRange(lines(first, last));
     const range = { start: { line: start.line, character: 0 }, end: { line: end.line, character: 1 } };
     const here = subject.range ? { ...subject, range, seen } : subject;
-    return new CodeLens(lines(start.line + 1), { ...command, arguments: [here] });
+    return new CodeLens(lines(start.line + 1 + shift), { ...command, arguments: [here] });
   });
 }

@@ -64,7 +64,7 @@ export class Reviews {
   }
 
   forget(folder: Uri): void {
-    const review = this.statuses.get(folder.fsPath);
+    const review = this.all.find(({ root }) => Uri.file(root).fsPath === folder.fsPath);
     if (!review) return;
     this.statuses.delete(review.root);
     this.forgotten.fire(review.uri);

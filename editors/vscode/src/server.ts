@@ -16,25 +16,33 @@ import {
   type CodeLens,
   type LanguageClientOptions,
 } from "vscode-languageclient/node";
-import { ask, explainMissingServer, tell, warn } from "./messages";
-import type { CommandResult, Notifications, Requests } from "./protocol";
+import { uncrowded } from "./lenses";
+import { explainMissingServer, tell, warn } from "./messages";
+import type { CommandResult, Notifications, RequestParameters, Requests, Seen } from "./protocol";
+import { askNow, Questions } from "./questions";
 import type { Subject } from "./subject";
 import { serverSettings, setting } from "./settings";
 import { withoutLinks } from "./untrusted";
 
 const PREFIX = "review-lsp.";
 
+/** What the server is told of the person. */
+interface Reports {
+  seen: Seen;
+  typed: { uri: string; since: number; version: number };
+}
+
 export type State = "stopped" | "missing" | "running";
 
 export class Server {
   state: State = "stopped";
-  /** Questions from the server that are not answered yet. */
-  questions = 0;
+  readonly questions = new Questions();
   /** Runs the command of a lens or code action. */
   onCommand?: (verb: string, args: Subject) => Promise<void>;
   /** Whether a job is running, whose questions come at any moment. */
   isBusy = (): boolean => false;
 
+  private commandsUnderWay = 0;
   private client?: LanguageClient;
   private starting?: Promise<LanguageClient | undefined>;
   private readonly log = window.createOutputChannel(l10n.t("Review Server"), { log: true });
@@ -52,13 +60,22 @@ export class Server {
     return this.notifications[method].event;
   }
 
-  async request<M extends keyof Requests>(method: M, params: Subject): Promise<Requests[M]> {
+  async request<M extends keyof Requests>(method: M, params: Subject | RequestParameters[M]): Promise<Requests[M]> {
     return (await this.connection()).sendRequest(`review-lsp/${method}`, params);
+  }
+
+  notify<M extends keyof Reports>(method: M, params: Reports[M]): void {
+    if (this.client?.isRunning()) void this.client.sendNotification(`review-lsp/${method}`, params);
   }
 
   async execute(verb: string, args: Subject): Promise<CommandResult | null> {
     const params = { command: PREFIX + verb, arguments: [args] };
-    return (await this.connection()).sendRequest<CommandResult | null>(ExecuteCommandRequest.method, params);
+    this.commandsUnderWay++;
+    try {
+      return await (await this.connection()).sendRequest<CommandResult | null>(ExecuteCommandRequest.method, params);
+    } finally {
+      this.commandsUnderWay--;
+    }
   }
 
   async lenses(uri: string): Promise<CodeLens[]> {
@@ -96,6 +113,7 @@ export class Server {
 
   private become(state: State): void {
     this.state = state;
+    this.questions.dismissAll();
     this.changed.fire();
   }
 
@@ -129,14 +147,9 @@ export class Server {
     client.onNotification(ShowMessageNotification.type, ({ message, type }) =>
       (type >= MessageType.Info ? tell : warn)(message),
     );
-    client.onRequest(ShowMessageRequest.type, async (question) => {
-      this.questions++;
-      this.changed.fire();
-      const answer = await ask(question, this.isBusy());
-      this.questions--;
-      this.changed.fire();
-      return answer;
-    });
+    client.onRequest(ShowMessageRequest.type, (question, withdrawn) =>
+      this.isBusy() || !this.commandsUnderWay ? this.questions.post(question, withdrawn) : askNow(question),
+    );
   }
 
   private options(): LanguageClientOptions {
@@ -146,10 +159,11 @@ export class Server {
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationOptions: () => ({
         settings: serverSettings(),
-        plugin: { asks: true, saves: true, threads: true, reports: true },
+        plugin: { asks: true, reloads: true, threads: true, reports: true, sees: true, attests: true },
       }),
       middleware: {
         executeCommand: (command, args) => this.onCommand?.(command.slice(PREFIX.length), (args[0] ?? {}) as Subject),
+        provideCodeLenses: async (document, token, next) => uncrowded((await next(document, token)) ?? []),
         handleWorkDoneProgress: (token, progress, next) => {
           progress.message &&= withoutLinks(progress.message);
           if (progress.kind === "begin") progress.title = withoutLinks(progress.title);

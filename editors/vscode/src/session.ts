@@ -1,12 +1,14 @@
 // What every command works with, and the ways in which it answers.
 
 import { basename } from "node:path";
-import { commands, l10n, Selection, TextEditorRevealType, Uri, type OutputChannel } from "vscode";
+import { commands, l10n, Uri, type OutputChannel } from "vscode";
 import { Documents, version } from "./documents";
+import { Files } from "./files";
 import { tell, warn, whisper } from "./messages";
 import { showOutput } from "./output";
-import { codeEditor, lines, newSide } from "./places";
-import type { CommandResult } from "./protocol";
+import { Patches } from "./patches";
+import { lines, newSide, putCursor, tabEditor } from "./places";
+import type { CommandResult, WorktreeEntry } from "./protocol";
 import type { Subject } from "./subject";
 import { Reviews } from "./reviews";
 import { Server } from "./server";
@@ -16,12 +18,28 @@ import { Threads } from "./threads";
 /** `subject` is the row, thread or lens that was clicked. From the keyboard there is none. */
 export type Command = (session: Session, subject?: Subject) => unknown;
 
-const LONG = ["submit", "check", "report", "merge", "undoTurn", "status"]; // their result is worth a notification
+const LONG = [
+  "submit",
+  "check",
+  "report",
+  "merge",
+  "undoTurn",
+  "status",
+  "stage",
+  "commit",
+  "step",
+  "settle",
+  "fetchThreads",
+  "publish",
+  "sync",
+]; // their result is worth a notification
 
 export class Session {
   readonly server = new Server();
   readonly reviews = new Reviews(this.server);
-  readonly documents = new Documents(this.server);
+  readonly patches = new Patches(this.server);
+  readonly documents = new Documents(this.server, this.patches);
+  readonly files = new Files(this.server);
   readonly threads = new Threads(this.server, this.reviews);
   readonly output: OutputChannel = showOutput(this.server);
 
@@ -30,13 +48,22 @@ export class Session {
     return { uri: this.reviews.of(subject?.uri).uri };
   }
 
+  /** Those of every repository in the window. */
+  async allWorktrees(): Promise<WorktreeEntry[]> {
+    const lists = await Promise.all(this.reviews.all.map(({ uri }) => this.server.request("worktrees", { uri })));
+    return [...new Map(lists.flatMap((list) => list.worktrees).map((one) => [one.root, one])).values()];
+  }
+
   /** Runs a command of the server and shows what it says. */
   async run(verb: string, args: Subject): Promise<CommandResult | null> {
     this.reviews.follow(args.uri ? Uri.parse(args.uri) : undefined); // so that Undo takes this back
     const result = await this.server.execute(verb, args);
     if (!result) return null;
+    await this.files.reloaded();
+    if (result.location) await this.goTo(result.location.uri, result.location.line);
     const beside = verb === "explain"; // it is read with its code
-    if (result.text) await this.documents.showReport(`${verb}.${result.format ?? "txt"}`, result.text, beside);
+    const { text, format } = result;
+    if (text) await this.documents.showReport(`${verb}.${format ?? "txt"}`, { text, verb, args }, beside);
     if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
     else if (result.message) whisper(result.message);
@@ -63,11 +90,9 @@ export class Session {
 
   /** Stays in the editor that shows the file already, be it a diff or not. */
   async goTo(uri: string, line: number | null): Promise<void> {
-    const editor = codeEditor();
+    const editor = tabEditor();
     if (!line || editor?.document.uri.toString() !== newSide(Uri.parse(uri), this.reviews.of(uri)).toString())
       return this.show(uri, line);
-    const { start } = lines(line);
-    editor.selection = new Selection(start, start);
-    editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
+    putCursor(editor, line);
   }
 }

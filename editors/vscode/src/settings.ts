@@ -9,6 +9,7 @@ interface Settings {
   model: string;
   effort: string;
   overrides: Record<string, unknown>;
+  reviewMode: boolean;
   openIn: "diff" | "editor";
   moveOn: boolean;
 }
@@ -22,5 +23,5 @@ export function setting<K extends keyof Settings>(name: K): Settings[K] {
 /** In the keys of config.toml. */
 export function serverSettings(): Record<string, unknown> {
   const agent = setting("agent");
-  return { ...setting("overrides"), ...(agent && { agent }) };
+  return { ...setting("overrides"), ...(agent && { agent }), ...(!setting("reviewMode") && { review_mode: false }) };
 }

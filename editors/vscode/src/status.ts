@@ -9,8 +9,8 @@ import { withoutIcons } from "./untrusted";
 export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
   const item = window.createStatusBarItem("status", StatusBarAlignment.Left, 1);
   item.name = l10n.t("Review");
-  let wanted = false;
-  reviews.onDidChange(() => {
+  let [wanted, several] = [false, false];
+  const draw = (): void => {
     const review = reviews.current;
     const context = {
       active: !!review,
@@ -19,6 +19,8 @@ export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
       down: server.state !== "running",
       running: !!review?.running.length,
       mode: !!review?.mode,
+      several: (several ||= reviews.all.length > 1 || !!review?.elsewhere),
+      stepping: !!review?.step,
     };
     for (const [key, value] of Object.entries(context))
       void commands.executeCommand("setContext", `reviewLsp.${key}`, value);
@@ -26,19 +28,24 @@ export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
 
     const name = reviews.all.length > 1 ? `${withoutIcons(nameOf(review))}: ` : "";
     const icon = review.running.length ? "loading~spin" : review.mode ? "checklist" : "eye-closed";
-    item.text = server.questions
-      ? `$(question) ${l10n.t("Waiting for your answer")}`
-      : `$(${icon}) ${name}${words(review)}`;
+    const isAsked = server.questions.count > 0;
+    item.text = isAsked ? `$(question) ${l10n.t("Waiting for your answer")}` : `$(${icon}) ${name}${words(review)}`;
     const notes = [...review.explanation, ...review.warnings];
     item.tooltip = [`${review.branch} · ${review.scope}`, review.error ?? review.summary, ...notes].join("\n");
-    item.command = server.questions ? "notifications.showList" : "reviewLsp.menu";
-    const alarm = review.error ? "error" : server.questions || review.warnings.length ? "warning" : undefined;
+    item.command = isAsked ? "reviewLsp.answer" : "reviewLsp.open";
+    const alarm = review.error
+      ? "error"
+      : isAsked || review.warnings.length || review.hidden.length
+        ? "warning"
+        : undefined;
     item.backgroundColor = alarm && new ThemeColor(`statusBarItem.${alarm}Background`);
     item.show();
-  });
+  };
+  reviews.onDidChange(draw);
+  server.questions.onDidChange(draw);
   return item;
 }
 
 function words(review: Status): string {
-  return [review.mode ? "" : l10n.t("Review off"), review.short].filter(Boolean).join(" · ");
+  return [review.mode || review.hunks ? "" : l10n.t("Review off"), review.short].filter(Boolean).join(" · ");
 }

@@ -2,14 +2,15 @@
 
 import * as vscode from "vscode";
 import { CommentMode, CommentThreadCollapsibleState, l10n, Range, Uri } from "vscode";
-import { fileOf, version, versionOf, wholeReview } from "./documents";
-import { isFresh } from "./marks";
+import { detailsOf, fileOf, version, versionOf, wholeReview } from "./documents";
+import { isFresh } from "./files";
 import { isInRepository, lines, newSide } from "./places";
-import type { Comment, Status } from "./protocol";
+import type { Comment, Reply, Status } from "./protocol";
 import type { Subject } from "./subject";
 import type { Reviews } from "./reviews";
 import type { Server } from "./server";
 import { markdown } from "./untrusted";
+import { contextOf } from "./views/rows";
 
 /** One message of a thread. VS Code hands it to the commands on its buttons. */
 export interface Message extends vscode.Comment {
@@ -54,9 +55,9 @@ export class Threads {
     return shown && { uri: shown.comment.uri ?? shown.root, id: shown.comment.id };
   }
 
-  /** Those on a line or, in the diff of a turn, the one that it is shown for. */
+  /** Those on a line or, in the view of a fix, the one that it is for. */
   at(document: Uri, line: number): Comment[] {
-    const evidenced = this.get(document.fragment);
+    const evidenced = this.get(detailsOf(document)[0]?.replace("comment:", ""));
     if (evidenced) return [evidenced.comment];
     return this.on(document)
       .filter(({ thread: { range } }) => range && range.start.line <= line && line <= range.end.line)
@@ -72,12 +73,13 @@ export class Threads {
     if (thread) thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
   }
 
-  setEditing(id: string | undefined, on: boolean): void {
+  /** With `created`, it is that reply. */
+  setEditing({ id, created }: Subject, on: boolean): void {
     const shown = this.get(id);
     if (!shown) return;
     if (on) this.editing.add(shown.comment.id);
     else this.editing.delete(shown.comment.id);
-    shown.thread.comments = messages(shown.comment, shown.root, shown.thread.uri, on);
+    shown.thread.comments = messages(shown.comment, shown.root, shown.thread.uri, on ? { created } : undefined);
     this.expand(id);
   }
 
@@ -119,12 +121,12 @@ export class Threads {
     const { thread } = shown;
     shown.comment = comment;
     thread.range = range;
-    const drawn = JSON.stringify([comment.text, comment.replies, comment.label, comment.anchor, comment.status]);
+    const drawn = JSON.stringify([comment.text, comment.replies, comment.label, contextOf(comment)]);
     // Drawing a message again would throw away an edit of it that is under way.
     if (drawn === shown.drawn || (shown.drawn && this.editing.has(comment.id))) return;
     shown.drawn = drawn;
     thread.label = comment.uri && !comment.line ? l10n.t("{0}, on the whole file", comment.label) : comment.label;
-    thread.contextValue = `${comment.status} ${comment.anchor}`;
+    thread.contextValue = contextOf(comment);
     thread.state = vscode.CommentThreadState.Unresolved;
     thread.comments = messages(comment, review.uri, uri);
   }
@@ -133,7 +135,7 @@ export class Threads {
 function commentingRanges({ uri, lineCount }: vscode.TextDocument): Range[] {
   const [name, file] = [versionOf(uri), fileOf(uri)];
   const isDraft = uri.path.includes("/.git/");
-  const allowed = name !== "before" && name !== "after" && !isDraft && file && isInRepository(file);
+  const allowed = name !== "patch" && !isDraft && file && isInRepository(file);
   return allowed ? [new Range(0, 0, lineCount - 1, 0)] : [];
 }
 
@@ -148,24 +150,27 @@ function homeOf(comment: Comment, review: Status): [Uri, Range] {
   return [uri, lines(first ?? 1, last ?? first ?? 1)];
 }
 
-function messages(comment: Comment, root: string, home: Uri, editing = false): Message[] {
-  const subject = { uri: comment.uri ?? root, id: comment.id };
-  const message = (author: string, text: string, created: number): Message => ({
-    subject,
-    author: { name: author === "you" ? l10n.t("You") : author },
-    body: markdown(text),
-    mode: CommentMode.Preview,
-    timestamp: new Date(created * 1000),
-  });
-  const first = { ...message(comment.author, comment.text, comment.created), contextValue: "editable" };
-  if (editing) {
-    Object.assign(first, { body: comment.text, mode: CommentMode.Editing });
-  } else if (comment.excerpt.length && !isBesideItsCode(comment, home)) {
+function messages(comment: Comment, root: string, home: Uri, editing?: Subject): Message[] {
+  const message = ({ author, text, created, foreign }: Comment | Reply, isReply: boolean): Message => {
+    const subject = { uri: comment.uri ?? root, id: comment.id, created: isReply ? created : undefined };
+    const isEdited = editing && editing.created === subject.created;
+    return {
+      subject,
+      author: { name: author === "you" && !foreign ? l10n.t("You") : author },
+      // Markdown can hide words, which the agent would still read once the thread is queued.
+      body: isEdited || foreign ? text : markdown(text),
+      mode: isEdited ? CommentMode.Editing : CommentMode.Preview,
+      timestamp: new Date(created * 1000),
+      contextValue: foreign || (isReply && author !== "you") ? undefined : "editable",
+    };
+  };
+  const first = message(comment, false);
+  if (typeof first.body !== "string" && comment.excerpt.length && !isBesideItsCode(comment, home)) {
     // Indented, the code cannot end its own block.
     const excerpt = comment.excerpt.map((line) => `    ${line.replaceAll("\r", " ")}`).join("\n");
-    first.body = new vscode.MarkdownString(`${excerpt}\n\n<!-- -->\n\n${markdown(comment.text).value}`);
+    first.body = new vscode.MarkdownString(`${excerpt}\n\n<!-- -->\n\n${first.body.value}`);
   }
-  return [first, ...comment.replies.map((reply) => message(reply.author, reply.text, reply.created))];
+  return [first, ...comment.replies.map((reply) => message(reply, true))];
 }
 
 function isBesideItsCode({ anchor, side }: Comment, home: Uri): boolean {

@@ -1,9 +1,12 @@
 """How an editor points at code."""
 
+from collections.abc import Sequence
+
 from lsprotocol.types import Range
 
 from review_lsp.commands.binding import Readers
 from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.hunks import Hunk
 from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError, StaleHunk
@@ -53,10 +56,16 @@ def read_selection(
     span = index.span(range) if copy is None else _from_copy(context, copy, range, index)
     if lines:
         return Selection(lines=[Lines(path, span, side, data)])
-    hunks = view.hunks_at(span) if side == "new" else [hunk for hunk in view.file.hunks if hunk.old.touches(span)]
+    hunks = view.hunks_at(span) if side == "new" else _on_old_lines(view.file.hunks, span)
     if not hunks:
         raise ReviewError(_("There is no unreviewed hunk here."), hint=_("Go to the next hunk."))
     return Selection([hunk.id for hunk in hunks], file=path)
+
+
+def _on_old_lines(hunks: Sequence[Hunk], span: Span) -> list[Hunk]:
+    """Added lines lie between two old ones, so they are found from either."""
+    on_them = [hunk for hunk in hunks if hunk.old.start < span.end and span.start < hunk.old.end]
+    return on_them or [hunk for hunk in hunks if hunk.old.start == hunk.old.end and hunk.old.touches(span)][-1:]
 
 
 def _from_copy(context: RequestContext, copy: str, selected: Range, side: LineIndex) -> Span:

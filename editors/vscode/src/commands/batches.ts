@@ -7,7 +7,8 @@ export const batches: Record<string, Command> = {
   submit,
   cancel: (session, subject) => session.run("cancel", session.worktree(subject)),
   output: (session) => session.output.show(),
-  lastTurn: (session, subject) => session.run("diff", { ...session.worktree(subject), since_batch: true }),
+  settle: (session, subject) => session.run("settle", { ...session.worktree(subject), id: subject?.id }),
+  cancelTurn: (session, subject) => session.run("cancelTurn", { ...session.worktree(subject), id: subject?.id }),
   release: (session, subject) => session.run("release", { ...session.worktree(subject), id: subject?.id }),
   undoTurn: (session, subject) => session.run("undoTurn", { ...session.worktree(subject), id: subject?.id }),
 

@@ -1,13 +1,14 @@
-import { basename } from "node:path";
 import { commands, l10n, Uri, window, workspace } from "vscode";
-import { version, versionOf } from "../documents";
-import { codeEditor, lines, subjectHere } from "../places";
+import { versionOf } from "../documents";
+import { whisper } from "../messages";
+import { codeEditor, isOnOldSide, subjectHere } from "../places";
 import type { Comment } from "../protocol";
 import type { Subject } from "../subject";
 import type { Command, Session } from "../session";
 import { firstLine } from "../untrusted";
 import { placeOf } from "../views/rows";
 import { move } from "./moving";
+import { showPatch } from "./patches";
 import { draft, store } from "./writing";
 
 async function pickComment(comments: Comment[]): Promise<Comment | undefined> {
@@ -52,7 +53,7 @@ async function comment(session: Session, subject: Subject = subjectHere()): Prom
   if (hunk) {
     const found = (await session.server.request("file", { uri }))?.hunks.find(({ id }) => id === hunk);
     if (!(found?.kind === "text" && found.new_lines)) return draft(session, editor, start.line, last, { uri, hunk });
-  } else if (side === "old" && versionOf(editor.document.uri) !== "baseline") {
+  } else if (side === "old" && !isOnOldSide()) {
     const { text: seen } = await session.server.request("text", { uri });
     return draft(session, editor, editor.selection.end.line, editor.selection.end.line, { ...subject, seen });
   }
@@ -67,10 +68,20 @@ export const comments: Record<string, Command> = {
   commentOnReview: (session, subject) => session.run("comment", session.worktree(subject)),
   resolve: onComment((session, subject) => session.run("resolve", subject)),
   reopen: onComment(
-    (session, subject) => session.run("reopen", subject),
+    async (session, subject) => {
+      const [title, prompt] = [l10n.t("Reopen"), l10n.t("Tell the agent why, or leave it empty.")];
+      const reason = await window.showInputBox({ title, prompt, ignoreFocusOut: true });
+      if (reason !== undefined) await session.run("reopen", { ...subject, reason });
+    },
     ({ status }) => status === "addressed" || status === "resolved",
   ),
-  delete: onComment((session, subject) => session.run("delete", subject)),
+  queueComment: onComment(
+    (session, subject) => session.run("queueComment", subject),
+    ({ can_queue }) => can_queue,
+  ),
+  delete: onComment((session, subject) =>
+    subject.created ? session.run("deleteReply", subject) : session.run("delete", subject),
+  ),
 
   reply: onComment(async (session, subject) => {
     const text = await window.showInputBox({
@@ -83,7 +94,7 @@ export const comments: Record<string, Command> = {
 
   edit: onComment(async (session, subject) => {
     await reveal(session, subject);
-    session.threads.setEditing(subject.id, true);
+    session.threads.setEditing(subject, true);
   }),
 
   async move(session, subject) {
@@ -93,16 +104,19 @@ export const comments: Record<string, Command> = {
     if (found) await move(session, found, worktree.uri);
   },
 
-  evidence: onComment(
+  resolveFix: onComment(
     async (session, subject) => {
-      const { id = "" } = subject;
-      const evidence = await session.server.request("evidence", subject);
-      if (!evidence) return session.run("evidence", subject);
-      const file = Uri.parse(evidence.uri);
-      const title = l10n.t("{0} (the agent’s turn)", basename(file.path));
-      const sides = [version(file, "before", id), version(file, "after", id)];
-      return commands.executeCommand("vscode.diff", ...sides, title, { selection: lines(evidence.line) });
+      const result = await session.server.execute("resolveFix", subject);
+      if (!result) return;
+      whisper([result.message, ...result.notes].join(" "));
+      if (result.id) await showPatch(session, subject.uri, `comment:${result.id}`);
+      else session.documents.outdate(window.visibleTextEditors.map(({ document }) => document.uri).filter(versionOf));
     },
+    ({ status }) => status === "addressed",
+  ),
+
+  evidence: onComment(
+    (session, { uri, id = "" }) => showPatch(session, uri, `comment:${id}`),
     ({ code_changed }) => code_changed !== null,
   ),
 };

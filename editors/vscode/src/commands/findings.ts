@@ -31,9 +31,11 @@ function isUnderCursor({ uri, shown_line, shown_end_line }: Finding): boolean {
 }
 
 async function hunkSubject(session: Session): Promise<Subject> {
-  const { uri, id } = await hunkHere(session);
-  return { uri, hunk: id };
+  const { uri, hunk } = await hunkHere(session);
+  return { uri, hunk: hunk.id };
 }
+
+const lastRuns = new Map<string, string | undefined>(); // by worktree
 
 export const findings: Record<string, Command> = {
   dismiss: onFinding((session, subject) => session.run("dismiss", subject)),
@@ -44,7 +46,7 @@ export const findings: Record<string, Command> = {
     await session.threads.refresh(session.reviews.of(subject.uri));
     const { comment } = session.threads.get(id) ?? {};
     if (comment?.uri) await session.goTo(comment.uri, comment.shown_line);
-    session.threads.setEditing(id, true);
+    session.threads.setEditing({ id }, true);
   }),
 
   checkHunk: async (session) => session.run("check", await hunkSubject(session)),
@@ -63,7 +65,16 @@ export const findings: Record<string, Command> = {
     if (!item) return;
     const { preset } = item;
     const request = preset ? undefined : await window.showInputBox({ title: item.label, ignoreFocusOut: true });
-    if (preset ?? request) await session.run("check", { ...session.worktree(subject), preset, request });
+    if (!(preset ?? request)) return;
+    const { uri } = session.worktree(subject);
+    lastRuns.set(uri, (await session.run("check", { uri, preset, request }))?.id ?? undefined);
+  },
+
+  queueSummary(session, subject) {
+    const { uri } = session.worktree(subject);
+    const id = lastRuns.get(uri);
+    if (!id) throw new Error(l10n.t("Run “Review: AI Review…” first."));
+    return session.run("queueSummary", { uri, id });
   },
 
   /** The command line shows the exact command and asks. A task's terminal, unlike another, stays open afterwards. */

@@ -1,36 +1,45 @@
 // Registers the commands. The language client registers the server's own as `review-lsp.…`, so these are `reviewLsp.…`.
 
-import { commands, Uri, type Disposable } from "vscode";
+import { commands, l10n, Uri, window, type Disposable } from "vscode";
+import { versionOf } from "../documents";
+import { isInMenu } from "../manifest";
 import { describe, warn } from "../messages";
+import { putCursor } from "../places";
 import type { Subject } from "../subject";
 import type { Command, Session } from "../session";
 import { batches } from "./batches";
 import { comments } from "./comments";
 import { findings } from "./findings";
+import { groups } from "./groups";
 import { navigation } from "./navigation";
+import { inPatch, patches } from "./patches";
 import { project } from "./project";
+import { sharing } from "./sharing";
 import { verdicts } from "./verdicts";
 import { writing } from "./writing";
 
 const COMMANDS: Record<string, Command> = {
   ...navigation,
   ...verdicts,
+  ...groups,
+  ...patches,
   ...comments,
   ...findings,
   ...batches,
   ...project,
+  ...sharing,
 };
 
 /** Lenses and code actions for which VS Code has something better than the server's way. */
 const INTERCEPTED: Record<string, Command | undefined> = {
   ...Object.fromEntries(
-    ["comment", "reply", "edit", "promote", "reject", "evidence", "submit", "verify"].map((verb) => [
+    ["comment", "commentGroup", "reply", "edit", "promote", "reject", "evidence", "submit", "verify"].map((verb) => [
       verb,
       COMMANDS[verb],
     ]),
   ),
   next: navigation.nextHunk,
-  diff: navigation.openDiff,
+  diff: (session, subject) => (subject?.group ? session.run("diff", subject) : navigation.openDiff?.(session, subject)),
 };
 
 async function attempt(action: () => unknown): Promise<void> {
@@ -49,17 +58,39 @@ function subjectOf(session: Session, clicked: unknown): Subject | undefined {
   return (session.threads.subjectOf(thread) ?? clicked) as Subject;
 }
 
+/** During a refresh, a row's button comes without its row. It must not act on the cursor instead. */
+function hasLostItsRow(command: string, args: unknown[]): boolean {
+  return args.length > 0 && !args[0] && isInMenu("view/item/context", command) && !isInMenu("view/title", command);
+}
+
+function dispatch(session: Session, name: string, subject?: Subject): unknown {
+  const [editor, command] = [window.activeTextEditor, inPatch[name]];
+  if (subject || !command || !editor || versionOf(editor.document.uri) !== "patch")
+    return COMMANDS[name]?.(session, subject);
+  const patch = session.patches.in(editor.document);
+  if (!patch) throw new Error(l10n.t("The view was out of date. Look at it again."));
+  return command(session, editor, patch);
+}
+
 export function registerCommands(session: Session): Disposable[] {
   session.server.onCommand = (verb, args) => {
     const command = args.text === undefined ? INTERCEPTED[verb] : undefined;
     return attempt(() => (command ? command(session, args) : session.run(verb, args)));
   };
   const register = (name: string, action: (clicked: never) => unknown) =>
-    commands.registerCommand(`reviewLsp.${name}`, (clicked: never) => attempt(() => action(clicked)));
+    commands.registerCommand(`reviewLsp.${name}`, (...args: unknown[]) => {
+      if (hasLostItsRow(`reviewLsp.${name}`, args)) return warn(l10n.t("The list changed just then. Try again."));
+      return attempt(() => action(args[0] as never));
+    });
   return [
-    ...Object.entries(COMMANDS).map(([name, run]) =>
-      register(name, (clicked) => run(session, subjectOf(session, clicked))),
+    ...Object.keys(COMMANDS).map((name) =>
+      register(name, (clicked) => dispatch(session, name, subjectOf(session, clicked))),
     ),
+    register("atLine", ({ line, name }: { line: number; name: string }) => {
+      if (window.activeTextEditor) putCursor(window.activeTextEditor, line + 1);
+      return dispatch(session, name);
+    }),
+    register("answer", (link) => session.server.questions.answer(link)),
     ...Object.entries(writing).map(([name, run]) => register(name, (clicked) => run(session, clicked))),
   ];
 }

@@ -44,7 +44,7 @@ function selection(session: Session, root: string): Destination[] {
   if (!editor) return [];
   const { uri } = editor.document;
   const [file, name] = [fileOf(uri), versionOf(uri)];
-  if (!file || session.reviews.containing(file)?.uri !== root || name === "before" || name === "after") return [];
+  if (!file || session.reviews.containing(file)?.uri !== root || name === "patch") return [];
   const description = withoutIcons(placeOf({ path: file.path, line: editor.selection.start.line + 1 }));
   const seen = session.reviews.of(root).on_disk ? undefined : editor.document.getText();
   return [{ label: l10n.t("The selection"), description, to: { ...subjectAt(uri, editor.selection), seen } }];

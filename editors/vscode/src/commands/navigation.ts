@@ -1,8 +1,9 @@
-import { commands, l10n, window } from "vscode";
+import { commands, l10n, Uri, window } from "vscode";
 import { whisper } from "../messages";
-import { activeFile, codeEditor, newLines, subjectHere } from "../places";
+import { activeFile, newLines, subjectHere, tabEditor } from "../places";
 import type { RequestParameters } from "../protocol";
 import type { Command, Session } from "../session";
+import { withoutIcons } from "../untrusted";
 
 export async function step(
   session: Session,
@@ -12,8 +13,8 @@ export async function step(
   const file = activeFile();
   const review = session.reviews.of();
   const from =
-    session.reviews.containing(file) === review
-      ? { uri: file?.toString(), line: (codeEditor()?.selection.start.line ?? 0) + 1, drawn: review.on_disk }
+    session.reviews.containing(file) === review && file?.toString() !== Uri.parse(review.uri).toString()
+      ? { uri: file?.toString(), line: (tabEditor()?.selection.start.line ?? 0) + 1, drawn: review.on_disk }
       : session.worktree();
   const next = await session.server.request("next", { ...from, kind, ...how });
   if (!next) {
@@ -63,14 +64,17 @@ export const navigation: Record<string, Command> = {
   openFile: openAs("editor"),
   show: (session, subject) => session.show(subject?.uri ?? "", subject?.line as number | null),
 
+  open: (session, subject) => enter(session, subject?.uri ?? session.worktree().uri),
+  read: (session, subject) => session.documents.showReport("why.txt", { text: subject?.text as string }),
+  compareWithDisk: (_session, subject) =>
+    commands.executeCommand("workbench.files.action.compareWithSaved", Uri.parse(subject?.uri ?? "")),
+
   showComment,
 
   async worktree(session) {
-    const lists = await Promise.all(session.reviews.all.map(({ uri }) => session.server.request("worktrees", { uri })));
-    const worktrees = new Map(lists.flatMap((list) => list.worktrees).map((worktree) => [worktree.root, worktree]));
-    const items = [...worktrees.values()].map(({ uri, root, branch, queued }) => ({
-      label: `$(git-branch) ${branch}`,
-      description: queued ? l10n.t("{0} queued", queued) : undefined,
+    const items = (await session.allWorktrees()).map(({ uri, root, branch, label }) => ({
+      label: `$(git-branch) ${withoutIcons(branch)}`,
+      description: label,
       detail: root,
       uri,
     }));

@@ -1,6 +1,7 @@
 // Commands on the review as a whole.
 
 import { commands, l10n, window } from "vscode";
+import { confirm, describe, tell } from "../messages";
 import { activeFile } from "../places";
 import type { Status } from "../protocol";
 import type { Subject } from "../subject";
@@ -33,13 +34,24 @@ async function showNewSide(session: Session, before: Status): Promise<void> {
   if (file && session.reviews.containing(file) === now) await session.show(file.toString());
 }
 
+async function stepBy(session: Session, subject: Subject | undefined, how: Subject): Promise<void> {
+  const worktree = session.worktree(subject);
+  await session.run("step", { ...worktree, ...how });
+  await enter(session, worktree.uri);
+}
+
+let unusedMessage = ""; // of a commit that failed, as in a hook
+
 export const project: Record<string, Command> = {
   modeOn: onWorktree("mode", { on: true }),
   modeOff: onWorktree("mode", { on: false }),
   status: onWorktree("status"),
-  diffAll: onWorktree("diff"),
   export: onWorktree("export"),
   merge: onWorktree("merge"),
+  stage: onWorktree("stage"),
+  step: (session, subject) => stepBy(session, subject, {}),
+  stepBack: (session, subject) => stepBy(session, subject, { back: true }),
+  stepStop: (session, subject) => stepBy(session, subject, { stop: true }),
   doctor: (session) => session.run("doctor", { uri: session.reviews.current?.uri }),
   restart: (session) => session.server.restart(),
   menu: () => commands.executeCommand("workbench.action.quickOpen", `>${l10n.t("Review")}: `),
@@ -80,6 +92,41 @@ export const project: Record<string, Command> = {
         .map((path) => path.trim())
         .filter(Boolean),
     });
+  },
+
+  async commit(session, subject) {
+    const message = await window.showInputBox({
+      title: l10n.t("Commit What Is Accepted"),
+      prompt: l10n.t("The commit’s message. Unreviewed changes stay out of it."),
+      value: unusedMessage,
+      ignoreFocusOut: true,
+    });
+    if (!message) return;
+    unusedMessage = message;
+    try {
+      await session.run("commit", { ...session.worktree(subject), message });
+      unusedMessage = "";
+    } catch (error) {
+      const text = describe(error);
+      if (text.includes("\n")) await session.documents.showReport("commit.txt", { text });
+      throw error;
+    }
+  },
+
+  async ignores(session, subject) {
+    const worktree = session.worktree(subject);
+    const result = await session.server.execute("ignores", worktree);
+    if (!result?.text) return tell(result?.message ?? "");
+    if (await confirm(`${l10n.t("These rules keep files out of the review:")}\n${result.text}`, l10n.t("Accept")))
+      await session.run("ignores", { ...worktree, accept: true });
+  },
+
+  /** Shows the open report again, or else the open file's changes, with secrets in place of their masks. */
+  reveal(session) {
+    const document = window.activeTextEditor?.document.uri;
+    const { verb, args } = (document && session.documents.reportIn(document)) ?? {};
+    if (verb === "diff") return session.run("diff", { ...args, reveal: true });
+    return session.run("diff", { uri: activeFile()?.toString() ?? session.worktree().uri, reveal: true });
   },
 
   setPreview,

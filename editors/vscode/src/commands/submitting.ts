@@ -1,13 +1,13 @@
 // The queue, and the ways to send it.
 
 import { commands, env, l10n, QuickPickItemKind, Uri, window, workspace, type QuickPickItem } from "vscode";
-import { confirm, tell } from "../messages";
+import { confirm, tell, warn } from "../messages";
 import type { Requests } from "../protocol";
 import type { Subject } from "../subject";
 import { nameOf } from "../reviews";
 import type { Session } from "../session";
 import { setting } from "../settings";
-import { firstLine } from "../untrusted";
+import { firstLine, withoutIcons } from "../untrusted";
 import { commentRow, rejectionRow } from "../views/rows";
 
 type Queue = Requests["queue"];
@@ -37,7 +37,13 @@ export async function submit(session: Session, subject?: Subject, note = ""): Pr
   };
   await offer(l10n.t("Submit {0}: {1} queued", nameOf(review), sizeOf(queue)), [
     // With no name, the server can hand the batch to an agent that is already waiting for one.
-    way(`$(send) ${first ? l10n.t("Send to {0}", first.name) : l10n.t("Send")}`, {}),
+    {
+      ...way(
+        `$(${queue.recipient.is_second ? "warning" : "send"}) ${first ? l10n.t("Send to {0}", first.name) : l10n.t("Send")}`,
+        {},
+      ),
+      detail: withoutIcons(queue.recipient.text),
+    },
     ...agents
       .filter((one) => one !== first)
       .map(({ name }) => way(`$(send) ${l10n.t("Send to {0}", name)}`, { agent: name })),
@@ -54,7 +60,7 @@ export async function submit(session: Session, subject?: Subject, note = ""): Pr
     way(`$(copy) ${l10n.t("Copy the prompt, to paste it yourself")}`, { print: true }),
     {
       label: `$(eye) ${l10n.t("Read the prompt")}`,
-      run: () => session.documents.showReport("prompt.md", queue.prompt),
+      run: () => session.documents.showReport("prompt.md", { text: queue.prompt }),
     },
     ...listed(l10n.t("Queued"), queue),
   ]);
@@ -97,6 +103,15 @@ function listed(heading: string, { comments, rejections }: Queue): Choice[] {
 }
 
 async function send(session: Session, order: Subject, worktrees: string[]): Promise<void> {
+  // Saving these could overwrite another program's work: VS Code notices a conflict only if the file's size changed.
+  const hidden = worktrees.flatMap((uri) => session.reviews.all.find((review) => review.uri === uri)?.hidden ?? []);
+  if (hidden.length)
+    throw new Error(
+      l10n.t(
+        "Nothing was sent: {0} changed on disk under your unsaved edits. Compare the two first.",
+        hidden.join(", "),
+      ),
+    );
   const queues = await Promise.all(worktrees.map((uri) => session.server.request("queue", { uri })));
   if (!(await saveFirst(queues.flatMap(({ unsaved }) => unsaved)))) return;
   if (order.print) {
@@ -125,5 +140,7 @@ async function saveFirst(unsaved: string[]): Promise<boolean> {
   const names = files.map((file) => workspace.asRelativePath(file)).join(", ");
   const question = l10n.t("The agent cannot see the unsaved changes in {0}.", names);
   if (!(await confirm(question, l10n.t("Save and Send")))) return false;
-  return (await Promise.all(files.map(async (file) => workspace.save(file)))).every(Boolean);
+  const isSaved = (await Promise.all(files.map(async (file) => workspace.save(file)))).every(Boolean);
+  if (!isSaved) warn(l10n.t("Nothing was sent, because {0} could not be saved. Save, then submit again.", names));
+  return isSaved;
 }

@@ -1,7 +1,7 @@
 // The boxes in which comments are typed. Their buttons call these commands with VS Code's own objects.
 
 import * as vscode from "vscode";
-import { commands, window, workspace } from "vscode";
+import { commands, l10n, window, workspace } from "vscode";
 import { subjectAt } from "../places";
 import type { Subject } from "../subject";
 import type { Session } from "../session";
@@ -68,16 +68,32 @@ export const writing = {
 
   async saveEdit(session: Session, { subject, body }: Message): Promise<void> {
     const text = typeof body === "string" ? body : body.value;
-    session.threads.setEditing(subject.id, false);
-    await store(text, () => session.run("edit", { ...subject, text }));
+    session.threads.setEditing(subject, false);
+    const args = { ...subject, text };
+    await store(text, () => (subject.created ? session.run("editReply", args) : session.run("edit", args)));
   },
 
   cancelEdit(session: Session, { subject }: Message): void {
-    session.threads.setEditing(subject.id, false);
+    session.threads.setEditing(subject, false);
   },
 };
 
 /** A thread covers its last line even if it ends in column 0, which to the server would leave that line out. */
 function wholeLines(range: vscode.Range | undefined): vscode.Range | undefined {
   return range && new vscode.Range(range.start.line, 0, range.end.line, Math.max(range.end.character, 1));
+}
+
+/** For text that has no lines to put a box under. */
+export async function askText(title: string, send: (text: string) => Promise<unknown>): Promise<void> {
+  const placeHolder = l10n.t("What should the agent do here?");
+  const text = await window.showInputBox({ title, placeHolder, ignoreFocusOut: true });
+  if (text) await store(text, () => send(text));
+}
+
+export async function askReason(): Promise<string | undefined> {
+  return window.showInputBox({
+    title: l10n.t("Reject with a Reason"),
+    prompt: l10n.t("The agent is told why, so that it does not write this again."),
+    ignoreFocusOut: true,
+  });
 }

@@ -2,8 +2,9 @@
 
 import { l10n, type Disposable } from "vscode";
 import type { Session } from "../session";
-import { batchRow, commentRow, fileRow, findingRow, rejectionRow, type Row } from "./rows";
-import { createTree, problemRow } from "./tree";
+import { changeRows } from "./changes";
+import { batchRow, commentRow, findingRow, joined, rejectionRow, worktreeRow, type Row } from "./rows";
+import { createList, createTree } from "./tree";
 
 function group(label: string, rows: Row[], folded = false): Row[] {
   return rows.length ? [{ key: label, label, description: String(rows.length), folded, children: () => rows }] : [];
@@ -12,10 +13,7 @@ function group(label: string, rows: Row[], folded = false): Row[] {
 export function createViews(session: Session): Disposable[] {
   const { server, reviews } = session;
 
-  const changes = createTree(session, "changes", async ({ uri, warnings }) => {
-    const { files } = await server.request("files", { uri });
-    return [...warnings.map((warning) => problemRow(warning, "warning")), ...files.map(fileRow)];
-  });
+  const changes = createTree(session, "changes", (review) => changeRows(server, review));
 
   const comments = createTree(session, "comments", async ({ uri, rejections }) => {
     const { comments } = await server.request("comments", { uri, resolved: true });
@@ -23,6 +21,7 @@ export function createViews(session: Session): Disposable[] {
     const rows = (status: string) => comments.filter((comment) => comment.status === status).map(commentRow);
     return [
       ...group(l10n.t("Addressed"), rows("addressed")),
+      ...group(l10n.t("From others"), rows("open")),
       ...group(l10n.t("Queued"), [...rows("queued"), ...rejected]),
       ...group(l10n.t("Sent"), rows("sent")),
       ...group(l10n.t("Resolved"), rows("resolved"), true),
@@ -39,11 +38,17 @@ export function createViews(session: Session): Disposable[] {
     (await server.request("batches", { uri })).batches.map(batchRow),
   );
 
+  const worktrees = createList(session, "worktrees", () => ({
+    key: "",
+    label: "",
+    children: async () => (await session.allWorktrees()).map(worktreeRow),
+  }));
+
   reviews.onDidChange(() => {
     const [only, another] = reviews.all;
     const hunks = reviews.all.reduce((sum, review) => sum + (review.mode ? review.hunks : 0), 0);
-    changes.description = only && !another ? [only.scope, ...only.paths].join(" · ") : undefined;
+    changes.description = only && !another ? joined(only.scope, ...only.paths) : undefined;
     changes.badge = { value: hunks, tooltip: l10n.t("{0} unreviewed", hunks) };
   });
-  return [changes, comments, findings, batches];
+  return [worktrees, changes, comments, findings, batches];
 }

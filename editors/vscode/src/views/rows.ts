@@ -2,9 +2,9 @@
 
 import { posix } from "node:path";
 import { env, l10n, Uri, type MarkdownString } from "vscode";
-import type { Batch, Comment, Entry, Finding, Rejection } from "../protocol";
+import type { Batch, WorktreeEntry, Comment, Finding, Rejection } from "../protocol";
 import type { Subject } from "../subject";
-import { firstLine, markdown } from "../untrusted";
+import { firstLine, markdown, withoutIcons } from "../untrusted";
 
 export interface Row {
   /** Keeps it selected and unfolded when the list changes. */
@@ -32,56 +32,41 @@ export function placeOf({ path, line }: { path: string | null; line: number | nu
   return line ? `${posix.basename(path)}:${line}` : posix.basename(path);
 }
 
-function joined(...parts: unknown[]): string {
+export function joined(...parts: unknown[]): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-export function fileRow(entry: Entry): Row {
-  const { uri, path, hunks, accepted, status } = entry;
-  const progress = `${accepted}/${accepted + hunks}`;
-  const statuses: Record<string, string> = {
-    added: l10n.t("added"),
-    deleted: l10n.t("deleted"),
-    renamed: l10n.t("renamed"),
-    conflicted: l10n.t("conflicted"),
-  };
-  return {
-    key: path,
-    label: posix.basename(path),
-    description: joined(progress, statuses[status], path.includes("/") && posix.dirname(path)),
-    tooltip: [
-      entry.old_path ? `${entry.old_path} → ${path}` : path,
-      l10n.t("Hunks accepted: {0}", progress),
-      hunks && l10n.t("Unreviewed lines: +{0} -{1}", entry.added, entry.removed),
-      entry.comments && l10n.t("Comments: {0}", entry.comments),
-      entry.findings && l10n.t("Findings: {0}", entry.findings),
-    ]
-      .filter(Boolean)
-      .join("\n"),
-    file: Uri.parse(uri),
-    ...(hunks
-      ? { context: "file unreviewed" }
-      : { context: "file", icon: "pass-filled", colour: "testing.iconPassed" }),
-    command: "show",
-    subject: { uri },
-    line: entry.line,
-  };
+/** Words that a comment's buttons are matched against in package.json. */
+export function contextOf({ status, anchor, can_queue, foreign }: Comment): string {
+  return joined(status, anchor, can_queue && "queueable", foreign && "foreign");
 }
 
 export function commentRow(comment: Comment): Row {
   const { id, status, anchor } = comment;
   const doubtful =
-    anchor === "outdated" || anchor === "ambiguous" || (status === "addressed" && comment.code_changed === false);
-  const icons = { queued: "comment", sent: "send", addressed: "comment-discussion", resolved: "check" };
+    anchor === "outdated" || anchor === "ambiguous" || (status === "addressed" && comment.change !== "here");
+  const thread = [comment, ...comment.replies].map(({ text }) => text).join("\n\n---\n\n");
+  const icons = {
+    open: "account",
+    queued: "comment",
+    sent: "send",
+    addressed: "comment-discussion",
+    resolved: "check",
+  };
   return {
     key: id,
     label: firstLine(comment.text),
-    description: joined(placeOf(comment), doubtful && comment.label),
-    tooltip: markdown([comment.text, ...comment.replies.map(({ text }) => text)].join("\n\n---\n\n")),
+    description: joined(
+      placeOf(comment),
+      comment.foreign && comment.author,
+      (doubtful || comment.awaits_answer) && comment.label,
+      id,
+    ),
+    tooltip: [comment, ...comment.replies].some(({ foreign }) => foreign) ? thread : markdown(thread),
     ...(doubtful && status !== "resolved"
       ? { icon: "warning", colour: "list.warningForeground" }
       : { icon: icons[status] }),
-    context: `comment ${status}`,
+    context: `comment ${contextOf(comment)}`,
     command: status !== "resolved" ? "showComment" : comment.uri ? "show" : undefined,
     subject: { uri: comment.uri ?? undefined, id },
     line: comment.shown_line,
@@ -113,7 +98,7 @@ export function findingRow(finding: Finding, dismissed: boolean): Row {
   return {
     key: id,
     label: firstLine(finding.title),
-    description: joined(placeOf({ path: finding.path, line: finding.shown_line }), sources[source]),
+    description: joined(placeOf({ path: finding.path, line: finding.shown_line }), sources[source], id),
     tooltip: markdown([finding.title, finding.detail, finding.rule].join("\n\n")),
     icon,
     colour: `problems${icon.charAt(0).toUpperCase()}${icon.slice(1)}Icon.foreground`,
@@ -137,10 +122,10 @@ export function batchRow(batch: Batch): Row {
   return {
     key: batch.id,
     label: batch.label,
-    description: joined(batch.agent, time),
-    tooltip: [batch.id, batch.label, batch.note, batch.problem].filter(Boolean).join("\n"),
+    description: joined(batch.agent, time, batch.id),
+    tooltip: [batch.label, batch.note, batch.problem].filter(Boolean).join("\n"),
     icon: over ?? "clock",
-    context: !over ? "batch open" : batch.files ? "batch changed" : "batch",
+    context: !over ? `batch open ${batch.state}` : batch.files ? "batch changed" : "batch",
     subject: { id: batch.id },
     folded: true,
     ...(outcomes.length && {
@@ -151,9 +136,29 @@ export function batchRow(batch: Batch): Row {
           description: placeOf({ path, line: null }),
           tooltip: markdown(detail),
           icon: outcome === "completed" ? "check" : "close",
-          command: "evidence",
-          subject: { id },
+          command: "showTurn",
+          subject: { id: batch.id },
         })),
     }),
+  };
+}
+
+export function worktreeRow(worktree: WorktreeEntry): Row {
+  const { uri, root, branch, state, label, overlaps } = worktree;
+  const icons = { asking: "question", working: "loading~spin", ready: "eye", done: "pass-filled", failed: "error" };
+  const rows = overlaps.map(({ path, line, branch: other }, index): Row => {
+    const text = l10n.t("{0} is changed in {1} too", `${path}:${line}`, other);
+    const subject = { uri: Uri.joinPath(Uri.parse(uri), path).toString() };
+    return { key: String(index), label: withoutIcons(text), icon: "warning", command: "show", subject, line };
+  });
+  return {
+    key: root,
+    label: withoutIcons(branch),
+    description: label,
+    tooltip: root,
+    icon: icons[state],
+    command: "open",
+    subject: { uri },
+    ...(rows.length && { children: () => rows }),
   };
 }

@@ -6,23 +6,15 @@ import { describe } from "../messages";
 import type { Status } from "../protocol";
 import { nameOf } from "../reviews";
 import type { Session } from "../session";
+import { withoutIcons } from "../untrusted";
 import type { Row } from "./rows";
 
 export function problemRow(text: string, icon: "error" | "warning"): Row {
-  return { key: text, label: text, tooltip: text, icon, colour: `list.${icon}Foreground` };
+  return { key: text, label: withoutIcons(text), tooltip: text, icon, colour: `list.${icon}Foreground` };
 }
 
-/** `rowsOf` is called only while the view is on screen: the server takes what it lists as seen. */
+/** `rowsOf` is called only while the view is on screen: the server notes what it has listed. */
 export function createTree(session: Session, name: string, rowsOf: (review: Status) => Promise<Row[]>): TreeView<Row> {
-  const { reviews } = session;
-  const changed = new EventEmitter<undefined>();
-  let drawn: Status[] = [];
-  reviews.onDidChange(() => {
-    const { all } = reviews;
-    if (all.length !== drawn.length || all.some((review, index) => review !== drawn[index])) changed.fire(undefined);
-    drawn = all;
-  });
-
   const worktreeRow = (review: Status): Row => ({
     key: review.root,
     label: nameOf(review),
@@ -34,25 +26,51 @@ export function createTree(session: Session, name: string, rowsOf: (review: Stat
     children: () => (review.error ? [problemRow(review.error, "error")] : rowsOf(review)),
   });
 
+  return createList(session, name, () => {
+    const [only, another] = session.reviews.all;
+    return only && !another
+      ? worktreeRow(only)
+      : { key: "", label: "", children: () => session.reviews.all.map(worktreeRow) };
+  });
+}
+
+/** Shows the children of the row that `top` gives. */
+export function createList(session: Session, name: string, top: () => Row): TreeView<Row> {
+  const { reviews } = session;
+  const changed = new EventEmitter<undefined>();
+  let drawn: Status[] = [];
+  let next: Row[] | undefined;
+  let [asked, answered] = [0, 0];
   const provider: TreeDataProvider<Row> = {
     onDidChangeTreeData: changed.event,
     getTreeItem: toItem,
-    async getChildren(row) {
-      const tops = reviews.all.map(worktreeRow);
-      const parent = row ?? (tops.length === 1 ? tops[0] : undefined);
-      if (!parent) return tops;
-      try {
-        return ((await parent.children?.()) ?? []).map((child) => ({
-          ...child,
-          key: `${parent.key}/${child.key}`,
-          subject: { ...child.subject, uri: child.subject?.uri ?? parent.subject?.uri },
-        }));
-      } catch (error) {
-        return [problemRow(describe(error), "error")]; // an empty list would say that all is well
-      }
-    },
+    getChildren: (row) => (row ? childrenOf(row) : (next ?? childrenOf(top()))),
   };
-  return window.createTreeView(`reviewLsp.${name}`, { treeDataProvider: provider });
+  const view = window.createTreeView(`reviewLsp.${name}`, { treeDataProvider: provider });
+  reviews.onDidChange(async () => {
+    const { all } = reviews;
+    if (all.length === drawn.length && all.every((review, index) => review === drawn[index])) return;
+    drawn = all;
+    // The rows are fetched first: from the event until it has them, VS Code does not know which row was clicked.
+    const turn = ++asked;
+    const rows = view.visible ? await childrenOf(top()) : undefined;
+    if (turn < answered) return;
+    [answered, next] = [turn, rows];
+    changed.fire(undefined);
+  });
+  return view;
+}
+
+async function childrenOf(parent: Row): Promise<Row[]> {
+  try {
+    return ((await parent.children?.()) ?? []).map((child) => ({
+      ...child,
+      key: `${parent.key}/${child.key}`,
+      subject: { ...child.subject, uri: child.subject?.uri ?? parent.subject?.uri },
+    }));
+  } catch (error) {
+    return [problemRow(describe(error), "error")]; // an empty list would say that all is well
+  }
 }
 
 function toItem(row: Row): TreeItem {
