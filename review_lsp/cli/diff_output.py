@@ -7,12 +7,14 @@ from click import style
 
 from review_lsp.cli.code_output import MARGIN, changed_row, kept_row, marks_by_line
 from review_lsp.cli.group_output import group_lines
+from review_lsp.cli.notebook_output import NotebookRows
 from review_lsp.cli.options import current_actor
 from review_lsp.cli.rendering import comment_lines, finding_lines
 from review_lsp.cli.terminal import one_line
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
+from review_lsp.core.paths import is_notebook
 from review_lsp.core.text import split_lines
 from review_lsp.review.listing.masking import context_lines
 from review_lsp.review.listing.wording import describe_hunk, describe_move
@@ -29,12 +31,13 @@ Remark = Thread | Finding
 
 class DiffOutput:
     def __init__(self, review: Review, groups: Sequence[GroupView], unfold: Sequence[str], reveal: bool) -> None:
-        """What the `groups` explain is shown only there. Generated files show their lines only if among `unfold`."""
+        """What the `groups` explain is shown only there. Generated lines and outputs need their file in `unfold`."""
         self._review, self._groups, self._unfold, self._reveal = review, groups, unfold, reveal
         self._explained = {key for group in groups for key in group.hunks}
         self._moved = _moved_lines(groups)
         self._under: dict[tuple[str, int], list[Remark]] = {}  # the file's remarks that are not shown yet
         self._news: Sequence[Hunk] = ()  # what changed in the file since the last look
+        self._notebook: NotebookRows | None = None  # if the file is one
 
     def lines(
         self, changes: Sequence[FileChange], remarks: Sequence[Remark] = (), since_look: Mapping[str, FileChange] = {}
@@ -62,6 +65,10 @@ class DiffOutput:
         for remark in remarks:
             last_line = max(remark.span.end - 1, remark.span.start) if remark.span else -1
             self._under.setdefault((remark.side, last_line), []).append(remark)
+        self._notebook = NotebookRows(change) if is_notebook(change.path) else None
+        if self._notebook and change.path not in self._unfold:
+            for side, numbers in self._notebook.outputs.items():
+                self._moved[change.path, side] |= {line + 1: _("outputs") for line in numbers}
         lines: list[bytes] = []
         done = 0
         for number, (hunk, view) in enumerate(zip(change.hunks, views, strict=True)):
@@ -76,7 +83,7 @@ class DiffOutput:
                 yield from self._changed(change.path, hunk, view)
                 done = max(hunk.new.end, min(hunk.new.end + CONTEXT, below))
                 yield from self._context(change, lines, hunk.new.end, done)
-            elif hunk.kind != "generated" or change.path in self._unfold:
+            elif hunk.kind not in ("generated", "outputs") or change.path in self._unfold:
                 yield from (changed_row("old", None, line) for line in view.removed)
                 yield from (changed_row("new", None, line) for line in view.added)
         yield from self._remarks([remark for left in self._under.values() for remark in left], with_place=True)
@@ -94,6 +101,10 @@ class DiffOutput:
     def _context(self, change: FileChange, lines: Sequence[bytes], start: int, end: int) -> Iterator[str]:
         shown = context_lines(change, b"".join(lines[start:end]), reveal=self._reveal)
         for number, line in enumerate(shown, start):
+            if self._notebook:
+                if not self._notebook.is_source("new", number):
+                    continue
+                line, _marks = self._notebook.row("new", number, line, ())
             yield kept_row(number + 1, line)
             yield from self._remarks(self._under.pop(("new", number), ()))
 
@@ -106,6 +117,8 @@ class DiffOutput:
                 remarks = self._under.pop((side, number - 1), ())
                 if number not in moved or remarks:
                     folded = None
+                    if self._notebook:
+                        line, marks[side, number] = self._notebook.row(side, number - 1, line, marks[side, number])
                     yield changed_row(side, number, line, marks[side, number], is_new=(side, number) in new)
                     yield from self._remarks(remarks)
                 elif moved[number] != folded:

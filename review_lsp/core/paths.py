@@ -61,3 +61,7 @@ def is_lock_file(path: str) -> bool:
 def some_paths(paths: Sequence[str]) -> str:
     """The first few, for a message."""
     return ", ".join(paths[:5]) + (", …" if len(paths) > 5 else "")
+
+
+def is_notebook(path: str) -> bool:
+    return path[-6:].lower() == ".ipynb"

@@ -10,9 +10,10 @@ from markupsafe import Markup
 from rapidfuzz import fuzz, process
 
 from review_lsp.core.changes.diff import Edit, diff
-from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.hunks import FileChange, Hunk, edits_in_notebook
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
+from review_lsp.core.notebooks.display import without_pictures
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.secrets import MASK, masked_lines, plain_lines
 from review_lsp.core.text import BOM, Span, count_lines, split_lines
@@ -126,6 +127,7 @@ class Layout:
         self._folds = folds or Folds()
         self.views = {} if folded else dict(zip(change.hunks, hunk_views(change, reveal=reveal), strict=True))
         old, new = (plain_lines(text) if reveal else masked_lines(text, change.names) for text in self._texts)
+        old, new = without_pictures(change.old_path, old), without_pictures(change.path, new)
         self._old, self._new = Source(change.old_path, self._texts[0], old), Source(change.path, self._texts[1], new)
         self.has_masks = not reveal and MASK.decode() in "\n".join(old + new)
         self.split = split and all(self._texts)
@@ -146,13 +148,15 @@ class Layout:
         self._wanted.update(range(span.start - CONTEXT, span.end + CONTEXT))
 
     def _blocks(self) -> Iterator[Block]:
-        edits = diff(*self._texts, join=1)
+        in_notebook = edits_in_notebook(self._change.path, self._change.old, self._change.new)
+        outputs = in_notebook.outputs if in_notebook else []
+        edits = sorted(in_notebook.written + outputs) if in_notebook else diff(*self._texts, join=1)
         own: dict[Edit, Hunk] = {}
         inside: list[Hunk] = []  # unreviewed hunks that lie in accepted ones, or undo them
         known = set(edits)
         for hunk in self._change.hunks:
             edit = Edit(hunk.old, hunk.new)
-            if hunk.kind == "generated":
+            if hunk.kind in ("generated", "outputs"):
                 yield Block(hunk.new, (), hunk)
             elif hunk.kind != "text":
                 yield self._apart(hunk)
@@ -161,6 +165,7 @@ class Layout:
             else:
                 inside.append(hunk)
         folded = {edit for edit, hunk in own.items() if hunk.id in self._folds.groups}
+        folded.update(edit for edit in outputs if self._wanted.isdisjoint(range(*edit.new)))
         for edit in known - folded:
             self._want(edit.new)
         done = shift = 0

@@ -9,6 +9,9 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.line_structure import MARKDOWN, LineStructure
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.lexing import extension_of, language_of
+from review_lsp.core.notebooks.display import cell_name
+from review_lsp.core.notebooks.reading import read_notebook
+from review_lsp.core.paths import is_notebook
 from review_lsp.core.text import readable
 
 MAX_LINE = 300  # bytes of a line that are searched for a name
@@ -52,6 +55,8 @@ _HEADING = re.compile(rb" {0,3}#{1,6}[ \t]+(.*)")
 
 def hunk_headers(change: FileChange) -> list[str]:
     """For each hunk a name such as "Cart.total", or "" if nothing holds it. Mask secrets in it before showing it."""
+    if change.old and is_notebook(change.path) and (notebook := read_notebook(change.path, text_of(change.new))):
+        return [cell_name(notebook, hunk.new.start) if hunk.kind == "text" else "" for hunk in change.hunks]
     is_markdown = extension_of(change.path) in MARKDOWN
     if not (change.old and change.new and (is_markdown or has_definitions(change.path))):
         return [""] * len(change.hunks)

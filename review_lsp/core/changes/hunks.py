@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2b, sha256
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct, msgpack
 
@@ -11,7 +11,11 @@ from review_lsp.core.changes.diff import Edit, diff_with_lines
 from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import LINK, SUBMODULE, Version, identity, read_alike, shared_encoding, text_of
-from review_lsp.core.text import Span, count_lines
+from review_lsp.core.paths import is_notebook
+from review_lsp.core.text import Span, count_lines, split_lines
+
+if TYPE_CHECKING:
+    from review_lsp.core.notebooks.edits import NotebookEdits
 
 Kind = Literal[
     "text",
@@ -24,12 +28,14 @@ Kind = Literal[
     "empty",
     "large",
     "generated",
+    "outputs",
     "conflict",
     "folder",
 ]
 Status = Literal["modified", "added", "deleted", "renamed", "conflicted"]
 
 NOWHERE = Span(0, 0)
+PARTIAL_KINDS = {"text", "outputs", "mode", "encoding"}  # a hunk of any other kind stands for the whole content
 
 
 class Hunk(Struct, frozen=True, gc=False):
@@ -74,6 +80,12 @@ class FileChange(Struct, frozen=True, dict=True):
         return [Edit(hunk.old, hunk.new) for hunk in self.hunks if hunk.kind == "text"]
 
     @cached_property
+    def output_edits(self) -> list[Edit]:
+        """Those that a notebook's hunk of the kind `outputs` stands for."""
+        edits = edits_in_notebook(self.path, self.old, self.new)
+        return edits.outputs if edits else []
+
+    @cached_property
     def digest(self) -> bytes:
         """What stands for the change in a cache's key."""
         fields = self.names, self.status, identity(self.old), identity(self.new), self.hunks
@@ -104,7 +116,11 @@ def compare(
         if old != new and old.is_text and new.is_text and not shared_encoding(old, new):
             hunks.append(Hunk(hunk_id(f"encoding\0{numbering.seed}\0{old.encoding}\0{new.encoding}"), "encoding"))
         if not old.same_content(new):
-            hunks += _content_hunks(old, new, numbering, generated)
+            in_notebook = None if generated else edits_in_notebook(path, old, new)
+            if in_notebook is None:
+                hunks += _content_hunks(old, new, numbering, generated)
+            else:
+                hunks += _notebook_hunks(in_notebook, old, new, numbering)
     elif old != new:
         hunks += _content_hunks(old, new, numbering, generated)
     if conflicted and not hunks:
@@ -115,13 +131,7 @@ def compare(
 def _content_hunks(old: Version | None, new: Version | None, numbering: Numbering, generated: bool) -> list[Hunk]:
     kind = _kind([version for version in (old, new) if version], generated)
     if kind == "text" and old and new:
-        hunks = []
-        for gone, came, removed, added in diff_with_lines(old.text, new.text, join=1):
-            # An insertion lies between two lines. Once it is accepted, a twin would have the same line below it.
-            above = numbering.label(gone.start - 1) if gone.start and not removed else ""
-            name = f"{numbering.seed}\0{above}\0{numbering.label(gone.start)}"
-            hunks.append(Hunk(hunk_id(name, removed, added), kind, gone, came, removed, added))
-        return hunks
+        return [_text_hunk(numbering, *edit) for edit in diff_with_lines(old.text, new.text, join=1)]
 
     # The others stand for the whole content. The mode is part of it unless it has a hunk of its own.
     mode = new.mode if new and not (old and old.is_file and new.is_file) else 0
@@ -138,6 +148,35 @@ def _content_hunks(old: Version | None, new: Version | None, numbering: Numberin
     return [Hunk(whole, kind, Span(0, count_lines(removed)), Span(0, count_lines(added)), removed, added)]
 
 
+def _text_hunk(numbering: Numbering, gone: Span, came: Span, removed: bytes, added: bytes) -> Hunk:
+    # An insertion lies between two lines. Once it is accepted, a twin would have the same line below it.
+    above = numbering.label(gone.start - 1) if gone.start and not removed else ""
+    name = f"{numbering.seed}\0{above}\0{numbering.label(gone.start)}"
+    return Hunk(hunk_id(name, removed, added), "text", gone, came, removed, added)
+
+
+def edits_in_notebook(path: str, old: Version | None, new: Version | None) -> "NotebookEdits | None":
+    if not is_notebook(path):
+        return None
+    from review_lsp.core.notebooks.edits import notebook_edits  # few reviews need it
+
+    return notebook_edits(path, text_of(old), text_of(new))
+
+
+def _notebook_hunks(edits: "NotebookEdits", old: Version, new: Version, numbering: Numbering) -> list[Hunk]:
+    old_lines, new_lines = split_lines(old.text), split_lines(new.text)
+
+    def hunk(gone: Span, came: Span) -> Hunk:
+        return _text_hunk(numbering, gone, came, b"".join(old_lines[slice(*gone)]), b"".join(new_lines[slice(*came)]))
+
+    written, outputs = [hunk(*edit) for edit in edits.written], [hunk(*edit) for edit in edits.outputs]
+    if not outputs:
+        return written
+    removed, added = b"".join(each.removed for each in outputs), b"".join(each.added for each in outputs)
+    name = " ".join(each.id for each in outputs)
+    return [Hunk(hunk_id(name), "outputs", removed=removed, added=added), *written]
+
+
 def _kind(versions: list[Version], generated: bool) -> Kind:
     if all(version.is_text for version in versions):
         return "empty" if not any(v.data for v in versions) else "generated" if generated else "text"
@@ -151,12 +190,32 @@ def _kind(versions: list[Version], generated: bool) -> Kind:
 
 def plan_accept(change: FileChange, hunks: Sequence[Hunk]) -> Version | None:
     """The baseline with these hunks in it."""
-    return _take(change.old, change.new, hunks, [(h.old, h.added) for h in hunks if h.kind == "text"])
+    lines = [(hunk.old, hunk.added) for hunk in hunks if hunk.kind == "text"]
+    if any(hunk.kind == "outputs" for hunk in hunks):
+        lines += _lines_for(change.output_edits, change.new)
+    return checked(change, change.old, _take(change.old, change.new, hunks, lines))
 
 
 def plan_reject(change: FileChange, hunks: Sequence[Hunk]) -> Version | None:
     """The current version without these hunks."""
-    return _take(change.new, change.old, hunks, [(h.new, h.removed) for h in hunks if h.kind == "text"])
+    lines = [(hunk.new, hunk.removed) for hunk in hunks if hunk.kind == "text"]
+    if any(hunk.kind == "outputs" for hunk in hunks):
+        lines += _lines_for([Edit(came, gone) for gone, came in change.output_edits], change.old)
+    return checked(change, change.new, _take(change.new, change.old, hunks, lines))
+
+
+def _lines_for(edits: Sequence[Edit], source: Version | None) -> list[tuple[Span, bytes]]:
+    lines = split_lines(text_of(source))
+    return [(edit.old, b"".join(lines[slice(*edit.new)])) for edit in edits]
+
+
+def checked(change: FileChange, before: Version | None, result: Version | None) -> Version | None:
+    """`result`, unless it is a mixture of the two sides that breaks a notebook."""
+    if is_notebook(change.path) and result and text_of(result) not in (text_of(change.old), text_of(change.new)):
+        from review_lsp.core.notebooks.edits import require_valid
+
+        require_valid(change.path, text_of(before), text_of(result))
+    return result
 
 
 def _take(
@@ -173,7 +232,7 @@ def _take(
     if not (target.is_text and source.is_text):
         return source.with_mode(mode)
     target, source = read_alike(target, source)
-    text = splice(target.text, lines) if kinds <= {"text", "mode", "encoding"} else source.text
+    text = splice(target.text, lines) if kinds <= PARTIAL_KINDS else source.text
     encoding = source.encoding if "encoding" in kinds else shared_encoding(target, source) or target.encoding
     is_source = text == source.text and ("encoding" in kinds or shared_encoding(target, source))
     # Git's id stays with a version that is taken whole, so that the index gets the very same blob.

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import structs
 
 from review_lsp.core.changes.diff import Edit, diff
-from review_lsp.core.changes.hunks import FileChange, compare
+from review_lsp.core.changes.hunks import FileChange, checked, compare
 from review_lsp.core.changes.matching import similar_lines
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import Version, shared_encoding, text_of
@@ -27,6 +27,7 @@ def part_between(
     change: FileChange, verdict: Verdict, result: Version | None, *, with_rename: bool = False
 ) -> FileChange:
     """The part that a verdict covers if it leaves `result` as the baseline (accept) or the current version (reject)."""
+    checked(change, change.old if verdict == "accept" else change.new, result)
     old, new = (change.old, result) if verdict == "accept" else (result, change.new)
     part = compare(change.path, change.old_path, old, new, Numbering.fresh(change.old_path, ""))
     ids = {(hunk.kind, hunk.new, hunk.removed, hunk.added): hunk.id for hunk in change.hunks}
@@ -60,8 +61,10 @@ def part_on_lines(change: FileChange, verdict: Verdict, side: Side, spans: Seque
         return structs.replace(change, hunks=())
     if chosen_count == count and not (target and source):  # all of a file that came or went
         return part_between(change, verdict, source)
+    if verdict == "reject":  # a notebook's outputs stay as they are now
+        replacements += [(edit.old, new[slice(*edit.new)]) for edit in change.output_edits]
     result = list(old)
-    for span, lines in reversed(replacements):
+    for span, lines in sorted(replacements, reverse=True):
         result[slice(*span)] = lines
     return part_between(change, verdict, model.with_text(_joined(result), shared_encoding(model, source or model)))
 

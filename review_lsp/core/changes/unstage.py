@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.changes.diff import diff
-from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.changes.hunks import PARTIAL_KINDS, FileChange, Hunk, edits_in_notebook
 from review_lsp.core.changes.merge import meets, splice
 from review_lsp.core.changes.versions import Version, shared_encoding, text_of
 from review_lsp.core.text import split_lines
@@ -44,15 +44,14 @@ def _without(change: FileChange, hunks: Sequence[Hunk], head: Version | None, st
     mode = old.mode if "mode" in kinds and (head is None or head.mode != staged.mode) else staged.mode
     if kinds == {"mode"} or (head and staged.same_content(head)):
         return staged.with_mode(mode)
-    if not (kinds <= {"text", "mode", "encoding"} and staged.is_text):
+    if not (kinds <= PARTIAL_KINDS and staged.is_text):
         return old.with_mode(mode)
     rejected = sorted(hunk.old for hunk in hunks if hunk.kind == "text")
     fresh = [edit.new for edit in diff(text_of(head), staged.text)]
+    in_notebook = edits_in_notebook(change.path, old, staged)
+    written, outputs = in_notebook or (diff(old.text, staged.text), [])
+    undone = [edit for edit in written if meets(edit.old, rejected)] + (outputs if "outputs" in kinds else [])
     lines = split_lines(old.text)
-    back = [
-        (came, b"".join(lines[slice(*gone)]))
-        for gone, came in diff(old.text, staged.text)
-        if meets(gone, rejected) and meets(came, fresh)
-    ]
+    back = [(came, b"".join(lines[slice(*gone)])) for gone, came in undone if meets(came, fresh)]
     encoding = old.encoding if "encoding" in kinds else shared_encoding(old, staged)
     return staged.with_text(splice(staged.text, back), encoding).with_mode(mode)

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
+from review_lsp.core.paths import is_notebook
 
 LEAST = 3  # places that make a repeat
 
@@ -18,7 +19,9 @@ _DEFINED = re.compile(rb"\b(?:def|fn|func|function|class|struct|enum|type|interf
 
 
 def text_hunks(change: FileChange) -> list[Hunk]:
-    return [] if change.conflicted else [hunk for hunk in change.hunks if hunk.kind == "text"]
+    if change.conflicted or is_notebook(change.path):  # a group's edit could cut across a notebook's hunks
+        return []
+    return [hunk for hunk in change.hunks if hunk.kind == "text"]
 
 
 def may_hold_edits(changes: Sequence[FileChange], *, has_moves: bool) -> set[str]:

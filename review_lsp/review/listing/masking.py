@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import DETAIL_LIMIT, FILE, Version, text_of
+from review_lsp.core.notebooks.display import without_pictures
 from review_lsp.core.secrets import (
     distinctive_values_of,
     is_secret_file,
@@ -32,8 +33,10 @@ class RejectedCode(NamedTuple):
 def hunk_lines(change: FileChange, hunk: Hunk, *, reveal: bool = False) -> tuple[list[str], list[str]]:
     """The removed lines, and the added ones."""
     if reveal:
-        return plain_lines(hunk.removed), plain_lines(hunk.added)
-    return _side(change, change.old, hunk.removed), _side(change, change.new, hunk.added)
+        removed, added = plain_lines(hunk.removed), plain_lines(hunk.added)
+    else:
+        removed, added = _side(change, change.old, hunk.removed), _side(change, change.new, hunk.added)
+    return without_pictures(change.path, removed), without_pictures(change.path, added)
 
 
 def context_lines(change: FileChange, part: bytes, *, reveal: bool = False) -> list[str]:
@@ -94,7 +97,7 @@ def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[R
         if rejection.kind == "text" and (write := by_path.get(place)):
             before, after = (text_of(stored(write.path, kept)) for kept in (write.before, write.after))
         yield RejectedCode(
-            masked_part(rejection.removed, names, after),
-            masked_part(rejection.added, names, before),
+            without_pictures(rejection.path, masked_part(rejection.removed, names, after)),
+            without_pictures(rejection.path, masked_part(rejection.added, names, before)),
             mask(rejection.reason, known | values_of(names, before, after)),
         )

@@ -31,6 +31,8 @@ def describe_hunk(change: FileChange, hunk: Hunk) -> str:
             return size
         case "generated":
             return _("generated file, {size}").format(size=size)
+        case "outputs":
+            return _("outputs and counters, {size}").format(size=size)
         case "rename":
             return _("renamed from {path}").format(path=change.old_path)
         case "mode":

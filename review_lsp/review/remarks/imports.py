@@ -13,9 +13,11 @@ from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.notebooks.reading import read_notebook
 from review_lsp.core.paths import some_paths
 from review_lsp.core.remarks import coverage, sarif, untested
 from review_lsp.core.remarks.findings import Match
+from review_lsp.core.remarks.notebook_results import NotebookCode
 from review_lsp.core.text import Span, split_lines
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.remarks.coverage import Measured, coverage_total, keep_coverage, locate, unmeasured
@@ -160,12 +162,19 @@ def _on_changed_lines(
     for _old, (start, end) in change.edits:
         # Where lines were only removed, the lines above and below count: they may have lost something they need.
         changed.update(range(start, end) if start < end else (start - 1, start))
+    notebook = read_notebook(change.path, text_of(change.new))
+    code = NotebookCode(notebook, lines) if notebook else None
     for result in results:
-        span = sarif.lines_of(result.region, lines)
+        in_cell, span = None, sarif.lines_of(result.region, lines)
+        if code and result.tool.lower() == "ruff" and result.region != sarif.Region():
+            in_cell = code.match_of(result, fixes=fixes)
+            span = in_cell.span if in_cell else None
         if span is None:
             imported.misplaced += 1
         elif changed.isdisjoint(range(*span)):
             imported.unchanged += 1
+        elif in_cell:
+            yield in_cell
         elif result.region == sarif.Region():
             yield Match(result.claim, Span(0, 1))
         else:

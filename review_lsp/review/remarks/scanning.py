@@ -144,7 +144,7 @@ class _Scanner:
     def _matches(self, change: FileChange, moved: Mapping[Side, Sequence[Span]]) -> list[Match]:
         # A generated file's style is nobody's choice: it gets only the rules for any text, such as those for secrets.
         generated = [Edit(hunk.old, hunk.new) for hunk in change.hunks if hunk.kind == "generated"]
-        if not (edits := generated or change.edits):
+        if not (edits := generated or _with_outputs(change, change.edits)):
             return []
         path = "" if generated else change.path
         return self._scan(path, text_of(change.old), text_of(change.new), edits, moved)
@@ -174,6 +174,7 @@ class _Scanner:
             return []
         lines = {"old": _baseline_lines(text_of(change.old)), "new": split_lines(text_of(change.new))}
         edits = [Edit(hunk.old, hunk.new) for hunk in change.hunks if hunk.kind in ("text", "generated")]
+        edits = _with_outputs(change, edits)
         values = values_of(change.names, text_of(change.old), text_of(change.new))
         found, twins = [], Counter[tuple[str, bytes]]()
         for claim, span, side in ((match.claim, match.span, match.side) for match in matches):
@@ -186,6 +187,11 @@ class _Scanner:
             match = Match(without_values(claim, change.names, values), span, side)
             found.append(Scanned(key, change.path, match, follow(edits, span) if side == "old" else span, text))
         return found
+
+
+def _with_outputs(change: FileChange, edits: list[Edit]) -> list[Edit]:
+    """A notebook's outputs are folded, but they may have printed a secret."""
+    return sorted(edits + change.output_edits) if any(hunk.kind == "outputs" for hunk in change.hunks) else edits
 
 
 def _shifted(span: Span, lines: int) -> Span:

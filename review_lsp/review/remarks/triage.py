@@ -3,6 +3,7 @@
 from review_lsp.core.actors import Actor
 from review_lsp.core.errors import ReviewError, StaleHunk
 from review_lsp.core.language import ENGLISH, _, in_each_language, speaking, spoken
+from review_lsp.core.notebooks.edits import require_valid
 from review_lsp.core.remarks.findings import Claim
 from review_lsp.core.remarks.fixes import lines_to_fix, with_fix
 from review_lsp.core.result import Result
@@ -98,6 +99,7 @@ def apply_fix(review: Review, actor: Actor, key: str, file: str | None = None) -
         if finding.state != "exact" or finding.path != path or lines is None:
             raise StaleHunk(_("The code has changed since this fix was suggested."), hint=instead)
         fixed = now.with_text(with_fix(now.text, lines, finding.claim.fix))
+        require_valid(path, now.text, fixed.text)
         summary = in_each_language(
             lambda: _("Applied the fix for “{title}” in {path}.").format(
                 title=mask(worded(finding.claim).title), path=path

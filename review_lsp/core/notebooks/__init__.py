@@ -1,0 +1,1 @@
+"""Jupyter notebooks: where their cells lie in the JSON, and edits that keep it valid."""
