@@ -16,17 +16,9 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 
-class OpenAgent(Struct):
-    name: str
-    session: str
-    root: str
+class Process(Struct, frozen=True):
     pid: int
-    started: float  # of the process, which tells it from a later one with the same id
-    program: str
-    codex_home: str = ""
-    is_busy: bool = False
-    transcript: str = ""
-    transcript_size: int = 0  # when its turn began
+    started: float  # tells it from a later process with the same id
 
     def is_alive(self) -> bool:
         import psutil
@@ -36,6 +28,22 @@ class OpenAgent(Struct):
             return abs(process.create_time() - self.started) < 2 and process.status() != psutil.STATUS_ZOMBIE
         except psutil.Error:
             return False
+
+
+class OpenAgent(Struct):
+    name: str
+    session: str
+    root: str
+    process: Process  # that runs its hooks
+    window: Process | None  # that the person sees, if it is another
+    program: str
+    codex_home: str = ""
+    is_busy: bool = False
+    transcript: str = ""
+    transcript_size: int = 0  # when its turn began
+
+    def is_alive(self) -> bool:
+        return self.process.is_alive() and (self.window is None or self.is_busy or self.window.is_alive())
 
     def save(self) -> None:
         _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,7 +65,7 @@ class OpenAgent(Struct):
 
 def arrive(name: str, session: str, root: str, pid: int) -> OpenAgent:
     """The agent's record, made if it has none. The caller saves it."""
-    if (known := find(session)) and known.pid == pid:
+    if (known := find(session)) and known.process.pid == pid and (known.window is None or known.window.is_alive()):
         return known
     import psutil
 
@@ -65,7 +73,21 @@ def arrive(name: str, session: str, root: str, pid: int) -> OpenAgent:
         leave(gone.session)
     process = psutil.Process(pid)
     codex_home = os.environ.get("CODEX_HOME") or str(Path.home() / ".codex")
-    return OpenAgent(name, session, root, pid, process.create_time(), process.exe(), codex_home)
+    window = _codex_terminal(root) if name == "codex" and "app-server" in process.cmdline() else None
+    return OpenAgent(name, session, root, Process(pid, process.create_time()), window, process.exe(), codex_home)
+
+
+def _codex_terminal(root: str) -> Process | None:
+    """Codex works in a daemon, which stays when its terminal closes. This is the newest terminal in the worktree."""
+    import psutil
+
+    found = []
+    for process in psutil.process_iter(["name"]):
+        with suppress(psutil.Error):
+            is_client = process.info["name"] in ("codex", "codex.exe") and "app-server" not in process.cmdline()
+            if is_client and "queue" not in process.cmdline()[1:2] and Path(process.cwd()).is_relative_to(root):
+                found.append(Process(process.pid, process.create_time()))
+    return max(found, key=lambda process: process.started, default=None)
 
 
 def leave(session: str) -> None:
