@@ -15,7 +15,7 @@ from review_lsp.cli.options import (
 )
 from review_lsp.cli.terminal import one_line, print_json, say
 from review_lsp.core.language import _, padded
-from review_lsp.core.paths import within
+from review_lsp.core.paths import as_typed, within
 from review_lsp.review.listing.changes import list_changes, require_known
 from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.order import in_reading_order
@@ -128,7 +128,7 @@ def status(
     listed = in_reading_order(review, list_changes(review, chosen, everything=True) if everything else changes, chosen)
     findings = [finding for finding in list_findings(review, changes) if within(finding.path, chosen)]
     summary = structs.replace(
-        summarise(review, changes, list_comments(review), findings), paths=tuple(review.narrowed(chosen))
+        summarise(review, changes, list_comments(review), findings), paths=as_typed(review.narrowed(chosen))
     )
     mark_listed(review, current_actor(), changes)
     if as_json:

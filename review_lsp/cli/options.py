@@ -49,4 +49,4 @@ def worktree_path(review: Review, argument: str) -> str:
 
 
 def worktree_paths(review: Review, arguments: Iterable[str]) -> list[str]:
-    return [worktree_path(review, argument) for argument in arguments]
+    return review.entered_from.path_filter(arguments, os.getcwd())

@@ -9,6 +9,7 @@ from review_lsp.cli.diff_output import DiffOutput
 from review_lsp.cli.options import current_actor
 from review_lsp.cli.terminal import one_line, plain, print_json
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.paths import as_typed
 from review_lsp.review.since.comparisons import title_of
 from review_lsp.review.since.sections import Comparison, ShownFile, compare_since, mark_shown
 from review_lsp.review.state.review import Review
@@ -20,7 +21,7 @@ def print_since(review: Review, since: str, paths: Sequence[str], as_json: bool,
     comparison = compare_since(review, since, paths)
     if as_json:
         files = cached_file_views(review, [file.with_review_ids() for file in comparison.files], reveal=reveal)
-        view = DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, [], files)
+        view = DiffView(str(review.scope), as_typed(review.narrowed(paths)), review.sides.base.commit, [], files)
         steps = [
             {"title": title, "note": note, "hunks": [section.id for file in its for section in file.sections]}
             for title, note, its in comparison.chapters

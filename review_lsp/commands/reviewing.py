@@ -26,7 +26,7 @@ def scope(context: Context, *, scope: str = "", paths: tuple[str, ...] = ()) -> 
         if (chosen := context.choose(_("What do you want to review?"), offered)) is None:
             return None
         scope = offered[chosen]
-    scoped = set_scope(review, context.actor, scope, [review.repository.relative(path) for path in paths])
+    scoped = set_scope(review, context.actor, scope, review.repository.path_filter(paths))
     context.switch_to(scoped)
     if (root := scoped.repository.root) != review.repository.root:
         return Result(_("The pull request is checked out in {folder}.").format(folder=root), worktree=root)

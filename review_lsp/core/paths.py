@@ -1,10 +1,12 @@
 """Paths inside a worktree: relative to its root, with forward slashes. The root itself is ""."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 # Bytes of a name that are not UTF-8 become private-use characters, which JSON and SQLite can store.
 _TO_PRIVATE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 _FROM_PRIVATE = {private: surrogate for surrogate, private in _TO_PRIVATE.items()}
+
+EXCLUDED = "/!"  # starts a path that a filter leaves out; no path of a worktree starts with a slash
 
 LOCK_FILES = frozenset(
     [
@@ -44,8 +46,20 @@ def encode_path(path: str) -> bytes:
 
 
 def within(path: str, folders: Collection[str]) -> bool:
-    """Whether `path` is, or lies under, one of `folders`. No folders means everywhere."""
-    return not folders or "" in folders or path in folders or any(folder in folders for folder in parents(path))
+    """Whether `path` is, or lies under, one of `folders` and no excluded one. No folders means everywhere."""
+    if not folders:
+        return True
+    places = (path, *parents(path), "")
+    return any(place in folders for place in places) and not any(EXCLUDED + place in folders for place in places)
+
+
+def included(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if not path.startswith(EXCLUDED)]
+
+
+def as_typed(paths: Iterable[str]) -> tuple[str, ...]:
+    """A path filter as people write it."""
+    return tuple(":!" + path.removeprefix(EXCLUDED) if path.startswith(EXCLUDED) else path for path in paths)
 
 
 def parents(path: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.history.reflogs import ReflogEntry
 from review_lsp.core.language import _
 from review_lsp.core.paths import decode_path
+from review_lsp.git import jj
 from review_lsp.git.repository import Repository
 
 TRUNKS = ("main", "master", "trunk", "develop")
@@ -27,6 +28,11 @@ class Head(NamedTuple):
     trunk: str  # its short name; empty if there is none
     targets: tuple[str, ...]  # the commits of the trunk or, on the trunk, of its upstream
     branches: frozenset[str]
+    change: str = ""  # under jj, which keeps HEAD detached: the name of the line of work that is checked out
+
+    @property
+    def review_name(self) -> str:
+        return self.change or self.branch
 
 
 class Commit(NamedTuple):
@@ -60,15 +66,18 @@ def read_head(repository: Repository, trunk: str = "") -> Head:
     targets = everywhere
     if on_trunk:
         targets = [name for name in everywhere if name != local] if upstream else []
+    commit = commits.get(symbolic, "") if symbolic else find_commit(repository, "HEAD")
+    trunk_tips = [commits[name] for name in everywhere if commits.get(name)]
     return Head(
         branch=branch,
-        commit=commits.get(symbolic, "") if symbolic else find_commit(repository, "HEAD"),
+        commit=commit,
         busy=any(os.path.exists(os.path.join(repository.git_dir, name)) for name in OPERATIONS),
         merging=tuple(_state(repository, "MERGE_HEAD").split()),
         on_trunk=on_trunk,
         trunk=trunk,
         targets=tuple(dict.fromkeys(commits[name] for name in targets if commits.get(name))),
         branches=frozenset(name.removeprefix("refs/heads/") for name in refs if name.startswith("refs/heads/")),
+        change=jj.review_name(repository, commit, trunk_tips) if jj.is_used(repository) else "",
     )
 
 

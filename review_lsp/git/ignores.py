@@ -45,11 +45,15 @@ def _trimmed(line: bytes) -> bytes:
     return line[: len(bare) + 1] if bare.endswith(b"\\") else bare
 
 
+def escaped(path: str) -> str:
+    return re.sub(r"[\\*?[]", r"\\\g<0>", path)
+
+
 def from_root(patterns: Mapping[str, Sequence[str]]) -> list[str]:
     """The patterns of several .gitignore files as one list that means the same at the root."""
     combined = []
     for path in sorted(patterns, key=lambda path: (path.count("/"), path)):  # the deeper file wins
-        folder = re.sub(r"[\\*?[]", r"\\\g<0>", posixpath.dirname(path))
+        folder = escaped(posixpath.dirname(path))
         for pattern in patterns[path]:
             negation, glob = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
             if not folder:

@@ -1,6 +1,7 @@
 """A worktree, and the one place that starts git, through GitPython."""
 
 import os
+import re
 import subprocess
 import sys
 import unicodedata
@@ -13,7 +14,8 @@ from typing import IO, cast
 
 from review_lsp.core.errors import BadInput, NotARepository, ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.paths import decode_path, encode_path
+from review_lsp.core.paths import EXCLUDED, decode_path, encode_path, included
+from review_lsp.git import named_worktree
 from review_lsp.system.programs import distrust, find_program
 
 # Set inside git's hooks, where they would aim every command at another repository or index.
@@ -58,6 +60,7 @@ class Process:
 
     def __init__(self, folder: str, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> None:
         self.command = args[2] if args[0] == "-c" else args[0]
+        named_worktree.remember()
         for name in _INHERITED:
             os.environ.pop(name, None)  # GitPython can add to git's environment, but cannot remove from it
         not_found = ReviewError(_("git was not found."), hint=_("Install git and put it on PATH."))
@@ -91,6 +94,18 @@ def git_version() -> str:
     return Process(".", "version").output().decode().strip()
 
 
+def not_a_repository(folder: str) -> NotARepository:
+    if any(os.path.isdir(each / ".jj") for each in (PurePath(folder), *PurePath(folder).parents)):
+        return NotARepository(
+            _("{folder} is in a jj workspace that has no .git.").format(folder=folder),
+            hint=_("Review in the main workspace, after `jj git colocation enable` if that has none either."),
+        )
+    return NotARepository(
+        _("{folder} is not inside a git worktree.").format(folder=folder),
+        hint=_("Go to a repository, or make one with `git init`."),
+    )
+
+
 class Repository:
     """One worktree of a repository."""
 
@@ -98,21 +113,20 @@ class Repository:
         self.root = root
         self.git_dir = git_dir
         self.common_dir = common_dir
+        self.is_named = root == named_worktree.root()
         # `git commit -a` and `git commit PATH` give their hooks a temporary index, which is what will be committed.
         self.index_file = _HOOK_INDEX if os.path.dirname(_HOOK_INDEX) == git_dir else os.path.join(git_dir, "index")
 
     @classmethod
     def find(cls, folder: str) -> "Repository":
         ask = ("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+        named = named_worktree.environment() if named_worktree.holds(folder) else None
         try:
-            return cls(*map(os.path.realpath, os.fsdecode(Process(folder, *ask).output()).split("\n")[:3]))
+            return cls(*map(os.path.realpath, os.fsdecode(Process(folder, *ask, env=named).output()).split("\n")[:3]))
         except GitFailed as failure:
             if not any(words in failure.cause for words in ("not a git repo", "in a work tree", "cannot change to")):
                 raise
-            raise NotARepository(
-                _("{folder} is not inside a git worktree.").format(folder=folder),
-                hint=_("Go to a repository, or make one with `git init`."),
-            ) from None
+            raise not_a_repository(folder) from None
 
     @property
     def name(self) -> str:
@@ -121,7 +135,8 @@ class Repository:
 
     def start(self, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> Process:
         hook = {} if self.index_file == os.path.join(self.git_dir, "index") else {"GIT_INDEX_FILE": self.index_file}
-        return Process(self.root, *args, feed=feed, env={**hook, **(env or {})})
+        named = named_worktree.environment() if self.is_named else {}
+        return Process(self.root, *args, feed=feed, env={**named, **hook, **(env or {})})
 
     def run(
         self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), env: Mapping[str, str] | None = None
@@ -157,12 +172,18 @@ class Repository:
     @cached_property
     def settings(self) -> dict[str, str]:
         """The settings that bear on a file's version, and on which files git ignores."""
-        names = r"^(core\.(autocrlf|eol|filemode|symlinks|precomposeunicode|excludesfile)|gui\.encoding)$"
+        core = "autocrlf|eol|filemode|symlinks|precomposeunicode|excludesfile"
+        names = rf"^(core\.({core})|gui\.encoding|status\.showuntrackedfiles)$"
         settings = {}
         for item in filter(None, self.text("config", "-z", "--get-regexp", names, ok=(0, 1)).split("\0")):
             name, _newline, value = item.partition("\n")
             settings[name] = value if name == "core.excludesfile" else _BOOLEANS.get(value.lower(), value.lower())
         return settings
+
+    @property
+    def lists_untracked(self) -> bool:
+        """Elsewhere the setting has no effect, or an agent could hide its new files with it."""
+        return not (self.is_named and self.settings.get("status.showuntrackedfiles") == "false")
 
     def forget_settings(self) -> None:
         vars(self).pop("settings", None)
@@ -187,13 +208,28 @@ class Repository:
         parent = os.path.realpath(parent)
         inside = (parent + os.sep).startswith(os.path.join(self.root, ""))
         full = os.path.join(parent, name) if inside else os.path.realpath(full)
-        if not PurePath(full).is_relative_to(self.root) or ".git" in PurePath(full).relative_to(self.root).parts:
+        if not PurePath(full).is_relative_to(self.root) or self._is_metadata(PurePath(full)):
             raise BadInput(
                 _("{path} is outside the worktree.").format(path=path),
                 hint=_("Name a file under {root}.").format(root=self.root),
             )
         name = os.path.relpath(full, self.root)
         return "" if name == "." else self.path_of(name)
+
+    def _is_metadata(self, file: PurePath) -> bool:
+        in_named = self.is_named and file.is_relative_to(named_worktree.environment()["GIT_DIR"])
+        return in_named or not {".git", ".jj"}.isdisjoint(file.relative_to(self.root).parts)
+
+    def path_filter(self, arguments: Iterable[str], folder: str = "") -> list[str]:
+        """Like `relative`, but `:!PATH` excludes, as in git."""
+        paths = []
+        for argument in arguments:
+            excluded = re.fullmatch(r":(?:[!^]|\(exclude\))(.+)", argument, re.DOTALL)
+            if excluded and not os.path.lexists(os.path.join(folder or self.root, argument)):
+                paths.append(EXCLUDED + self.relative(excluded[1], folder))
+            else:
+                paths.append(self.relative(argument, folder))
+        return ["", *paths] if paths and not included(paths) else paths
 
     @property
     def has_other_worktrees(self) -> bool:
@@ -204,4 +240,5 @@ class Repository:
         """The root of each of the repository's worktrees that still exists."""
         blocks = (block.split("\0") for block in self.text("worktree", "list", "--porcelain", "-z").split("\0\0"))
         roots = (fields[0].removeprefix("worktree ") for fields in blocks if fields[0] and "bare" not in fields)
-        return [os.path.normpath(root) for root in roots if os.path.lexists(os.path.join(root, ".git"))]
+        found = [os.path.normpath(root) for root in roots if os.path.lexists(os.path.join(root, ".git"))]
+        return [self.root, *found] if self.is_named and self.root not in found else found

@@ -1,10 +1,11 @@
 """Which paths trees and the index hold, and where they differ. Plumbing only: no setting changes its output."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from review_lsp.core.paths import decode_path
+from review_lsp.core.paths import decode_path, included
 from review_lsp.git import ignores
 from review_lsp.git.repository import Repository
 
@@ -40,7 +41,9 @@ def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()
     if new not in (INDEX, WORKTREE):
         return TreeStatus(_differences(repository.run("diff-tree", "-r", *_RAW, old, new, *spec)), [], set(), {}, set())
     staged = ("--cached", "--ita-invisible-in-index") if new == INDEX else ()
-    others = () if staged else ("--others", "--exclude-standard", f"--exclude=!{ignores.IGNORE_FILE}")
+    others: tuple[str, ...] = ()
+    if not staged and repository.lists_untracked:
+        others = ("--others", "--exclude-standard", f"--exclude=!{ignores.IGNORE_FILE}", *_not_metadata(repository))
     differing = repository.start("diff-index", *staged, *_RAW, old, *spec)
     listed = repository.run("ls-files", "-z", "-v", "--cached", *others, *spec)
     found = TreeStatus(_differences(differing.output()), [], set(), {}, set())
@@ -59,13 +62,17 @@ def survey(repository: Repository, old: str, new: str, paths: Sequence[str] = ()
 
 def untracked_with(repository: Repository, patterns: Sequence[str], paths: Sequence[str]) -> list[str]:
     """The untracked files, if `patterns` were the only ignore rules."""
-    excludes = (f"--exclude={pattern}" for pattern in patterns)
+    if not repository.lists_untracked:
+        return []
+    excludes = (*(f"--exclude={pattern}" for pattern in patterns), *_not_metadata(repository))
     listed = repository.run("ls-files", "-z", "--others", *excludes, *_pathspec(paths))
     return [decode_path(raw.removesuffix(b"/")) for raw in listed.split(b"\0") if raw]
 
 
 def ignored(repository: Repository) -> list[str]:
     """The files that git ignores; a folder stands for all that is in it."""
+    if not repository.lists_untracked:  # then anything may have been there, without git knowing of it
+        return [repository.path_of(name) for name in os.listdir(repository.root)]
     # Not `ls-files --directory`, which also names a folder that merely holds nothing else yet.
     asked = ("--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=normal")
     listed = repository.run("status", *asked, "--ignore-submodules=all").split(b"\0")
@@ -123,8 +130,17 @@ def commit_changes(repository: Repository, commits: Sequence[str]) -> dict[str, 
     return changes
 
 
+def _not_metadata(repository: Repository) -> list[str]:
+    """Git leaves out only a folder named `.git`."""
+    folders = [".jj"] if os.path.isdir(os.path.join(repository.root, ".jj", "working_copy")) else []
+    if repository.is_named and repository.git_dir.startswith(os.path.join(repository.root, "")):
+        folders.append(repository.path_of(os.path.relpath(repository.git_dir, repository.root)))
+    return [f"--exclude=/{ignores.escaped(folder)}/" for folder in folders]
+
+
 def _pathspec(paths: Collection[str]) -> tuple[str, ...]:
-    return ("--",) if "" in paths or len(paths) > MOST_ARGUMENTS else ("--", *paths)
+    """It may match more than a filter that excludes."""
+    return ("--",) if "" in paths or len(paths) > MOST_ARGUMENTS else ("--", *included(paths))
 
 
 def _differences(listed: bytes) -> dict[str, Difference]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from review_lsp.core.paths import decode_path, parents
-from review_lsp.git import ignores, notices
+from review_lsp.git import ignores, jj, notices
 from review_lsp.git.files import SCRATCH
 from review_lsp.git.history import OPERATIONS
 from review_lsp.git.ignores import IGNORE_FILE
@@ -29,6 +29,8 @@ def state_files(repository: Repository) -> list[str]:
         branch = [os.fsdecode(file.read().removeprefix(b"ref: ").strip())]
     own = [os.path.join(repository.git_dir, name) for name in _OWN]
     shared = [os.path.join(repository.common_dir, name) for name in (*_SHARED, *branch)]
+    if jj.is_used(repository):
+        own.append(jj.state_file(repository))
     return [*own, *shared, *ignores.outside_files(repository).values()]
 
 
@@ -123,7 +125,8 @@ class Watch:
             self._notices.add(os.path.normpath(folder))
 
     def _add_forced(self) -> None:
-        listed = self._repository.run("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        only_ignored = ("--ignored", "--exclude-standard") if self._repository.lists_untracked else ()
+        listed = self._repository.run("ls-files", "-z", "--cached", *only_ignored)
         files = [decode_path(raw) for raw in listed.split(b"\0") if raw]
         folders = {folder for path in files for folder in parents(path)}
         for folder in folders - self._forced:
@@ -146,6 +149,8 @@ class Watch:
             level = list(below - self._ignored(below))
 
     def _ignored(self, paths: Collection[str]) -> set[str]:
+        if not self._repository.lists_untracked:
+            return set(paths) - self._forced
         found = ignores.ignored(self._repository, paths, tracked_too=True) - self._forced
         if self._accepted is not None:
             found = ignores.ignored_by(self._accepted, found, list(filter(self._is_folder, found)))

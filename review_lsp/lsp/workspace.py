@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from review_lsp.core.errors import BadInput, NotARepository
+from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, first_known
+from review_lsp.git.repository import not_a_repository
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.executors import in_background
@@ -157,10 +158,7 @@ class Workspace:
     def require(self, uri: str | None) -> tuple[Worktree, str]:
         if found := self.find(uri):
             return found
-        raise NotARepository(
-            _("{folder} is not inside a git worktree.").format(folder=uri or _("The workspace")),
-            hint=_("Go to a repository, or make one with `git init`."),
-        )
+        raise not_a_repository((file_of(uri) or uri) if uri else _("The workspace"))
 
     async def close(self) -> None:
         async with self._closing:  # `exit` may come before `shutdown` is answered

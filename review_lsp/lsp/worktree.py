@@ -13,6 +13,7 @@ from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences, use_language
 from review_lsp.core.pacing import hold_background
+from review_lsp.git import named_worktree
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.documents import DocumentState
@@ -122,7 +123,9 @@ class Worktree:
     def report_once(self, error: BaseException) -> str:
         """Warn of an error once for as long as it lasts, unless the whole worktree was removed. Returns its text."""
         message = str(explained(error))
-        if message not in self.reported and os.path.lexists(os.path.join(self.root, ".git")):
+        if message not in self.reported and (
+            os.path.lexists(os.path.join(self.root, ".git")) or named_worktree.holds(self.root)
+        ):
             self.reported.add(message)
             self.client.warn(message)
         return message

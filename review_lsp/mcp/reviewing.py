@@ -39,7 +39,7 @@ class ReviewTools:
     def list_comments(self, paths: list[str] | None = None, page: Page = 1) -> str:
         """The open comments with their threads, where their code is today. This takes no batch."""
         review = self._opened()
-        chosen = [review.repository.relative(path) for path in paths or ()]
+        chosen = review.repository.path_filter(paths or ())
         listed = comments.list_comments(review, for_agent=True)
         threads = [thread for thread in listed if within(thread.path or "", chosen)]
         return as_json({"comments": [comment_view(review, thread, masked=True) for thread in threads]}, page)
@@ -47,7 +47,7 @@ class ReviewTools:
     def read_diff(self, paths: list[str] | None = None, accepted_too: bool = False, page: Page = 1) -> str:
         """The hunks that the person has not accepted yet. Paths are files or folders, from the worktree's root."""
         review = self._opened()
-        chosen = [review.repository.relative(path) for path in paths or ()]
+        chosen = review.repository.path_filter(paths or ())
         require_known(review, chosen)
         changes = in_reading_order(review, list_changes(review, chosen, everything=accepted_too), chosen)
         diff = to_builtins(diff_view(review, changes, chosen))

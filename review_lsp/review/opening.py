@@ -64,7 +64,7 @@ def set_scope(review: Review, actor: Actor, scope: str, paths: Sequence[str] = (
     chosen = parse_scope(scope)
     if chosen.kind == "pr":
         entered = enter_pull_request(review, chosen, refresh=True)
-        reviews.set_scope(review.store, entered.id, str(entered.scope), tuple(path for path in paths if path))
+        reviews.set_scope(review.store, entered.id, str(entered.scope), _remembered(paths))
         if review.editor is None and entered.id != review.id:
             reviews.set_scope(review.store, review.id, str(chosen), ())
         return entered.reopened()
@@ -73,8 +73,12 @@ def set_scope(review: Review, actor: Actor, scope: str, paths: Sequence[str] = (
     resolve(chosen, review.repository, review.store, review.record, review.head)  # refuse what does not resolve
 
     require_known(review.reopened(str(chosen)), paths)
-    reviews.set_scope(review.store, review.id, str(chosen), tuple(path for path in paths if path))
+    reviews.set_scope(review.store, review.id, str(chosen), _remembered(paths))
     return Review(review.files, review.store, None, review.editor)
+
+
+def _remembered(paths: Sequence[str]) -> tuple[str, ...]:
+    return () if set(paths) == {""} else tuple(paths)
 
 
 def _from_root(repository: Repository, scope: Scope, folder: str) -> Scope:

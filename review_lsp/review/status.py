@@ -9,8 +9,10 @@ from msgspec import Struct
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, ngettext
+from review_lsp.core.paths import as_typed
 from review_lsp.core.remarks.untested import CoverageTotal
 from review_lsp.core.settings.config import FROM_REPOSITORY, REPOSITORY_FILE
+from review_lsp.git import jj
 from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.shipping import would_ship
 from review_lsp.review.listing.wording import describe_left, describe_paths, describe_scope
@@ -62,9 +64,9 @@ def status(
     sizes = [hunk.size for change in changes for hunk in change.hunks]
     return Status(
         root=review.repository.root,
-        branch=review.head.branch,
+        branch=review.head.review_name,
         scope=str(review.scope),
-        paths=tuple(review.paths),
+        paths=as_typed(review.paths),
         base=review.sides.base.commit,
         files=len(changes),
         hunks=sum(len(change.hunks) for change in changes),
@@ -117,6 +119,8 @@ def warnings(review: Review, changes: Sequence[FileChange]) -> list[str]:
         )
         if place in shipping
     ]
+    if not review.repository.lists_untracked:
+        found.append(_("git is told not to list untracked files here, so a new file is reviewed only after `git add`."))
     if hidden := sorted(review.ignore_rules.hidden(review.paths)):
         message = _(
             "Ignore rules that you have not accepted would hide {paths}. "
@@ -147,7 +151,7 @@ def list_reviews(review: Review) -> list[ReviewSummary]:
             current=record.id == review.id,
             gone=record.id != review.id
             and not (
-                record.branch in {"", *review.head.branches}
+                (record.branch in {"", *review.head.branches} or record.branch.startswith(jj.REVIEW_PREFIX))
                 and os.path.isdir(os.path.join(review.repository.common_dir, record.worktree))
             ),
         )

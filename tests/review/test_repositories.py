@@ -180,3 +180,31 @@ def test_a_flood_of_untracked_files_is_one_entry_that_cannot_be_approved(repo):
 def test_git_variables_from_a_hook_are_ignored(repo):
     repo.write("f", "a\n")
     assert "+a" in repo.run("diff", env={"GIT_DIR": "/nowhere", "GIT_INDEX_FILE": "/nowhere/index"})
+
+
+def test_git_dir_and_git_work_tree_name_a_repository_of_dotfiles(repo):
+    repo.commit({".config/a": "old\n"})
+    repo.sh("mv .git .dotfiles; echo new >.config/a; echo mine >letter; git init -q project; echo x >project/b")
+    repo.env |= {"GIT_DIR": str(repo.root / ".dotfiles"), "GIT_WORK_TREE": str(repo.root)}
+    assert repo.at(".config").files().keys() == {".config/a", "letter", "project"}
+    assert repo.at("project").files().keys() == {"b"}
+    repo.git("config", "status.showUntrackedFiles", "no")
+    assert repo.files().keys() == {".config/a"}
+    assert "not to list untracked files" in repo.run("status")
+    repo.run("reject", ".config/a")
+    assert repo.read(".config/a") == "old\n"
+
+
+def test_a_path_filter_excludes_as_in_git(repo, person):
+    repo.commit()
+    for path in ("src/a", "src/made/b", "c", ":!c"):
+        repo.write(path, f"{path}\n")
+    assert sorted(person.lines(":!src/made", ":^c")) == ["+:!c", "+src/a"]
+    assert person.lines(":!c") == ["+:!c"]  # a file of that very name
+    assert "There is no" in person("diff", ":!typo", code=3)
+    assert person("scope", "auto", "src", ":(exclude)src/made").strip() == "auto (src, :!src/made)"
+    assert person.lines() == ["+src/a"]
+    person("scope", "auto", ":!src")
+    person("approve", "--unseen")
+    person("scope", "auto")
+    assert sorted(person.lines()) == ["+src/a", "+src/made/b"]

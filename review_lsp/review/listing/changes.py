@@ -13,7 +13,7 @@ from review_lsp.core.changes.renames import find_renames
 from review_lsp.core.changes.versions import Version, identity, with_buffer
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.paths import is_lock_file, parents, within
+from review_lsp.core.paths import EXCLUDED, is_lock_file, parents, within
 from review_lsp.core.secrets import is_secret_file
 from review_lsp.git import trees
 from review_lsp.git.ignores import is_ignore_file
@@ -39,7 +39,7 @@ def list_changes(review: Review, paths: Sequence[str] = (), *, everything: bool 
 
 def require_known(review: Review, paths: Sequence[str]) -> None:
     """A mistyped path must not pass for a clean review."""
-    for path in paths:
+    for path in (path.removeprefix(EXCLUDED) for path in paths):
         if not (os.path.lexists(review.repository.absolute(path)) or _candidates(review, [path])[0]):
             raise ReviewError(_("There is no {path}.").format(path=path), hint=_("Check the path."))
 

@@ -6,6 +6,7 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE
 from review_lsp.core.handover.batches import Change
 from review_lsp.core.language import N_, _, ngettext
+from review_lsp.core.paths import as_typed
 from review_lsp.core.text import is_utf8
 
 # The values of JSON's `status`, `anchor`, `severity` and `source`; show them through `_`.
@@ -57,7 +58,7 @@ def describe_hunk(change: FileChange, hunk: Hunk) -> str:
 
 
 def describe_scope(scope: str, paths: Sequence[str]) -> str:
-    paths = [] if scope.startswith("folder:") else [path for path in paths if path]
+    paths = [] if scope.startswith("folder:") else [path for path in as_typed(paths) if path]
     return f"{scope} ({', '.join(paths)})" if paths else scope
 
 

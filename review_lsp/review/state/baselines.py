@@ -9,7 +9,7 @@ from review_lsp.core.changes.merge import Merged, adopt, carry, carry_all, stray
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.typed import with_typed
 from review_lsp.core.changes.versions import Version, text_of
-from review_lsp.git import history, trees
+from review_lsp.git import history, jj, trees
 from review_lsp.review.state.sides import Sides
 from review_lsp.store import baselines, texts
 from review_lsp.store.baselines import Accepted
@@ -32,14 +32,21 @@ def shows_reverts(scope: str) -> bool:
 
 class Baselines:
     def __init__(
-        self, store: Store, review: int, scope: str, sides: Sides, auto: Callable[[], Sides | None] = lambda: None
+        self,
+        store: Store,
+        review: int,
+        scope: str,
+        sides: Sides,
+        auto: Callable[[], Sides | None] = lambda: None,
+        change: str = "",
     ) -> None:
-        """`auto` gives the sides of the `auto` scope, if this is another."""
+        """`auto` gives the sides of the `auto` scope, if this is another. `change` is as in `Head`."""
         self.store = store
         self.review = review
         self.scope = scope
         self.sides = sides
         self._auto = auto
+        self._change = change
         self._carried: dict[str, tuple[tuple[Accepted, Version | None], Merged]] = {}
         self._derived: dict[str, tuple[tuple[Numbering, str], Numbering]] = {}
 
@@ -103,7 +110,27 @@ class Baselines:
         for path in self._taken_along(vanished, pairs):
             pairs[path] = pairs[path]._replace(baseline=pairs[path].base)
             absorbed.append(vanished[path].id)
+        if self._change:
+            pairs |= self._without_other_changes(pairs)
         return pairs, absorbed
+
+    def _without_other_changes(self, pairs: Mapping[str, FileVersions]) -> dict[str, FileVersions]:
+        """`jj edit` takes a later change's text out of the files. That is no revert, since the change still has it."""
+        lacking = [path for path, (base, baseline, now) in pairs.items() if strays(baseline, base, now)]
+        if not (lacking and self._jj_tips[1]):
+            return {}
+        here, *others = (self.sides.versions(commit, lacking) for commit in (self._jj_tips[0], *self._jj_tips[1]))
+        found = {}
+        for path in lacking:
+            base, baseline, now = pairs[path]
+            held = [self.sides.conformed(path, side[path], baseline, base) for side in (here, *others)]
+            if not strays(baseline, base, *held):
+                found[path] = FileVersions(base, adopt(base, baseline, base, held[0]), now)
+        return found
+
+    @cached_property
+    def _jj_tips(self) -> tuple[str, list[str]]:
+        return jj.other_tips(self.sides.repository, self._change)
 
     def _binding(
         self, accepted: Mapping[str, list[Accepted]], old: Mapping[str, Version | None]

@@ -5,22 +5,71 @@ import os
 import re
 
 from review_lsp.core.history.reflogs import ReflogEntry
-from review_lsp.git import history
+from review_lsp.git import history, jj
 from review_lsp.git.history import Head
 from review_lsp.git.repository import Repository
 from review_lsp.store import baselines, comments, findings, rejections, reviews, seen
 from review_lsp.store.database import Store
 from review_lsp.store.reviews import Pin, ReviewRecord
 
+RECENT_CHANGES = 10  # the reviews from which a new line of work under jj may take its start
+
 
 def find_record(repository: Repository, store: Store, head: Head) -> ReviewRecord:
     """The review of HEAD's branch. It is taken over from another worktree, or created, if this one has none."""
+    if jj.is_used(repository) and (record := _under_jj(repository, store, head)):
+        return record
     record = reviews.find(store, repository.name, head.branch) or _take_over(repository, store, head)
     if record and not head.busy and record.tip != head.commit and _made_anew(repository, record, head):
         # No branch can have this name, so the old review is listed as gone.
         reviews.move(store, record.id, record.worktree, f"{record.branch}~{record.id}", record.root)
         record = None
     return record or _first_sight(repository, store, head)
+
+
+def last_used(repository: Repository, store: Store) -> ReviewRecord | None:
+    return next(iter(_latest_first(repository, store)), None)
+
+
+def _latest_first(repository: Repository, store: Store) -> list[ReviewRecord]:
+    own = [record for record in reviews.every(store) if record.worktree == repository.name]
+    return sorted(own, key=lambda record: record.tip_time, reverse=True)
+
+
+def _under_jj(repository: Repository, store: Store, head: Head) -> ReviewRecord | None:
+    """The review of jj's line of work. None where it is for git's branch to say."""
+    name = head.review_name
+    if head.change and (record := reviews.find(store, repository.name, name)):
+        return record
+    recent = _latest_first(repository, store)
+    if recent and all(record.branch != name for record in recent) and _goes_on(repository, recent[0], head):
+        reviews.move(store, recent[0].id, repository.name, name, repository.root)
+        return reviews.find(store, repository.name, name)
+    if not head.change:
+        return None
+    pin = _earliest_pin(repository, recent[:RECENT_CHANGES], head)
+    with store.transaction():
+        if record := reviews.find(store, repository.name, name):  # another process was faster
+            return record
+        record = reviews.create(store, repository.name, name, repository.root)
+        record.pin = pin
+        reviews.set_pin(store, record.id, pin)
+    return record
+
+
+def _goes_on(repository: Repository, record: ReviewRecord, head: Head) -> bool:
+    """Whether the work of the last review goes on under another name, as when the trunk took in its first change."""
+    was_jj = record.branch.startswith(jj.REVIEW_PREFIX)
+    if was_jj and head.change:
+        return not jj.is_elsewhere(repository, record.branch)
+    if not (was_jj or head.change):
+        return False
+    # The person went from git's commands to jj's, or back.
+    if not (record.tip and head.commit):
+        return not record.tip
+    return bool(history.find_commit(repository, record.tip)) and not history.commits_between(
+        repository, [head.commit], record.tip
+    )
 
 
 def _take_over(repository: Repository, store: Store, head: Head) -> ReviewRecord | None:
@@ -94,10 +143,16 @@ def _earlier_pin(repository: Repository, store: Store, head: Head) -> Pin | None
         records = [record for record in records if (record.worktree, record.branch) == (".", head.trunk)]
     elif not head.on_trunk:
         return None
+    return _earliest_pin(repository, records, head)
+
+
+def _earliest_pin(repository: Repository, records: list[ReviewRecord], head: Head) -> Pin | None:
+    """Of the starts of these reviews, the earliest that HEAD builds on."""
     distances = {
         pin.commits: len(history.commits_between(repository, pin.commits[:1], head.commit))
         for pin in (record.pin for record in records)
         if pin
+        and head.commit
         and pin.commits
         and history.find_commit(repository, pin.commits[0])
         and not history.commits_between(repository, [head.commit], pin.commits[0])

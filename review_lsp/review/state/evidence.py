@@ -34,6 +34,7 @@ def gather(repository: Repository, store: Store, head: Head, pin: Pin, start: st
 
     # jj keeps HEAD detached, so in the main worktree a detached HEAD stands for the trunk.
     for_branch = bool(head.targets) and not head.on_trunk and (bool(head.branch) or repository.name != ".")
+    for_branch &= not head.change
     work = set(pin.own)
     if for_branch and landed:
         made = made_on_branch(history.reflog(repository, "HEAD"), head.branch, head.trunk)

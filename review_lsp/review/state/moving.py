@@ -17,7 +17,7 @@ from review_lsp.git.repository import GitFailed, Repository
 from review_lsp.git.trees import WORKTREE
 from review_lsp.review.state.auto_base import Base, auto_base, plan_reverts, reverted, trunk_commit
 from review_lsp.review.state.baselines import Baselines, shows_reverts
-from review_lsp.review.state.branches import find_record
+from review_lsp.review.state.branches import find_record, last_used
 from review_lsp.review.state.evidence import gather
 from review_lsp.review.state.locking import worktree_lock
 from review_lsp.review.state.scopes import Compared
@@ -37,7 +37,7 @@ def move_base(files: Files, store: Store, head: Head) -> ReviewRecord:
     If neither has changed, this only reads the store.
     """
     repository = files.repository
-    record = reviews.find(store, repository.name, head.branch)
+    record = reviews.find(store, repository.name, head.review_name)
     if record and is_up_to_date(repository, store, record, head):
         return record
     # No verdict can be under way in a store without reviews, and loading the lock would slow the first listing.
@@ -45,12 +45,16 @@ def move_base(files: Files, store: Store, head: Head) -> ReviewRecord:
         record = find_record(repository, store, head)
         if not is_up_to_date(repository, store, record, head):
             _Move(files, store, record, head).run()
-        return reviews.find(store, repository.name, head.branch) or record
+        return reviews.find(store, repository.name, head.review_name) or record
 
 
 def is_up_to_date(repository: Repository, store: Store, record: ReviewRecord, head: Head) -> bool:
     pin = record.pin
     if not (pin and pin.base and pin.state == _state(repository, head) and record.root == repository.root):
+        return False
+    if (
+        head.change and (last := last_used(repository, store)) and last.id != record.id
+    ):  # jj may change the working copy and leave HEAD alone
         return False
     if pin.verdicts is not None and pin.verdicts != baselines.verdicts_mark(store):
         return False

@@ -8,13 +8,13 @@ from typing import Any
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
 from review_lsp.core.changes.versions import Version, text_of
-from review_lsp.core.errors import NotARepository, ReviewError
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
 from review_lsp.core.settings.config import REPOSITORY_FILE, Config, combine, parse_config
 from review_lsp.git.files import Files
 from review_lsp.git.history import read_head
-from review_lsp.git.repository import Repository
+from review_lsp.git.repository import Repository, not_a_repository
 from review_lsp.review.state.baselines import Baselines
 from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.ignore_rules import IgnoreRules
@@ -68,7 +68,7 @@ class Review:
 
     @cached_property
     def baselines(self) -> Baselines:
-        return Baselines(self.store, self.id, str(self.scope), self.sides, lambda: self._auto_sides)
+        return Baselines(self.store, self.id, str(self.scope), self.sides, lambda: self._auto_sides, self.head.change)
 
     @cached_property
     def _auto_sides(self) -> Sides | None:
@@ -81,7 +81,7 @@ class Review:
         """False once the store calls for `reopened()`: another scope, or a verdict that may move the base."""
         if self.store.is_replaced():
             return False
-        if reviews.find(self.store, self.repository.name, self.head.branch) != self.record:
+        if reviews.find(self.store, self.repository.name, self.head.review_name) != self.record:
             return False
         return not (self.record.pin and self.record.pin.base) or is_up_to_date(
             self.repository, self.store, self.record, self.head
@@ -143,9 +143,6 @@ class Review:
         if not os.path.exists(self.store.file) and os.path.isdir(self.repository.common_dir):
             time.sleep(1)  # the repository may be being deleted, and a new store would make that fail
         if Repository.find(self.repository.root).common_dir != self.repository.common_dir:
-            raise NotARepository(
-                _("{folder} is not inside a git worktree.").format(folder=self.repository.root),
-                hint=_("Go to a repository, or make one with `git init`."),
-            )
+            raise not_a_repository(self.repository.root)
         self.repository.forget_settings()
         return Review(self.files, Store(self.store.folder), self._chosen, self.editor)

@@ -8,7 +8,7 @@ from threading import Lock
 from review_lsp.core.changes.merge import with_line_ends_of
 from review_lsp.core.changes.versions import EXECUTABLE, FILE, LINK, SUBMODULE, Summary, Version, with_buffer
 from review_lsp.core.lru import LruCache
-from review_lsp.core.paths import within
+from review_lsp.core.paths import included, within
 from review_lsp.git import blobs, history, ignores, trees, watch
 from review_lsp.git.blobs import Attributes
 from review_lsp.git.files import SCRATCH, Files
@@ -69,7 +69,9 @@ class Sides:
 
     def candidates(self, paths: Sequence[str] = ()) -> set[str]:
         """The paths under `paths` whose two sides may differ."""
-        if "" not in self._surveyed and (missing := [path for path in paths or [""] if path not in self._surveyed]):
+        if "" not in self._surveyed and (
+            missing := [path for path in included(paths) or [""] if path not in self._surveyed]
+        ):
             self.survey(missing)
         with self._lock:
             found = self._differing | self.untracked | self.conflicted

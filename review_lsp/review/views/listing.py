@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from review_lsp.core.changes.hunks import FileChange
+from review_lsp.core.paths import as_typed
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.groups import GroupView, group_views
 from review_lsp.review.views.hunks import FileView, cached_file_views, since_look_views
@@ -25,4 +26,4 @@ def diff_view(
     news = since_look_views(review, changes, reveal=reveal)
     for file in files:
         file.since_look = news.get(file.path, [])
-    return DiffView(str(review.scope), review.narrowed(paths), review.sides.base.commit, groups, files)
+    return DiffView(str(review.scope), as_typed(review.narrowed(paths)), review.sides.base.commit, groups, files)
