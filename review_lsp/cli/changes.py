@@ -23,7 +23,7 @@ from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.listing.wording import describe_left, describe_scope
 from review_lsp.review.opening import set_scope
 from review_lsp.review.views.groups import group_views, whole_group_view
-from review_lsp.review.views.hunks import cached_file_views
+from review_lsp.review.views.hunks import cached_file_views, with_accepted_by
 from review_lsp.review.views.listing import diff_view
 
 
@@ -57,7 +57,7 @@ def diff(
     require_known(review, chosen)
     changes = in_reading_order(review, list_changes(review, chosen, everything=everything), chosen)
     if as_json:
-        print_json(diff_view(review, changes, chosen, reveal=reveal))
+        print_json(diff_view(review, changes, chosen, reveal=reveal, for_person=not current_actor().is_agent))
     else:
         from review_lsp.cli.diff_output import DiffOutput
         from review_lsp.cli.purpose_output import purpose_lines
@@ -133,6 +133,7 @@ def status(
     mark_listed(review, current_actor(), changes)
     if as_json:
         files = cached_file_views(review, listed, reveal=reveal)
+        files = files if current_actor().is_agent else with_accepted_by(review, listed, files)
         print_json(structs.asdict(summary) | {"files": files, "why": reasons(review), "purpose": purpose(review)})
     else:
         left, scope_name = describe_left(summary.hunks, summary.files), describe_scope(summary.scope, summary.paths)

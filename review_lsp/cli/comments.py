@@ -1,11 +1,10 @@
 """`comment …`"""
 
 from collections.abc import Collection
-from typing import Annotated, BinaryIO
+from typing import BinaryIO
 
 import click
 import msgspec
-from msgspec import Meta, Struct
 
 from review_lsp.cli.declared import DeclaredGroup
 from review_lsp.cli.options import (
@@ -20,28 +19,21 @@ from review_lsp.cli.terminal import print_json, say
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, ngettext
 from review_lsp.core.nesting import shallow
-from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import BOM
 from review_lsp.review.remarks import comments
+from review_lsp.review.remarks.comment_imports import ImportedComment, import_comments
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.remarks import comment_view
 
 IMPORT_LIMIT = 64 * 2**20
+_PLAIN_KEYS = ("text", "path", "line", "end_line", "side")
 
 
-class Imported(Struct):
-    text: str
-    path: str | None = None
-    line: Annotated[int, Meta(ge=1)] | None = None
-    end_line: Annotated[int, Meta(ge=1)] | None = None
-    side: Side = "new"
-
-
-def _imported_target(review: Review, item: Imported, keys: Collection[str]) -> Target:
+def _imported_target(review: Review, item: ImportedComment, keys: Collection[str]) -> Target:
     """A misnamed key must not turn a comment on lines into one on the file, or on the whole review."""
     missing = "line" if item.path else "path"
-    strange = set(keys).difference(Imported.__struct_fields__)
+    strange = set(keys).difference(_PLAIN_KEYS)
     if (strange and missing not in keys) or (not getattr(item, missing) and (item.line or item.end_line)):
         raise BadInput(
             _("The comment “{text}” has no {key}.").format(text=item.text[:40], key=missing),
@@ -59,25 +51,26 @@ def comment() -> None:
 @click.argument("file", type=click.File("rb"))
 @scope_option
 def import_command(file: BinaryIO, scope: str | None) -> None:
-    """Add all the comments in a JSON list of {path, line, end_line?, text}, or none. FILE may be -."""
+    """Add all the comments in a JSON list of {path, line, end_line?, text}, or none. FILE may be -.
+
+    It also takes what `comment list --json` writes, with authors, replies and states.
+    """
     review = current_review(scope)
     data = file.read(IMPORT_LIMIT + 1)
     if len(data) > IMPORT_LIMIT:
         raise BadInput(_("The file is over {size} MB.").format(size=IMPORT_LIMIT >> 20), hint=_("Shorten or split it."))
     try:
-        objects = shallow(msgspec.json.decode, data.removeprefix(BOM), type=list[dict[str, object]])
-        items = msgspec.convert(objects, list[Imported], strict=False)
+        found = shallow(msgspec.json.decode, data.removeprefix(BOM))
+        listed = found.get("comments", found) if isinstance(found, dict) else found
+        objects = msgspec.convert(listed, list[dict[str, object]])
+        items = msgspec.convert(objects, list[ImportedComment], strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise BadInput(
             _("These are not comments in UTF-8 JSON: {cause}.").format(cause=error),
             hint=_('Give a list such as [{"path": "cart.py", "line": 3, "text": "Why?"}].'),
         ) from None
     targets = [_imported_target(review, item, keys) for item, keys in zip(items, objects, strict=True)]
-    count = len(
-        comments.add_comments(
-            review, current_actor(), [(target, i.text) for target, i in zip(targets, items, strict=True)]
-        )
-    )
+    count = len(import_comments(review, current_actor(), list(zip(targets, items, strict=True))))
     say(ngettext("Added {count} comment.", "Added {count} comments.", count).format(count=count))
 
 

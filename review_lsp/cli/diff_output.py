@@ -22,7 +22,7 @@ from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.groups import GroupView
-from review_lsp.review.views.hunks import HunkView, cached_file_views
+from review_lsp.review.views.hunks import HunkView, cached_file_views, with_accepted_by
 from review_lsp.review.views.remarks import comment_view, finding_view
 
 CONTEXT = 3
@@ -48,7 +48,9 @@ class DiffOutput:
         by_path = defaultdict(list)
         for remark in remarks:
             by_path[remark.path].append(remark)
-        for change, view in zip(changes, cached_file_views(self._review, changes, reveal=self._reveal), strict=True):
+        views = cached_file_views(self._review, changes, reveal=self._reveal)
+        views = views if current_actor().is_agent else with_accepted_by(self._review, changes, views)
+        for change, view in zip(changes, views, strict=True):
             self._news = since_look[change.path].hunks if change.path in since_look else ()
             if rows := list(self._file(change, view.hunks, by_path.pop(change.path, []))):
                 yield from (
@@ -74,7 +76,7 @@ class DiffOutput:
         for number, (hunk, view) in enumerate(zip(change.hunks, views, strict=True)):
             if hunk.id in self._explained and not self._has_remark(hunk):
                 continue
-            yield _heading(change, hunk, view.header) + self._news_in(hunk)
+            yield _heading(change, hunk, view) + self._news_in(hunk)
             if hunk.kind == "text":
                 lines = lines or split_lines(text_of(change.new))
                 above = change.hunks[number - 1].new.end if number else 0
@@ -149,9 +151,9 @@ def _moved_lines(groups: Sequence[GroupView]) -> defaultdict[tuple[str, str], di
     return moved
 
 
-def _heading(change: FileChange, hunk: Hunk, header: str) -> str:
-    marks = [one_line(describe_hunk(change, hunk))]
+def _heading(change: FileChange, hunk: Hunk, view: HunkView) -> str:
+    marks = [one_line(describe_hunk(change, hunk, view.accepted_by))]
     if hunk.accepted:
         marks.append(_("partly accepted") if hunk.partly else _("accepted"))
     heading = style(f"@@ {hunk.id}", fg="cyan", dim=hunk.accepted) + style("  " + ", ".join(marks), dim=True)
-    return f"{heading}  {one_line(header)}" if header else heading
+    return f"{heading}  {one_line(view.header)}" if view.header else heading

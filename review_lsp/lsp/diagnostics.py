@@ -10,7 +10,6 @@ from review_lsp.core.text import spelled_out
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.line_index import LineIndex
 from review_lsp.lsp.wording import finding_label, thread_body, thread_label
-from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.file_snapshots import TOP
@@ -29,7 +28,7 @@ def of_document(view: DocumentView) -> list[Diagnostic]:
     found += [_of_finding(view.range_of(finding), finding) for finding in file.findings]
     if not (client.has_lenses or client.has_plugin):
         for hunk in file.hunks:
-            message = _("Unreviewed: {size}").format(size=describe_hunk(file.change, hunk))
+            message = _("Unreviewed: {size}").format(size=file.describe(hunk))
             if group := file.group_of(hunk):
                 message = _("{what} ({remark})").format(what=message, remark=spelled_out(group.title))
             found.append(_diagnostic(view.range_of(hunk), Severity.Hint, message, hunk.id, kind="hunk"))

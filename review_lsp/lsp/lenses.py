@@ -9,7 +9,7 @@ from review_lsp.core.language import _, ngettext
 from review_lsp.core.text import Span
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.moves import move_ends
-from review_lsp.review.listing.wording import describe_hunk, describe_scope
+from review_lsp.review.listing.wording import describe_scope
 from review_lsp.review.views.groups import GroupView
 from review_lsp.review.views.hunks import PartView
 
@@ -44,7 +44,7 @@ def lenses(view: DocumentView) -> Raw:
             row += [offer(group.title, "diff", uri=uri, group=group.id), *group_verdicts(view, group)]
             row.append(offer(comment, "commentGroup", uri=uri, id=group.id))
             continue
-        row.append(offer(describe_hunk(file.change, hunk), "diff", uri=uri, hunk=hunk.id))
+        row.append(offer(file.describe(hunk), "diff", uri=uri, hunk=hunk.id))
         if hunk.kind != "conflict":
             row.append(offer(accept, "accept", uri=uri, id=hunk.id))
         if can_reject:
@@ -72,7 +72,16 @@ def lens_inputs(view: DocumentView) -> object:
     """All that the lenses depend on, besides the document's text."""
     file = view.file
     threads = [(thread.comment.status, thread.shown_at) for thread in file.threads]
-    return file.hunks, file.groups, file.mode, file.queued, threads, file.review.scope, file.review.paths
+    return (
+        file.hunks,
+        file.accepted_by,
+        file.groups,
+        file.mode,
+        file.queued,
+        threads,
+        file.review.scope,
+        file.review.paths,
+    )
 
 
 def group_verdicts(view: DocumentView, group: GroupView) -> list[Offer]:

@@ -114,7 +114,7 @@ def diff(context: RequestContext, *, all: bool = False, since_batch: bool = Fals
         )
     else:
         changes = changes_at(context, since_batch=since_batch, seeing=not context.client.plugin.sees)
-    return diff_view(context.review, changes, context.paths, reveal=reveal)
+    return diff_view(context.review, changes, context.paths, reveal=reveal, for_person=not context.actor.is_agent)
 
 
 @request()

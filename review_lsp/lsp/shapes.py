@@ -16,7 +16,6 @@ from review_lsp.lsp.wording import describe_hidden, status_line, thread_label
 from review_lsp.lsp.worktree import Worktree
 from review_lsp.review.batches.states import is_at_work
 from review_lsp.review.inbox import WorktreeSummary, describe_overlap
-from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.snapshots import ReviewSnapshot
@@ -94,7 +93,8 @@ def file_state(worktree: Worktree, view: DocumentView, earlier: messages.FileSta
     hunks, ids = [], {hunk.id for hunk in file.hunks}
     for hunk, masked in zip(file.hunks, views, strict=False):
         first, last = drawn(hunk)
-        label, group = describe_hunk(change, hunk), file.group_of(hunk)
+        label, group = file.describe(hunk), file.group_of(hunk)
+        masked = replace(masked, accepted_by=file.accepted_by.get(hunk.id, ()))
         hunks.append(
             messages.Hunk(**asdict(masked), line=first, end_line=last, label=label, group=group.id if group else None)
         )

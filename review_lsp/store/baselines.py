@@ -211,3 +211,9 @@ def latest_on_each_base(store: Store, review: int) -> list[tuple[str, Accepted]]
         review,
     )
     return [_accepted(row) for row in rows]
+
+
+def has_received_verdicts(store: Store, review: int) -> bool:
+    """Whether `sync` brought any from other clones."""
+    sql = "SELECT 1 FROM channels c JOIN channel_records ON channel = c.id WHERE review = ?"
+    return bool(store.value(f"{sql} AND subject GLOB 'file:*' AND state = 'received' LIMIT 1", review))

@@ -89,9 +89,3 @@ def received(store: Store, review: int, subjects: Collection[str]) -> list[Recor
         *(review, json_list(subjects)),
     )
     return [records.decode(data) for (data,) in rows]
-
-
-def has_verdicts(store: Store, review: int) -> bool:
-    """Whether any verdict was received."""
-    sql = "SELECT 1 FROM channels c JOIN channel_records ON channel = c.id WHERE review = ?"
-    return bool(store.value(f"{sql} AND subject GLOB 'file:*' AND state = 'received' LIMIT 1", review))

@@ -31,8 +31,21 @@ def unused_ids(store: Store, count: int) -> list[str]:
     return keys
 
 
-def add(store: Store, cause: Cause, review: int, key: str, anchor: Anchor | None, author: int, text: str) -> None:
-    values = {"uid": events.new_uid(), "created": time.time(), "author": author, "text": text, "status": "queued"}
+def add(
+    store: Store,
+    cause: Cause,
+    review: int,
+    key: str,
+    anchor: Anchor | None,
+    author: int,
+    text: str,
+    *,
+    created: float | None = None,
+    status: Status = "queued",
+    code_changed: bool | None = None,
+) -> None:
+    values = {"uid": events.new_uid(), "created": created or time.time(), "author": author, "text": text}
+    values |= {"status": status, "code_changed": code_changed}
     with store.transaction():
         events.insert(store, cause, row(key), values | anchor_values(anchor))
         store.rows("INSERT INTO review_comments VALUES (?, ?)", review, key)
@@ -164,8 +177,9 @@ def mark_deleted(store: Store, cause: Cause, key: str) -> None:
     events.update(store, cause, row(key), {"deleted": cause.entry})
 
 
-def add_reply(store: Store, cause: Cause, key: str, text: str) -> int:
-    values = {"uid": events.new_uid(), "comment": key, "created": time.time(), "author": cause.author, "text": text}
+def add_reply(store: Store, cause: Cause, key: str, text: str, created: float | None = None) -> int:
+    created = created or time.time()
+    values = {"uid": events.new_uid(), "comment": key, "created": created, "author": cause.author, "text": text}
     with store.transaction():
         reply = new_reply_row(store)
         events.insert(store, cause, reply, values)

@@ -68,28 +68,23 @@ def set_resolved(store: Store, key: str, author: Author, resolved: bool) -> None
         current = events.read(store, comments.row(key))
         if current and (current["status"] == "resolved") != resolved:
             status = "resolved" if resolved else "open"
-            events.update(store, Cause(_signed(store, author)), comments.row(key), {"status": status})
+            events.update(store, Cause(signed(store, author)), comments.row(key), {"status": status})
 
 
 def move(store: Store, key: str, author: Author, anchor: Anchor | None) -> None:
     with store.transaction():
-        comments.set_anchor(store, Cause(_signed(store, author)), key, anchor)
+        comments.set_anchor(store, Cause(signed(store, author)), key, anchor)
 
 
 def set_deleted(store: Store, review: int, row: Row, author: Author, deleted: bool) -> None:
     """Hide a comment or a reply, or show it again. Its words stay, under a journal entry that undo passes over."""
     with store.transaction():
-        signed, entry = _signed(store, author), None
+        signer, entry = signed(store, author), None
         if deleted:
             summary = in_each_language(lambda: _("Received the deletion of a comment or a reply."))
-            entry = journal.add(store, review, "sync", "cli", signed, summary, ())
+            entry = journal.add(store, review, "sync", "cli", signer, summary, ())
             journal.set_state(store, entry, "skipped")
-        events.update(store, Cause(signed), row, {"deleted": entry})
-
-
-def cause(store: Store, author: Author) -> Cause:
-    """For a change to a finding. Call it inside a transaction."""
-    return Cause(_signed(store, author))
+        events.update(store, Cause(signer), row, {"deleted": entry})
 
 
 def _edit(store: Store, row: Row, author: Author, text: str) -> None:
@@ -97,18 +92,18 @@ def _edit(store: Store, row: Row, author: Author, text: str) -> None:
     current = events.read(store, row)
     if current is None or current["text"] == _cut(text):
         return
-    values: Values = {"author": _signed(store, author), "text": _cut(text)}
+    values: Values = {"author": signed(store, author), "text": _cut(text)}
     if store.value("SELECT local FROM authors WHERE id = ?", current["author"]):
         values["passed_on"] = current["text"]
     events.update(store, Cause(values["author"]), row, values)
 
 
 def _values(store: Store, words: Words) -> Values:
-    author = _signed(store, words.author)
+    author = signed(store, words.author)
     return {"uid": words.uid, "created": words.created, "author": author, "text": _cut(words.text)}
 
 
-def _signed(store: Store, author: Author) -> int:
+def signed(store: Store, author: Author) -> int:
     """Never local, and never a check, whatever the sender claims."""
     kind = "person" if author.kind == "person" else "agent"
     name = " ".join(author.name.split())[:NAME_LIMIT]

@@ -14,6 +14,7 @@ from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.text import Span, count_lines
+from review_lsp.review.listing.accepted_by import accepting_names
 from review_lsp.review.listing.changes import file_change, list_changes
 from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.seen import has_changed_since_shown, unlisted_hunks, unseen_hunks
@@ -87,6 +88,7 @@ def file(request: PageRequest) -> Response:
         layout=layout,
         folded=folded,
         folds=folds,
+        accepted_by={} if request.actor.is_agent else accepting_names(review, [unreviewed]),
         parts=[] if folded else part_views(change),
         since_look={
             line + 1 for hunk in since_look for line in range(hunk.new.start, max(hunk.new.end, hunk.new.start + 1))

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-NAMES = ["listing", "server", "commands", "server_growth", "anchors_speed", "rules_speed", "web"]
+NAMES = ["listing", "server", "commands", "server_growth", "anchors_speed", "rules_speed", "web", "sync"]
 NAMES += ["racing"]  # of lost writes
 NAMES += ["groups", "anchors", "anchors_real"]  # of accuracy; the last fetches packages
 

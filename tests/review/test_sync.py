@@ -257,3 +257,33 @@ def test_nobody_else_rewrites_the_persons_words(team, ada, bob):
     ada("comment", "edit", key, "Still mine")
     sync(ada, bob)
     assert list(bob.comments()) == ["Still mine"]
+
+
+def accepted_by(clone):
+    return [hunk["accepted_by"] for file in clone.json("diff", "f")["files"] for hunk in file["hunks"]]
+
+
+def test_a_teammates_verdict_is_shown_and_moves_nothing(ada, bob):
+    ada("accept", "f:20")
+    ada("sync")
+    bob("sync", "--yes")
+    assert accepted_by(bob) == [[], ["Ada"]]
+    assert "+1 -1, accepted by Ada" in bob("diff")
+    assert "Ada" not in bob.repo.run("diff", "--json", env={"CLAUDECODE": "1"})
+    bob.repo.write("f", numbered(30, l3="three\nmore", l20="twenty"))
+    bob("accept", bob.json("diff", "f")["files"][0]["hunks"][0]["id"])
+    assert accepted_by(bob) == [["Ada"]]
+    ada("undo")
+    sync(ada, bob)
+    assert accepted_by(bob) == [[]]
+
+
+def test_a_verdict_is_for_its_own_text_and_place(team, ada, bob):
+    for clone, twenty in ((ada, "twenty"), (bob, "other")):
+        clone.repo.write("f", numbered(30, l3="line 3\nadded", l9="line 9\nadded", l20=twenty))
+        clone.repo.write("image", b"\0\1")
+        clone.repo.sh("git mv old new; chmod +x new")
+    ada("accept", "f:4", "f:22", "image", "new")
+    sync(ada, bob)
+    assert accepted_by(bob) == [["Ada"], [], []]
+    assert {hunk["kind"] for hunk in bob.hunks() if hunk["accepted_by"]} == {"text", "binary", "rename", "mode"}

@@ -19,8 +19,16 @@ TERMS = (
 )
 
 
-def describe_hunk(change: FileChange, hunk: Hunk) -> str:
-    """Its size or, if it is not lines of text, what it is."""
+def describe_hunk(change: FileChange, hunk: Hunk, accepted_by: Sequence[str] = ()) -> str:
+    """Its size or, if it is not lines of text, what it is. Then who accepted it in another clone."""
+    if not accepted_by:
+        return _describe_content(change, hunk)
+    return _("{hunk}, accepted by {names}").format(
+        hunk=_describe_content(change, hunk), names=_(", ").join(accepted_by)
+    )
+
+
+def _describe_content(change: FileChange, hunk: Hunk) -> str:
     size = "+{} -{}".format(*hunk.size)
     match hunk.kind:
         case "text" if not (is_utf8(hunk.removed) and is_utf8(hunk.added)):

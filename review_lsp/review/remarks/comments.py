@@ -160,7 +160,7 @@ def add_comments(
     written = prepare(review, drafts)
     with acting(review, actor) as action:
         keys = comments.unused_ids(review.store, len(drafts))
-        cause = action.begin("comment", lambda: _describe_added(keys))
+        cause = action.begin("comment", lambda: describe_added(keys))
         for key, (target, text) in zip(keys, written, strict=True):
             store_comment(review, cause, key, target, text, by_check=author == CHECK)
     return keys
@@ -180,10 +180,10 @@ def prepare(review: Review, drafts: Sequence[tuple[Target, str]]) -> list[tuple[
 def store_comment(review: Review, cause: Cause, key: str, target: Target, text: str, *, by_check: bool) -> None:
     author = authors.put(review.store, Author("check", CHECK)) if by_check else cause.author
     assert author
-    comments.add(review.store, cause, review.id, key, _anchor(review, target), author, text)
+    comments.add(review.store, cause, review.id, key, anchor_for(review, target), author, text)
 
 
-def _describe_added(keys: Sequence[str]) -> str:
+def describe_added(keys: Sequence[str]) -> str:
     if len(keys) == 1:
         return _("Added comment {id}.").format(id=keys[0])
     return _("Added {count} comments.").format(count=len(keys))
@@ -204,7 +204,7 @@ def _seen(review: Review, targets: Sequence[Target]) -> list[Target]:
     return filled
 
 
-def _anchor(review: Review, target: Target) -> Anchor | None:
+def anchor_for(review: Review, target: Target) -> Anchor | None:
     return None if target.path is None else anchor_at(review, target.path, target.span, target.side, target.seen)
 
 
@@ -255,7 +255,7 @@ def move(review: Review, actor: Actor, key: str, target: Target) -> None:
     with acting(review, actor) as action:
         key = find_comment(review, key).id
         cause = action.begin("move", lambda: _("Moved comment {id}.").format(id=key))
-        comments.set_anchor(review.store, cause, key, _anchor(review, target))
+        comments.set_anchor(review.store, cause, key, anchor_for(review, target))
 
 
 def resolve(review: Review, actor: Actor, keys: Sequence[str], *, continues: int = 0) -> None:

@@ -14,7 +14,9 @@ from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.paths import within
 from review_lsp.core.text import Span
+from review_lsp.review.listing.accepted_by import accepting_names
 from review_lsp.review.listing.changes import file_change
+from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.remarks.comments import Thread, comments_written_on, place_comments
 from review_lsp.review.remarks.findings import Finding, findings_in
 from review_lsp.review.session.snapshots import ReviewSnapshot, count_accepted
@@ -47,6 +49,7 @@ class FileSnapshot:
     buffer: Buffer | None  # if `data` is the editor's
     provisional: bool  # made while typing, so threads may only be shifted; the next listing replaces it
     grouped: ReviewSnapshot | None  # the one in which groups were last found, if this file is in any
+    accepted_by: Mapping[str, list[str]]  # by hunk, who accepted it in another clone
 
     @property
     def hunks(self) -> tuple[Hunk, ...]:
@@ -102,6 +105,9 @@ class FileSnapshot:
     @property
     def can_reject(self) -> bool:
         return self.review.scope.can_reject and not self.change.conflicted
+
+    def describe(self, hunk: Hunk) -> str:
+        return describe_hunk(self.change, hunk, self.accepted_by.get(hunk.id, ()))
 
     def span_of(self, thing: Hunk | PartView | Thread | Finding) -> Span:
         """Its lines in `data`."""
@@ -198,6 +204,7 @@ class FileSnapshots:
             buffer=buffer,
             provisional=earlier is not None,
             grouped=grouped if grouped and any(path in group.paths for group in grouped.groups) else None,
+            accepted_by=earlier.accepted_by if earlier else accepting_names(review, [change]),
         )
 
 

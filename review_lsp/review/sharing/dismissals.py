@@ -13,6 +13,7 @@ from review_lsp.review.sharing.signatures import author_from
 from review_lsp.review.state.review import Review
 from review_lsp.store import findings, received
 from review_lsp.store.channels import Channel
+from review_lsp.store.events import Cause
 
 
 def exchange_dismissals(
@@ -55,7 +56,7 @@ def _restore(review: Review, channel: Channel) -> int:
     for record, state, local in channel.load(DISMISSALS).values():
         if isinstance(record, Dismissal) and not record.dismissed and local:
             if finding := dismissed.pop(local, None):
-                cause = received.cause(review.store, author_from(record.author))
+                cause = Cause(received.signed(review.store, author_from(record.author)))
                 take_dismissal_back(review, cause, finding.id, finding.claim)
                 count += 1
             channel.put(record, state)
@@ -71,7 +72,7 @@ def _dismiss(review: Review, channel: Channel, waiting: Sequence[Dismissal]) -> 
             if (finding := _meant(review, record, places, found)) is None:
                 continue
             if not finding.dismissed and finding not in stored:
-                cause = received.cause(review.store, author_from(record.author))
+                cause = Cause(received.signed(review.store, author_from(record.author)))
                 stored[finding] = store_dismissal(review, cause, finding, side_text(review, finding.path, finding.side))
             channel.put(record, "received", stored.get(finding, finding.id))
     return len(stored)

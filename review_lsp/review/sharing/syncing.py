@@ -13,15 +13,15 @@ from review_lsp.core.sharing import records
 from review_lsp.core.sharing.records import Dismissal, Record, Signature, ThreadRecord, Verdict
 from review_lsp.git import history, sharing
 from review_lsp.git.sharing import Remote
-from review_lsp.review.listing.accepted_by import accepted_by
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.received_verdicts import match_verdicts
 from review_lsp.review.sharing.dismissals import exchange_dismissals
 from review_lsp.review.sharing.places import OutgoingPlaces
 from review_lsp.review.sharing.signatures import own_signature
 from review_lsp.review.sharing.threads import exchange_threads
 from review_lsp.review.sharing.verdicts import exchange_verdicts
 from review_lsp.review.state.review import Review
-from review_lsp.store import channels
+from review_lsp.store import baselines
 from review_lsp.store.channels import Channel
 
 MOST_PROBLEMS = 20  # that are named one by one
@@ -60,10 +60,10 @@ def sync(review: Review, actor: Actor, name: str | None = None) -> Result:
 
 def own_verdicts(review: Review, actor: Actor) -> list[str]:
     """The unreviewed hunks that were accepted elsewhere under the person's address. Anyone could have claimed it."""
-    if not channels.has_verdicts(review.store, review.id):
+    if not baselines.has_received_verdicts(review.store, review.id):
         return []
     email = own_signature(review.repository, actor).email.lower()
-    found = accepted_by(review, list_changes(review)) if email else {}
+    found = match_verdicts(review, list_changes(review)) if email else {}
     return [hunk for hunk, authors in found.items() if any(author.email.lower() == email for author in authors)]
 
 

@@ -12,6 +12,7 @@ from review_lsp.core.changes.words import Mark, changed_words
 from review_lsp.core.secrets import mask
 from review_lsp.core.secrets.masks import mask_for
 from review_lsp.core.text import Span
+from review_lsp.review.listing.accepted_by import accepting_names
 from review_lsp.review.listing.looks import since_last_look
 from review_lsp.review.listing.masking import hunk_lines, paths_to_mask
 from review_lsp.review.state.review import Review
@@ -38,6 +39,7 @@ class HunkView(Struct, gc=False):
     accepted: bool
     header: str  # the function or class that holds it
     changed: list[ChangedView]
+    accepted_by: Sequence[str] = ()  # who accepted it in another clone
 
 
 class PartView(Struct):
@@ -156,6 +158,17 @@ def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: 
         return dict(zip(numbers, file_views([changes[number] for number in numbers]), strict=True))
 
     return list(review.cache.get_batch("file views", inputs, FileView, compute).values())
+
+
+def with_accepted_by(review: Review, changes: Sequence[FileChange], files: list[FileView]) -> list[FileView]:
+    """For the person only."""
+    names = accepting_names(review, changes)
+    if not names:
+        return files
+    return [
+        replace(file, hunks=[replace(hunk, accepted_by=names.get(hunk.id, ())) for hunk in file.hunks])
+        for file in files
+    ]
 
 
 def since_look_views(
