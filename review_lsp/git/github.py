@@ -15,7 +15,9 @@ from review_lsp.system.programs import trusted_path
 
 _PULL_REQUEST = """query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) { id number url title body state baseRefOid headRefOid viewerDidAuthor }
+    pullRequest(number: $number) {
+      id number url title body state baseRefOid headRefOid headRefName isCrossRepository viewerDidAuthor
+    }
   }
 }"""
 _FILES_IN_PAGE = 100
@@ -30,6 +32,8 @@ class PullRequest(Struct, frozen=True, rename="camel"):
     state: str  # OPEN, CLOSED or MERGED
     base_ref_oid: str
     head_ref_oid: str
+    head_ref_name: str
+    is_cross_repository: bool
     viewer_did_author: bool
 
     @property

@@ -12,6 +12,7 @@ class Checkout(NamedTuple):
     base: str
     head: str  # as last fetched
     description: str  # its title, then its text
+    branch: str  # its head's name, unless that is in a fork
 
     def is_named(self, argument: str) -> bool:
         return argument in (self.url, str(self.number))
@@ -28,14 +29,14 @@ def named(store: Store, argument: str) -> Checkout | None:
 
 def put(store: Store, checkout: Checkout, worktree: str, argument: str) -> None:
     store.rows(
-        "INSERT INTO pull_requests (url, number, root, base, head, description, worktree, by_number)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (url) DO UPDATE SET root = excluded.root,"
+        "INSERT INTO pull_requests (url, number, root, base, head, description, branch, worktree, by_number)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (url) DO UPDATE SET root = excluded.root,"
         " base = excluded.base, head = excluded.head, worktree = excluded.worktree, description = excluded.description,"
-        " by_number = by_number OR excluded.by_number",
+        " branch = excluded.branch, by_number = by_number OR excluded.by_number",
         *(*checkout, worktree, argument.isdigit()),
     )
 
 
 def _find(store: Store, condition: str, value: str) -> Checkout | None:
-    rows = store.rows(f"SELECT url, number, root, base, head, description FROM pull_requests WHERE {condition}", value)
+    rows = store.rows(f"SELECT {', '.join(Checkout._fields)} FROM pull_requests WHERE {condition}", value)
     return Checkout(*rows[-1]) if rows else None

@@ -250,7 +250,8 @@ CREATE TABLE pull_requests (
     head TEXT NOT NULL,
     worktree TEXT NOT NULL,
     by_number INTEGER NOT NULL,
-    description TEXT NOT NULL DEFAULT ''
+    description TEXT NOT NULL DEFAULT '',
+    branch TEXT NOT NULL DEFAULT ''  -- its head's name, unless that is in a fork
 );
 
 -- The threads of pull requests that are comments here.
@@ -263,6 +264,9 @@ CREATE INDEX pull_request_threads_by_comment ON pull_request_threads (comment);
 
 -- Comments and replies that a pull request has had. One that is deleted there is not posted again.
 CREATE TABLE published (url TEXT NOT NULL, uid TEXT NOT NULL, PRIMARY KEY (url, uid)) WITHOUT ROWID;
+
+-- A fetched comment or reply that another clone published: its uid there, and the one that it has here.
+CREATE TABLE published_elsewhere (original TEXT PRIMARY KEY, fetched TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE batches (
     id TEXT PRIMARY KEY,

@@ -229,3 +229,35 @@ def test_what_github_would_refuse_is_named_and_stays_here(github, person, enter)
     person("comment", "resolve", key)
     said = person("publish", "--yes")
     assert "Nothing to publish" in said and f"reply: {key}" in said and f"characters: {long}" in said
+
+
+@pytest.mark.parametrize("order", [("sync", "fetch"), ("fetch", "sync")])
+def test_what_a_teammate_both_syncs_and_publishes_shows_once(repo, github, person, monkeypatch, order):
+    ada = repo.at("../ada")
+    repo.git("clone", "-q", "https://github.com/shop/cart.git", str(ada.root))
+    ada.sh("git fetch -q origin refs/pull/7/head; git checkout -qb topic FETCH_HEAD")
+    monkeypatch.chdir(ada.root)
+    key = add(person, "f:3", "Why?")
+    person("publish", key, "--yes")
+    person("comment", "reply", key, "And how?")
+    person("publish", "--yes")
+    person("sync")
+    (thread,) = github.threads
+    assert len(thread["said"]) == 2
+    for said in thread["said"]:
+        said["viewerDidAuthor"] = False  # from now on, someone else asks
+    github.reply(thread, "Only on GitHub")
+
+    monkeypatch.chdir(repo.root)
+    repo.sh("git fetch -q origin refs/pull/7/head; git checkout -qb topic FETCH_HEAD")
+    for command in order * 2:
+        person(command)
+    (comment,) = json.loads(person("comment", "list", "--json"))["comments"]
+    assert [reply["text"] for reply in comment["replies"]] == ["And how?", "Only on GitHub"]
+
+
+def test_a_pull_requests_worktree_syncs_with_its_branch_but_not_its_threads(github, person, enter):
+    github.thread("f", 3, "Why?")
+    enter()
+    person("comment", "reply", listed(person)["Why?"]["id"], "Because")
+    assert "Synced topic with origin. Received nothing new. Sent nothing." in person("sync")

@@ -61,8 +61,7 @@ def _link(review: Review, fetched: Fetched, thread: Thread, anchors: ThreadAncho
     """The comment that a thread was published from, or else a new one."""
     store, first = review.store, thread.submitted[0]
     words = _words(first)
-    own = split_marks(first.body)[1][:1] if first.viewer_did_author else []
-    for uid in (*own, words.uid):
+    for uid in (*_originals(review, first)[:1], words.uid):
         if (key := received.comment_with(store, uid)) and key not in fetched.threads:
             return Link(key, resolved=False)
     fetched.news["threads"] += 1
@@ -77,10 +76,11 @@ def _merge(review: Review, fetched: Fetched, thread: Thread, link: Link) -> None
         received.edit_comment(store, key, words.author, words.text)
     new = 0
     for reply in replies:
-        marks = split_marks(reply.body)[1] if reply.viewer_did_author else []
-        if not any(published.has_reply(store, key, uid) for uid in marks):
+        if not any(published.has_reply(store, key, uid) for uid in _originals(review, reply)):
             new += received.put_reply(store, key, _words(reply))
     for each in thread.submitted:
+        for uid in split_marks(each.body)[1][:1]:
+            published.note_original(store, uid, _words(each).uid)
         if each.viewer_did_author:
             _note_published(review, fetched.pull, split_marks(each.body)[1])
     # A resolution made here waits to be published, unless GitHub has news: a new reply must not stay hidden.
@@ -88,6 +88,12 @@ def _merge(review: Review, fetched: Fetched, thread: Thread, link: Link) -> None
         received.set_resolved(store, key, _GITHUB, thread.is_resolved)
     fetched.news.update(replies=new, resolved=int(thread.is_resolved and not link.resolved))
     published.put_link(store, thread.id, Link(key, thread.is_resolved))
+
+
+def _originals(review: Review, comment: github_reviews.Comment) -> list[str]:
+    """The uids that it was published from. Someone else's mark may name what `sync` brought, but never our words."""
+    marks = split_marks(comment.body)[1]
+    return [uid for uid in marks if comment.viewer_did_author or published.is_foreign(review.store, uid)]
 
 
 def _note_published(review: Review, pull: PullRequest, uids: Sequence[str]) -> None:

@@ -21,7 +21,7 @@ from review_lsp.review.sharing.signatures import own_signature
 from review_lsp.review.sharing.threads import exchange_threads
 from review_lsp.review.sharing.verdicts import exchange_verdicts
 from review_lsp.review.state.review import Review
-from review_lsp.store import baselines
+from review_lsp.store import baselines, pull_requests
 from review_lsp.store.channels import Channel
 
 MOST_PROBLEMS = 20  # that are named one by one
@@ -36,7 +36,7 @@ class _Arrived(NamedTuple):
 def sync(review: Review, actor: Actor, name: str | None = None) -> Result:
     actor.require_person()
     repository = review.repository
-    remote, person = sharing.find_remote(repository, review.head, name), own_signature(repository, actor)
+    remote, person = _find_remote(review, name), own_signature(repository, actor)
     with _alone(review):
         channel = Channel(review.store, review.id, remote.identity, remote.branch)
         tips, read = sharing.fetch(repository, remote), channel.tips()
@@ -65,6 +65,13 @@ def own_verdicts(review: Review, actor: Actor) -> list[str]:
     email = own_signature(review.repository, actor).email.lower()
     found = match_verdicts(review, list_changes(review)) if email else {}
     return [hunk for hunk, authors in found.items() if any(author.email.lower() == email for author in authors)]
+
+
+def _find_remote(review: Review, name: str | None) -> Remote:
+    """A pull request's worktree shares the review of the branch that its author works on."""
+    remote = sharing.find_remote(review.repository, review.head, name)
+    checkout = pull_requests.in_worktree(review.store, review.repository.name)
+    return remote._replace(branch=checkout.branch) if checkout and checkout.branch else remote
 
 
 @contextmanager

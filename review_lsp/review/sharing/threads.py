@@ -23,7 +23,7 @@ from review_lsp.review.remarks.anchoring import secret_values_near
 from review_lsp.review.sharing.places import IncomingPlaces, OutgoingPlaces
 from review_lsp.review.sharing.signatures import author_from, signature_of
 from review_lsp.review.state.review import Review
-from review_lsp.store import channel_threads, comments, received
+from review_lsp.store import channel_threads, comments, published, received
 from review_lsp.store.channel_threads import StoredMessage, StoredThread
 from review_lsp.store.channels import Channel, Kept
 from review_lsp.store.events import Row
@@ -50,6 +50,7 @@ def exchange_threads(
         incoming = IncomingPlaces(review, (place for each in some for place in each.places(news.get(each.uid, []))))
         with review.store.transaction():
             for thread in some:
+                thread.adopt_fetched(news.get(thread.uid, []))
                 thread.record_changes(places, person)
                 thread.receive(news.get(thread.uid, []), incoming, place_again=thread.uid in placeable)
                 if thread.came_back:  # with what was written in it before it was deleted
@@ -69,6 +70,10 @@ class _Thread:
         for record in [*arrived, self._record("position")]:
             if isinstance(record, Position) and record.place:
                 yield record.place
+
+    def adopt_fetched(self, arrived: Sequence[Record]) -> None:
+        for message in (record for record in arrived if isinstance(record, Message)):
+            published.adopt(self._store, "comments" if message.id == self.uid else "replies", message.id)
 
     def _record(self, name: str) -> Record | None:
         return self._known[name].record if name in self._known else None

@@ -32,7 +32,8 @@ def worktree_of(repository: Repository, store: Store, scope: Scope, *, refresh: 
         worktree = Repository.find(root)
         behind = _("Pull request {number} has new commits, but its worktree has work that they would replace.")
         update(worktree, known.head if known else fetched_before, head, behind.format(number=pull.number))
-        checkout = Checkout(pull.url, pull.number, worktree.root, base, head, f"{pull.title}\n{pull.body}")
+        branch = "" if pull.is_cross_repository else pull.head_ref_name
+        checkout = Checkout(pull.url, pull.number, worktree.root, base, head, f"{pull.title}\n{pull.body}", branch)
         record = move_base(Files(worktree), store, history.read_head(worktree))
         with store.transaction():
             pull_requests.put(store, checkout, worktree.name, scope.argument)

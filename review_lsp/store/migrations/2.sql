@@ -8,6 +8,7 @@ ALTER TABLE numberings DROP COLUMN text;
 CREATE TABLE commit_origins (oid TEXT PRIMARY KEY, origin TEXT NOT NULL) WITHOUT ROWID;
 
 ALTER TABLE pull_requests ADD COLUMN description TEXT NOT NULL DEFAULT '';
+ALTER TABLE pull_requests ADD COLUMN branch TEXT NOT NULL DEFAULT '';
 
 -- The threads of pull requests that are comments here.
 CREATE TABLE pull_request_threads (
@@ -19,6 +20,9 @@ CREATE INDEX pull_request_threads_by_comment ON pull_request_threads (comment);
 
 -- Comments and replies that a pull request has had. One that is deleted there is not posted again.
 CREATE TABLE published (url TEXT NOT NULL, uid TEXT NOT NULL, PRIMARY KEY (url, uid)) WITHOUT ROWID;
+
+-- A fetched comment or reply that another clone published: its uid there, and the one that it has here.
+CREATE TABLE published_elsewhere (original TEXT PRIMARY KEY, fetched TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE reading_orders (
     review INTEGER NOT NULL REFERENCES reviews,
