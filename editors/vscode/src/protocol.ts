@@ -144,6 +144,7 @@ export interface Hunk {
   accepted: boolean;
   header: string;
   changed: ChangedView[];
+  accepted_by: string[];
   line: number;
   end_line: number;
   label: string;
@@ -177,6 +178,7 @@ export interface HunkView {
   accepted: boolean;
   header: string;
   changed: ChangedView[];
+  accepted_by: string[];
 }
 
 export interface Comment {
