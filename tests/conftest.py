@@ -1,9 +1,10 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
 
-from tests.repo import Repo, scratch_environment
+from tests.repo import MACHINE_PATH, TOOLS, Repo, missing, numbered, scratch_environment
 
 os.environ["LANGUAGE"] = "en"  # for the tests that run in this process, whatever the developer speaks
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,3 +24,16 @@ def in_process(repo, monkeypatch):
         monkeypatch.delenv(name)
     for name, value in repo.env.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+def jj(repo):
+    """Runs the real jj, in a repository with one commit."""
+    program = shutil.which("jj", path=f"{TOOLS}/jj/bin:{MACHINE_PATH}") or missing("jj")
+    (repo.bin / "jj").symlink_to(program)
+    if (newer := TOOLS / "git/bin/git").exists():  # jj fetches with git 2.41 or newer
+        (repo.bin / "git").unlink()
+        (repo.bin / "git").symlink_to(newer)
+    repo.env |= {"JJ_USER": "Test", "JJ_EMAIL": "test@example.invalid"}
+    repo.commit({"a": numbered(30)})
+    return lambda *args: repo.process("jj", *args).stdout.strip()

@@ -7,7 +7,7 @@ from click import style
 
 from review_lsp.cli.code_output import MARGIN, changed_row, kept_row, marks_by_line
 from review_lsp.cli.group_output import group_lines
-from review_lsp.cli.notebook_output import NotebookRows
+from review_lsp.cli.notebook_output import NotebookRows, whole_source_rows
 from review_lsp.cli.options import current_actor
 from review_lsp.cli.rendering import comment_lines, finding_lines
 from review_lsp.cli.terminal import one_line
@@ -77,7 +77,9 @@ class DiffOutput:
             if hunk.id in self._explained and not self._has_remark(hunk):
                 continue
             yield _heading(change, hunk, view) + self._news_in(hunk)
-            if hunk.kind == "text":
+            if self._notebook and hunk.kind == "text" and (rows := whole_source_rows(view)):
+                yield from rows
+            elif hunk.kind == "text":
                 lines = lines or split_lines(text_of(change.new))
                 above = change.hunks[number - 1].new.end if number else 0
                 below = change.hunks[number + 1].new.start if number + 1 < len(views) else len(lines)

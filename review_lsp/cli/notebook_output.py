@@ -1,14 +1,18 @@
 """A notebook's lines in the terminal: its cells' source, without the JSON around it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from review_lsp.cli.code_output import MARGIN, changed_row
+from review_lsp.cli.terminal import plain
+from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
-from review_lsp.core.notebooks.display import output_line_numbers, source_line_numbers, unquoted
+from review_lsp.core.notebooks.display import output_line_numbers, source_in, source_line_numbers, unquoted
 from review_lsp.core.notebooks.reading import read_notebook
-from review_lsp.review.views.hunks import ChangedView
+from review_lsp.core.text import readable, split_lines
+from review_lsp.review.views.hunks import ChangedView, HunkView
 
 
 class NotebookRows:
@@ -31,3 +35,21 @@ class NotebookRows:
         source, columns = unquoted(line, [column for mark in marks for column in (mark.start, mark.end)])
         places = zip(marks, columns[::2], columns[1::2], strict=True)
         return source, [replace(mark, start=start, end=end) for mark, start, end in places]
+
+
+def whole_source_rows(hunk: HunkView) -> list[str]:
+    """For a hunk that replaces all of a cell's source, as when a tool writes it as one string. Otherwise none."""
+    old, new = source_in(hunk.removed), source_in(hunk.added)
+    return [] if old is None or new is None or old == new else list(_compared(old, new))
+
+
+def _compared(old: str, new: str) -> Iterator[str]:
+    before, after = (f"{source}\n".encode(errors="backslashreplace") for source in (old, new))
+    removed, added = ([readable(line) for line in split_lines(text)] for text in (before, after))
+    done = 0
+    for gone, came in diff(before, after):
+        yield from (f"{MARGIN} {plain(line)}" for line in added[done : came.start])
+        yield from (changed_row("old", None, line) for line in removed[slice(*gone)])
+        yield from (changed_row("new", None, line) for line in added[slice(*came)])
+        done = came.end
+    yield from (f"{MARGIN} {plain(line)}" for line in added[done:])

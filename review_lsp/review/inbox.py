@@ -73,8 +73,8 @@ def inbox(review: Review) -> list[WorktreeSummary]:
     overlaps = defaultdict(list)
     for one, another in combinations(reviews, 2):
         for path, line, other_line in _same_lines(edited[one], edited[another]):
-            overlaps[one].append(Overlap(path, line + 1, another.repository.root, another.head.branch))
-            overlaps[another].append(Overlap(path, other_line + 1, one.repository.root, one.head.branch))
+            overlaps[one].append(Overlap(path, line + 1, another.repository.root, another.head.review_name))
+            overlaps[another].append(Overlap(path, other_line + 1, one.repository.root, one.head.review_name))
     return [_summary(each, each is review, overlaps[each]) for each in reviews] + failures
 
 
@@ -99,7 +99,7 @@ def _summary(review: Review, is_current: bool, overlaps: Sequence[Overlap]) -> W
     parts = [_(_STATES[state]), describe_left(hunks, len(changes))]
     counts = {_("{count} queued"): unsent, _("{count} addressed"): addressed}
     label = " · ".join(parts + [words.format(count=count) for words, count in counts.items() if count])
-    root, branch = review.repository.root, review.head.branch
+    root, branch = review.repository.root, review.head.review_name
     return WorktreeSummary(
         root, branch, is_current, state, label, hunks, len(changes), unsent, addressed, tuple(overlaps)
     )

@@ -117,7 +117,7 @@ def _reason_to_fold(change: FileChange, folds: Folds, remarks: Sequence[Remark])
         return "generated"
     if change.hunks and not (remarks or folds.moves) and all(hunk.id in folds.groups for hunk in change.hunks):
         return "grouped"
-    lines = sum(sum(hunk.size) for hunk in change.hunks)
+    lines = sum(sum(hunk.size) for hunk in change.hunks if hunk.kind != "outputs")
     if any(hunk.kind == "large" for hunk in change.hunks):  # such a hunk holds no lines, but one side may be text
         lines = count_lines(text_of(change.old) or text_of(change.new))
     return "long" if lines > MOST_LINES else ""

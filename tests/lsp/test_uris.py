@@ -1,5 +1,8 @@
 """The ways in which an editor may name a file, and its repository."""
 
+from tests.lsp.editor import lines
+from tests.repo import numbered
+
 
 async def lens_count(editor, uri, text):
     document = {"uri": uri, "languageId": "text", "version": 0, "text": text}
@@ -22,3 +25,16 @@ async def test_the_server_serves_a_worktree_that_the_environment_names(changed, 
     editor = await start()
     editor.open("a.py")
     assert await editor.hunk_lines("a.py") == [3, 12]
+
+
+async def test_the_server_follows_jj_to_another_change_on_the_same_commit(repo, jj, start):
+    jj("git", "init", "--colocate")
+    repo.write("a", numbered(30, l1="one"))
+    editor = await start()
+    editor.open("a")
+    await editor.do("accept", "a", range=lines(1))
+    jj("new", "main")
+    repo.write("a", numbered(30, l20="two"))
+    editor.type("a", repo.read("a"))
+    await editor.ask("status", "a")  # waits for the events that are on their way
+    assert await editor.hunk_lines("a") == [20]

@@ -1,23 +1,10 @@
 """A round in a repository that jj shares with git, with the real jj."""
 
 import json
-import shutil
 
 import pytest
 
-from tests.repo import MACHINE_PATH, TOOLS, missing, numbered
-
-
-@pytest.fixture
-def jj(repo):
-    program = shutil.which("jj", path=f"{TOOLS}/jj/bin:{MACHINE_PATH}") or missing("jj")
-    (repo.bin / "jj").symlink_to(program)
-    if (newer := TOOLS / "git/bin/git").exists():  # jj fetches with git 2.41 or newer
-        (repo.bin / "git").unlink()
-        (repo.bin / "git").symlink_to(newer)
-    repo.env |= {"JJ_USER": "Test", "JJ_EMAIL": "test@example.invalid"}
-    repo.commit({"a": numbered(30)})
-    return lambda *args: repo.process("jj", *args).stdout.strip()
+from tests.repo import numbered
 
 
 def current_change(jj):

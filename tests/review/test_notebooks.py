@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from review_lsp.core.changes.hunks import compare, plan_accept, plan_reject
 from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import FILE, Version
+from review_lsp.core.text import Span
+from review_lsp.web.layout import Layout
 
 
 def code(source, count=1, picture="", **more):
@@ -57,6 +59,27 @@ def test_a_verdict_on_lines_keeps_the_outputs_and_never_breaks_the_json(repo, pe
     assert "invalid notebook" in person("reject", "a.ipynb:12", code=3)
     person("reject", "a.ipynb:9")
     assert repo.read("a.ipynb") == notebook(code("a\nprint(1)\nc\nd", 2))
+
+
+def test_source_that_a_tool_wrote_as_one_string_is_shown_by_its_lines(repo, person):
+    repo.commit({"a.ipynb": notebook(code("a = 1\nb = 2"))})
+    repo.write("a.ipynb", notebook(code("") | {"source": "a = 1\nb = 3"}))
+    assert [row.strip() for row in person("diff").splitlines()[-3:]] == ["a = 1", "-b = 2", "+b = 3"]
+
+
+def test_the_page_folds_outputs_until_they_are_opened():
+    old, new = (Version(FILE, notebook(code(text, 1, text)).encode()) for text in ("sin", "cos"))
+    change = compare("a.ipynb", "a.ipynb", old, new, Numbering.fresh("a", ""))
+
+    def changed_lines(layout):
+        lines = (line for block in layout.blocks for row in block.rows for line in row.lines)
+        return [line.html for line in lines if line and line.kind != "same"]
+
+    assert [block.hunk for block in Layout(change).blocks if block.hunk] == list(change.hunks)
+    assert len(changed_lines(Layout(change))) == 2
+    opened = changed_lines(Layout(change, opened=[Span(0, 99)]))
+    assert len(opened) == 4
+    assert "15000 characters" in opened[0]
 
 
 def test_a_secret_in_an_output_is_found(repo, person):

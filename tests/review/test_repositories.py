@@ -202,6 +202,7 @@ def test_a_path_filter_excludes_as_in_git(repo, person):
     assert sorted(person.lines(":!src/made", ":^c")) == ["+:!c", "+src/a"]
     assert person.lines(":!c") == ["+:!c"]  # a file of that very name
     assert "There is no" in person("diff", ":!typo", code=3)
+    assert "There is no" in person("reject", "--unseen", ".", ":!src", code=3)  # a verdict never drops it silently
     assert person("scope", "auto", "src", ":(exclude)src/made").strip() == "auto (src, :!src/made)"
     assert person.lines() == ["+src/a"]
     person("scope", "auto", ":!src")

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
+from review_lsp.core.notebooks.display import without_pictures
 from review_lsp.core.secrets import masked_lines
 from review_lsp.core.text import Span
 
@@ -65,7 +66,7 @@ def listing(subject: Subject, *, whole: bool = False) -> str:
         rows += _rows(" ", new, Span(edit.new.end, shown))
     if shown < len(new):
         rows.append("...")
-    return "\n".join(rows)
+    return "\n".join(without_pictures(subject.path, rows))
 
 
 def portions(subjects: Sequence[Subject]) -> list[list[Subject]]:

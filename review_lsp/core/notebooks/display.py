@@ -1,5 +1,6 @@
 """A notebook's lines as people read them."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -38,6 +39,15 @@ def _unescaped(text: str) -> str:
         return {'"': '"', "\\": "\\", "t": "\t"}.get(escape[1], escape[0])
 
     return _ESCAPE.sub(character, text)
+
+
+def source_in(lines: Sequence[str]) -> str | None:
+    """The source, if these lines of the file are all of one cell's and nothing else."""
+    try:
+        members = json.loads("{" + "".join(lines).rstrip().removesuffix(",") + "}")
+        return "".join(members["source"]) if members.keys() == {"source"} else None
+    except (ValueError, TypeError, RecursionError):
+        return None
 
 
 def source_line_numbers(notebook: Notebook | None) -> set[int]:

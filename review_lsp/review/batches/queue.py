@@ -156,7 +156,7 @@ def worktree_queue(review: Review, actor: Actor) -> WorktreeQueue:
     views = [comment_view(review, thread, masked=actor.is_agent) for thread in threads]
     return WorktreeQueue(
         review.repository.root,
-        review.head.branch,
+        review.head.review_name,
         [FileQueue(path, list(group)) for path, group in groupby(views, lambda view: view.path)],
         sum(view.status == "queued" for view in views),
         rejections.count_queued(review.store, review.id),
