@@ -19,6 +19,7 @@ from review_lsp.core.settings import jsonc
 SERVER = "review-lsp"
 # Codex gives an MCP server only the variables that are named.
 VARIABLES = ("REVIEW_LSP_STATE_DIR", "REVIEW_LSP_AGENT", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+HAS_HOOKS = os.name == "posix"  # a hook knows its agent as its parent process, which takes `exec`
 HOOK_LIMIT = 30  # seconds
 LISTENING_LIMIT = 14 * 86400
 _PLUGIN = Path(__file__).with_name("opencode_plugin.js")
@@ -51,7 +52,7 @@ def _folder(variable: str, default: Path) -> Path:
 
 def register(agent: str, program: Sequence[str]) -> list[Path]:
     """`program` starts review-lsp. Returns the files that had to change."""
-    server, hook = [*program, "mcp"], [*program, "hook", agent]
+    server, hook = [*program, "mcp"], [*program, "hook", agent] if HAS_HOOKS else None
     return _edit(agent, partial(_with_server, agent, server), partial(_with_hooks, agent, hook))
 
 

@@ -14,7 +14,7 @@ from review_lsp.core.settings.config import Config, combine
 from review_lsp.git.repository import git_version
 from review_lsp.review.opening import open_review
 from review_lsp.review.state.settings import user_config_file, user_settings
-from review_lsp.system.programs import find_program
+from review_lsp.system.programs import find_program, find_vscode
 
 OLDEST_GIT = (2, 38)
 OLDEST_NEOVIM = (0, 11)
@@ -66,12 +66,12 @@ def _editors() -> Iterator[Diagnosis]:
     if not find_program("review-lsp"):
         yield Diagnosis("PATH", "note", _("Editors will not find `review-lsp`: add its folder to PATH."))
     yield diagnose_neovim()
-    for name, programs, page in (
-        ("VS Code", ("code", "codium", "code-server"), "docs/vscode.md"),
-        ("Helix", ("hx", "helix"), "docs/other-editors.md"),
-    ):
-        if found := next(filter(None, map(find_program, programs)), None):
-            yield Diagnosis(name, "ok", _("{program}. {page} says how to set it up.").format(program=found, page=page))
+    if vscode := find_vscode():
+        detail = _("{program}. `review-lsp setup vscode` installs the extension.").format(program=vscode)
+        yield Diagnosis("VS Code", "ok", detail)
+    if helix := find_program("hx") or find_program("helix"):
+        detail = _("{program}. {page} says how to set it up.").format(program=helix, page="docs/other-editors.md")
+        yield Diagnosis("Helix", "ok", detail)
 
 
 def diagnose_neovim() -> Diagnosis:
@@ -102,9 +102,8 @@ def _optional(program: str, advice: str) -> Diagnosis:
 
 
 def _first_line(*command: str) -> str:
-    return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace").stdout.partition(
-        "\n"
-    )[0]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+    return done.stdout.partition("\n")[0]
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -4,6 +4,13 @@ import os
 import sys
 from pathlib import Path
 
+_VSCODE = (
+    "code",
+    "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code",  # macOS does not put it on PATH
+    "code-insiders",
+    "codium",
+    "code-server",
+)
 _reviewed: set[Path] = set()
 
 
@@ -19,8 +26,9 @@ def distrust(folder: str) -> None:
     real = Path(os.path.realpath(folder))
     home = Path(os.path.realpath(os.path.expanduser("~")))
     for above in (real, *real.parents):
+        is_worktree = any(os.path.isfile(above / name) for name in (".git", ".git/HEAD"))
         # A repository of dotfiles holds the whole home folder, and with it all that the user has installed.
-        if os.path.lexists(above / ".git") and not home.is_relative_to(above):
+        if is_worktree and not home.is_relative_to(above):
             _reviewed.add(above)
 
 
@@ -39,6 +47,10 @@ def find_program(name: str) -> str | None:
         if (program := _executable(os.path.join(folder, name))) and _is_trusted(folder):
             return program
     return None
+
+
+def find_vscode() -> str | None:
+    return next(filter(None, map(find_program, _VSCODE)), None)
 
 
 def _is_trusted(folder: str) -> bool:

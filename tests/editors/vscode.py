@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
 
+from review_lsp.cli.vscode import pack
 from tests.agents.fake_agent import until
 from tests.agents.real_agents import UNSHARE, ip_program
 from tests.repo import missing
@@ -21,7 +22,6 @@ from tests.repo import missing
 PROJECT = Path(__file__).parents[2]
 TOOLS = PROJECT / ".tools/vscode"
 CODE_SERVER = [TOOLS / "bin/node", TOOLS / "share/code-server/out/node/entry.js"]
-VSIX = PROJECT / "editors/vscode/review-lsp.vsix"
 ADDRESS = "127.0.0.1:8080"  # in a namespace of its own
 PATIENCE = 90_000  # milliseconds
 SETTINGS = {
@@ -46,8 +46,6 @@ def running(folder, env):
     chromium = shutil.which("chromium")
     if not (chromium and CODE_SERVER[1].exists()):
         missing("Chromium or code-server (see .ci/install-vscode)")
-    if not VSIX.exists():
-        missing("The built extension (see .ci/check-vscode)")
     if not (shutil.which("unshare") and ip_program()):
         missing("unshare or ip")
     (folder / "data/User").mkdir(parents=True)
@@ -56,7 +54,8 @@ def running(folder, env):
     # Without VSCODE_CLI it would take a login shell's PATH, and with it the machine's own agents.
     options = {"env": env | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}, "cwd": folder}
     offline = [shutil.which("unshare"), *UNSHARE[1:], "sh", "-c", f'{ip_program()} link set lo up && exec "$@"', "sh"]
-    subprocess.run([*offline, *command, "--install-extension", VSIX], check=True, capture_output=True, **options)
+    pack(vsix := folder / "review-lsp.vsix", server="review-lsp")
+    subprocess.run([*offline, *command, "--install-extension", vsix], check=True, capture_output=True, **options)
 
     flags = ["telemetry", "update-check", "workspace-trust", "getting-started-override"]
     serve = ["--auth", "none", "--bind-addr", ADDRESS, "--ignore-last-opened", *(f"--disable-{flag}" for flag in flags)]
