@@ -6,21 +6,22 @@ import os
 import sys
 from contextlib import suppress
 
+from review_lsp.system import programs
+
 
 def main() -> None:
     # Start-up makes many objects and no garbage, so collecting is wasted. Commands that stay running turn it back on.
     gc.disable()
+    programs.ignore_current_folder()
+    with suppress(FileNotFoundError):  # the current folder was deleted
+        programs.distrust(os.getcwd())
+    _use_utf8_in_pipes()
     if sys.argv[1:2] == ["hook"]:
         from review_lsp.cli.agent_hook import run_hook
 
         sys.exit(run_hook(sys.argv[2:]))
     from review_lsp.cli.main import cli
-    from review_lsp.system import programs
 
-    programs.ignore_current_folder()
-    with suppress(FileNotFoundError):  # the current folder was deleted
-        programs.distrust(os.getcwd())
-    _use_utf8_in_pipes()
     try:
         cli(prog_name="review-lsp")
     except SystemExit as end:

@@ -26,7 +26,7 @@ def is_persons_terminal(marks: dict[str, str]) -> bool:
     Some agents give their commands a terminal too. But an agent adds its marks for each command, whereas an editor or
     a terminal program that inherited them has had them since it started.
     """
-    if os.name != "posix" or not (sys.stdin and sys.stdin.isatty()):  # Windows does not tell a process's terminal
+    if sys.platform == "win32" or not (sys.stdin and sys.stdin.isatty()):  # Windows does not tell a process's terminal
         return False
     import psutil
 

@@ -193,7 +193,5 @@ def run_turn(key: str) -> None:
     from review_lsp.review.batches import running
     from review_lsp.review.opening import open_review
 
-    if os.fork():  # so that it is no child of theirs: editors end a server together with its children
-        os._exit(0)
     review = open_review(os.getcwd(), pull="stay")
-    running.run_turn(review, key, started=lambda: os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()))
+    running.run_turn(review, key, started=click.echo)

@@ -5,6 +5,7 @@ import select
 import signal
 import sys
 import threading
+import time
 from functools import partial
 
 import click
@@ -34,7 +35,8 @@ class Console(Job):
         return Audience(partial(_show, label), permit, self.cancel, withdrawn, self.leave, in_process=True)
 
     def outlive_terminal(self) -> None:
-        signal.signal(signal.SIGHUP, lambda number, frame: self.leave.set())
+        if sys.platform != "win32":  # where closing the terminal ends its programs
+            signal.signal(signal.SIGHUP, lambda number, frame: self.leave.set())
 
     def _ask(self, label: str, withdrawn: threading.Event, request: PermissionRequest) -> str | None:
         with self._asking:
@@ -44,7 +46,7 @@ class Console(Job):
             click.secho(plain(label + "\n  ".join(request.question())), bold=True, err=True)
             offer = "  ".join(f"[{number}] {one_line(choice.label)}" for number, choice in choices.items())
             click.echo(f"{offer}  {_('[Enter] refuses:')} ", err=True, nl=False)
-            while not select.select([sys.stdin], [], [], 0.1)[0]:
+            while not _has_input(0.1):
                 if withdrawn.is_set():
                     click.echo(_("That question is no longer open."), err=True)
                     return None
@@ -52,6 +54,15 @@ class Console(Job):
             with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
                 choice = choices.get(terminal.readline().decode(errors="replace").strip())
         return choice.id if choice else None
+
+
+def _has_input(seconds: float) -> bool:
+    if sys.platform == "win32":  # where `select` takes only sockets
+        import msvcrt
+
+        time.sleep(seconds)
+        return msvcrt.kbhit()
+    return bool(select.select([sys.stdin], [], [], seconds)[0])
 
 
 def _show(label: str, progress: Progress) -> None:

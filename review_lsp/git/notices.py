@@ -65,6 +65,7 @@ class FolderNotices:
             self._polled[folder] = _marks(folder)
 
     def wait(self) -> None:
+        assert sys.platform == "linux"
         poll = select.poll()
         for source in filter(None, (self._woken, self._inotify)):
             poll.register(source, select.POLLIN)

@@ -4,15 +4,34 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+
+_LAUNCH = "import subprocess, sys; subprocess.Popen(sys.argv[1:], stdin=0, stdout=1, stderr=2)"
 
 # Options for `Popen`, so that Ctrl-C in the terminal reaches only review-lsp.
 if sys.platform == "win32":
     OWN_GROUP: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 else:
     OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+
+
+def start_detached(command: Sequence[str], folder: str) -> None:
+    """Returns once it has printed a line, or has ended.
+
+    A launcher starts it and exits, so that it is no child of ours: editors end a server together with its children.
+    """
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", _LAUNCH, *command],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        **OWN_GROUP,
+    ) as launcher:
+        assert launcher.stdout
+        launcher.stdout.readline()
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -22,21 +21,14 @@ from review_lsp.core.language import _, sentences, use_language
 from review_lsp.review.batches import driving, pulling, recovery, states
 from review_lsp.review.batches.turn_log import Answered, Asked, Ended, Said, TurnLog
 from review_lsp.review.state.review import Review
+from review_lsp.system.processes import start_detached
 
 POLL = 0.05  # seconds
 
 
 def start_process(review: Review, key: str) -> None:
-    """Returns once the process has the turn, which it tells by closing its output."""
-    subprocess.run(
-        [sys.executable, "-P", "-m", "review_lsp", "run-turn", key],
-        cwd=review.repository.root,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        check=False,
-    )
+    """Returns once the process has the turn, which it tells by printing a line."""
+    start_detached([sys.executable, "-P", "-m", "review_lsp", "run-turn", key], review.repository.root)
 
 
 @contextmanager
