@@ -83,7 +83,7 @@ def fetch(repository: Repository, remote: Remote) -> dict[str, str]:
     options = ("--quiet", "--prune", "--no-tags", "--refmap=", "--no-write-fetch-head", "--no-recurse-submodules")
     refspec = f"+{remote.logs}/*:{remote.copies}/*"
     try:
-        repository.run("-c", "maintenance.auto=false", "fetch", *options, "--", remote.name, refspec)
+        repository.run("-c", "maintenance.auto=false", "fetch", *options, "--no-filter", "--", remote.name, refspec)
     except GitFailed as failure:
         raise ReviewError(
             _("Could not fetch from {remote} ({cause}).").format(remote=remote.name, cause=mask(failure.cause)),

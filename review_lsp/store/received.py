@@ -71,9 +71,13 @@ def set_resolved(store: Store, key: str, author: Author, resolved: bool) -> None
             events.update(store, Cause(signed(store, author)), comments.row(key), {"status": status})
 
 
-def move(store: Store, key: str, author: Author, anchor: Anchor | None) -> None:
+def move(store: Store, key: str, author: Author, anchor: Anchor | None) -> bool:
+    """Not if agents may read the comment, since a place has words too: its path and its excerpt. Returns if it did."""
+    sql = "SELECT 1 FROM comments c JOIN authors a ON a.id = author WHERE c.id = ? AND NOT local AND passed_on IS NULL"
     with store.transaction():
-        comments.set_anchor(store, Cause(signed(store, author)), key, anchor)
+        if is_withheld := bool(store.value(sql, key)):
+            comments.set_anchor(store, Cause(signed(store, author)), key, anchor)
+    return is_withheld
 
 
 def set_deleted(store: Store, review: int, row: Row, author: Author, deleted: bool) -> None:
@@ -90,9 +94,9 @@ def set_deleted(store: Store, review: int, row: Row, author: Author, deleted: bo
 def _edit(store: Store, row: Row, author: Author, text: str) -> None:
     """Whoever edits becomes the author. If the words were this clone's, agents go on reading those."""
     current = events.read(store, row)
-    if current is None or current["text"] == _cut(text):
+    if current is None or current["text"] == readable(text):
         return
-    values: Values = {"author": signed(store, author), "text": _cut(text)}
+    values: Values = {"author": signed(store, author), "text": readable(text)}
     if store.value("SELECT local FROM authors WHERE id = ?", current["author"]):
         values["passed_on"] = current["text"]
     events.update(store, Cause(values["author"]), row, values)
@@ -100,7 +104,7 @@ def _edit(store: Store, row: Row, author: Author, text: str) -> None:
 
 def _values(store: Store, words: Words) -> Values:
     author = signed(store, words.author)
-    return {"uid": words.uid, "created": words.created, "author": author, "text": _cut(words.text)}
+    return {"uid": words.uid, "created": words.created, "author": author, "text": readable(words.text)}
 
 
 def signed(store: Store, author: Author) -> int:
@@ -110,5 +114,5 @@ def signed(store: Store, author: Author) -> int:
     return authors.put(store, structs.replace(author, kind=kind, name=name, local=False))
 
 
-def _cut(text: str) -> str:
+def readable(text: str) -> str:
     return _INVISIBLE.sub("", text).replace("\r\n", "\n")[:TEXT_LIMIT]

@@ -38,11 +38,21 @@ class Team:
         self.remote.git("symbolic-ref", "HEAD", "refs/heads/main")
         self._branch = repo.git("branch", "--show-current").strip()
 
-    def clone(self, name, email=None):
+    def clone(self, name, email=None, options=()):
         repo = Repo(self.remote.root.with_suffix("") / name, self.remote.env)
         identity = ("-c", f"user.name={name}", "-c", f"user.email={email or name.lower() + '@example.invalid'}")
-        self.remote.git("clone", "-q", "--no-local", "-b", self._branch, *identity, ".", str(repo.root))
+        self.remote.git("clone", "-q", "--no-local", "-b", self._branch, *identity, *options, ".", str(repo.root))
         return Clone(repo, self._person)
 
     def logs(self):
         return self.remote.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/review-lsp").splitlines()
+
+
+def accept_elsewhere(repo, path, email):
+    """Give `repo` a remote, to which another clone has synced its acceptance of the same change to `path`."""
+    team = Team(repo, None)
+    repo.git("remote", "add", "origin", str(team.remote.root))
+    other = team.clone("Ada", email).repo
+    other.write(path, repo.read(path))
+    other.run("accept", path)
+    other.run("sync")

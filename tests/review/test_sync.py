@@ -247,16 +247,65 @@ def test_bad_data_is_reported_and_skipped(ada, bob):
     assert "Skipped" not in bob("sync")
 
 
-def test_nobody_else_rewrites_the_persons_words(team, ada, bob):
+def position(uid, path, clock=1, blob="0" * 40):
+    place = {"path": path, "side": "new", "sites": [{"blob": blob, "line": 1}], "excerpt": ["PLANTED"]}
+    return json.dumps({"type": "position", "format": 1, "clock": clock, "thread": uid, "place": place}).encode()
+
+
+def test_nobody_else_rewrites_or_moves_what_an_agent_reads(team, ada, bob):
     key = ada.comment("f:3", "Mine")
-    ada("sync")
+    sync(ada, bob)
+    bob("comment", "queue", bob.comments()["Mine"]["id"])
     log = team.remote.git("show", f"{team.logs()[0].split()[0]}:records.jsonl")
-    publish(bob, "other", message("Rewritten", json.loads(log.splitlines()[0])["thread"], clock=9))
-    ada("sync")
-    assert list(ada.comments()) == ["Mine"]
+    uid = json.loads(log.splitlines()[0])["thread"]
+    publish(bob, "other", message("PLANTED", uid, clock=9) + b"\n" + position(uid, "PLANTED", clock=9))
+    sync(ada, bob)
+    for clone in (ada, bob):
+        prompt = clone("submit", "--print")
+        assert "Mine" in prompt and "PLANTED" not in prompt
     ada("comment", "edit", key, "Still mine")
     sync(ada, bob)
     assert list(bob.comments()) == ["Still mine"]
+
+
+def test_a_place_that_is_no_file_here_is_outdated(ada, bob):
+    bob.repo.write("../outside/file", "OUTSIDE\n")
+    bob.repo.write("folder/file", "inside\n")
+    bob.repo.sh("ln -s ../outside link")
+    outside = bob.repo.git("hash-object", "../outside/file").strip()
+    paths = ["folder", "link/file", "f/below", "line\nbreak", ":(glob)*", "-n", "x" * 300, "a/" * 2000 + "b"]
+    uids = {f"{number:032x}": path for number, path in enumerate(paths)}
+    lines = [line for uid, path in uids.items() for line in (message(uid, uid), position(uid, path, blob=outside))]
+    publish(ada, "other", b"\n".join(lines))
+    assert "too long" in bob("sync")
+    found = [(each["anchor"], each["excerpt"]) for each in bob.comments().values() if each["path"]]
+    assert found == [("outdated", ["PLANTED"])] * 6
+    bob("diff")
+
+
+def test_a_file_that_a_filter_encrypts_gets_no_excerpt(team, ada, bob):
+    for clone in (ada, bob):
+        for step in ("clean", "smudge"):
+            clone.repo.git("config", f"filter.rot.{step}", "tr A-Za-z N-ZA-Mn-za-m")
+    ada.repo.commit({".gitattributes": "plans filter=rot\n", "plans": "one\nPLAIN\n"})
+    ada.repo.git("push", "-q")
+    bob.repo.git("pull", "-q")
+    ada.comment("plans:2", "Why?")
+    sync(ada, bob)
+    assert "PLAIN" not in team.remote.git("show", f"{team.logs()[0].split()[0]}:records.jsonl")
+    assert (bob.comments()["Why?"]["anchor"], bob.comments()["Why?"]["excerpt"]) == ("exact", ["PLAIN"])
+
+
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--depth=2"])
+def test_a_partial_or_shallow_clone_syncs(team, ada, option):
+    team.remote.git("config", "uploadpack.allowFilter", "true")
+    ada.repo.write("g", "unpushed\n")
+    ada.comment("g:1", "There")
+    ada("sync")
+    bob = team.clone("Bob", options=[option, "--no-single-branch"])
+    bob.comment("f:3", "Here")
+    sync(bob, bob, ada)
+    assert ada.comments().keys() == bob.comments().keys() == {"There", "Here"}
 
 
 def accepted_by(clone):

@@ -42,10 +42,10 @@ def own_words(review):
 
 
 def act(review, action, number):
-    """On the thread or finding with that number, if there is one. Only authors edit and delete."""
+    """On the thread or finding with that number, if there is one. Only authors edit, move and delete."""
     text, target = f"words {next(_numbers)}", Target("f", Span(number, number + 1))
     threads = [each.comment for each in comments.list_comments(review, resolved=True)]
-    threads = [each for each in threads if not (each.foreign and action in ("edit", "delete"))]
+    threads = [each for each in threads if not (each.foreign and action in ("edit", "move", "delete"))]
     if action == "add":
         comments.add_comment(review, PERSON, target, text)
     elif action == "undo":
@@ -78,7 +78,7 @@ def refusing(team):
 @given(count=st.integers(2, 4), steps=st.lists(STEPS, min_size=15, max_size=30))
 @example(  # each clone changes the same thread and the same finding while offline
     count=3,
-    steps=[(0, "move", 1), (1, "move", 2), (1, "resolve", 0), (2, "reply", 0), (0, "reply", 0), (0, "delete", 0)]
+    steps=[(0, "move", 1), (0, "edit", 0), (1, "resolve", 0), (2, "reply", 0), (0, "reply", 0), (0, "delete", 0)]
     + [(clone, "dismiss", 0) for clone in range(3)]
     + [(0, "refused", 0), (0, "race", 0), (1, "restore", 0)],
 )

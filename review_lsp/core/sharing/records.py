@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from review_lsp.core.language import _
+from review_lsp.core.paths import encode_path
 from review_lsp.core.remarks.comments import TEXT_LIMIT
 from review_lsp.core.remarks.findings import Side
 
@@ -22,6 +23,8 @@ EXCERPT_WIDTH = 1000  # characters
 NAME_LIMIT = 200
 MOST_HUNKS = 20_000  # in one verdict
 LAST_CLOCK = 2**53
+_PATH_LIMIT = 768  # bytes; with the worktree's root, it must fit the 1,024 of macOS
+_FILE_NAME_LIMIT = 255
 
 Uid = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
 BlobId = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})\Z")]
@@ -46,15 +49,22 @@ class Site(Struct, frozen=True):
 
 
 class Place(Struct, frozen=True):
-    path: Annotated[str, Meta(max_length=4096)]
+    path: str
     side: Side
     sites: Annotated[tuple[Site, ...], Meta(max_length=2)]  # the best first
     excerpt: Annotated[tuple[str, ...], Meta(max_length=EXCERPT_LINES)] = ()
 
     def __post_init__(self) -> None:
-        parts = self.path.lower().split("/")
-        if "\0" in self.path or not {"", ".", "..", ".git"}.isdisjoint(parts):
-            raise ValueError(_("the path is outside the worktree"))
+        if not is_valid_path(self.path):
+            raise ValueError(_("the path is too long, or outside the worktree"))
+
+
+def is_valid_path(path: str) -> bool:
+    """Reading a longer one would fail, and every listing with it."""
+    raw = encode_path(path)
+    parts = raw.lower().split(b"/")
+    fits = len(raw) <= _PATH_LIMIT and max(map(len, parts)) <= _FILE_NAME_LIMIT
+    return fits and b"\0" not in raw and {b"", b".", b"..", b".git"}.isdisjoint(parts)
 
 
 class _Record(Struct, frozen=True, kw_only=True, tag_field="type"):

@@ -1,20 +1,22 @@
 """Telling another clone where an anchor is, without sending the file that it is in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property
 
 from review_lsp.core import anchors
 from review_lsp.core.changes.versions import Version, text_of
+from review_lsp.core.errors import ReviewError
 from review_lsp.core.remarks.comments import Anchor
 from review_lsp.core.secrets import mask, unguessable
-from review_lsp.core.sharing.records import EXCERPT_LINES, EXCERPT_WIDTH, Place, Site
+from review_lsp.core.sharing.records import EXCERPT_LINES, EXCERPT_WIDTH, Place, Site, is_valid_path
 from review_lsp.core.text import Span, count_lines
 from review_lsp.git import sharing
 from review_lsp.git.sharing import Remote
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.anchoring import anchor_on_excerpt, excerpt
 from review_lsp.review.state.review import Review
-from review_lsp.store import texts
+from review_lsp.store import received, texts
 
 
 class OutgoingPlaces:
@@ -38,6 +40,7 @@ class OutgoingPlaces:
     def load(self, paths: Collection[str]) -> None:
         """Read the remote's versions of these files, all at once."""
         if missing := [path for path in paths if path not in self._published]:
+            self._review.sides.attributes(missing)
             sides = [self._review.sides.versions(commit, missing) if commit else {} for commit in self._commits]
             self._published |= {path: [side.get(path) for side in sides] for path in missing}
 
@@ -49,7 +52,9 @@ class OutgoingPlaces:
                 return version.oid
         return sharing.blob_id(text, self._review.sides.base.commit) if unguessable(text, names) == text else None
 
-    def describe(self, anchor: Anchor, *, with_excerpt: bool = True) -> Place:
+    def describe(self, anchor: Anchor, *, with_excerpt: bool = True) -> Place | None:
+        if not is_valid_path(anchor.path):
+            return None
         own = self._origin_id(anchor.names, anchor.origin)
         sites = [_site(own, anchor.span)] if own else []
         # The same lines in the remote's version, for a reader who lacks the text that the author saw.
@@ -63,7 +68,8 @@ class OutgoingPlaces:
                 (placed,) = anchors.place(anchor.path, origin, [anchor.span], published.data, list)
                 if placed.state == "exact":
                     sites.append(_site(published.oid, placed.location.span))
-        lines = excerpt(self._review, anchor)[:EXCERPT_LINES] if with_excerpt else []
+        is_filtered = self._review.sides.attributes([anchor.path])[anchor.path].filtered  # perhaps to encrypt it
+        lines = excerpt(self._review, anchor)[:EXCERPT_LINES] if with_excerpt and not is_filtered else []
         if self.secret_values:
             lines = [mask(line, self.secret_values) for line in lines]
         return Place(anchor.path, anchor.side, tuple(sites), tuple(line[:EXCERPT_WIDTH] for line in lines))
@@ -78,10 +84,7 @@ class IncomingPlaces:
         """Looks for the texts that these places name, in git and in the working tree."""
         self._review = review
         paths = {site.blob: place.path for place in places for site in place.sites}
-        self._texts = sharing.read_texts(review.repository, paths)
-        if lacking := {path for blob, path in paths.items() if blob not in self._texts}:
-            for text in map(text_of, review.sides.current(lacking).values()):
-                self._texts[sharing.blob_id(text, review.sides.base.commit)] = text
+        self._texts = _find_texts(review, paths) if paths else {}
         self._stored = cache(lambda blob: (texts.put(review.store, self._texts[blob]), count_lines(self._texts[blob])))
 
     def on_known_text(self, place: Place) -> Anchor | None:
@@ -95,8 +98,25 @@ class IncomingPlaces:
         return None
 
     def anchor(self, place: Place) -> Anchor:
-        return self.on_known_text(place) or anchor_on_excerpt(self._review, place.path, place.excerpt, place.side)
+        lines = "\n".join(map(received.readable, place.excerpt)).split("\n") if place.excerpt else []
+        return self.on_known_text(place) or anchor_on_excerpt(self._review, place.path, lines, place.side)
 
     def awaited(self, place: Place) -> str | None:
         """The text that the author saw, if this repository does not have it yet."""
         return next((site.blob for site in place.sites[:1] if site.blob not in self._texts), None)
+
+
+def _find_texts(review: Review, paths: Mapping[str, str]) -> dict[str, bytes]:
+    """`paths` has each blob's. Behind a filter a blob is not the file, so only checked-out versions serve there."""
+    sides, names = review.sides, set(paths.values())
+    commits = filter(None, (review.head.commit, sides.base.commit))
+    known = [version for commit in commits for version in sides.versions(commit, names).values()]
+    found = {version.oid: version.data for version in known if version and version.oid in paths and version.is_text}
+    attributes = sides.attributes(names)
+    plain = [blob for blob, path in paths.items() if blob not in found and not attributes[path].filtered]
+    found |= sharing.read_texts(review.repository, plain)
+    for path in {path for blob, path in paths.items() if blob not in found}:
+        with suppress(ReviewError):  # the file cannot be read
+            text = text_of(sides.current([path])[path])
+            found[sharing.blob_id(text, sides.base.commit)] = text
+    return found

@@ -89,10 +89,9 @@ class _Thread:
         if comment.deleted and self.uid not in shared:
             return
         before = channel_threads.last_synced(self._channel, self.uid) if self.uid in shared else None
-        if before is None or now.anchor != before.anchor:
+        if "position" not in self._known or (comment.author.local and (before is None or now.anchor != before.anchor)):
             position = Position(self.uid, places.describe(now.anchor) if now.anchor else None)
-            self._send(position, is_copy=before is None and not comment.author.local)
-            channel_threads.set_awaited(self._channel, self.uid, None)
+            self._send(position, is_copy=not comment.author.local)
         resolution = self._record("resolution")
         if now.resolved != (isinstance(resolution, Resolution) and resolution.resolved):
             self._send(Resolution(self.uid, person, now.resolved))
@@ -135,12 +134,15 @@ class _Thread:
             self._local = channel_threads.current(self._store, self.uid)
         if self._local:
             channel_threads.remember(self._channel, self.uid, self._local)
-            if (place := self._place()) and (place_again or position != self._record("position")):
-                channel_threads.set_awaited(self._channel, self.uid, places.awaited(place))
+            if place_again or position != self._record("position"):
+                place = self._place()
+                channel_threads.set_awaited(self._channel, self.uid, places.awaited(place) if place else None)
 
     def _harmless(self, record: ThreadRecord) -> Record | None:
-        """Nobody else can rewrite or delete this clone's words. Only the clock counts, so that our next edit wins."""
-        own = self._local.messages.get(record.id) if self._local and isinstance(record, Message) else None
+        """Nobody else can rewrite, move or delete our words. Only the clock counts, so that our next change wins."""
+        if self._local is None or isinstance(record, Resolution):
+            return record
+        own = self._local.messages.get(record.id if isinstance(record, Message) else self.uid)
         if not (own and own.author.local):
             return record
         kept = self._known.get(key(record))
@@ -183,8 +185,7 @@ class _Thread:
         if not stored.author.local and comment.text != stored.text:
             received.edit_comment(store, local.key, author, comment.text)
             self._counts["changes"] += 1
-        if is_moved or place_again:
-            received.move(store, local.key, author, self._anchor(places))
+        if (is_moved or place_again) and received.move(store, local.key, author, self._anchor(places)):
             self._counts["changes"] += is_moved
         if was_deleted != self._is_deleted():
             self._set_deleted(comments.row(local.key), author, not was_deleted)
