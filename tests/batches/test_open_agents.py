@@ -104,7 +104,7 @@ def submit(work, code=0):
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "opencode"])
 def test_a_typed_turn_is_recorded_and_submit_reaches_the_same_conversation(name, work, terminal):
     real, file = terminal.real, work.root / "a.py"
-    work.comment("a.py:25", "Shout this.")
+    work.comment("a.py:25", "A long comment must arrive whole. " * 220 + "Shout this.")
     real.script({"edit": file, "old": "line 12", "new": "LINE 12"}, {"say": "All typed."})
     terminal.start()
     terminal.type("Change the twelfth line")
@@ -121,6 +121,7 @@ def test_a_typed_turn_is_recorded_and_submit_reaches_the_same_conversation(name,
     terminal.until(lambda screen: "Did as asked" in screen and states(work) == ["done", "done"])
     assert [(each["status"], each["code_changed"]) for each in work.comments()] == [("addressed", True)]
     assert "Change the twelfth line" in real.requests[-1] and "Shout this." in real.requests[-1]
+    assert real.requests[-1].count("must arrive whole") >= 220
 
     terminal.tmux("kill-server")
     until(lambda: "No coding agent" in submit(work, code=3).stderr)  # so it no longer counts as open
