@@ -26,7 +26,7 @@ EVENTS: dict[str, dict[str, Moment]] = {
     # Our plugin sends these.
     "opencode": {"prompted": "prompted", "answered": "answered", "interrupted": "interrupted", "closed": "closed"},
 }
-CONTEXT_SIZE = 8500  # bytes. Claude and Codex put a hook's longer text in a file, and show the model only its start.
+CONTEXT_SIZE = 8500  # bytes. Agents keep less of a hook's text than of a tool's output.
 
 
 class HookEvent(Struct, frozen=True):
