@@ -61,7 +61,7 @@ def status(
     review: Review, changes: Sequence[FileChange], threads: Sequence[Thread], findings: Sequence[Finding]
 ) -> Status:
     counts = Counter(thread.comment.status for thread in threads)
-    sizes = [hunk.size for change in changes for hunk in change.hunks]
+    sizes = [change.size for change in changes]
     return Status(
         root=review.repository.root,
         branch=review.head.review_name,

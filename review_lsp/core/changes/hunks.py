@@ -75,6 +75,12 @@ class FileChange(Struct, frozen=True, dict=True):
             return "renamed"
         return "added" if self.old is None else "deleted" if self.new is None else "modified"
 
+    @cached_property
+    def size(self) -> tuple[int, int]:
+        """Lines added and lines removed."""
+        sizes = [hunk.size for hunk in self.hunks]
+        return sum(added for added, _removed in sizes), sum(removed for _added, removed in sizes)
+
     @property
     def edits(self) -> list[Edit]:
         return [Edit(hunk.old, hunk.new) for hunk in self.hunks if hunk.kind == "text"]

@@ -28,6 +28,7 @@ _MORE_GRAMMARS = {
 _MARKUP = re.compile(r"(?s)(?:\A(?=.*?<script)|</script>).*?(?:<script[^>]*>|\Z)")
 
 
+@lru_cache(maxsize=10_000)  # asked for every changed file, after each edit
 def grammar_of(path: str) -> str:
     """ "" if the rules cannot parse such a file."""
     grammar = parser.language_of(path) or _MORE_GRAMMARS.get(lexing.extension_of(path), "")

@@ -3,18 +3,19 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange
-from review_lsp.core.changes.versions import identity, text_of
+from review_lsp.core.changes.versions import Version, identity, text_of
 from review_lsp.core.language import language
-from review_lsp.core.remarks.findings import Match
+from review_lsp.core.remarks.findings import Match, Side
 from review_lsp.core.rules.code import grammar_of
 from review_lsp.core.rules.copies import near_copies, new_functions, telling_words
 from review_lsp.core.rules.definitions import Definition, Survey, may_change_definitions, survey
 from review_lsp.core.rules.files import is_aside, kinds_of
 from review_lsp.core.rules.references import SourceFile, names_in, stale_references
-from review_lsp.core.text import Span, split_lines
+from review_lsp.core.text import Span
 from review_lsp.git.search import find_words
 from review_lsp.git.trees import INDEX
 from review_lsp.review.state.review import Review
@@ -58,21 +59,27 @@ def moves_between_files(
 def _may_have_moved(changes: Sequence[FileChange], matches: Mapping[str, Sequence[Match]]) -> set[str]:
     """Grouping is slow, so it gets only the files that lost a matched line which another gained, or the reverse."""
     sources = [change for change in changes if grammar_of(change.path)]
-    matched: dict[tuple[str, bytes], set[str]] = defaultdict(set)
+    matched: dict[Side, dict[bytes, set[str]]] = {"old": defaultdict(set), "new": defaultdict(set)}
     for change in sources:
-        for side, version in (("old", change.old), ("new", change.new)):
-            spans = [match.span for match in matches.get(change.path, ()) if match.side == side]
-            lines = split_lines(text_of(version)) if spans else []
-            for span in spans:
-                matched[side, lines[span.start].strip()].add(change.path)
+        for match in matches.get(change.path, ()):
+            matched[match.side][_first_line(change, match).strip()].add(change.path)
     paths = set()
     for change in sources:
-        for hunk in change.hunks:
-            for side, text in (("old", hunk.added), ("new", hunk.removed)):
-                for line in text.split(b"\n"):
-                    if others := matched.get((side, line.strip()), set()) - {change.path}:
-                        paths.update([change.path, *others])
+        added, removed = b"".join(h.added for h in change.hunks), b"".join(h.removed for h in change.hunks)
+        for holders, text in ((matched["old"], added), (matched["new"], removed)):
+            for line in holders.keys() & map(bytes.strip, text.split(b"\n")):
+                if holders[line] != {change.path}:
+                    paths.update([change.path, *holders[line]])
     return paths
+
+
+def _first_line(change: FileChange, match: Match) -> bytes:
+    """Of those of its lines that changed."""
+    for hunk in change.hunks:
+        span, text = (hunk.old, hunk.removed) if match.side == "old" else (hunk.new, hunk.added)
+        if text and span.start < match.span.end and match.span.start < span.end:
+            return text.split(b"\n")[min(max(match.span.start - span.start, 0), text.count(b"\n"))]
+    return b"\0"  # no line of source
 
 
 def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[str, list[Match]]:
@@ -91,26 +98,23 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
         related[path].update(gainers if names[path] else ())
     for (path, _function), paths in homes.items():
         related[path].update(paths)
-    wanted = set().union(*related.values())
-    # If there are too many to read, those in the changed files' folders come first.
-    folders = set(map(posixpath.dirname, surveys))
-    others = sorted(wanted - by_path.keys(), key=lambda path: (posixpath.dirname(path) not in folders, path))
-    versions = review.sides.current(others[:MOST_READ]) | {path: by_path[path].new for path in wanted & by_path.keys()}
-    files = {
-        path: SourceFile(path, text_of(version), [edit.new for edit in by_path[path].edits] if path in by_path else ())
-        for path, version in versions.items()
-        if version
-    }
+    versions = _versions(review, by_path, set().union(*related.values()), near=surveys)
+    related = {path: paths & versions.keys() for path, paths in related.items()}
+
+    @cache
+    def source(path: str) -> SourceFile:
+        changed = [edit.new for edit in by_path[path].edits] if path in by_path else ()
+        return SourceFile(path, text_of(versions[path]), changed)
 
     def compute(path: str) -> list[Match]:
-        own = {each: files[each] for each in sorted(related[path] & files.keys())}
+        own = {each: source(each) for each in sorted(related[path])}
         matches = list(stale_references(path, surveys[path], own))
         for function in (function for holder, function in added if holder == path):
             existing = [
                 (home, each)
                 for home in homes[path, function]
-                if home in files
-                for each in files[home].definitions
+                if home in own
+                for each in own[home].definitions
                 if each not in surveys.get(home, Survey()).added
             ]
             matches += near_copies([function], existing)
@@ -118,11 +122,21 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
 
     # For each file, so that an edit has only the files that it concerns worked out again.
     inputs = {
-        path: (by_path[path].digest, [(each, identity(versions.get(each))) for each in sorted(paths)], language())
+        path: (by_path[path].digest, [(each, identity(versions[each])) for each in sorted(paths)], language())
         for path, paths in related.items()
     }
     found = review.cache.get_many("matches across files", inputs, list[Match], compute)
     return {path: matches for path, matches in found.items() if matches}
+
+
+def _versions(
+    review: Review, changes: Mapping[str, FileChange], paths: set[str], near: Collection[str]
+) -> dict[str, Version]:
+    """If there are too many unchanged files to read, those in the folders of the files `near` come first."""
+    folders = {path.rpartition("/")[0] for path in near}
+    others = sorted(sorted(paths - changes.keys()), key=lambda path: path.rpartition("/")[0] not in folders)
+    versions = review.sides.current(others[:MOST_READ]) | {path: changes[path].new for path in paths & changes.keys()}
+    return {path: version for path, version in versions.items() if version}
 
 
 def _is_edited_source(change: FileChange) -> bool:
