@@ -53,12 +53,21 @@ export function createList(session: Session, name: string, top: () => Row): Tree
     drawn = all;
     // The rows are fetched first: from the event until it has them, VS Code does not know which row was clicked.
     const turn = ++asked;
-    const rows = view.visible ? await childrenOf(top()) : undefined;
+    const rows = view.visible ? await childrenOf(await fetched(top())) : undefined;
     if (turn < answered) return;
     [answered, next] = [turn, rows];
     changed.fire(undefined);
   });
   return view;
+}
+
+/** The row, with all that starts unfolded under it already fetched. A failure is kept for `childrenOf` to show. */
+async function fetched(row: Row): Promise<Row> {
+  const { children, folded } = row;
+  if (!children || folded) return row;
+  const rows = (async () => Promise.all((await children()).map(fetched)))();
+  await Promise.allSettled([rows]);
+  return { ...row, children: () => rows };
 }
 
 async function childrenOf(parent: Row): Promise<Row[]> {
