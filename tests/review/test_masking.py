@@ -102,6 +102,17 @@ def test_a_turns_evidence_is_masked_until_revealed(changed):
     assert "+MODE=plain-newest" in changed.run("batch", "show", "--reveal")
 
 
+def test_an_outcome_does_not_quote_a_value(repo):
+    repo.commit({".gitignore": "/.env\n", "app/.env": BEFORE})
+    repo.write(".env", "PIN=blue7&green\n")
+    repo.comment("app/.env:1")
+    repo.run("submit", "--print")
+    report = f"COMMENT OUTCOMES\n- {repo.comments()[0]['id']} | UNRESOLVED | Is it plain-old or blue7&green?"
+    repo.run("batch", "report", "-", stdin=report)
+    for shown in (repo.run("batch", "show"), repo.run("batch", "list", "--json")):
+        assert re.search(r"Is it \*{8}\[\w{8}\] or \*{8}\[\w{8}\]", shown)
+
+
 def test_a_hunk_is_masked_by_what_surrounds_it(repo):
     def manifest(seed):
         key = textwrap.wrap(base64.b64encode(random.Random(seed).randbytes(240)).decode(), 64)

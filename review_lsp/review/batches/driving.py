@@ -13,7 +13,6 @@ from review_lsp.core.handover.batches import Batch, State
 from review_lsp.core.handover.outcomes import Outcome, read_outcomes
 from review_lsp.core.handover.prompt import reminder, title
 from review_lsp.core.language import _, sentences
-from review_lsp.core.secrets import mask
 from review_lsp.review.batches import states
 from review_lsp.review.batches.timeline import unknown_note
 from review_lsp.review.state.review import Review
@@ -76,7 +75,7 @@ async def drive(review: Review, key: str, agent: Agent, audience: Audience, *, f
     # Only now that its processes are gone can the tree be trusted to hold still.
     state, problem = turn.ending(audience)
     with states.changing(review, key) as batch:
-        batches.set_reply(review.store, key, mask(turn.said.encode(errors="replace").decode())[-states.REPLY_LIMIT :])
+        states.keep_reply(review, batch, turn.said)
         _count(batch, conversation, earlier.conversation_cost if earlier and conversation.resumed else 0)
     batch = states.end(review, key, state, turn.outcomes, problem=problem)
     if turn.failure and state in ("failed", "unknown"):

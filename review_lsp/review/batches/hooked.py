@@ -8,7 +8,6 @@ from review_lsp.agents.presence import OpenAgent
 from review_lsp.core.handover.batches import Batch
 from review_lsp.core.handover.outcomes import read_outcomes
 from review_lsp.core.language import _
-from review_lsp.core.secrets import mask
 from review_lsp.review.batches import prompting, pulling, states, trees
 from review_lsp.review.state.review import Review
 from review_lsp.store import batches
@@ -37,7 +36,7 @@ def ended(review: Review, agent: OpenAgent, reply: str, *, is_interrupted: bool)
         states.end_typed(review, turn)
         return
     outcomes = read_outcomes(reply, turn.items, prompt=batches.prompt(review.store, turn.id), need_heading=False)
-    batches.set_reply(review.store, turn.id, mask(reply)[-states.REPLY_LIMIT :])
+    states.keep_reply(review, turn, reply)
     if outcomes or not (turn.items or is_interrupted):
         states.end(review, turn.id, "done", outcomes, only_from="sent")
     elif is_interrupted:

@@ -26,6 +26,8 @@ from review_lsp.core.remarks.comments import Author
 from review_lsp.core.secrets import mask
 from review_lsp.review.batches import evidence, prompting, sensitive, trees
 from review_lsp.review.batches.turn_log import TurnLog
+from review_lsp.review.listing.masking import local_values
+from review_lsp.review.remarks.anchoring import secret_values_near
 from review_lsp.review.state.review import Review
 from review_lsp.store import authors, batches, comments, rejections
 from review_lsp.store.database import Store
@@ -148,7 +150,7 @@ def _end_abandoned(review: Review, batch: Batch) -> None:
         finish("failed", problem=_("review-lsp stopped before sending."))
     else:
         said = TurnLog(review.store, batch.id).said()
-        batches.set_reply(review.store, batch.id, said.encode(errors="replace").decode()[-REPLY_LIMIT:])
+        keep_reply(review, batch, said)
         outcomes = read_outcomes(said, batch.items, prompt=batches.prompt(review.store, batch.id))
         if outcomes and outcomes.keys() == batch.items.keys():
             finish("done", outcomes)
@@ -293,8 +295,9 @@ def end(
         if batch.state in OPEN and state != "unknown":
             _give_back(review, batch, rejected=state != "done")
         answered = {key: outcome for key, outcome in (outcomes or {}).items() if batch.items[key].outcome is None}
+        values = _secret_values(review, batch)
         for comment, outcome in answered.items():
-            detail = mask(outcome.detail.encode(errors="replace").decode())[:DETAIL_LIMIT]
+            detail = mask(outcome.detail.encode(errors="replace").decode(), values)[:DETAIL_LIMIT]
             batch.items[comment].outcome = Outcome(outcome.result, detail)
         if changed is not None:
             _attribute(batch, Attribution(changes, batch.items), answered)
@@ -302,6 +305,17 @@ def end(
             _apply(review, batch, comment)
         batch.state, batch.problem = state, problem
     return batch
+
+
+def keep_reply(review: Review, batch: Batch, reply: str) -> None:
+    masked = mask(reply.encode(errors="replace").decode(), _secret_values(review, batch))
+    batches.set_reply(review.store, batch.id, masked[-REPLY_LIMIT:])
+
+
+def _secret_values(review: Review, batch: Batch) -> set[bytes]:
+    """The agent reads secret files on disk, and may quote them in its answer."""
+    found = (comments.find(review.store, batch.review, key) for key in batch.items)
+    return local_values(review).union(*(secret_values_near(review, comment.anchor) for comment in found if comment))
 
 
 def _give_back(review: Review, batch: Batch, *, rejected: bool = True) -> None:
