@@ -55,6 +55,11 @@ def test_a_file_comes_before_those_that_import_it(user, text, used):
     assert ordered({user: text, used: ""}) == [used, user]
 
 
+def test_a_standard_module_is_not_taken_for_its_namesake():
+    files = {"shop/compat.py": "from types import TracebackType\n", "shop/types.py": "from .compat import WINDOWS\n"}
+    assert ordered(files) == list(files)
+
+
 NAMES = st.sampled_from("abcdef")
 
 

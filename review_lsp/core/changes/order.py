@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal
@@ -174,7 +175,7 @@ class _Modules:
                 used += self._by_name.get(posixpath.normpath(posixpath.join(folder, name)), [])
             elif path.endswith(".go"):  # the import path begins with the module's name
                 used += next((self._by_name[ending] for ending in _endings(name) if ending in self._by_name), [])
-            else:
+            elif not _is_standard(path, name):
                 used += _nearest(path, self._named(name.removeprefix("@/")))
         return sorted(set(used) - {path})
 
@@ -186,6 +187,11 @@ class _Modules:
     def tested_by(self, test: str) -> list[str]:
         subject = _TEST_NAME.sub("", _stem_and_extension(test)[0])
         return _nearest(test, self._by_stem.get(subject.lower(), []))
+
+
+def _is_standard(path: str, name: str) -> bool:
+    """Python's `import types` is not the `types.py` of the package, which would make a cycle where there is none."""
+    return path.endswith((".py", ".pyi")) and name.partition("/")[0] in sys.stdlib_module_names
 
 
 def _nearest(path: str, namesakes: list[str]) -> list[str]:
