@@ -11,7 +11,7 @@ from review_lsp.core.groups.texts import File
 from review_lsp.core.text import Span
 
 _FOLDER_MODULES = ("__init__", "index", "mod")
-_KEYWORDS = {"import", "from", "use", "pub", "crate", "super", "self", "type", "export", "js"}
+_KEYWORDS = {"import", "from", "as", "use", "pub", "crate", "super", "self", "type", "export", "js"}
 
 
 def rename_groups(files: Mapping[str, File]) -> Iterator[Group]:

@@ -146,6 +146,12 @@ def test_imports_follow_a_definition():
     assert review.old == new | {"app.py": "from files import send\nfrom helpers import stay\n"}
 
 
+def test_a_re_export_follows_a_definition():
+    old = {"helpers.py": python(STAY, SEND), "__init__.py": "from .helpers import send as send\n"}
+    new = {"helpers.py": python(STAY), "files.py": python(SEND), "__init__.py": "from .files import send as send\n"}
+    assert Review(old, new).titles() == ["`send` moved from helpers.py to files.py, with 1 import"]
+
+
 def test_files_move_with_their_imports():
     old = {"lib/a.py": SEND, "lib/b.py": STAY, "app.py": "from lib.a import send\nimport lib.b\n"}
     new = {"core/a.py": SEND, "core/b.py": STAY, "app.py": "from core.a import send\nimport core.b\n"}
