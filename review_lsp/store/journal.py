@@ -95,6 +95,10 @@ def summary(store: Store, entry: int) -> dict[str, str]:
     return json.decode(store.value("SELECT summary FROM journal WHERE id = ?", entry), type=dict[str, str])
 
 
+def set_summary(store: Store, entry: int, summary: Mapping[str, str]) -> None:
+    store.rows("UPDATE journal SET summary = ? WHERE id = ?", json.encode(summary).decode(), entry)
+
+
 def pin(store: Store, entry: int) -> Pin | None:
     return decode_pin(store.value("SELECT pin FROM journal WHERE id = ?", entry))
 

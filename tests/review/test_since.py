@@ -90,7 +90,7 @@ def test_done_accepts_only_a_fix_that_was_shown_and_is_undone_at_once(repo, pers
     turn(repo, person, fixes, first, second, third)
     assert person.lines("--since", f"comment:{first}") == ["-five", "+FIVE"]
     assert f"Next: comment {second}" in person("comment", "done", first)
-    person("undo")
+    assert f"Undid: Resolved comment {first}. Accepted 1 hunk" in person("undo")
     assert len(person.comments()) == 3
     assert "Accepted 1 hunk" in person("comment", "done", first)
     assert "have not seen" in person("comment", "done", second)

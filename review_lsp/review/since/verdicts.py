@@ -11,7 +11,7 @@ from review_lsp.core.changes.merge import splice
 from review_lsp.core.changes.parts import part_between, part_on_lines
 from review_lsp.core.changes.versions import shared_encoding
 from review_lsp.core.errors import ReviewError
-from review_lsp.core.language import _, sentences
+from review_lsp.core.language import _, in_each_language, sentences, spoken
 from review_lsp.core.result import Result
 from review_lsp.core.text import Span
 from review_lsp.review.journal.entries import exclusively
@@ -74,7 +74,11 @@ def resolve_with_fix(review: Review, actor: Actor, key: str) -> Result:
             done = accept(review, actor, selection)
             entry = journal.latest(review.store, review.id, 1)[0].id
         comments.resolve(review, actor, [comment.id], continues=entry)
-    message = _("Resolved comment {ids}.").format(ids=comment.id)
+        if entry and comment.status != "resolved":  # so that the log and an undo name both halves
+            accepted = journal.summary(review.store, entry)
+            both = in_each_language(lambda: sentences(_resolved(comment.id), spoken(accepted)))
+            journal.set_summary(review.store, entry, both)
+    message = _resolved(comment.id)
     message = sentences(message, done.message) if done.message else message
     notes = [*done.notes, *unseen_note(unseen)]
     if following is None:
@@ -82,6 +86,10 @@ def resolve_with_fix(review: Review, actor: Actor, key: str) -> Result:
     notes.append(_("Next: comment {id}.").format(id=following.comment.id))
     line = following.shown_at.start + 1 if following.shown_at else 1
     return Result(message, notes, following.comment.id, path=following.path, line=line)
+
+
+def _resolved(key: str) -> str:
+    return _("Resolved comment {ids}.").format(ids=key)
 
 
 def _chosen(review: Review, since: str, ids: Collection[str]) -> Chosen:
