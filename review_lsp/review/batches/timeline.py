@@ -218,6 +218,8 @@ def receipt(batch: Batch) -> Receipt:
         notes.append(sensitive_note(batch.sensitive))
     if unchanged := [item.id for item in view.comments if item.unfounded]:
         notes.append(_("Called completed, but the code there did not change: {ids}.").format(ids=", ".join(unchanged)))
+    if moved := [item.id for item in view.comments if item.outcome == "completed" and item.change == "elsewhere"]:
+        notes.append(_("Called completed, but only other code changed: {ids}.").format(ids=", ".join(moved)))
     if asking := [item.id for item in view.comments if item.outcome == "unresolved"]:
         notes.append(_("The agent waits for your answer: {ids}.").format(ids=", ".join(asking)))
     if over and batch.unanswered:
