@@ -77,6 +77,8 @@ def numbered(count, **changed):
 
 
 class Repo:
+    patience = 120  # seconds for one command
+
     def __init__(self, root, env):
         self.root = Path(root)
         self.env = env
@@ -114,7 +116,7 @@ class Repo:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=120,
+            timeout=self.patience,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert code is None or done.returncode == code, (

@@ -54,6 +54,7 @@ def fake(repo, tmp_path, monkeypatch):
         "XDG_DATA_HOME": on_z(tmp_path / "data"),
     }
     monkeypatch.setattr(tests.repo, "COMMAND", COMMAND)
+    repo.patience = 600
     repo.git("config", "core.fileMode", "false")
     repo.commit({"src/cart.py": BEFORE})
     repo.write("src/cart.py", AFTER)
@@ -96,7 +97,7 @@ def test_the_agent_ends_when_we_are_killed(repo, fake):
         return [each for each in everyone if any(word in part for part in each.info["cmdline"] or ())]
 
     def until(is_done):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + repo.patience
         while not is_done():
             assert time.monotonic() < deadline
             time.sleep(0.5)
