@@ -65,7 +65,8 @@ class FolderNotices:
             self._polled[folder] = _marks(folder)
 
     def wait(self) -> None:
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise NotImplementedError
         poll = select.poll()
         for source in filter(None, (self._woken, self._inotify)):
             poll.register(source, select.POLLIN)
