@@ -152,6 +152,39 @@ def test_a_dismissal_and_its_restoring_travel(ada, bob):
     assert rules(ada) == rules(bob) == ["eval"]
 
 
+def test_a_dismissal_waits_for_its_finding(ada, bob, tmp_path):
+    place = {"artifactLocation": {"uri": "f"}, "region": {"startLine": 3}}
+    result = {"ruleId": "spelling", "message": {"text": "Use digits"}, "locations": [{"physicalLocation": place}]}
+    run, report = {"tool": {"driver": {"name": "lint"}}, "results": [result]}, tmp_path / "lint.sarif"
+    report.write_text(json.dumps({"version": "2.1.0", "runs": [run]}))
+
+    def imported(clone):
+        return [each["id"] for each in clone.json("finding", "list")["findings"] if each["source"] == "imported"]
+
+    ada("import", str(report))
+    ada("finding", "dismiss", *imported(ada))
+    sync(ada, bob)
+    bob("import", str(report))
+    assert len(imported(bob)) == 1
+    bob("sync")
+    assert imported(bob) == []
+
+
+def test_a_thread_crosses_to_a_second_remote_and_back(repo, person, ada, bob):
+    fork = Team(repo, person, "fork")
+    eve = fork.clone("Eve")
+    bob.repo.git("remote", "add", "fork", str(fork.remote.root))
+    ada.comment("f:3", "Why?")
+    sync(ada, bob)
+    bob("sync", "fork")
+    eve("sync")
+    eve("comment", "reply", eve.comments()["Why?"]["id"], "Because")
+    eve("sync")
+    bob("sync", "fork")
+    sync(bob, ada)
+    assert [(reply["author"], reply["text"]) for reply in ada.comments()["Why?"]["replies"]] == [("Eve", "Because")]
+
+
 def test_own_verdicts_are_offered_on_a_second_machine(team, ada):
     laptop = team.clone("Laptop", "ada@example.invalid")
     ada("accept", "f:3", "app.py")
