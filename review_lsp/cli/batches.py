@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import click
 
@@ -21,7 +21,7 @@ from review_lsp.review.batches import pulling, timeline
 from review_lsp.review.batches.states import NothingQueued
 from review_lsp.review.batches.timeline import BatchView, Receipt
 from review_lsp.review.listing.wording import describe_answer
-from review_lsp.review.views.hunks import FileView
+from review_lsp.review.views.hunks import FileView, HunkView
 
 INCOMPLETE = 3
 
@@ -117,14 +117,24 @@ def show(key: str | None, only_prompt: bool, offset: int | None, reveal: bool, a
         click.secho("\n" + one_line(f"{_('Rejected')}  {one.path}:{one.line}  {one.reason}".rstrip()), bold=True)
     if shown.unasked:
         click.secho("\n" + _("Changes at no comment's code"), bold=True, fg="yellow")
-        click.echo("".join(_hunk_lines(shown.unasked)), nl=False)
+        above = {_place(file, hunk) for files in shown.at_comments.values() for file in files for hunk in file.hunks}
+        click.echo("".join(_hunk_lines(shown.unasked, above)), nl=False)
 
 
-def _hunk_lines(files: Sequence[FileView]) -> Iterator[str]:
+def _place(file: FileView, hunk: HunkView) -> str:
+    return f"{file.path}:{hunk.new_start}" if hunk.kind == "text" else f"{file.path} ({hunk.kind})"
+
+
+def _hunk_lines(files: Sequence[FileView], above: Collection[str] = ()) -> Iterator[str]:
+    """The hunks at the places `above` are only named, since they were printed already."""
     for file in files:
         for hunk in file.hunks:
-            place = f"{file.path}:{hunk.new_start}" if hunk.kind == "text" else f"{file.path} ({hunk.kind})"
-            yield click.style(f"@@ {one_line(place)}", fg="cyan") + "\n"
+            place = _place(file, hunk)
+            header = click.style(f"@@ {one_line(place)}", fg="cyan")
+            if place in above:
+                yield f"{header}  {_('shown above')}\n"
+                continue
+            yield header + "\n"
             for sign, colour, lines in (("-", "red", hunk.removed), ("+", "green", hunk.added)):
                 yield from (click.style(sign + plain(line), fg=colour) + "\n" for line in lines)
 

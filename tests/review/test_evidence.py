@@ -43,6 +43,15 @@ def test_a_claim_is_checked_against_the_turn(repo, person, said, edits, change):
     files = {"src/a.py": numbered(60, **edits), "b.py": numbered(9, l1="y")}
     receipt = turn(repo, person, {comment(person, "src/a.py:10"): f"COMPLETED | {said}"}, files)
     assert (field(person, "change"), "did not change" in receipt) == ([change], change == "nothing")
+    assert ("only other code changed" in receipt) == (change == "elsewhere")
+
+
+def test_a_change_made_elsewhere_is_listed_as_unasked_but_printed_once(repo, person):
+    files = {"src/a.py": numbered(60, l40="fix"), "b.py": numbered(9, l1="stray")}
+    turn(repo, person, {comment(person, "src/a.py:10"): "COMPLETED | Done."}, files)
+    shown = person("batch", "show")
+    assert (shown.count("+fix"), shown.count("+stray")) == (1, 1)
+    assert "@@ src/a.py:40  shown above" in shown
 
 
 def test_another_comments_fix_nearby_does_not_cover_a_false_claim(repo, person):
