@@ -97,7 +97,9 @@ class DiffOutput:
         if not sizes or hunk.accepted:
             return ""
         size = f"+{sum(added for added, _removed in sizes)} -{sum(removed for _added, removed in sizes)}"
-        return "  " + style(_("» {size} since you looked").format(size=size), fg="yellow", bold=True)
+        has_lines = any(added or removed for added, removed in sizes)  # a mode or a binary file has none
+        news = _("» {size} since you looked").format(size=size) if has_lines else _("» changed since you looked")
+        return "  " + style(news, fg="yellow", bold=True)
 
     def _has_remark(self, hunk: Hunk) -> bool:
         return any(line in range(*(hunk.old if side == "old" else hunk.new)) for side, line in self._under)

@@ -82,6 +82,13 @@ def test_any_two_rounds_can_be_compared(repo, person):
     assert "names nothing" in repo.refused("diff", "--since", "yesterday", code=2)
 
 
+def test_a_change_without_lines_is_marked_without_a_size(repo, person):
+    repo.write("a.py", numbered(30, l5="five"))
+    person("diff")
+    repo.sh("chmod +x a.py")
+    assert "made executable  » changed since you looked" in person("diff")
+
+
 def test_done_accepts_only_a_fix_that_was_shown_and_is_undone_at_once(repo, person):
     repo.write("a.py", numbered(30, l5="five", l6="six", l20="twenty"))
     person("diff")
