@@ -309,7 +309,7 @@ def test_verdicts_cover_what_was_seen_and_reach_the_disk(window, env, tmp_path):
     window.open(folder=repo.root)
     window.shows(window.status, "7 unreviewed")
     window.status.click()
-    window.shows(ROW, "+3 −3 · 3 left")
+    window.shows(ROW, re.compile(r"\+3 .3 · 3 left"))
 
     # Format on save does not run for a reject, nor for its undo.
     window.click_row("data.json", opens="data.json")

@@ -65,6 +65,7 @@ let lastVerdict: Promise<unknown> = Promise.resolve();
 function inTurn(command: Command): Command {
   return (session, subject) => {
     const run = () => command(session, subject);
+    if (subject) return run();
     return (lastVerdict = lastVerdict.then(run, run));
   };
 }
