@@ -99,6 +99,15 @@ def set_summary(store: Store, entry: int, summary: Mapping[str, str]) -> None:
     store.rows("UPDATE journal SET summary = ? WHERE id = ?", json.encode(summary).decode(), entry)
 
 
+def head(store: Store, entry: int) -> str | None:
+    commit: str | None = store.value("SELECT head FROM journal WHERE id = ?", entry)
+    return commit
+
+
+def set_head(store: Store, entry: int, commit: str) -> None:
+    store.rows("UPDATE journal SET head = ? WHERE id = ?", commit, entry)
+
+
 def pin(store: Store, entry: int) -> Pin | None:
     return decode_pin(store.value("SELECT pin FROM journal WHERE id = ?", entry))
 

@@ -41,7 +41,8 @@ CREATE TABLE journal (
     pin TEXT,  -- only in entries of version 1: the pin that undoing an approval brings back
     author INTEGER REFERENCES authors,
     at_path TEXT,  -- where it was done, if its writes and events don't tell
-    at_line INTEGER
+    at_line INTEGER,
+    head TEXT  -- only for stage: the commit that the index stood on
 );
 CREATE INDEX journal_by_review ON journal (review, state);
 CREATE INDEX journal_pending ON journal (state) WHERE state = 'pending';

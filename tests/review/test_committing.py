@@ -31,6 +31,13 @@ def test_stage_puts_exactly_the_accepted_text_in_the_index(repo, person):
     assert repo.git("diff", "--cached", "--name-only") == "other\n"
 
 
+def test_undoing_a_stage_never_stages_the_reverse_of_a_later_commit(repo, person):
+    person("stage")
+    repo.git("commit", "-qm", "Accepted")
+    assert "another commit" in repo.refused("undo")
+    assert repo.git("diff", "--cached") == ""
+
+
 def test_text_that_only_the_index_held_can_be_read_after_stage(repo, person):
     repo.sh("cp f ../f; echo only staged >>f; git add f; cp ../f f")
     entry = person("stage").partition("review-lsp log ")[2].split()[0]

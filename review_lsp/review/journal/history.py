@@ -107,6 +107,12 @@ def _reverse(review: Review, actor: Actor, verb: str, step: Step) -> None:
             ),
             hint=_("Edit or delete the comment instead; `review-lsp undo --skip` passes over this entry."),
         )
+    # The index as it was before would now stage the reverse of the new commit.
+    if step.verb == "stage" and journal.head(review.store, step.entry) not in (None, review.head.commit):
+        raise ReviewError(
+            _("The branch is at another commit now, so the staging cannot be reversed."),
+            hint=_("Use git to take a commit back; `review-lsp undo --skip` passes over this entry."),
+        )
     summary = journal.summary(review.store, step.entry)
     record = partial(_reverse_overtaken, review, verb, step.entry)
     commit(review, actor, verb, summary, _reversed_writes(review, last), record, target=step.entry)

@@ -1,6 +1,7 @@
 """Staging and committing the accepted text. The working tree and the unreviewed hunks stay as they are."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.merge import adopt, carry, strays
@@ -41,7 +42,8 @@ def stage(review: Review, actor: Actor) -> Result:
         )
         notes = _left_out(review)
         if planned := _index_writes(review, wanted):
-            entry = journal_action(review, actor, "stage", summary, planned)
+            record = partial(journal.set_head, review.store, commit=review.head.commit)
+            entry = journal_action(review, actor, "stage", summary, planned, record)
             if unique := [
                 path for path in wanted if strays(staged[path], committed[path], wanted[path], on_disk[path])
             ]:

@@ -100,6 +100,7 @@ CREATE UNIQUE INDEX replies_by_uid ON replies (uid);
 ALTER TABLE journal ADD COLUMN author INTEGER REFERENCES authors;
 ALTER TABLE journal ADD COLUMN at_path TEXT;
 ALTER TABLE journal ADD COLUMN at_line INTEGER;
+ALTER TABLE journal ADD COLUMN head TEXT;
 UPDATE journal SET author = 1;
 
 CREATE TABLE events (
