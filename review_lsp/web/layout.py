@@ -250,6 +250,8 @@ class Layout:
 
     def _replaced(self, old: Source, new: Source, removed: range, added: range, marks: Marks) -> Iterator[Row]:
         pairs = list(_counterparts(old.lines, new.lines, removed, added))
+        if not (removed and added):
+            marks = {}  # nothing stands opposite these lines, so no word in them stands out
         left = {at: Line("removed", old.number(at), None, old.html(at, marks.get(("old", at), ()))) for at in removed}
         right = {at: Line("added", None, new.number(at), new.html(at, marks.get(("new", at), ()))) for at in added}
         for was, now in pairs:

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from msgspec import Struct
 from starlette.responses import Response
 
+from review_lsp.review.since.comparisons import Choice
 from review_lsp.review.since.sections import compare_since
 from review_lsp.review.since.views import Row, changes_view
 from review_lsp.web.colours import colour, paint
@@ -31,7 +32,18 @@ def _render(request: PageRequest, template: str) -> Response:
     comparison = compare_since(request.review, request.asked(Since).since)
     drawn = {file.today.path: request.site.drawn.keep(file.today) for file in comparison.files}
     view = changes_view(request.review, comparison)
-    return request.render(template, view=view, drawn=drawn, painted=_painted, most=MOST_ROWS)
+    start = view.since.partition("..")[0]
+    later = _rounds_after(start, view.choices)
+    return request.render(
+        template, view=view, start=start, later_rounds=later, drawn=drawn, painted=_painted, most=MOST_ROWS
+    )
+
+
+def _rounds_after(start: str, choices: Sequence[Choice]) -> range:
+    """Where a comparison that starts at a round can end."""
+    rounds = [choice.since for choice in reversed(choices) if choice.since.startswith("round:")]
+    numbers = range(1, len(rounds) + 1)
+    return numbers[rounds.index(start) + 1 :] if start in rounds else range(0)
 
 
 def _painted(rows: Sequence[Row], path: str) -> Iterator[tuple[Row, Markup]]:

@@ -42,6 +42,17 @@ def test_the_place_holds_through_edits_above_and_other_pages(repo, browse):
     assert abs(line.bounding_box()["y"] - before) < 2
 
 
+def test_the_place_holds_in_a_long_hunk_that_is_edited(repo, browse):
+    repo.write("a.txt", numbered(200))
+    page = browse()
+    line = page.get_by_text("line 120", exact=True)
+    line.evaluate("line => line.scrollIntoView({block: 'center'})")
+    before = line.bounding_box()["y"]
+    repo.write("a.txt", numbered(200, l5="one\nmore"))
+    expect(file(page).locator(".line.added")).to_have_count(201)
+    assert abs(line.bounding_box()["y"] - before) < 2
+
+
 def test_changed_text_is_found_and_folders_collapse(changed, browse):
     page = browse(viewport={"width": 1280, "height": 400})
     page.click("#files summary")
@@ -126,6 +137,10 @@ def test_moved_code_shows_only_what_differs_and_leads_to_its_other_end(repo, bro
     page = browse(path="b.py")
     arrived = file(page, "b.py")
     expect(arrived.locator(".moved mark")).to_have_text(["12", "99"])
+    arrived.locator(".moved .added i").click()
+    write(page, "Why 99?")
+    assert places(repo) == [("b.py", "new", 10, 10, "Why 99?")]
+    expect(arrived.locator(".remark")).to_contain_text("Why 99?")
     expect(arrived).not_to_contain_text("part3")
     arrived.get_by_role("link", name=re.compile("moved here from a.py:4")).click()
     expect(file(page, "a.py").locator(".moved.cursor")).to_contain_text("moved to b.py:4")

@@ -53,6 +53,35 @@ def test_one_key_resolves_a_comment_accepts_its_fix_and_goes_to_the_next(repo, b
     assert (repo.added(), [one["text"] for one in repo.comments()]) == (["good"], ["Second."])
 
 
+def test_two_rounds_are_compared(repo, browse, tmp_path):
+    fake = FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    repo.write("a.txt", "first\n")
+    for text in ("second\n", "third\n"):
+        fake.script([{"write": "a.txt", "text": text}, {"outcomes": "COMPLETED"}])
+        repo.comment("a.txt:1")
+        repo.run("submit")
+    page = browse("/since")
+    page.click("text=Since round 1")
+    expect(page.locator(".line code")).to_have_text(["first", "third"])
+    page.click("text=Up to round 2")
+    expect(page.locator(".line code")).to_have_text(["first", "second"])
+
+
+def test_a_branch_is_opened_only_when_it_is_chosen(changed, browse):
+    changed.sh("git checkout -qb other; git add src; git commit -qm Other; git checkout -q main")
+    page = browse()
+    page.click("#bar .scope")
+    button(page, "Open another branch…").click()
+    expect(button(page.locator("#question"), "Cancel")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("#question")).to_be_hidden()
+    assert len(changed.git("worktree", "list").splitlines()) == 1
+    button(page, "Open another branch…").click()
+    button(page, "other").click()
+    expect(page.locator("#bar .scope")).to_contain_text("other")
+
+
 def test_a_tour_is_asked_for_and_followed(ai, browse):  # noqa: F811
     ai.repo.write("z.py", "z = 1\n")
     ai.answers({"purpose": "Sums <b>.", "steps": [{"title": "Begin here", "note": "Mind it.", "hunks": [2]}]})

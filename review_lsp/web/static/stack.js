@@ -143,6 +143,20 @@ export function filesNear(screens = 0) {
   return found;
 }
 
+/** An edit anywhere in a hunk replaces all of it. Gives a function that finds the same lines in its successor, and holds them still. */
+function linesOnScreen(hunk, file) {
+  const keyOf = (line) => `${line.matches(".removed")} ${one("code", line).textContent}`;
+  const linesOf = (within) => all(".row > :is(.added, .removed)", within);
+  const known = new Set(all(".hunk", file.element));
+  const read = linesOf(hunk).filter(isOnScreen).map((line) => [keyOf(line), topOf(line)]);
+  return () => {
+    const lines = Map.groupBy(all(".hunk", file.element).filter((each) => !known.has(each)).flatMap(linesOf), keyOf);
+    const [key, top] = read.find(([key]) => lines.get(key)?.length === 1) ?? [];
+    if (key) reader.scrollTop += topOf(lines.get(key)[0]) - top;
+    return Boolean(key);
+  };
+}
+
 /** Make a change without moving what the person is reading. */
 export function keepingPlace(change) {
   const onScreen = filesNear();
@@ -153,9 +167,11 @@ export function keepingPlace(change) {
   const above = [file.element, ...all(".hunk", file.element).filter((hunk) => topOf(hunk) <= 0)];
   const others = onScreen.slice(onScreen.indexOf(file) + 1).map(({ element }) => element);
   const tops = new Map([...above.reverse(), ...others].map((element) => [element, topOf(element)]));
+  const [first] = above;
+  const followLines = first !== file.element && linesOnScreen(first, file);
   change();
   if (pointed?.isConnected) return void (reader.scrollTop += topOf(pointed) - pointedTop);
-  const [first] = above;
+  if (followLines && !first.isConnected && followLines()) return;
   const anchor = [...tops.keys()].find((element) => element.isConnected);
   if (!anchor) return;
   // If the person was inside something that has gone, what followed it begins at the top.
