@@ -25,11 +25,13 @@ def load(store: Store, review: int, paths: Collection[str]) -> dict[str, Earlier
 
 
 def save(store: Store, review: int, looks: Mapping[str, EarlierLook]) -> None:
-    """The printed looks of other files end."""
     rows = [(review, path, look.printed, msgpack.encode(look)) for path, look in looks.items()]
     with store.transaction(durable=False):
-        store.rows("DELETE FROM earlier_looks WHERE review = ? AND printed", review)
         store.many("INSERT OR REPLACE INTO earlier_looks VALUES (?, ?, ?, ?)", rows)
+
+
+def delete_printed(store: Store, review: int) -> None:
+    store.rows("DELETE FROM earlier_looks WHERE review = ? AND printed", review)
 
 
 def delete(store: Store, review: int, paths: Collection[str]) -> None:

@@ -108,3 +108,27 @@ def test_a_twin_that_was_left_alone_and_an_undone_rejection_raise_nothing(repo, 
     assert returned(person) == []
     person("undo")
     assert returned(person) == []
+
+
+def test_the_report_names_a_rejected_change_that_is_back(repo, person):
+    files = {"b.py": numbered(9, l5="retry(forever=True)"), "src/a.py": numbered(60, l9="retry(forever=True)")}
+    for path, text in files.items():
+        repo.write(path, text)
+    person("reject", *files)
+    key = comment(person, "b.py:1")
+    assert "you rejected is back in b.py, src/a.py." in turn(repo, person, {key: "COMPLETED | Done."}, files)
+
+
+def test_a_change_that_nobody_tied_to_a_comment_is_not_accepted_as_its_fix(repo, person):
+    key = comment(person, "src/a.py:12")
+    turn(repo, person, {key: "COMPLETED | Done."}, {"src/a.py": numbered(60, l40="x")})
+    person("diff")
+    person("comment", "done", key)
+    assert person.lines() == ["-line 40", "+x"]
+
+
+def test_approve_names_the_high_findings_that_go_with_it(repo, person):
+    repo.write("b.py", "import requests\nrequests.get(url, verify=False)\n")
+    repo.write("c.py", "x = 1\n")
+    person("diff")
+    assert "high findings, in b.py." in person("approve")

@@ -51,6 +51,10 @@ class Attribution:
             return self._only(self._here[key] | self._named[key])
         return self.here(key) or self.elsewhere(key)
 
+    def is_claimed(self, key: str) -> bool:
+        """Whether a change lies at the comment's code, or was named for it. Otherwise `of` is only a guess."""
+        return bool(self._here[key] or self._named[key])
+
     def unasked(self) -> list[FileChange]:
         """The changes at no comment's code. The agent's word does not take a change off this list."""
         every = {(file, number) for file, change in enumerate(self._changes) for number in range(len(change.hunks))}

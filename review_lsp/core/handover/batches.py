@@ -59,6 +59,7 @@ class Batch(Struct, omit_defaults=True):
     sensitive: tuple[str, ...] = ()  # those that the turn changed
     files: int = 0  # that the turn changed
     unasked: int = 0  # hunks of the turn that are at no comment's code
+    redone: tuple[str, ...] = ()  # the files in which the turn made a rejected change again
     usage: Usage = Usage()
     conversation_cost: float = 0  # agents give the cost as a running total
     problem: str = ""

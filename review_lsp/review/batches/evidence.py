@@ -35,6 +35,11 @@ def for_comment(review: Review, key: str) -> list[FileChange]:
     return Attribution(turn_changes(review, batch), batch.items).of(key) if batch else []
 
 
+def has_fix(review: Review, key: str) -> bool:
+    batch = turn_of(review, key)
+    return batch is not None and Attribution(turn_changes(review, batch), batch.items).is_claimed(key)
+
+
 def turn_of(review: Review, key: str, batch_id: str | None = None) -> Batch | None:
     """The comment's last turn or, with `batch_id`, that one if it had the comment."""
     if batch_id is None:

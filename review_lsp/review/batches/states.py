@@ -28,6 +28,7 @@ from review_lsp.review.batches import evidence, prompting, sensitive, trees
 from review_lsp.review.batches.turn_log import TurnLog
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.remarks.anchoring import secret_values_near
+from review_lsp.review.remarks.rejected_again import rejected_again
 from review_lsp.review.state.review import Review
 from review_lsp.store import authors, batches, comments, rejections
 from review_lsp.store.database import Store
@@ -292,6 +293,7 @@ def end(
             trees.keep_changed(review.store, batch, changed)
             batch.end_known = on_time and not (batch.recorded or batch.overlapped)
             batch.recorded, batch.files = True, len(changes)
+            batch.redone = tuple(sorted({change.path for change, _hunk, _claim in rejected_again(review, changes)}))
         if batch.state in OPEN and state != "unknown":
             _give_back(review, batch, rejected=state != "done")
         answered = {key: outcome for key, outcome in (outcomes or {}).items() if batch.items[key].outcome is None}

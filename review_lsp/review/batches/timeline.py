@@ -10,6 +10,7 @@ from review_lsp.core.handover.attribution import Attribution
 from review_lsp.core.handover.batches import Batch, Change
 from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import N_, _, listed, ngettext
+from review_lsp.core.paths import some_paths
 from review_lsp.review.batches import evidence, states
 from review_lsp.review.listing.masking import rejected_code
 from review_lsp.review.remarks.anchoring import masked_words
@@ -216,6 +217,8 @@ def receipt(batch: Batch) -> Receipt:
     notes = [batch.problem] if batch.problem else []
     if batch.sensitive:
         notes.append(sensitive_note(batch.sensitive))
+    if batch.redone:
+        notes.append(_("A change that you rejected is back in {paths}.").format(paths=some_paths(batch.redone)))
     if unchanged := [item.id for item in view.comments if item.unfounded]:
         notes.append(_("Called completed, but the code there did not change: {ids}.").format(ids=", ".join(unchanged)))
     if moved := [item.id for item in view.comments if item.outcome == "completed" and item.change == "elsewhere"]:

@@ -39,7 +39,9 @@ def keep_earlier_looks(review: Review, actor: Actor, changes: Sequence[FileChang
         going_on = _going_on(review, _earlier_looks(review, outdated))
         now, printed = time.time(), actor.front_end == "cli"
         looks = {path: EarlierLook(*going_on.get(path, look), now, printed) for path, look in outdated.items()}
-        earlier_looks.save(review.store, review.id, looks)
+        with review.store.transaction(durable=False):
+            earlier_looks.delete_printed(review.store, review.id)
+            earlier_looks.save(review.store, review.id, looks)
 
 
 def keep_first_looks(review: Review, actor: Actor, changes: Sequence[FileChange]) -> None:

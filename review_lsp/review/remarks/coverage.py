@@ -90,5 +90,5 @@ def unmeasured(changes: Sequence[FileChange], reports: Sequence[Measured]) -> li
     """Changed source files in the reports' languages that they leave out, as tools do with files that no test loads."""
     named = {path for report in reports for path, _blocks in report.files}
     endings = {posixpath.splitext(path)[1] for path in named}
-    paths = [change.path for change in changes if change.new and change.path not in named]
+    paths = [change.path for change in changes if change.new and change.edits and change.path not in named]
     return [path for path in paths if posixpath.splitext(path)[1] in endings and role_of(path) == "source"]

@@ -19,10 +19,10 @@ def rejected_again(review: Review, changes: Sequence[FileChange]) -> Iterator[tu
     reported = set()
     for rejection in reversed(rejections.standing(review.store, review.id, by_path)):
         change = by_path[rejection.path]
-        hunks = [hunk for hunk in change.hunks if hunk.id not in reported and _repeats(hunk, rejection)]
+        hunks = [hunk for hunk in change.hunks if (change.path, hunk) not in reported and _repeats(hunk, rejection)]
         if hunks and _is_new(review, change, rejection):
             hunk = min(hunks, key=lambda each: abs(each.new.start - rejection.line))
-            reported.add(hunk.id)
+            reported.add((change.path, hunk))
             reason = mask(rejection.reason, values_of(change.names, rejection.removed, rejection.added))
             detail = _("Your reason was: {reason}").format(reason=reason) if reason else ""
             yield change, hunk, Claim("rule", "rejected-again", "high", _("You rejected this change before"), detail)

@@ -25,6 +25,7 @@ from review_lsp.review.remarks.claims import finding_id, without_values
 from review_lsp.review.state.review import Review
 
 _baseline_lines = lru_cache(maxsize=4)(split_lines)  # the same at every keystroke
+_STALE, _REMOVED = "stale-reference", "public-name-removed"  # the first says all that the second would
 
 
 class Scanned(Struct, frozen=True, array_like=True):
@@ -126,6 +127,8 @@ class _Scanner:
             }
             matches = self._matches(self._changes[path], moved)
             matches += [match for move in routes[path] for match in self._edits_within(move, path)]
+            stale = {(each.side, each.span.start) for each in across.get(path, ()) if each.claim.rule == _STALE}
+            matches = [m for m in matches if m.claim.rule != _REMOVED or (m.side, m.span.start) not in stale]
             for match in across.get(path, ()):
                 if match.claim.rule != "near-copy" or not any(span.touches(match.span) for span in moved["new"]):
                     matches.append(match)

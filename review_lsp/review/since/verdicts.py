@@ -14,6 +14,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, sentences, spoken
 from review_lsp.core.result import Result
 from review_lsp.core.text import Span
+from review_lsp.review.batches import evidence
 from review_lsp.review.journal.entries import exclusively
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.order import reading_places
@@ -67,7 +68,8 @@ def resolve_with_fix(review: Review, actor: Actor, key: str) -> Result:
         comment = comments.find_comment(review, key)
         following = _next_addressed(review, comment.id)
         # Any change could be the fix for a comment on the whole review, so none is taken for it.
-        files = compare_since(review, f"comment:{comment.id}").files if comment.anchor else []
+        has_fix = comment.anchor is not None and evidence.has_fix(review, comment.id)
+        files = compare_since(review, f"comment:{comment.id}").files if has_fix else []
         selection, unseen = _to_accept(review, [(file.today, file.sections) for file in files], ())
         done, entry = Result(""), 0
         if selection:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk, plan_accept
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, in_each_language, spoken
+from review_lsp.core.paths import some_paths
 from review_lsp.core.result import Result
 from review_lsp.core.text import is_utf8, split_lines
 from review_lsp.review.journal.entries import commit, exclusively
@@ -16,6 +17,7 @@ from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.order import remember_order
 from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.remarks.comments import Target, add_comment, require_text
+from review_lsp.review.remarks.findings import findings_in
 from review_lsp.review.state.review import Review
 from review_lsp.review.verdicts.advancing import approve_commits, store_accepted
 from review_lsp.review.verdicts.selection import (
@@ -79,6 +81,7 @@ def approve(
         summary = in_each_language(
             lambda: _("Approved {what}.").format(what=describe(decided)) if decided else _("Nothing new to approve.")
         )
+        unsettled = _unsettled(review, decided)
         if note:
             add_comment(review, actor, Target(), note)
         entry = _accept(review, actor, "approve", summary, decided) if decided else None
@@ -88,8 +91,19 @@ def approve(
             blocked = [change for change in list_changes(review) if not _is_decidable(change)]
         if not left:
             remember_order(review, [])
-    notes = (*unseen_note(left), *(str(undecidable(change)) for change in blocked))
+    notes = (*unseen_note(left), *unsettled, *(str(undecidable(change)) for change in blocked))
     return Result(spoken(summary), (*notes, _("Your note is queued for the agent.")) if note else notes)
+
+
+def _unsettled(review: Review, decided: Decided) -> list[str]:
+    """A rule's finding goes with its hunk, so this is the last word of a grave one."""
+    changes = [structs.replace(change, hunks=tuple(sorted(hunks, key=lambda h: h.new))) for change, hunks in decided]
+    found = findings_in(review, changes, [change.path for change in changes]) if changes else []
+    paths = sorted({finding.path for finding in found if finding.claim.severity in ("critical", "high")})
+    if not paths:
+        return []
+    message = _("That includes code with high findings, in {paths}. `review-lsp undo` takes it back.")
+    return [message.format(paths=some_paths(paths))]
 
 
 def first_position(decided: Decided) -> Position:
