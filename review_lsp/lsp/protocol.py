@@ -114,4 +114,13 @@ def create_converter(writer: MessageWriter) -> Converter:
     converter.register_structure_hook(JsonRPCResponseMessage, lambda data, kind: kind(**{"result": None, **data}))
     for ours in (Struct, Raw):
         converter.register_unstructure_hook(ours, writer.set_aside)
+    question_as_json = converter.get_unstructure_hook(types.ShowMessageRequest)
+
+    def with_id(question: types.ShowMessageRequest) -> dict[str, Any]:
+        """Neovim does not tell a handler its request's id, which the plugin needs when the question is withdrawn."""
+        message: dict[str, Any] = question_as_json(question)
+        message["params"]["id"] = question.id
+        return message
+
+    converter.register_unstructure_hook(types.ShowMessageRequest, with_id)
     return converter

@@ -335,6 +335,25 @@ def test_an_agents_permission_request_waits_until_the_person_stops_typing(repo, 
     editor.sees("They pass.", "1 addressed", "the code there did not change", without=["Press ENTER"])
 
 
+FLOATING_PICKER = """
+function vim.ui.select(_, options)
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, { "1: " .. options.prompt })
+  vim.api.nvim_open_win(buffer, true, { relative = "editor", row = 1, col = 1, width = 60, height = 2 })
+end"""
+
+
+@pytest.mark.parametrize(("release", "picker"), [("newest", False), ("oldest", False), ("newest", True)])
+def test_a_permission_request_closes_when_its_turn_is_stopped(repo, change, agent, nvim, release, picker):
+    agent.script([{"ask": {"title": "Run the tests", "kind": "execute"}}])
+    repo.comment("a.txt:3")
+    editor = nvim("a.txt", release=release, lua=FLOATING_PICKER if picker else "")
+    editor.command("Review! submit")
+    editor.sees("Run the tests", "1: ")
+    repo.run("batch", "cancel")
+    editor.sees("[a.txt:1]", "1 queued", without=["1: ", "Press ENTER", "[question"])
+
+
 def test_a_question_of_several_lines_is_shown_whole_beside_a_picker(repo, change, nvim):
     repo.configure('[verify.tests]\ncommand = ["sh", "-c", "echo 2 ran | tr 2 3"]\n')
     picker = "function vim.ui.select(items, _, choose) function Pick() choose(items[1]) end end"

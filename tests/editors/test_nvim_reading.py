@@ -124,6 +124,16 @@ def test_groups_come_first_in_the_list_and_take_verdicts_there(repo, refactored,
     editor.until(lambda: list(repo.files()) == ["old.py"])
 
 
+def test_in_the_view_a_comment_on_what_differs_in_moved_code_is_on_that_line(repo, refactored, nvim):
+    editor = nvim()
+    editor.command("Review patch")
+    editor.sees("1 line differs")
+    editor.type("/^+.*-=\r:Review comment Why minus?\r")
+    assert follows(editor.sees("Why minus?", "1 queued"), "-=", "you · queued")
+    (comment,) = repo.comments()
+    assert "-=" in repo.read("new.py").splitlines()[comment["line"] - 1]
+
+
 def test_moved_code_shows_its_origin_and_only_what_differs(repo, refactored, nvim, tmp_path):
     editor = nvim("old.py")
     editor.sees("`total` moved to new.py:4", without=["amount"])
@@ -230,10 +240,59 @@ def test_lines_of_a_view_that_is_out_of_date_are_refused(repo, nvim):
     editor = nvim()
     editor.command("Review patch")
     editor.sees("+two")
+    editor.type("/^+two\rV")
+    editor.sees("VISUAL")
     repo.write("new.txt", "zero\none\ntwo\n")
-    editor.type("/^+two\rV rx")
+    editor.type(" rx")
     editor.sees("no longer as they were shown", "+zero")
     assert repo.read("new.txt") == "zero\none\ntwo\n"
+
+
+@pytest.mark.parametrize("release", ["newest", "oldest"])
+def test_the_view_follows_outside_writes_but_they_are_not_seen(repo, change, nvim, release):
+    editor = nvim(release=release)
+    editor.command("Review patch")
+    editor.sees("+three")
+    editor.type("/^+twelve\r")
+    repo.write("a.txt", numbered(20, l1="one", l3="drei", l12="twelve"))
+    editor.sees("+drei", "+twelve", without=["+three"])
+    editor.command("Review! approve")
+    editor.sees("1 unreviewed")
+    assert repo.added() == ["one", "line 2", "drei"]
+
+
+def test_in_the_view_the_cursor_stays_on_its_hunk(repo, change, nvim):
+    editor = nvim()
+    editor.command("Review patch")
+    editor.sees("+three")
+    editor.type("/^+twelve\r")
+    repo.write("a.txt", numbered(20, l3="drei\n" * 9 + "three", l12="twelve"))
+    editor.sees("[changes:24]")
+    editor.type(" ra")
+    editor.sees("2 unreviewed")
+    assert "twelve" not in repo.added()
+
+
+def test_the_evidence_shows_its_thread_and_follows_the_next_round(repo, change, agent, nvim):
+    def turn(word):
+        return [{"write": "b.txt", "text": numbered(9, l5=word)}, {"outcomes": "COMPLETED"}]
+
+    agent.script([{"write": "a.txt", "text": "unasked\n"}, *turn("Five")], turn("FIVE"))
+    repo.comment("b.txt:5", "In capitals.")
+    editor = nvim(lua="require('review-lsp').setup({ keys = true, output = false })")
+    editor.command("Review! submit")
+    editor.sees("1 addressed", ":Review changes turn:b", without=["`review-lsp"])
+    editor.command("Review evidence")
+    editor.sees("1: ")
+    editor.type("1\r")
+    editor.sees("+Five", "│ In capitals.")
+    editor.command("Review! reopen")
+    editor.sees("Why reopen this?")
+    editor.type("All of it.\x13")
+    editor.sees("1 queued")
+    editor.command("Review! submit")
+    editor.sees("+FIVE", "1 addressed")
+    assert "All of it." in agent.prompts[1]
 
 
 def test_the_view_shows_a_group_once_and_all_its_places_on_request(repo, refactored, nvim):

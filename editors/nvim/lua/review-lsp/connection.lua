@@ -27,7 +27,7 @@ local function status_changed(status)
   state.statuses[status.root] = status
   require("review-lsp.views.sides").refresh(status.root)
   require("review-lsp.views.lists").refresh(status.root)
-  require("review-lsp.views.changes").refresh_threads(status.root)
+  require("review-lsp.views.changes").refresh(status.root)
   vim.cmd.redrawstatus({ bang = true })
   vim.api.nvim_exec_autocmds("User", { pattern = "ReviewStatus", data = status, modeline = false })
 end
@@ -136,6 +136,7 @@ local function start(root)
     },
     handlers = {
       ["window/showMessageRequest"] = require("review-lsp.views.question").ask,
+      ["$/cancelRequest"] = handler(require("review-lsp.views.question").withdraw),
       ["window/showMessage"] = handler(show_message),
       ["workspace/applyEdit"] = apply_edit,
       ["review-lsp/statusChanged"] = handler(status_changed),

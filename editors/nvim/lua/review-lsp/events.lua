@@ -38,6 +38,11 @@ function M.listen()
     end)
   end
   on({ "BufWinEnter", "TabEnter", "FocusGained", "WinResized", "ColorScheme" }, vim.schedule_wrap(redraw))
+  on("TabEnter", function()
+    if package.loaded["review-lsp.views.changes"] then
+      require("review-lsp.views.changes").refresh()
+    end
+  end)
   on("OptionSet", vim.schedule_wrap(redraw), "diff")
   on("CursorMoved", function(buffer)
     if require("review-lsp.state").files[buffer] then

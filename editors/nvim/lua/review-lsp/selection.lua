@@ -93,6 +93,7 @@ end
 local function in_view(call, subject)
   local place, row = call.place, call.place.rows[1] --[[@as review_lsp.ViewRow]]
   local sections = row.sections or { row.section }
+  changes.before_verdict()
   if row.group and not call.ranged then
     return { { suffix = "", argument = { uri = place.worktree, id = row.group } } }
   elseif call.ranged then

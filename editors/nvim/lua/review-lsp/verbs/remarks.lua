@@ -63,7 +63,7 @@ M.commentGroup = {
 for verb, target in pairs(TARGETS) do
   M[verb] = {
     run = function(call)
-      if verb == "comment" and call.place.rows and call.place:group() then
+      if verb == "comment" and call.place.rows and call.place:group() and not call.place.rows[1].differs then
         return M.commentGroup.run(call)
       end
       local argument = target(call.place)
@@ -109,6 +109,7 @@ M.resolveFix = {
   options = { "id" },
   run = function(call)
     local id = call.options.id or call.text or pick("comments", call.place)
+    changes.before_verdict()
     local result = commands.run("resolveFix", { uri = call.place.worktree, id = id })
     if result and result.id then
       changes.open({ root = call.place.root, since = "comment:" .. result.id })

@@ -1,4 +1,4 @@
--- The one view of many files' changes, since a point of the person's choice. Its rows stay still until they act.
+-- The one view of many files' changes, since a point of the person's choice. It keeps itself up to date.
 
 local Canvas = require("review-lsp.views.canvas")
 local report = require("review-lsp.views.report")
@@ -15,6 +15,7 @@ local tr = require("review-lsp.language").tr
 local M = {}
 
 local NAME, NAMESPACE = "changes", vim.api.nvim_create_namespace("review-lsp.changes")
+local REACTION_TIME = 1000 -- milliseconds for which a verdict is still meant for the row that was replaced
 
 ---@class review_lsp.Subject
 ---@field root string
@@ -23,29 +24,51 @@ local NAME, NAMESPACE = "changes", vim.api.nvim_create_namespace("review-lsp.cha
 ---@field uri? string of a file, to show only that
 ---@field reveal? boolean
 
----@type { subject: review_lsp.Subject, buffer: integer, chapters?: table[] }?
-local shown
+---@class review_lsp.Content
+---@field title string
+---@field rows review_lsp.ViewRow[]
+---@field source table what the server gave, to tell whether it has changed
+---@field comments table[]
 
----@param subject review_lsp.Subject
-local function ask(subject, is_seen)
-  local uri = subject.uri or vim.uri_from_fname(subject.root)
-  local params = { uri = uri, since = subject.since, reveal = subject.reveal, seen = is_seen }
-  return server.request_blocking("review-lsp/changes", params)
+---@class review_lsp.View
+---@field subject review_lsp.Subject
+---@field buffer integer
+---@field source table
+---@field is_unseen? boolean whether it changed by itself, so that the person may not have read it
+---@field replaced_at? integer when it last changed under the cursor
+
+local shown ---@type review_lsp.View?
+
+---@return integer?
+local function window_of(view)
+  local window = view and vim.fn.bufwinid(view.buffer)
+  return window ~= -1 and window or nil
 end
 
 ---@param subject review_lsp.Subject
----@return string title, review_lsp.ViewRow[] rows, table[]? chapters
-local function fetch(subject, is_seen)
-  local worktree = vim.uri_from_fname(subject.root)
+---@param is_seen boolean
+---@param request? function by default, keys wait for the answer
+---@return review_lsp.Content
+local function fetch(subject, is_seen, request)
+  request = request or server.request_blocking
+  local worktree, content = vim.uri_from_fname(subject.root), nil
   if subject.group then
-    local params = { uri = worktree, id = subject.group, reveal = subject.reveal }
-    local group = server.request_blocking("review-lsp/group", params)
-    return group.title, rows_of.of_group(subject.root, group)
+    local group = request("review-lsp/group", { uri = worktree, id = subject.group, reveal = subject.reveal })
+    content = { title = group.title, rows = rows_of.of_group(subject.root, group), source = group }
+  else
+    local params = { uri = subject.uri or worktree, since = subject.since, reveal = subject.reveal, seen = is_seen }
+    local view = request("review-lsp/changes", params)
+    local with_groups = view.since == "baseline" and not (subject.uri or subject.reveal)
+    local groups = with_groups and request("review-lsp/groups", { uri = worktree }).groups or {}
+    local rows = rows_of.of_changes(subject.root, view, groups)
+    content = { title = view.title, rows = rows, source = { view.chapters, groups } }
   end
-  local view = ask(subject, is_seen)
-  local with_groups = view.since == "baseline" and not (subject.uri or subject.reveal)
-  local groups = with_groups and server.request_blocking("review-lsp/groups", { uri = worktree }).groups or {}
-  return view.title, rows_of.of_changes(subject.root, view, groups), view.chapters
+  content.comments = request("review-lsp/comments", { uri = worktree }).comments
+  return content
+end
+
+local function no_changes(content)
+  return tr("{title}: no changes", { title = content.title })
 end
 
 ---@param rows review_lsp.ViewRow[]
@@ -101,19 +124,6 @@ local function draw_threads(view, comments)
   canvas:finish()
 end
 
----@param root string
-function M.refresh_threads(root)
-  local view = shown
-  if view and view.subject.root == root and vim.fn.bufwinid(view.buffer) ~= -1 then
-    task.run(function()
-      local found = server.request("review-lsp/comments", { uri = vim.uri_from_fname(root) })
-      if view == shown then
-        draw_threads(view, found.comments)
-      end
-    end)
-  end
-end
-
 local function jump()
   local row = state.rows[vim.api.nvim_get_current_buf()][vim.fn.line(".")]
   if row.target then
@@ -121,17 +131,20 @@ local function jump()
   end
 end
 
-local function show(subject, buffer, rows, chapters)
-  write(buffer, rows)
-  shown = { subject = subject, buffer = buffer, chapters = chapters }
-  local found = server.request_blocking("review-lsp/comments", { uri = vim.uri_from_fname(subject.root) })
-  draw_threads(shown, found.comments)
+---@param content review_lsp.Content
+local function show(subject, window, content)
+  local buffer = vim.api.nvim_win_get_buf(window)
+  write(buffer, #content.rows > 0 and content.rows or { { text = no_changes(content) } })
+  vim.wo[window][0].winbar = text.one_line(content.title):gsub("%%", "%%%%")
+  shown = { subject = subject, buffer = buffer, source = content.source }
+  draw_threads(shown, content.comments)
 end
 
 function M.close()
-  if shown and vim.fn.bufwinid(shown.buffer) ~= -1 then
-    pcall(vim.api.nvim_win_close, vim.fn.bufwinid(shown.buffer), false) -- it may be the last window
-    write(shown.buffer, {})
+  local window = window_of(shown)
+  if shown and window then
+    pcall(vim.api.nvim_win_close, window, false) -- it may be the last window
+    write(shown.buffer, { { text = "" } })
   end
   shown = nil
 end
@@ -139,40 +152,103 @@ end
 --- Inside a task.
 ---@param subject review_lsp.Subject
 function M.open(subject)
-  local title, rows, chapters = fetch(subject, state.has_focus)
-  if #rows == 0 then
+  local content = fetch(subject, state.has_focus)
+  if #content.rows == 0 then
     M.close()
-    return say(tr("{title}: no changes", { title = title }))
+    return say(no_changes(content))
   end
   local buffer = report.buffer(NAME)
   vim.keymap.set("n", "<CR>", jump, { buffer = buffer })
   vim.b[buffer].review_lsp_root = subject.root
   local window = report.window(buffer, math.floor(vim.o.lines / 2))
-  vim.wo[window][0].winbar = text.one_line(title):gsub("%%", "%%%%")
-  show(subject, buffer, rows, chapters)
+  show(subject, window, content)
   vim.api.nvim_win_set_cursor(window, { 1, 0 })
   report.enter(window)
 end
 
 --- Inside a task, after a verdict. The cursor goes to the next row that takes one.
 function M.reload()
-  if not (shown and vim.fn.bufwinid(shown.buffer) ~= -1) then
+  local view, window = shown, window_of(shown)
+  if not (view and window) then
     return
   end
-  local window = vim.fn.bufwinid(shown.buffer)
-  local before, line = state.rows[shown.buffer], vim.api.nvim_win_get_cursor(window)[1]
-  local fetched, _, rows, chapters = pcall(fetch, shown.subject, seen.is_visible(shown.buffer))
-  if not fetched or #rows == 0 then -- a group is gone once it is decided
+  local before, line = state.rows[view.buffer], vim.api.nvim_win_get_cursor(window)[1]
+  local fetched, content = pcall(fetch, view.subject, seen.is_visible(view.buffer))
+  if not fetched or #content.rows == 0 then -- a group is gone once it is decided
     return M.close()
   end
   while line > 1 and not (before[line].is_stop or before[line].sections) do
     line = line - 1
   end
-  show(shown.subject, shown.buffer, rows, chapters)
+  show(view.subject, window, content)
   vim.api.nvim_win_call(window, function()
-    vim.fn.cursor(math.min(line, #rows), 1)
-    if not rows[vim.fn.line(".")].is_stop then
+    vim.fn.cursor(math.min(line, #content.rows), 1)
+    if not content.rows[vim.fn.line(".")].is_stop then
       M.step(false, 1)
+    end
+  end)
+end
+
+--- The cursor stays on its row, and that row where it is on the screen.
+---@param view review_lsp.View
+---@param content review_lsp.Content
+local function update(view, content)
+  local window = window_of(view)
+  if view ~= shown or not window then
+    return
+  elseif vim.deep_equal(content.source, view.source) then
+    return draw_threads(view, content.comments)
+  end
+  local position = vim.api.nvim_win_call(window, vim.fn.winsaveview)
+  local line, is_same = rows_of.follow(state.rows[view.buffer], position.lnum, content.rows)
+  show(view.subject, window, content)
+  shown.is_unseen, shown.replaced_at = true, view.replaced_at
+  if not is_same then
+    shown.replaced_at = vim.uv.now()
+  end
+  position.lnum, position.topline = line, math.max(1, position.topline + line - position.lnum)
+  vim.api.nvim_win_call(window, function()
+    vim.fn.winrestview(position)
+  end)
+end
+
+--- Not under a selection, nor while a command that has read the rows is running.
+local function when_idle(view, work)
+  vim.api.nvim_create_autocmd("SafeState", {
+    group = vim.api.nvim_create_augroup("review-lsp.changes", {}), -- which drops older work
+    callback = function()
+      if vim.api.nvim_get_current_buf() ~= view.buffer or vim.api.nvim_get_mode().mode == "n" then
+        work()
+        return true
+      end
+    end,
+  })
+end
+
+local refreshing, again = false, false
+
+--- After something else may have changed the review. What comes in this way is not seen yet.
+---@param root? string
+function M.refresh(root)
+  local view = shown
+  if not (view and window_of(view)) or (root and root ~= view.subject.root) then
+    return
+  elseif refreshing then
+    again = true
+    return
+  end
+  refreshing = true
+  task.run(function()
+    local fetched, content = pcall(fetch, view.subject, false, server.request)
+    refreshing = false
+    if fetched then
+      when_idle(view, function()
+        update(view, content)
+      end)
+    end
+    if again then
+      again = false
+      M.refresh()
     end
   end)
 end
@@ -199,6 +275,30 @@ function M.subject()
   return shown and shown.buffer == vim.api.nvim_get_current_buf() and shown.subject or nil
 end
 
+local function refuse()
+  task.stop(tr("The changes are no longer as they were shown. Look at them again."))
+end
+
+local function require_current()
+  if not (shown and vim.deep_equal(fetch(shown.subject, false).source, shown.source)) then
+    M.reload()
+    refuse()
+  end
+end
+
+--- Inside a task. Who decides something in the view has read it, unless it changed under their cursor just now.
+function M.before_verdict()
+  local view = shown
+  if not (view and view.is_unseen and window_of(view)) then
+    return
+  elseif view.replaced_at and vim.uv.now() - view.replaced_at < REACTION_TIME then
+    refuse()
+  end
+  require_current()
+  fetch(view.subject, seen.is_visible(view.buffer))
+  view.is_unseen = false
+end
+
 --- Inside a task. The text that the rows' lines count in; refused if they no longer do.
 ---@param uri string
 ---@param side "new"|"old"
@@ -206,10 +306,7 @@ end
 function M.text_of(uri, side)
   local found =
     server.request_blocking("review-lsp/text", { uri = uri, side = side == "old" and "baseline" or "current" })
-  if not (shown and vim.deep_equal(ask(shown.subject, false).chapters, shown.chapters)) then
-    M.reload()
-    task.stop(tr("The changes are no longer as they were shown. Look at them again."))
-  end
+  require_current()
   return found.text
 end
 

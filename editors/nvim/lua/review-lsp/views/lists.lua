@@ -1,6 +1,7 @@
 -- Quickfix lists of files, comments, findings and the queue. The one on show keeps itself up to date.
 
 local groups = require("review-lsp.groups")
+local hints = require("review-lsp.views.hints")
 local purpose = require("review-lsp.purpose")
 local queue = require("review-lsp.queue")
 local server = require("review-lsp.server")
@@ -33,7 +34,7 @@ local function remark_item(remark)
 end
 
 local function heading_item(words)
-  return { text = text.one_line(words), valid = false, user_data = { is_heading = true } }
+  return { text = text.one_line(hints.with_verbs(words)), valid = false, user_data = { is_heading = true } }
 end
 
 --- It leads to the group's example.

@@ -58,7 +58,9 @@ end
 
 function M.draw_visible()
   for _, buffer in ipairs(vim.fn.tabpagebuflist()) do
-    M.draw(buffer)
+    if not state.rows[buffer] then -- the view of changes draws its own threads
+      M.draw(buffer)
+    end
   end
 end
 

@@ -1,5 +1,6 @@
 -- Telling the person something, without the "Press ENTER" prompt: that would hold up the editor in mid-keystroke.
 
+local hints = require("review-lsp.views.hints")
 local text = require("review-lsp.views.text")
 
 local M = {}
@@ -58,7 +59,7 @@ function M.say(message, level, lasting)
   if message == "" then
     return
   end
-  local lines = vim.tbl_map(text.printable, vim.split(message, "\n"))
+  local lines = vim.tbl_map(text.printable, vim.split(hints.with_verbs(message), "\n"))
   local typing = vim.api.nvim_get_mode().mode ~= "n" -- the mode's name would cover it
   local fits = not (typing or lasting) and #lines == 1 and vim.api.nvim_strwidth(lines[1]) < vim.v.echospace
   local is_builtin = debug.getinfo(vim.notify, "S").source:find("vim/_")

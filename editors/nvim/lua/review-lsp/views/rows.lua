@@ -14,6 +14,7 @@ local M = {}
 ---@field word_highlight? string
 ---@field target? integer the line to jump to
 ---@field is_stop? boolean whether `next` stops there
+---@field differs? boolean whether it is a line that changed in moved code
 ---@field section? table
 ---@field sections? table[] on a file's heading
 
@@ -54,8 +55,15 @@ function M.of_group(root, group)
     add(rows, ("%s%s:%d"):format(from, place.path, place.line), "ReviewDim", fields)
     for _, hunk in ipairs(place.hunks) do
       for _, kind in ipairs({ "removed", "added" }) do
-        for _, line in ipairs(words.lines(hunk, SIDES[kind])) do
-          add_code(rows, kind, line, fields)
+        local side = SIDES[kind]
+        for index, line in ipairs(words.lines(hunk, side)) do
+          local own = { side = side, line = hunk[side .. "_start"] + index - 1, differs = place.moved ~= nil }
+          if side == "new" then
+            own.target = own.line
+          elseif place.moved then
+            own.uri, own.target = uri_of(root, source.path), source.line
+          end
+          add_code(rows, kind, line, vim.tbl_extend("force", fields, own))
         end
       end
     end
@@ -140,6 +148,32 @@ function M.of_changes(root, view, groups)
     end
   end
   return rows
+end
+
+--- What a verdict on the row covers.
+local function covered(row)
+  return row.group or vim.tbl_map(function(section)
+    return section.id
+  end, row.sections or { row.section })
+end
+
+--- Where a row is among newer rows, and whether a verdict there still covers the same.
+---@param before review_lsp.ViewRow[]
+---@param line integer
+---@param after review_lsp.ViewRow[]
+---@return integer line, boolean is_same
+function M.follow(before, line, after)
+  local old, alike, same = before[line], nil, nil
+  local function nearer(index, other)
+    return other and math.abs(other - line) <= math.abs(index - line) and other or index
+  end
+  for index, row in ipairs(after) do
+    if row.uri == old.uri and row.text == old.text then
+      alike = nearer(index, alike)
+      same = vim.deep_equal(covered(row), covered(old)) and nearer(index, same) or same
+    end
+  end
+  return same or alike or math.max(1, math.min(line, #after)), same ~= nil
 end
 
 return M
