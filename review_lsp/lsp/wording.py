@@ -102,6 +102,7 @@ def status_line(status: Status) -> str:
         (ngettext("{count} other worktree waits", "{count} other worktrees wait", status.elsewhere), status.elsewhere),
         (_("{count} queued"), status.queued + status.rejections),
         (_("{count} addressed"), status.addressed),
+        (ngettext("{count} open comment", "{count} open comments", status.open), status.open),
         (_("{count} outdated"), status.outdated),
         (_("new findings: {count}"), status.new_findings if status.mode else 0),
         (_("warnings: {count}"), len(status.warnings)),

@@ -77,7 +77,7 @@ def test_fetching_pages_through_everything_and_again_changes_nothing(github, per
     assert (len(found), len(found["Thread 100"]["replies"])) == (101, 101)
     review = open_review(os.getcwd())
     before = review.store.generation()
-    assert "New: 0 threads, 0 replies" in fetch_threads(review).message
+    assert "New threads: 0, replies: 0" in fetch_threads(review).message
     assert review.store.generation() == before
 
 

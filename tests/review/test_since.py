@@ -108,6 +108,20 @@ def test_done_accepts_only_a_fix_that_was_shown_and_is_undone_at_once(repo, pers
     assert (len(left), "+fixed" in left, person.comments()) == (93, False, [])
 
 
+def test_a_fix_in_moved_code_leaves_the_move_whole(repo, person):
+    function = "def total(cart):\n" + "".join(f"    cart.add({number})\n" for number in range(50))
+    repo.write("old.py", f"{function}\n\nKEPT = 1\n")
+    person("approve", "--unseen")
+    repo.write("old.py", "KEPT = 1\n")
+    repo.write("moved.py", function.replace("(20)", "(200)"))
+    person("diff")
+    key = comment(person, "moved.py:22")
+    turn(repo, person, {"moved.py": function}, key)
+    person("diff", "--since", f"comment:{key}")
+    assert "in moved code" in person("comment", "done", key)
+    assert "`total` moved from old.py to moved.py" in person("diff")
+
+
 def test_a_fix_does_not_carry_a_later_edit_of_its_hunk_past_the_person(repo, person):
     repo.write("a.py", numbered(30, l5="five", l6="six", l7="seven", l8="eight"))
     person("diff")

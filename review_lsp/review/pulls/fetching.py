@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from review_lsp.core.language import _
+from review_lsp.core.language import ngettext
 from review_lsp.core.pulls.marks import split_marks
 from review_lsp.core.remarks.comments import Author
 from review_lsp.core.result import Result
@@ -30,8 +30,10 @@ class Fetched(NamedTuple):
 
 def fetch_threads(review: Review) -> Result:
     fetched = fetch(review)
-    message = _(
-        "Pull request {number}: {count} threads. New: {threads} threads, {replies} replies, {resolved} resolved."
+    message = ngettext(
+        "Pull request {number} has {count} thread. New threads: {threads}, replies: {replies}, resolved: {resolved}.",
+        "Pull request {number} has {count} threads. New threads: {threads}, replies: {replies}, resolved: {resolved}.",
+        len(fetched.threads),
     )
     news = {name: fetched.news[name] for name in ("threads", "replies", "resolved")}
     return Result(message.format(number=fetched.pull.number, count=len(fetched.threads), **news))

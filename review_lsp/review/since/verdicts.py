@@ -17,6 +17,7 @@ from review_lsp.core.text import Span
 from review_lsp.review.batches import evidence
 from review_lsp.review.journal.entries import exclusively
 from review_lsp.review.listing.changes import list_changes
+from review_lsp.review.listing.groups import list_groups
 from review_lsp.review.listing.order import reading_places
 from review_lsp.review.listing.seen import unseen_hunks
 from review_lsp.review.remarks import comments
@@ -70,7 +71,8 @@ def resolve_with_fix(review: Review, actor: Actor, key: str) -> Result:
         # Any change could be the fix for a comment on the whole review, so none is taken for it.
         has_fix = comment.anchor is not None and evidence.has_fix(review, comment.id)
         files = compare_since(review, f"comment:{comment.id}").files if has_fix else []
-        selection, unseen = _to_accept(review, [(file.today, file.sections) for file in files], ())
+        fix, is_in_move = _outside_moves(review, [(file.today, file.sections) for file in files])
+        selection, unseen = _to_accept(review, fix, ())
         done, entry = Result(""), 0
         if selection:
             done = accept(review, actor, selection)
@@ -83,6 +85,8 @@ def resolve_with_fix(review: Review, actor: Actor, key: str) -> Result:
     message = _resolved(comment.id)
     message = sentences(message, done.message) if done.message else message
     notes = [*done.notes, *unseen_note(unseen)]
+    if is_in_move:
+        notes.append(_("The fix is in moved code. Accept it with its group."))
     if following is None:
         return Result(message, [*notes, _("No other comment is addressed.")])
     notes.append(_("Next: comment {id}.").format(id=following.comment.id))
@@ -92,6 +96,22 @@ def resolve_with_fix(review: Review, actor: Actor, key: str) -> Result:
 
 def _resolved(key: str) -> str:
     return _("Resolved comment {ids}.").format(ids=key)
+
+
+def _outside_moves(review: Review, chosen: Chosen) -> tuple[Chosen, bool]:
+    """Also whether any was left out. With a piece of it accepted, moved code would have to be read as new code."""
+    moves = list_groups(review, list_changes(review)).moves if chosen else []
+    outside, is_in_move = [], False
+    for change, sections in chosen:
+        moved = [place.new for place in moves if place.path == change.path]
+        rest = [
+            section
+            for section in sections
+            if not any(start <= section.span.start and section.span.end <= end for start, end in moved)
+        ]
+        outside.append((change, rest))
+        is_in_move |= len(rest) < len(sections)
+    return outside, is_in_move
 
 
 def _chosen(review: Review, since: str, ids: Collection[str]) -> Chosen:
