@@ -1,4 +1,4 @@
-// Builds dist/, which is committed so that `review-lsp setup vscode` needs no Node.
+// Builds dist/: the extension with its libraries in one file, and their licences.
 
 import { build } from "esbuild";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";

@@ -35,7 +35,7 @@ def import_command(files: tuple[BinaryIO, ...], replace: bool, scope: str | None
     if imported.failed_tools:
         raise ReviewError(
             _("By its own report, {tool} did not finish.").format(tool=", ".join(imported.failed_tools)),
-            hint=_("Mend that and run it again: there may be more to find."),
+            hint=_("Fix that and run it again: there may be more to find."),
         )
 
 

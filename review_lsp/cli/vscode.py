@@ -1,17 +1,19 @@
-"""Installing the VS Code extension that this package carries."""
+"""Building and installing the VS Code extension, whose source this package carries."""
 
 import json
 import os
+import shutil
 import subprocess
 import sysconfig
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.system.folders import data_folder
-from review_lsp.system.programs import find_program, find_vscode
+from review_lsp.system.programs import find_program, find_vscode, trusted_path
 
 _EXTENSION = "review-lsp.review-lsp"
 # VS Code reads only package.json. These two files make the archive a .vsix for its other readers.
@@ -33,7 +35,8 @@ _CONTENT_TYPES = """<?xml version="1.0" encoding="utf-8"?>
 def install_extension() -> str:
     """Returns the editor that took it."""
     vsix = Path(data_folder(), "review-lsp.vsix")
-    pack(vsix, _server_program())
+    with TemporaryDirectory() as scratch:
+        pack(_build(Path(scratch, "vscode")), vsix, _server_program())
     if not (editor := find_vscode()):
         raise ReviewError(
             _("VS Code's `code` command was not found, so the extension is not installed yet."),
@@ -54,9 +57,20 @@ def remove_extension() -> str:
     return editor
 
 
-def pack(vsix: Path, server: str) -> None:
+def _build(folder: Path) -> Path:
+    if not (npm := find_program("npm")):
+        raise ReviewError(
+            _("npm was not found, and is needed once to build the extension."),
+            hint=_("Install Node.js 20 or later, and run the command again."),
+        )
+    shutil.copytree(_extension_source(), folder, ignore=shutil.ignore_patterns("node_modules", "dist"))
+    _run(npm, "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund", folder=folder)
+    _run(npm, "run", "build", folder=folder)
+    return folder
+
+
+def pack(source: Path, vsix: Path, server: str) -> None:
     """`server` becomes the default of the extension's setting, so it need not be on the editor's PATH."""
-    source = _extension_source()
     manifest: dict[str, Any] = json.loads((source / "package.json").read_bytes())
     manifest["contributes"]["configuration"]["properties"]["reviewLsp.server"]["default"] = server
     vsix.parent.mkdir(parents=True, exist_ok=True)
@@ -84,11 +98,18 @@ def _server_program() -> str:
     return find_program("review-lsp") or "review-lsp"
 
 
-def _run(editor: str, *arguments: str) -> None:
-    done = subprocess.run([editor, *arguments], stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+def _run(program: str, *arguments: str, folder: Path | None = None) -> None:
+    done = subprocess.run(
+        [program, *arguments],
+        cwd=folder,
+        env=os.environ | {"PATH": trusted_path()},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="replace",
+    )
     if done.returncode:
         cause = " ".join((done.stderr or done.stdout).split())[-500:].rstrip(".")
         raise ReviewError(
-            _("{program} failed ({cause}).").format(program=editor, cause=cause or done.returncode),
+            _("{program} failed ({cause}).").format(program=program, cause=cause or done.returncode),
             hint=_("Fix the cause and run the command again."),
         )

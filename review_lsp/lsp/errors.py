@@ -34,7 +34,7 @@ def explained(error: BaseException) -> ReviewError:
     if isinstance(error, ReviewError):
         return error
     if isinstance(error, OSError):
-        return ReviewError(f"{error}.", hint=_("Mend that, then try again."))
+        return ReviewError(f"{error}.", hint=_("Fix the cause, then try again."))
     logging.error("Unexpected failure", exc_info=error)
     return ReviewError(
         _("review-lsp failed unexpectedly ({cause}).").format(cause=repr(error)),

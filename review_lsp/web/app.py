@@ -111,7 +111,7 @@ def _answer(page: Page, request: PageRequest) -> Response:
     try:
         return page(request)
     except OSError as error:
-        return _refusal(request, ReviewError(f"{error}.", hint=_("Mend that, then try again.")))
+        return _refusal(request, ReviewError(f"{error}.", hint=_("Fix the cause, then try again.")))
     except ReviewError as error:
         return _refusal(request, error)
 

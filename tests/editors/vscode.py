@@ -38,6 +38,13 @@ SETTINGS = {
     "git.openRepositoryInParentFolders": "never",
     "extensions.ignoreRecommendations": True,
 }
+SOURCE = Path(__file__).parents[2] / "editors/vscode"
+
+
+def node_modules():
+    if not (CODE_SERVER[1].exists() and (SOURCE / "node_modules/esbuild").exists()):
+        missing("code-server, or the extension's libraries (see .ci/install-vscode and .ci/check-vscode)")
+    return SOURCE / "node_modules"
 
 
 @contextmanager
@@ -54,7 +61,10 @@ def running(folder, env):
     # Without VSCODE_CLI it would take a login shell's PATH, and with it the machine's own agents.
     options = {"env": env | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}, "cwd": folder}
     offline = [shutil.which("unshare"), *UNSHARE[1:], "sh", "-c", f'{ip_program()} link set lo up && exec "$@"', "sh"]
-    pack(vsix := folder / "review-lsp.vsix", server="review-lsp")
+    source = shutil.copytree(SOURCE, folder / "source", ignore=shutil.ignore_patterns("node_modules"))
+    (source / "node_modules").symlink_to(node_modules())
+    subprocess.run([CODE_SERVER[0], "build.mjs"], cwd=source, check=True)
+    pack(source, vsix := folder / "review-lsp.vsix", server="review-lsp")
     subprocess.run([*offline, *command, "--install-extension", vsix], check=True, capture_output=True, **options)
 
     flags = ["telemetry", "update-check", "workspace-trust", "getting-started-override"]
