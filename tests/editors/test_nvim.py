@@ -511,7 +511,7 @@ def test_a_pull_requests_thread_is_fetched_answered_and_published(repo, nvim):
         github.thread("f", 3, "Why?")
         editor = nvim("f")
         editor.command("Review fetchThreads")
-        editor.sees("╭ ada · open", ":Review queueComment")
+        editor.sees("╭ ada · open", ":Review queueComment", "1 open comment")
         editor.command("3Review reply Because.")
         editor.sees("│ Because.")
         editor.command("Review publish verdict=comment")

@@ -261,6 +261,14 @@ def test_the_view_follows_outside_writes_but_they_are_not_seen(repo, change, nvi
     assert repo.added() == ["one", "line 2", "drei"]
 
 
+def test_a_view_that_is_the_last_window_goes_once_all_is_decided(repo, change, nvim):
+    editor = nvim()
+    editor.type(":Review patch\r:only\r")
+    editor.sees("+five", without=["No Name"])
+    editor.command("%Review accept")
+    editor.sees("No Name", "all reviewed", without=["All that is unreviewed"])
+
+
 def test_in_the_view_the_cursor_stays_on_its_hunk(repo, change, nvim):
     editor = nvim()
     editor.command("Review patch")

@@ -142,9 +142,8 @@ end
 
 function M.close()
   local window = window_of(shown)
-  if shown and window then
-    pcall(vim.api.nvim_win_close, window, false) -- it may be the last window
-    write(shown.buffer, { { text = "" } })
+  if window and not pcall(vim.api.nvim_win_close, window, false) then -- the last window cannot close
+    vim.api.nvim_win_call(window, vim.cmd.enew)
   end
   shown = nil
 end
