@@ -67,6 +67,30 @@ def test_a_typed_turn_is_recorded_and_a_batch_submitted_during_it_follows_it(wor
     assert not (work.root / "new.py").exists()
 
 
+def submit_long_comments(work):
+    hook(work, "gemini", "SessionStart")
+    listed = [{"path": "a.py", "line": line, "text": "长" * 600 + f" End {line}."} for line in range(1, 11)]
+    work.process(*COMMAND, "comment", "import", "-", stdin=json.dumps(listed))
+    work.run("submit")
+    return hook(work, "gemini", "BeforeAgent", prompt="Go on")["hookSpecificOutput"]["additionalContext"]
+
+
+def test_a_long_batch_arrives_whole_in_parts(work):
+    parts = [submit_long_comments(work)]
+    work.comment("a.py:20", "Not submitted.")
+    while answer := hook(work, "gemini", "AfterAgent", prompt_response=completed(parts[-1])):
+        parts.append(answer["reason"])
+    assert all(len(part.encode()) <= 8500 and "COMMENT OUTCOMES" in part for part in parts)
+    assert ["".join(parts).count(f" End {line}.") for line in range(1, 11)] == [1] * 10
+    assert [each["status"] for each in work.comments()] == ["addressed"] * 10 + ["queued"]
+
+
+def test_the_later_parts_return_to_the_queue_with_one_that_failed(work):
+    submit_long_comments(work)
+    assert hook(work, "gemini", "AfterAgent", prompt_response="No.") == {}
+    assert {each["status"] for each in work.comments()} == {"queued"}
+
+
 def test_two_agents_turns_at_once_are_not_undone_without_asking(work):
     work.run("status")
     for session in ("one", "two"):
@@ -96,6 +120,14 @@ def test_an_idle_agent_is_woken_and_closing_it_returns_the_comments(work, listen
     assert (comment_ids(listener.stderr.read()), listener.wait()) == ([key], 2)
     hook(work, "claude", "SessionEnd")
     assert work.comments()[0]["status"] == "queued"
+
+
+def test_claude_is_woken_after_its_turn_rather_than_kept_in_it(work, listener):
+    key = work.comment("a.py:5")
+    hook(work, "claude", "UserPromptSubmit", prompt="Hello")
+    work.run("submit")
+    assert hook(work, "claude", "Stop") == {}
+    assert comment_ids(listener.stderr.read()) == [key]
 
 
 def test_a_second_agent_is_started_only_on_request_and_is_called_so(work, fake):

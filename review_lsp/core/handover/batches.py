@@ -47,6 +47,7 @@ class Batch(Struct, omit_defaults=True):
     left_out: int = 0
     conversation: str = ""
     session: str = ""  # of the open agent that it is for, whose hooks deliver and end it
+    continues: str = ""  # the batch whose rest it is, where one hook's answer could not hold all
     overlapped: bool = False  # another agent worked in the worktree during the turn
     searched: bool = False  # the agent's history was read, and did not have it
     commit: str = ""  # HEAD when it left; empty if it never did

@@ -40,7 +40,12 @@ def handle(name: str, event: HookEvent, opened: Opener) -> str:
         presence.leave(known.session)  # whoever next opens the review settles what it left
         return ""
     _ended(known, event.reply, opened, is_interrupted=moment == "interrupted")
-    if moment == "answered" and known.bell.exists() and (prompt := _deliver(known, opened)):
+    if (
+        moment == "answered"
+        and known.bell.exists()
+        and not _is_left_to_listener(known)
+        and (prompt := _deliver(known, opened))
+    ):
         return hook_events.as_next_prompt(prompt)
     return ""
 
@@ -57,6 +62,13 @@ def listen(event: HookEvent, opened: Opener) -> str:
         elif prompt := _deliver(agent, opened):
             return prompt
     return ""
+
+
+def _is_left_to_listener(agent: OpenAgent) -> bool:
+    """Claude drops the ninth answer in a row that keeps a turn going, but can be woken any number of times."""
+    from review_lsp.agents import waking
+
+    return agent.name == "claude" and waking.can_wake(agent)
 
 
 def _prompted(agent: OpenAgent, prompt: str, opened: Opener) -> str | None:

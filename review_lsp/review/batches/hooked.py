@@ -57,7 +57,10 @@ def deliver(review: Review, agent: OpenAgent) -> str | None:
                 if states.start(review, offer.id):
                     agent.bell.touch()
                     return None
-                return pulling.page_of(states.depart(review, offer.id), _READ_ON, size=CONTEXT_SIZE)
+                prompt = states.depart(review, offer.id)
+                if any(batch.continues == offer.id for batch in states.live(review)):
+                    agent.bell.touch()
+                return pulling.page_of(prompt, _READ_ON, size=CONTEXT_SIZE)
     return None
 
 

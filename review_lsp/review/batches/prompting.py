@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Literal
 
+from review_lsp.agents.hook_events import CONTEXT_SIZE
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.handover import prompt
 from review_lsp.core.handover.batches import Batch
@@ -43,12 +44,16 @@ def compose(review: Review, batch: Batch) -> Prompt:
         item.path, item.span = thread.path, thread.shown_at
     rejected = _rejections(review, rejections.queued(review.store, batch.review, batch.id))
     make = partial(prompt.compose, batch.id, _entries(review, threads), rejected, batch.note, template=_template())
-    return _within_page(make) if batch.route == "pulled" else make()
+    if batch.route != "pulled":
+        return make()
+    if batch.session:
+        return _within_page(make, CONTEXT_SIZE, "They follow when you have answered these.")
+    return _within_page(make, PAGE_SIZE, "When you have answered these, take the next review batch.")
 
 
-def _within_page(make: Callable[..., Prompt]) -> Prompt:
+def _within_page(make: Callable[..., Prompt], page_size: int, about_the_rest: str) -> Prompt:
     """As many entries as one answer holds. If not even one fits, the answer is read in pages."""
-    chosen, room = make(), PAGE_SIZE - 200  # for the last line
+    chosen, room = make(), page_size - 200  # for the last line
     while (size := len(chosen.text.encode())) > room:
         try:
             shorter = make(limit=len(chosen.text) * room // size)
@@ -58,7 +63,7 @@ def _within_page(make: Callable[..., Prompt]) -> Prompt:
             break
         chosen = shorter
     if chosen.left_out:
-        more = f"\n{chosen.left_out} more did not fit. When you have answered these, take the next review batch.\n"
+        more = f"\n{chosen.left_out} more did not fit. {about_the_rest}\n"
         return chosen._replace(text=chosen.text + more)
     return chosen
 

@@ -10,7 +10,7 @@ batch is told from an abandoned one. Each step reads the batch again, since anot
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -191,12 +191,18 @@ def claim(review: Review, key: str, route: Route, agent: str = "", note: str = "
         note = "\n\n".join(dict.fromkeys(filter(None, [*(offer.note for offer in offers), note])))
         note = note or _unheeded_note(review, items)
         batch = Batch(key, review.id, review.repository.name, time.time(), route, "waiting", agent, note, items)
-        batch.rejections, batch.session = len(rejected), session
-        batches.save(store, batch)
-        batches.claim_rejections(store, key, rejected)
-        for comment, item in items.items():
-            comments.advance(store, comment, item.revision, "queued", "sent")
+        batch.session = session
+        _hold(store, batch, rejected)
     return batch
+
+
+def _hold(store: Store, batch: Batch, rejected: Sequence[int]) -> None:
+    """Take the batch's comments and these rejections out of the queue, and save it."""
+    batch.rejections = len(rejected)
+    batches.save(store, batch)
+    batches.claim_rejections(store, batch.id, rejected)
+    for comment, item in batch.items.items():
+        comments.advance(store, comment, item.revision, "queued", "sent")
 
 
 def _unheeded_note(review: Review, items: Mapping[str, Item]) -> str:
@@ -245,19 +251,30 @@ def depart(review: Review, key: str, conversation: str = "") -> str:
     before = trees.read_before(review, batch)
     with store.transaction():
         _require(find(review, key), "starting")
+        submitted, rejected = batch.items, {each.id for each in rejections.queued(store, batch.review, key)}
         _give_back(review, batch)
-        batch.items = {comment.id: batch.items[comment.id] for comment in prompt.comments}
-        for comment, item in batch.items.items():
-            comments.advance(store, comment, item.revision, "queued", "sent")
-        batches.claim_rejections(store, key, [rejection.id for rejection in prompt.rejections])
-        batch.rejections, batch.left_out = len(prompt.rejections), prompt.left_out
+        batch.items = {comment.id: submitted[comment.id] for comment in prompt.comments}
+        batch.left_out = 0 if batch.session else prompt.left_out
         batch.state, batch.conversation = "sent", conversation
         if batch.route != "pasted":
             note_overlap(review, batch)
-        batches.save(store, batch)
+        _hold(store, batch, [rejection.id for rejection in prompt.rejections])
         batches.set_prompt(store, key, prompt.text)
         trees.keep_before(review, batch, before)
+        if batch.session and prompt.left_out:
+            _offer_rest(store, batch, submitted, rejected)
     return prompt.text
+
+
+def _offer_rest(store: Store, first: Batch, submitted: Mapping[str, Item], rejected: Collection[int]) -> None:
+    """What was submitted to an open agent, and did not fit its hook's answer, is its next batch."""
+    queued = {(each.id, each.revision) for each in comments.load(store, first.review) if each.status == "queued"}
+    items = {key: Item(item.revision) for key, item in submitted.items() if (key, item.revision) in queued}
+    rest = Batch(
+        new_id(), first.review, first.worktree, time.time(), "pulled", "waiting", first.agent, first.note, items
+    )
+    rest.session, rest.continues = first.session, first.id
+    _hold(store, rest, [each.id for each in rejections.queued(store, first.review) if each.id in rejected])
 
 
 def end(
@@ -306,6 +323,10 @@ def end(
         for comment in answered:
             _apply(review, batch, comment)
         batch.state, batch.problem = state, problem
+        if state != "done":  # an agent that was stopped must not be woken for the rest
+            for rest in batches.still_open(review.store, batch.worktree):
+                if rest.continues == batch.id and is_offered(rest):
+                    end(review, rest.id, "cancelled")
     return batch
 
 
