@@ -24,6 +24,8 @@ HOOK_LIMIT = 30  # seconds
 LISTENING_LIMIT = 14 * 86400
 _PLUGIN = Path(__file__).with_name("opencode_plugin.js")
 
+_BYTE_ORDER_MARK = "\ufeff"
+
 Edit = Callable[[str], str]
 
 
@@ -67,8 +69,10 @@ def _edit(agent: str, server: Edit, hooks: Edit) -> list[Path]:
     try:
         for file, edit in [(settings_file(agent), server), (hooks_file(agent), hooks)]:
             path = Path(os.path.realpath(file))  # dotfiles are often links
-            before[path] = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
-            after[path] = edit(after.get(path, before[path]))
+            before[path] = path.read_bytes().decode() if path.exists() else ""
+            text = after.get(path, before[path])
+            mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
+            after[path] = mark + edit(text.removeprefix(mark))
         changed = [each for each in after if after[each] != before[each]]
         for path in changed:
             _replace(path, after[path])

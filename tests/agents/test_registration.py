@@ -50,6 +50,16 @@ def test_removing_leaves_the_persons_own_settings_and_hooks_as_they_were(agent):
     assert hooks_file(agent).exists() == (agent != "opencode")
 
 
+def test_removing_gives_back_the_bytes_of_a_file_saved_on_windows():
+    own = json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mine"}]}]}}, indent=2)
+    saved, path = own.replace("\n", "\r\n").encode("utf-8-sig"), hooks_file("claude")
+    path.parent.mkdir(parents=True)
+    path.write_bytes(saved)
+    assert path in register("claude", COMMAND)
+    unregister("claude")
+    assert path.read_bytes() == saved
+
+
 def test_comments_and_other_servers_stay():
     before = '// mine\r\n{"url": "http://x/*", /* } */ "mcpServers": {"other": {"command": "x"},},\r\n}'
     path = existing("gemini", "\ufeff" + before)
