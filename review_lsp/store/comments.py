@@ -15,6 +15,10 @@ from review_lsp.store.events import AUTOMATIC, Cause, Row, Values
 ANCHOR = "path, origin, start, end, side, base, anchored, former"
 _NOT_DELETED = "NOT EXISTS (SELECT 1 FROM in_force WHERE in_force.id = deleted)"
 _FOREIGN = "(author IN (SELECT id FROM authors WHERE NOT local))"
+_REOPENED = """status = 'queued' AND coalesce((
+    SELECT subject = 'comments' FROM events e
+    WHERE e.comment = c.id AND (subject = 'replies' OR json_extract(before, '$.status') = 'addressed')
+    ORDER BY e.id DESC LIMIT 1), 0)"""
 _OF_REVIEW = f"FROM comments c JOIN review_comments ON comment = c.id WHERE review = ? AND {_NOT_DELETED}"
 
 
@@ -90,7 +94,7 @@ def count(store: Store, review: int) -> dict[Status, int]:
 def _select(store: Store, for_agent: bool, condition: str, *values: object) -> list[Comment]:
     words = f"iif({_FOREIGN}, passed_on, text)" if for_agent else "text"
     written = f"author, created, {words}, {_FOREIGN}, {_FOREIGN} AND passed_on IS NOT {words}"
-    columns = f"c.id, {written}, status, revision, code_changed, {ANCHOR}"
+    columns = f"c.id, {written}, status, revision, code_changed, {_REOPENED}, {ANCHOR}"
     rows = store.rows(f"SELECT {columns} {_OF_REVIEW}{condition} AND {words} NOT NULL ORDER BY c.rowid", *values)
     if not rows:
         return []
@@ -118,8 +122,9 @@ def _select(store: Store, for_agent: bool, condition: str, *values: object) -> l
             known[author].name,
             bool(foreign),
             bool(withheld),
+            bool(reopened),
         )
-        for key, author, created, text, foreign, withheld, status, revision, changed, *anchor in rows
+        for key, author, created, text, foreign, withheld, status, revision, changed, reopened, *anchor in rows
     ]
 
 

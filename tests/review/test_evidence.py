@@ -68,6 +68,16 @@ def test_a_question_waits_for_the_person_until_they_reply(repo, person):
     assert field(person, "awaits_answer") == [False]
 
 
+@pytest.mark.parametrize("way", ["reopen", "undo"])
+def test_an_answer_that_was_taken_back_is_no_question(repo, person, way):
+    key = comment(person, "src/a.py:10")
+    turn(repo, person, {key: "COMPLETED | Done."}, {"src/a.py": numbered(60, l10="x")})
+    person(*{"reopen": ("comment", "reopen", key), "undo": ("batch", "undo")}[way])
+    assert field(person, "awaits_answer") == [False]
+    turn(repo, person, {key: "UNRESOLVED | Which?"}, {})
+    assert field(person, "awaits_answer") == [True]
+
+
 def test_a_reopened_comment_says_so_and_why(repo, person):
     key = comment(person, "b.py:1")
     turn(repo, person, {key: "COMPLETED | Done."}, {"b.py": numbered(9, l1="x")})

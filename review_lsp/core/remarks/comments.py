@@ -69,6 +69,7 @@ class Comment(Struct, frozen=True):
     author_name: str
     foreign: bool = False
     withheld: bool = False
+    reopened: bool = False  # it was addressed, and is queued again with no reply since
 
     @property
     def messages(self) -> "list[Comment | Reply]":
@@ -84,4 +85,5 @@ class Comment(Struct, frozen=True):
     def awaits_answer(self) -> bool:
         """An agent had the last word, and did not call it done."""
         last = self.replies[-1] if self.replies else None
-        return self.status == "queued" and last is not None and not last.foreign and last.author not in (PERSON, CHECK)
+        is_agents = last is not None and not last.foreign and last.author not in (PERSON, CHECK)
+        return self.status == "queued" and is_agents and not self.reopened
