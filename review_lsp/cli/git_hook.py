@@ -7,7 +7,7 @@ import click
 from review_lsp.cli.options import current_actor, current_review
 from review_lsp.cli.terminal import say
 from review_lsp.core.language import _
-from review_lsp.git import hooks
+from review_lsp.git import hooks, jj
 from review_lsp.review.landing.pushing import require_reviewed
 
 
@@ -22,6 +22,8 @@ def set_up_git(*, remove: bool) -> None:
     else:
         message = _("review-lsp is not in {path}.")
     say(message.format(path=hooks.pre_push_file(repository)))
+    if not remove and jj.is_used(repository):
+        say(_("`jj git push` runs no hooks, so only `git push` is checked."))
 
 
 @click.command("pre-push", hidden=True)

@@ -10,7 +10,7 @@ from review_lsp.git.repository import Repository
 # Git names the refs on standard input, which the rest of the hook must get too.
 _BLOCK = """\
 # review-lsp: begin
-review_lsp_refs=$(cat)
+review_lsp_refs=$(cat) || exit 1
 if [ -n "$review_lsp_refs" ]; then
 printf '%s\\n' "$review_lsp_refs" | {command} || exit 1
 exec <<REVIEW_LSP_REFS

@@ -58,7 +58,8 @@ class News(NamedTuple):
 def find_remote(repository: Repository, head: Head, name: str | None) -> Remote:
     """By default the branch's own remote, or else origin, or else the only one."""
     if not head.branch:
-        raise ReviewError(_("A review is shared by its branch, and HEAD is on none."), hint=_("Switch to a branch."))
+        hint = _("Under jj, run `git switch BOOKMARK` first.") if head.change else _("Switch to a branch.")
+        raise ReviewError(_("A review is shared by its branch, and HEAD is on none."), hint=hint)
     names = repository.text("remote").split()
     asked = ("for-each-ref", "--format=%(upstream:remotename) %(upstream:remoteref)", f"refs/heads/{head.branch}")
     home, _space, upstream = repository.text(*asked).partition(" ")

@@ -60,6 +60,15 @@ def test_a_colleagues_commit_is_not_for_review(repo, jj, person, command):
     assert person.lines() == (["+ours"] if "rebase" in command else [])
 
 
+def test_what_jj_would_not_heed_is_refused_or_pointed_out(repo, jj, person):
+    jj("git", "init", "--colocate")
+    repo.write("a", numbered(30, l1="one", l20="two"))
+    person("accept", person.hunks()[0]["id"])
+    assert "jj commit" in repo.refused("stage")
+    assert "jj commit" in repo.refused("commit", "-m", "One")
+    assert "`jj git push` runs no hooks" in person("setup", "git")
+
+
 def test_a_workspace_without_git_is_told_so(repo, jj):
     jj("git", "init", "--colocate")
     jj("workspace", "add", "../second")

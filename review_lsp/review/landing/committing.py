@@ -101,6 +101,11 @@ def _accepted_text(review: Review) -> tuple[Versions, Versions]:
         )
     if review.head.busy:
         raise ReviewError(_("A merge or rebase is under way."), hint=_("Finish it with git first."))
+    if review.head.change:  # jj ignores the index, and would keep its change as a twin beside git's commit
+        raise ReviewError(
+            _("jj has no index, and commits the whole change."),
+            hint=_("Decide every hunk, then run `jj commit`; or choose a part with `jj split`."),
+        )
     accepted = review.baselines.accepted_paths()
     ignored = review.ignore_rules.left_out(accepted)  # build output, accepted before the rule that ignores it
     paths = sorted({*accepted, *sides.differences(head), *sides.staged(head)}.difference(ignored))
