@@ -132,6 +132,12 @@ def changes(
     return view
 
 
+@request()
+def saw_sections(context: RequestContext, *, ids: list[str], since: str = "baseline") -> None:
+    """These sections of the multi-file view were before the person."""
+    mark_shown(context.review, context.actor, compare_since(context.review, since, context.paths), set(ids))
+
+
 def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool) -> list[FileChange]:
     if since_batch:
         return [file.with_review_ids() for file in compare_since(context.review, "turn", context.paths).files]

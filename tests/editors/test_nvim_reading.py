@@ -253,12 +253,28 @@ def test_the_view_follows_outside_writes_but_they_are_not_seen(repo, change, nvi
     editor = nvim(release=release)
     editor.command("Review patch")
     editor.sees("+three")
-    editor.type("/^+twelve\r")
+    editor.type("G")
+    editor.sees("+five")
+    editor.type("gg/^+twelve\r")
     repo.write("a.txt", numbered(20, l1="one", l3="drei", l12="twelve"))
     editor.sees("+drei", "+twelve", without=["+three"])
     editor.command("Review! approve")
     editor.sees("1 unreviewed")
     assert repo.added() == ["one", "line 2", "drei"]
+
+
+def test_a_file_in_the_view_is_seen_once_it_is_scrolled_to(repo, nvim):
+    repo.commit({"kept": "x\n"})
+    for name in "abc":
+        repo.write(f"{name}.txt", "".join(f"{name}{number}\n" for number in range(90)))
+    editor = nvim()
+    editor.command("Review patch")
+    editor.sees("+a1")
+    editor.type("G")
+    editor.sees("+c89")
+    editor.command("Review! approve")
+    editor.sees("1 unreviewed")
+    assert list(repo.files()) == ["b.txt"]
 
 
 def test_a_view_that_is_the_last_window_goes_once_all_is_decided(repo, change, nvim):

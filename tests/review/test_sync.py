@@ -38,7 +38,7 @@ def sync(*clones):
 
 def test_a_thread_goes_there_and_back(team, ada, bob):
     mine = ada.comment("f:3", "Why?")
-    assert "Sent 2 records" in ada("sync")
+    assert "Sent 2 updates" in ada("sync")
     bob.repo.write("f", "new\n" + bob.repo.read("f"))
     assert "Received 1 comment" in bob("sync")
     theirs = bob.comments()["Why?"]

@@ -845,6 +845,11 @@ export interface RequestParameters {
     seen?: boolean;
     reveal?: boolean;
   };
+  sawSections: {
+    uri?: string;
+    ids: string[];
+    since?: string;
+  };
   text: {
     uri: string;
     side?: "base" | "baseline" | "current";
@@ -916,6 +921,7 @@ export interface Requests {
   file: FileState | null;
   diff: DiffView;
   changes: ChangesView;
+  sawSections: null;
   text: SideText;
   next: Stop | null;
   groups: GroupList;

@@ -53,7 +53,7 @@ def sync(review: Review, actor: Actor, name: str | None = None) -> Result:
                 hint = sentences(*arrived.problems, received, _("Nothing was lost: the next sync sends yours again."))
                 raise ReviewError(message, hint=hint) from None
             channel.mark_sent(tip)
-    sent = ngettext("Sent {count} record.", "Sent {count} records.", len(unsent)) if unsent else _("Sent nothing.")
+    sent = ngettext("Sent {count} update.", "Sent {count} updates.", len(unsent)) if unsent else _("Sent nothing.")
     done = _("Synced {branch} with {remote}.").format(branch=remote.branch, remote=remote.name)
     return Result(sentences(done, received, sent.format(count=len(unsent))), arrived.problems)
 

@@ -34,6 +34,7 @@ local REACTION_TIME = 1000 -- milliseconds for which a verdict is still meant fo
 ---@field subject review_lsp.Subject
 ---@field buffer integer
 ---@field source table
+---@field reported table<string, boolean> the ids of the sections that were on the screen
 ---@field is_unseen? boolean whether it changed by itself, so that the person may not have read it
 ---@field replaced_at? integer when it last changed under the cursor
 
@@ -46,17 +47,16 @@ local function window_of(view)
 end
 
 ---@param subject review_lsp.Subject
----@param is_seen boolean
 ---@param request? function by default, keys wait for the answer
 ---@return review_lsp.Content
-local function fetch(subject, is_seen, request)
+local function fetch(subject, request)
   request = request or server.request_blocking
   local worktree, content = vim.uri_from_fname(subject.root), nil
   if subject.group then
     local group = request("review-lsp/group", { uri = worktree, id = subject.group, reveal = subject.reveal })
     content = { title = group.title, rows = rows_of.of_group(subject.root, group), source = group }
   else
-    local params = { uri = subject.uri or worktree, since = subject.since, reveal = subject.reveal, seen = is_seen }
+    local params = { uri = subject.uri or worktree, since = subject.since, reveal = subject.reveal }
     local view = request("review-lsp/changes", params)
     local with_groups = view.since == "baseline" and not (subject.uri or subject.reveal)
     local groups = with_groups and request("review-lsp/groups", { uri = worktree }).groups or {}
@@ -136,8 +136,28 @@ local function show(subject, window, content)
   local buffer = vim.api.nvim_win_get_buf(window)
   write(buffer, #content.rows > 0 and content.rows or { { text = no_changes(content) } })
   vim.wo[window][0].winbar = text.one_line(content.title):gsub("%%", "%%%%")
-  shown = { subject = subject, buffer = buffer, source = content.source }
+  shown = { subject = subject, buffer = buffer, source = content.source, reported = {} }
   draw_threads(shown, content.comments)
+end
+
+--- As in an editor, a file is seen once some of it is on the screen.
+local function report_seen()
+  local view, window = shown, window_of(shown)
+  if not (view and window) or view.is_unseen or view.subject.group or not seen.is_visible(view.buffer) then
+    return
+  end
+  local subject, known = view.subject, vim.tbl_count(view.reported)
+  local first, last = vim.fn.line("w0", window), vim.fn.line("w$", window)
+  for _, id in ipairs(rows_of.sections_between(state.rows[view.buffer], first, last)) do
+    view.reported[id] = true
+  end
+  if vim.tbl_count(view.reported) > known then
+    local uri = subject.uri or vim.uri_from_fname(subject.root)
+    server.request_now(
+      "review-lsp/sawSections",
+      { uri = uri, since = subject.since, ids = vim.tbl_keys(view.reported) }
+    )
+  end
 end
 
 function M.close()
@@ -151,7 +171,7 @@ end
 --- Inside a task.
 ---@param subject review_lsp.Subject
 function M.open(subject)
-  local content = fetch(subject, state.has_focus)
+  local content = fetch(subject)
   if #content.rows == 0 then
     M.close()
     return say(no_changes(content))
@@ -163,6 +183,11 @@ function M.open(subject)
   show(subject, window, content)
   vim.api.nvim_win_set_cursor(window, { 1, 0 })
   report.enter(window)
+  report_seen()
+  vim.api.nvim_create_autocmd({ "WinScrolled", "WinResized" }, {
+    group = vim.api.nvim_create_augroup("review-lsp.changes.seen", {}),
+    callback = report_seen,
+  })
 end
 
 --- Inside a task, after a verdict. The cursor goes to the next row that takes one.
@@ -172,7 +197,7 @@ function M.reload()
     return
   end
   local before, line = state.rows[view.buffer], vim.api.nvim_win_get_cursor(window)[1]
-  local fetched, content = pcall(fetch, view.subject, seen.is_visible(view.buffer))
+  local fetched, content = pcall(fetch, view.subject)
   if not fetched or #content.rows == 0 then -- a group is gone once it is decided
     return M.close()
   end
@@ -186,6 +211,7 @@ function M.reload()
       M.step(false, 1)
     end
   end)
+  report_seen()
 end
 
 --- The cursor stays on its row, and that row where it is on the screen.
@@ -238,7 +264,7 @@ function M.refresh(root)
   end
   refreshing = true
   task.run(function()
-    local fetched, content = pcall(fetch, view.subject, false, server.request)
+    local fetched, content = pcall(fetch, view.subject, server.request)
     refreshing = false
     if fetched then
       when_idle(view, function()
@@ -279,7 +305,7 @@ local function refuse()
 end
 
 local function require_current()
-  if not (shown and vim.deep_equal(fetch(shown.subject, false).source, shown.source)) then
+  if not (shown and vim.deep_equal(fetch(shown.subject).source, shown.source)) then
     M.reload()
     refuse()
   end
@@ -294,8 +320,8 @@ function M.before_verdict()
     refuse()
   end
   require_current()
-  fetch(view.subject, seen.is_visible(view.buffer))
   view.is_unseen = false
+  report_seen()
 end
 
 --- Inside a task. The text that the rows' lines count in; refused if they no longer do.

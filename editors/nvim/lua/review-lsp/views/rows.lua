@@ -15,6 +15,7 @@ local M = {}
 ---@field target? integer the line to jump to
 ---@field is_stop? boolean whether `next` stops there
 ---@field differs? boolean whether it is a line that changed in moved code
+---@field explains? string[] on a group's title: the ids of its hunks
 ---@field section? table
 ---@field sections? table[] on a file's heading
 
@@ -48,7 +49,12 @@ end
 ---@return review_lsp.ViewRow[]
 function M.of_group(root, group)
   local rows = {}
-  add(rows, "⋯ " .. text.one_line(group.title), "ReviewGroup", { group = group.id, is_stop = true })
+  add(
+    rows,
+    "⋯ " .. text.one_line(group.title),
+    "ReviewGroup",
+    { group = group.id, explains = group.hunks, is_stop = true }
+  )
   for _, place in ipairs(group.shown) do
     local fields, source = { group = group.id, uri = uri_of(root, place.path), target = place.line }, place.source
     local from = place.moved and ("%s:%d → "):format(source.path, source.line) or ""
@@ -109,6 +115,23 @@ local function add_section(rows, file, uri, section, groups)
     end
     folded = name
   end
+end
+
+--- The ids of the sections in the files and groups that have one of the rows from `first` to `last`.
+---@param rows review_lsp.ViewRow[]
+---@return string[]
+function M.sections_between(rows, first, last)
+  while first > 1 and not (rows[first].sections or rows[first].explains) do
+    first = first - 1
+  end
+  local ids = {}
+  for _, row in ipairs(vim.list_slice(rows, first, last)) do
+    vim.list_extend(ids, row.explains or {})
+    for _, section in ipairs(row.sections or {}) do
+      table.insert(ids, section.id)
+    end
+  end
+  return ids
 end
 
 --- What `groups` explain is shown only there.

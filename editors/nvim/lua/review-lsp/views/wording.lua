@@ -25,6 +25,9 @@ function M.summary(item)
     return ("[%s] %s"):format(tr(item.severity), item.title)
   end
   local start = item.text:sub(1, vim.str_byteindex(item.text, "utf-32", 200, false))
+  if item.foreign then
+    start = ("%s: %s"):format(item.author, start)
+  end
   return item.status == "queued" and item.anchor == "exact" and start or ("[%s] %s"):format(item.label, start)
 end
 
