@@ -5,8 +5,7 @@ import { l10n, Uri } from "vscode";
 import type { Entry, GroupPlaceView, GroupView, PlaceView, Purpose, Status } from "../protocol";
 import type { Server } from "../server";
 import { firstLine, withoutIcons } from "../untrusted";
-import { joined, placeOf, type Row } from "./rows";
-import { problemRow } from "./tree";
+import { joined, placeOf, problemRow, type Row } from "./rows";
 
 const UNFOLDED_GROUPS = 3; // more would push the files out of sight
 const EXAMPLE_LINES = 2; // of each side

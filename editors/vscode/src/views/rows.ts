@@ -41,6 +41,10 @@ export function contextOf({ status, anchor, can_queue, foreign }: Comment): stri
   return joined(status, anchor, can_queue && "queueable", foreign && "foreign");
 }
 
+export function problemRow(text: string, icon: "error" | "warning"): Row {
+  return { key: text, label: withoutIcons(text), tooltip: text, icon, colour: `list.${icon}Foreground` };
+}
+
 export function commentRow(comment: Comment): Row {
   const { id, status, anchor } = comment;
   const doubtful =

@@ -2,19 +2,14 @@
 
 import { EventEmitter, ThemeColor, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from "vscode";
 import type { TreeDataProvider, TreeView } from "vscode";
-import { describe } from "../messages";
 import type { Status } from "../protocol";
 import { nameOf } from "../reviews";
 import type { Session } from "../session";
-import { withoutIcons } from "../untrusted";
-import type { Row } from "./rows";
-
-export function problemRow(text: string, icon: "error" | "warning"): Row {
-  return { key: text, label: withoutIcons(text), tooltip: text, icon, colour: `list.${icon}Foreground` };
-}
+import { Node } from "./nodes";
+import { problemRow, type Row } from "./rows";
 
 /** `rowsOf` is called only while the view is on screen: the server notes what it has listed. */
-export function createTree(session: Session, name: string, rowsOf: (review: Status) => Promise<Row[]>): TreeView<Row> {
+export function createTree(session: Session, name: string, rowsOf: (review: Status) => Promise<Row[]>): TreeView<Node> {
   const worktreeRow = (review: Status): Row => ({
     key: review.root,
     label: nameOf(review),
@@ -35,51 +30,37 @@ export function createTree(session: Session, name: string, rowsOf: (review: Stat
 }
 
 /** Shows the children of the row that `top` gives. */
-export function createList(session: Session, name: string, top: () => Row): TreeView<Row> {
+export function createList(session: Session, name: string, top: () => Row): TreeView<Node> {
   const { reviews } = session;
-  const changed = new EventEmitter<undefined>();
+  const root = new Node(top());
+  const changed = new EventEmitter<Node[] | undefined>();
   let drawn: Status[] = [];
-  let next: Row[] | undefined;
-  let [asked, answered] = [0, 0];
-  const provider: TreeDataProvider<Row> = {
+  let lastFetch: Promise<unknown> = Promise.resolve();
+  const inTurn = (fetch: () => Promise<void>) => (lastFetch = lastFetch.then(fetch, fetch));
+
+  const provider: TreeDataProvider<Node> = {
     onDidChangeTreeData: changed.event,
-    getTreeItem: toItem,
-    getChildren: (row) => (row ? childrenOf(row) : (next ?? childrenOf(top()))),
+    getTreeItem: (node) => toItem(node.draw()),
+    async getChildren(node = root) {
+      if (!node.children) await inTurn(() => node.unfold());
+      return node.children;
+    },
   };
   const view = window.createTreeView(`reviewLsp.${name}`, { treeDataProvider: provider });
-  reviews.onDidChange(async () => {
+  view.onDidExpandElement(({ element }) => (element.folded = false));
+  view.onDidCollapseElement(({ element }) => (element.folded = true));
+
+  async function refresh(): Promise<void> {
     const { all } = reviews;
     if (all.length === drawn.length && all.every((review, index) => review === drawn[index])) return;
     drawn = all;
-    // The rows are fetched first: from the event until it has them, VS Code does not know which row was clicked.
-    const turn = ++asked;
-    const rows = view.visible ? await childrenOf(await fetched(top())) : undefined;
-    if (turn < answered) return;
-    [answered, next] = [turn, rows];
-    changed.fire(undefined);
-  });
-  return view;
-}
-
-/** The row, with all that starts unfolded under it already fetched. A failure is kept for `childrenOf` to show. */
-async function fetched(row: Row): Promise<Row> {
-  const { children, folded } = row;
-  if (!children || folded) return row;
-  const rows = (async () => Promise.all((await children()).map(fetched)))();
-  await Promise.allSettled([rows]);
-  return { ...row, children: () => rows };
-}
-
-async function childrenOf(parent: Row): Promise<Row[]> {
-  try {
-    return ((await parent.children?.()) ?? []).map((child) => ({
-      ...child,
-      key: `${parent.key}/${child.key}`,
-      subject: { ...child.subject, uri: child.subject?.uri ?? parent.subject?.uri },
-    }));
-  } catch (error) {
-    return [problemRow(describe(error), "error")]; // an empty list would say that all is well
+    root.row = top();
+    root.folded = !view.visible;
+    const stale = await root.update();
+    if (stale.length) changed.fire(stale.includes(root) ? undefined : stale);
   }
+  reviews.onDidChange(() => inTurn(refresh));
+  return view;
 }
 
 function toItem(row: Row): TreeItem {
