@@ -43,6 +43,12 @@ class OpenDocuments:
         """The files that changed on disk under unsaved edits, so that the review does not show that change."""
         return [path for path, state in self.states.items() if state.is_behind and state.is_unsaved]
 
+    def awaits_reload(self, path: str) -> bool:
+        """Whether the editor is about to replace the document's text with what is on disk."""
+        self.refresh([path])
+        state = self.states.get(path)
+        return bool(self._client.plugin.reloads and state and state.is_behind and not state.is_unsaved)
+
     def path_of(self, file: str) -> str:
         return self._files.repository.relative(file)
 

@@ -130,6 +130,8 @@ class Workspace:
 
         if (found := self.find(seen.uri)) and found[1]:
             worktree, path = found
+            if worktree.documents.awaits_reload(path):
+                return  # its outdated text would replace the record of a newer one, such as what a reject left
             marked = worktree.render(path, mark)
             marked.add_done_callback(lambda done: (error := done.exception()) and worktree.report_once(error))
 

@@ -1,6 +1,6 @@
 """What counts as seen in an editor."""
 
-from tests.lsp.editor import until
+from tests.lsp.editor import lines, until
 from tests.repo import numbered
 
 
@@ -59,3 +59,15 @@ async def test_undo_says_where_to_return(editor):
     await editor.click((await editor.lenses("a.py", "accept"))[1])
     location = {"uri": editor.uri("a.py"), "path": "a.py", "line": 12, "exists": True}
     assert (await editor.do("undo"))["location"] == location
+
+
+async def test_what_a_reject_leaves_stays_seen_though_the_editor_has_yet_to_reload(changed, start):
+    changed.write("new.py", numbered(6))
+    editor = await start(options={"plugin": {"sees": True, "reloads": True}})
+    editor.open("new.py")
+    shown = (await editor.ask("file", "new.py"))["shown"]
+    tell_seen(editor, "new.py", shown=shown)
+    await editor.do("reject", "new.py", range=lines(2, 3), lines=True)
+    assert await counts(editor) == (1, 2)
+    tell_seen(editor, "new.py", shown=shown)
+    assert await counts(editor) == (1, 2)
