@@ -358,6 +358,8 @@ def test_verdicts_cover_what_was_seen_and_reach_the_disk(window, env, tmp_path):
     window.pick("own.txt")
     window.shows(".tab.active", "own.txt")
     window.shows(".view-line", "line 5")
+    window.page.keyboard.type("\n\t\n", delay=50)
+    window.press("Home")
     window.page.keyboard.type("mine!", delay=50)
     window.press("Backspace")
     window.shows(".view-line", "mineline 1")

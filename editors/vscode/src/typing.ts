@@ -5,13 +5,14 @@ import type { Disposable, Selection, TextDocument, TextDocumentContentChangeEven
 import type { Server } from "./server";
 
 const SAME_KEYSTROKE = 250; // ms between a change and the cursor's move
+const CONTINUED_COMMENT = /^\r?\n\s*\* (\r?\n\s*\*\/)?$/; // what Enter writes in a block comment
 
 interface Change {
   document: TextDocument;
   version: number;
   time: number;
-  /** Backspace and Delete are not reported as keys. */
-  isDeletion: boolean;
+  /** Backspace, Delete, Enter and Tab are not reported as keys. What they write is blank. */
+  isBlank: boolean;
 }
 
 export function attestTyping(server: Server): Disposable[] {
@@ -26,7 +27,7 @@ export function attestTyping(server: Server): Disposable[] {
   };
 
   const confirm = (document: TextDocument, byKey: boolean): void => {
-    if (unconfirmed?.document !== document || !(byKey || unconfirmed.isDeletion)) return;
+    if (unconfirmed?.document !== document || !(byKey || unconfirmed.isBlank)) return;
     // A file that was read again from the disk is not dirty.
     if (!document.isDirty || document.version !== unconfirmed.version) return;
     if (Date.now() - unconfirmed.time < SAME_KEYSTROKE) attest(document);
@@ -44,20 +45,20 @@ export function attestTyping(server: Server): Disposable[] {
       // The selections are still those from before the change.
       const { selections } = editor;
       if (!contentChanges.every(({ range }) => selections.some((selection) => range.intersection(selection)))) return;
-      const isDeletion = contentChanges.every((change) => selections.some((selection) => deletes(change, selection)));
-      unconfirmed = { document, version: document.version, time: Date.now(), isDeletion };
+      const isBlank = contentChanges.every((change) => selections.some((selection) => isBlankAt(change, selection)));
+      unconfirmed = { document, version: document.version, time: Date.now(), isBlank };
       confirm(document, false);
     }),
     window.onDidChangeTextEditorSelection(({ textEditor: { document }, kind }) => {
       confirm(document, kind === TextEditorSelectionChangeKind.Keyboard);
-      if (!unconfirmed?.isDeletion) unconfirmed = undefined;
+      if (!unconfirmed?.isBlank) unconfirmed = undefined;
     }),
   ];
 }
 
-/** Exactly the selection or, at a cursor, a line end or some of its line. */
-function deletes({ range, rangeLength, text }: TextDocumentContentChangeEvent, selection: Selection): boolean {
-  if (text) return false;
+/** Nothing but white space, in place of exactly the selection or, at a cursor, of a line end or some of its line. */
+function isBlankAt({ range, rangeLength, text }: TextDocumentContentChangeEvent, selection: Selection): boolean {
+  if (text.trim() && !CONTINUED_COMMENT.test(text)) return false;
   if (!selection.isEmpty) return range.isEqual(selection);
   const isBeside = range.start.isEqual(selection.active) || range.end.isEqual(selection.active);
   return isBeside && (range.isSingleLine || rangeLength <= "\r\n".length);
