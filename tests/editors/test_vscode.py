@@ -460,3 +460,21 @@ def test_masks_and_going_commit_by_commit(window, env, tmp_path):
     window.press_in_row("Commit 1 of 2", "Next Commit")
     window.shows(".tab.active", "later.txt")
     window.shows(LENS, "Accept")
+
+
+def test_a_thread_stays_under_its_line_when_the_file_is_written_around_it(window, env, tmp_path):
+    repo = Repo.create(tmp_path / "shop", env)
+    repo.commit()
+    repo.write("cart.txt", numbered(9))
+    repo.comment("cart.txt:3")
+    window.open(folder=repo.root)
+    window.shows(window.status, "1 queued")
+    window.chord("n")
+    window.shows(".comment-body", "Why?")
+    repo.write("cart.txt", numbered(9, l2="second", l8="eighth"))
+    window.shows(".view-line", "eighth")
+
+    def top(what, text):
+        return window.find(what, text).bounding_box()["y"]
+
+    until(lambda: top(".view-line", "line 3") < top(".review-widget", "Why?") < top(".view-line", "line 4"))

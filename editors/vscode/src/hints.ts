@@ -20,6 +20,8 @@ const COMMANDS: Record<string, string> = {
   log: "log",
   "preview URL": "setPreview",
   scope: "scope",
+  "scope auto": "scope",
+  "scope pr:NUMBER": "scope",
   status: "status",
   step: "step",
   submit: "submit",

@@ -21,8 +21,13 @@ interface Shown {
   thread: vscode.CommentThread;
   comment: Comment;
   root: string;
+  range: Range;
+  /** Set while the thread waits to go back to `range`. */
+  adrift?: NodeJS.Timeout;
   drawn?: string;
 }
+
+const BETWEEN_UPDATES = 300; // ms: VS Code merges a thread's updates that come closer together
 
 export class Threads {
   readonly controller = vscode.comments.createCommentController("reviewLsp", l10n.t("Review"));
@@ -44,6 +49,7 @@ export class Threads {
       const review = reviews.containing(Uri.parse(state.uri));
       if (review?.on_disk && isFresh(state)) for (const comment of state.comments) this.draw(comment, review);
     });
+    vscode.workspace.onDidChangeTextDocument((event) => this.bringBack(event));
   }
 
   get(id: string | undefined): Shown | undefined {
@@ -60,12 +66,12 @@ export class Threads {
     const evidenced = this.get(detailsOf(document)[0]?.replace("comment:", ""));
     if (evidenced) return [evidenced.comment];
     return this.on(document)
-      .filter(({ thread: { range } }) => range && range.start.line <= line && line <= range.end.line)
+      .filter(({ range }) => range.start.line <= line && line <= range.end.line)
       .map(({ comment }) => comment);
   }
 
   endsOn(document: Uri, line: number): boolean {
-    return this.on(document).some(({ thread }) => thread.range?.end.line === line);
+    return this.on(document).some(({ range }) => range.end.line === line);
   }
 
   expand(id: string | undefined): void {
@@ -94,9 +100,27 @@ export class Threads {
     for (const comment of comments) this.draw(comment, review);
   }
 
+  /**
+   * An edit of many lines, such as a reload, pushes the threads in them to its end. VS Code moves a thread only when its
+   * range changes, so each is first given the line that it was pushed to.
+   */
+  private bringBack({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    for (const shown of this.on(document.uri)) {
+      const edit = contentChanges.find(({ range }) => !range.isSingleLine && range.intersection(shown.range));
+      if (!edit) continue;
+      shown.thread.range = lines(edit.range.start.line + edit.text.split("\n").length);
+      clearTimeout(shown.adrift);
+      shown.adrift = setTimeout(() => {
+        shown.adrift = undefined;
+        shown.thread.range = shown.range;
+      }, BETWEEN_UPDATES);
+    }
+  }
+
   private drop(isGone: (shown: Shown) => boolean): void {
     for (const [id, shown] of this.shown) {
       if (!isGone(shown)) continue;
+      clearTimeout(shown.adrift);
       shown.thread.dispose();
       this.shown.delete(id);
       this.editing.delete(id);
@@ -111,16 +135,18 @@ export class Threads {
     const [uri, range] = homeOf(comment, review);
     let shown = this.shown.get(comment.id);
     if (shown?.thread.uri.toString() !== uri.toString()) {
+      clearTimeout(shown?.adrift);
       shown?.thread.dispose();
       // A thread that begins empty keeps its reply box open.
       const thread = this.controller.createCommentThread(uri, range, messages(comment, review.uri, uri));
       thread.collapsibleState = CommentThreadCollapsibleState.Expanded;
-      shown = { thread, comment, root: review.uri };
+      shown = { thread, comment, root: review.uri, range };
       this.shown.set(comment.id, shown);
     }
     const { thread } = shown;
     shown.comment = comment;
-    thread.range = range;
+    shown.range = range;
+    if (!shown.adrift) thread.range = range;
     const drawn = JSON.stringify([comment.text, comment.replies, comment.label, contextOf(comment)]);
     // Drawing a message again would throw away an edit of it that is under way.
     if (drawn === shown.drawn || (shown.drawn && this.editing.has(comment.id))) return;
