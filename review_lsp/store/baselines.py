@@ -42,6 +42,16 @@ def accepted(store: Store, review: int, scope: str, paths: Collection[str]) -> d
     return found
 
 
+def ever_accepted(store: Store, review: int, path: str) -> list[StoredVersion | None]:
+    """Each version of the file that was accepted and not undone, also those that a later one replaced."""
+    rows = store.rows(
+        "SELECT DISTINCT mode, text FROM accepted a JOIN journal j ON j.id = entry"
+        " WHERE a.review = ? AND path = ? AND j.state IN ('done', 'skipped')",
+        *(review, path),
+    )
+    return [kept(mode, text) for mode, text in rows]
+
+
 def copy_from_other_reviews(store: Store, review: int, paths: Collection[str]) -> None:
     """Let what other reviews accepted in these files count here too, as if accepted in another scope."""
     store.rows(

@@ -201,6 +201,17 @@ def test_status_warns_of_unaccepted_text_that_would_still_ship(repo, place):
     assert place in warning and "would still ship: f" in warning
 
 
+@pytest.mark.parametrize("keep", ["git add f", "git commit -qam Work"])
+def test_accepted_text_that_a_later_change_replaced_is_no_warning(repo, keep):
+    repo.git("checkout", "-qb", "topic")
+    repo.write("f", "first\n")
+    repo.run("approve", "--unseen")
+    repo.sh(keep)
+    repo.write("f", "second\n")
+    repo.run("approve", "--unseen")
+    assert repo.json("status")["warnings"] == []
+
+
 @pytest.mark.parametrize(
     "command",
     ["accept f", "reject f", "approve", "undo", "redo", "scope staged", "comment resolve c1", "comment delete c1"],

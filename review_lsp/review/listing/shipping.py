@@ -17,6 +17,7 @@ def unaccepted(review: Review, tree: str, *, hidden_only: bool = False) -> list[
         path
         for path, (base, baseline, now) in review.baselines.pairs(paths).items()
         if strays(sides.conformed(path, held[path], now, base), base, baseline, *([now] if path in listed else []))
+        and not (hidden_only and review.baselines.was_accepted(path, held[path]))
     ]
 
 

@@ -67,6 +67,10 @@ class Baselines:
     ) -> dict[str, FileVersions]:
         return self._read(paths, current)[0]
 
+    def was_accepted(self, path: str, version: Version | None) -> bool:
+        """Whether the file was accepted as exactly this, now or before a later change."""
+        return any(_is(kept, version) for kept in baselines.ever_accepted(self.store, self.review, path))
+
     def absorbed(self) -> list[int]:
         """The acceptances that need not be carried any further: the base holds them, or a branch took them along."""
         return self._read(baselines.accepted_paths(self.store, self.review, self.scope), None)[1]
