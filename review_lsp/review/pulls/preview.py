@@ -5,10 +5,11 @@ from review_lsp.core.markdown import code_span, fenced
 from review_lsp.core.pulls.plans import NewThread, Plan, Verdict
 from review_lsp.review.pulls.planning import Planned, describe_lines
 
+# The first is what Enter chooses.
 VERDICTS: dict[Verdict, str] = {
+    "comment": N_("Comment without a verdict"),
     "approve": N_("Approve the pull request"),
     "request-changes": N_("Request changes"),
-    "comment": N_("Comment without a verdict"),
 }
 
 

@@ -1,14 +1,18 @@
 // Pull requests, the git remote, and other people's branches.
 
 import { l10n } from "vscode";
-import { offer } from "../messages";
+import { offer, tell } from "../messages";
 import type { Command, Session } from "../session";
 import { enter } from "./navigation";
 
 /** The preview opens as a report, since it is too long for a dialog. */
 async function publish(session: Session, what: object): Promise<void> {
-  const confirmed = (await session.run("publish", { ...what, dry_run: true }))?.id;
-  if (confirmed && (await offer(l10n.t("Publish what the preview shows?"), l10n.t("Publish"))))
+  const preview = await session.server.execute("publish", { ...what, dry_run: true });
+  if (!preview) return;
+  const { id: confirmed, text, message } = preview;
+  if (text) await session.documents.showReport("publish.md", { text });
+  if (!confirmed) return tell(message);
+  if (await offer(l10n.t("Publish what the preview shows?"), l10n.t("Publish")))
     await session.run("publish", { ...what, confirmed });
 }
 
