@@ -84,13 +84,16 @@ class GitHub:
     def reply(self, thread, body, author="ada", review=None):
         comment = self.node("PullRequestReviewComment", body=body, review=review, viewerDidAuthor=author == VIEWER)
         comment["author"] = author and {"__typename": "Bot" if author == "lint" else "User", "login": author}
+        comment["viewerCanUpdate"] = comment["viewerCanDelete"] = author == VIEWER
         comment["createdAt"] = datetime.now(UTC).isoformat()
         comment["state"] = lambda _info: "PENDING" if review and review["state"] == "PENDING" else "SUBMITTED"
+        comment |= {key: first[key] for first in thread["said"][:1] for key in ("diffHunk", "originalCommit")}
         thread["said"].append(comment)
         return comment
 
     def review(self, body):
         review = self.node("PullRequestReview", body=body, state="PENDING", viewerDidAuthor=True)
+        review |= {"viewerCanUpdate": True, "viewerCanDelete": False}
         every = lambda: [comment for thread in self.threads for comment in thread["said"]]  # noqa: E731
         review["comments"] = connection(lambda: [comment for comment in every() if comment["review"] is review])
         self.reviews.append(review)
@@ -178,6 +181,8 @@ class GitHub:
 
     def submitPullRequestReview(self, _info, input):
         review = self.pending(input)
+        if self.is_own and input["event"] != "COMMENT":
+            raise GraphQLError("Can not approve or request changes on your own pull request")
         review.update(state=STATES[input["event"]], body=input["body"])
         return {"pullRequestReview": review}
 
@@ -187,6 +192,20 @@ class GitHub:
         for thread in self.threads:
             thread["said"] = [comment for comment in thread["said"] if comment["review"] is not review]
         return {"pullRequestReview": review}
+
+    def updatePullRequestReview(self, _info, input):
+        self.nodes[input["pullRequestReviewId"]]["body"] = input["body"]
+        return {"pullRequestReview": self.nodes[input["pullRequestReviewId"]]}
+
+    def updatePullRequestReviewComment(self, _info, input):
+        self.nodes[input["pullRequestReviewCommentId"]]["body"] = input["body"]
+        return {"pullRequestReviewComment": self.nodes[input["pullRequestReviewCommentId"]]}
+
+    def deletePullRequestReviewComment(self, _info, input):
+        comment = self.nodes.pop(input["id"])
+        for thread in self.threads:
+            thread["said"] = [each for each in thread["said"] if each is not comment]
+        return {}
 
     def resolveReviewThread(self, _info, input, resolved=True):
         self.nodes[input["threadId"]]["isResolved"] = resolved

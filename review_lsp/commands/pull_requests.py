@@ -29,7 +29,7 @@ def publish(
     confirmed: Annotated[str, Option("--confirmed", "Publish exactly the preview with this token.", "TOKEN")] = "",
     yes: Annotated[bool, Option("-y --yes", "Publish without a preview.")] = False,
 ) -> Result | None:
-    """Send your comments to the pull request as one review, with your replies and resolutions. It shows them first."""
+    """Send your comments to the pull request as one review, with replies, edits and resolutions, after a preview."""
     from review_lsp.review.pulls import publishing
     from review_lsp.review.pulls.planning import Choice, plan_publishing
     from review_lsp.review.pulls.preview import preview
@@ -54,9 +54,11 @@ def publish(
 
 
 def _verdict(context: Context, given: str) -> Verdict | None:
+    from review_lsp.review.pulls.fetching import pull_of
     from review_lsp.review.pulls.preview import VERDICTS
 
-    if not given and not context.typed:
+    # GitHub takes no verdict on one's own pull request.
+    if not given and not context.typed and not pull_of(context.review).viewer_did_author:
         chosen = context.choose(_("What is your verdict on the pull request?"), [_(each) for each in VERDICTS.values()])
         return None if chosen is None else list(VERDICTS)[chosen]
     verdict = given.lower().replace("_", "-") or "comment"

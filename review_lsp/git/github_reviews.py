@@ -16,7 +16,8 @@ T = TypeVar("T")
 
 _EVENTS = {"comment": "COMMENT", "approve": "APPROVE", "request-changes": "REQUEST_CHANGES"}
 _SIDES = {"old": "LEFT", "new": "RIGHT"}
-_COMMENT = "id body createdAt state viewerDidAuthor author { __typename login }"
+_POST = "id body state viewerDidAuthor viewerCanUpdate viewerCanDelete"
+_COMMENT = _POST + " createdAt author { __typename login }"
 _THREAD = f"""id path subjectType diffSide startDiffSide line startLine originalLine originalStartLine
   isResolved viewerCanReply viewerCanResolve viewerCanUnresolve
   origin: comments(first: 1) {{ nodes {{ diffHunk originalCommit {{ oid }} }} {PAGE_INFO} }}
@@ -32,12 +33,19 @@ class Commit(Struct):
     oid: str
 
 
-class Comment(Struct, rename="camel"):
+class Post(Struct, rename="camel"):
+    """A review's own text, or a comment."""
+
     id: str
     body: str
-    created_at: datetime
-    state: str  # PENDING until its review is submitted
+    state: str  # PENDING until the review is submitted
     viewer_did_author: bool
+    viewer_can_update: bool
+    viewer_can_delete: bool
+
+
+class Comment(Post):
+    created_at: datetime
     author: Account | None  # None: the account was deleted
 
 
@@ -66,13 +74,6 @@ class Thread(Struct, rename="camel"):
     @property
     def submitted(self) -> list[Comment]:
         return [comment for comment in self.comments.nodes if comment and comment.state != "PENDING"]
-
-
-class Review(Struct, rename="camel"):
-    id: str
-    body: str
-    state: str
-    viewer_did_author: bool
 
 
 class _Node(Struct):
@@ -109,9 +110,9 @@ class Reviews:
                 thread.comments.nodes = [*self._list(Comment, "PullRequestReviewThread", thread.id)]
         return [thread for thread in threads if thread.submitted]
 
-    def own(self) -> list[Review]:
+    def own(self) -> list[Post]:
         """The user's reviews, oldest first."""
-        found = self._list(Review, "PullRequest", self._pull.id, "reviews", "id body state viewerDidAuthor")
+        found = self._list(Post, "PullRequest", self._pull.id, "reviews", _POST)
         return [review for review in found if review.viewer_did_author]
 
     def comments_in(self, review: str) -> list[Comment]:
@@ -141,6 +142,19 @@ class Reviews:
 
     def set_resolved(self, thread: str, resolved: bool) -> None:
         self._change("resolveReviewThread" if resolved else "unresolveReviewThread", "thread", {"threadId": thread})
+
+    def edit_review(self, review: str, body: str) -> None:
+        self._change("updatePullRequestReview", "pullRequestReview", {"pullRequestReviewId": review, "body": body})
+
+    def edit_comment(self, comment: str, body: str) -> None:
+        values = {"pullRequestReviewCommentId": comment, "body": body}
+        self._change("updatePullRequestReviewComment", "pullRequestReviewComment", values)
+
+    def delete_comment(self, comment: str) -> None:
+        """It asks for nothing back, since the comment's review may go with it."""
+        query = """mutation($input: DeletePullRequestReviewCommentInput!) {
+          deletePullRequestReviewComment(input: $input) { clientMutationId } }"""
+        self._api.graphql(query, object, input={"id": comment})
 
     def _list(self, shape: type[T], kind: str, key: str, name: str = "comments", fields: str = _COMMENT) -> list[T]:
         """All of the connection `name` of the node `key`, whose type is `kind`."""

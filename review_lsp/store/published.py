@@ -1,10 +1,11 @@
 """Which comments are threads of a pull request, and which words it has had."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 from review_lsp.core.remarks.comments import PERSON, Reply
 from review_lsp.store import events
+from review_lsp.store.baselines import json_list
 from review_lsp.store.database import Store
 from review_lsp.store.events import AUTOMATIC, Row
 
@@ -12,6 +13,12 @@ from review_lsp.store.events import AUTOMATIC, Row
 class Link(NamedTuple):
     comment: str
     resolved: bool  # on GitHub, when last fetched
+
+
+class Written(NamedTuple):
+    comment: str  # the id of its thread
+    is_reply: bool
+    is_deleted: bool
 
 
 def link_of(store: Store, thread: str) -> Link | None:
@@ -31,6 +38,38 @@ def uids_on(store: Store, url: str) -> set[str]:
 def add(store: Store, url: str, uids: Iterable[str]) -> list[str]:
     """Returns those that are new."""
     return [uid for uid in uids if store.rows("INSERT OR IGNORE INTO published VALUES (?, ?) RETURNING 1", url, uid)]
+
+
+def remove(store: Store, url: str, uids: Iterable[str]) -> None:
+    store.many("DELETE FROM published WHERE url = ? AND uid = ?", [(url, uid) for uid in uids])
+
+
+def written_here(store: Store, uids: Collection[str]) -> dict[str, Written]:
+    """Those of the comments and replies that were written in this clone. Only a deletion made here counts.
+
+    A reply is deleted with a thread that began here. Deleting someone else's thread only hides it.
+    """
+    here = "IN (SELECT id FROM authors WHERE local)"
+    deletion = f"IN (SELECT id FROM journal WHERE id IN in_force AND author {here})"
+    wanted = "IN (SELECT value FROM json_each(?1))"
+    sql = f"""SELECT uid, id, 0, deleted {deletion} FROM comments WHERE uid {wanted} AND author {here}
+        UNION ALL SELECT r.uid, c.id, 1, r.deleted {deletion} OR (c.deleted {deletion} AND c.author {here})
+        FROM replies r JOIN comments c ON c.id = r.comment WHERE r.uid {wanted} AND r.author {here}"""
+    rows = store.rows(sql, json_list(uids))
+    return {uid: Written(key, bool(is_reply), bool(is_deleted)) for uid, key, is_reply, is_deleted in rows}
+
+
+def edition(store: Store, comment: str, uids: Collection[str]) -> int:
+    """The number of the last event that wrote the text of one of these messages of a thread."""
+    sql = """SELECT max(id) FROM events WHERE comment = ?1 AND json_extract(after, '$.text') NOT NULL
+        AND json_extract(key, '$.id') IN (
+            SELECT id FROM comments WHERE uid IN (SELECT value FROM json_each(?2))
+            UNION ALL SELECT id FROM replies WHERE uid IN (SELECT value FROM json_each(?2)))"""
+    return int(store.value(sql, comment, json_list(uids)) or 0)
+
+
+def is_deleted(store: Store, comment: str) -> bool:
+    return bool(store.value("SELECT 1 FROM comments WHERE id = ? AND deleted IN in_force", comment))
 
 
 def uid_of(store: Store, comment: str) -> str:

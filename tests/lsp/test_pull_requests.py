@@ -33,6 +33,13 @@ async def test_a_thread_is_fetched_queued_answered_and_published(repo, github, s
     assert github.shown() == ([("CHANGES_REQUESTED", "")], [("f 3", "Why?", "Because")])
 
 
+async def test_no_verdict_is_offered_on_the_persons_own_pull_request(github, start):
+    github.is_own = True
+    editor = await start()
+    assert "Nothing to publish" in (await editor.do("publish"))["message"]
+    assert not editor.questions
+
+
 async def test_a_branch_is_chosen_and_opened(repo, changed, start):
     repo.git("branch", "theirs")
     editor = await start()

@@ -9,6 +9,8 @@ import pytest
 
 from review_lsp.review.opening import open_review
 from review_lsp.review.pulls.fetching import fetch_threads
+from review_lsp.review.remarks import comments, replies
+from tests.actors import PERSON
 from tests.github import DEBIAN_GH, NEW_GH, VIEWER, stand_in
 from tests.repo import Repo, numbered
 
@@ -211,6 +213,54 @@ def test_a_failure_at_each_step_loses_nothing_and_posts_nothing_twice(github, pe
         "The file": 0,
         "Overall": 0,
     }
+
+
+def test_edits_and_deletions_follow_once_and_only_the_persons_own(github, person, enter):
+    github.thread("f", 3, "Why?")
+    github.thread("f", 3, "Hidden here")
+    enter()
+    theirs, far, gone = listed(person)["Why?"]["id"], add(person, "f:21", "Far"), add(person, "f:3", "Gone")
+    first, second = add(person, ".", "First"), add(person, ".", "Second")
+    for key, text in [(theirs, "Becuase"), (theirs, "Oops"), (far, "Merged")]:
+        person("comment", "reply", key, text)
+    person("publish", "-m", "Summary", "--yes")
+    github.reply(github.threads[2], "Their answer")
+    review, found = open_review(os.getcwd()), listed(person)
+    typo, oops, merged = (reply["created"] for text in ("Why?", "Far") for reply in found[text]["replies"])
+    comments.edit_reply(review, PERSON, theirs, replies.own_reply(review, theirs, typo)[0], "Because")
+    replies.delete_reply(review, PERSON, theirs, oops)
+    replies.delete_reply(review, PERSON, far, merged)
+    person("comment", "edit", second, f"Second {TOKEN}")
+    person("comment", "delete", gone, first, found["Hidden here"]["id"])
+    preview = person("publish", "--dry-run")
+    assert f"Delete {gone} in `f`:\n\n```\nGone" in preview and "Because" in preview
+    github.faults = {"deletePullRequestReviewComment(": ["lost"]}
+    assert "Nothing is lost" in person("publish", "--confirmed", token_of(preview), code=3)
+    assert "Edited or deleted: 4." in person("publish", "--yes")
+    ((_state, summary),), threads = github.shown()
+    assert summary.startswith("Summary\n\n---\n\nSecond ") and TOKEN not in summary
+    assert threads == [
+        ("f 3", "Why?", "Because"),
+        ("f 3", "Hidden here"),
+        ("f 3", "Their answer"),
+        ("f", "`f:21`\n\n```\nline 21\n```\n\nFar"),
+    ]
+    assert "Nothing to publish" in person("publish", "--yes")
+
+
+def test_an_edit_made_on_github_stays_and_an_undone_deletion_is_posted_again(github, person, enter):
+    enter()
+    key, other = add(person, "f:3", "Why?"), add(person, "f:4", "Other")
+    person("publish", "--yes")
+    posted = github.threads[0]["said"][0]
+    posted["body"] = posted["body"].replace("Why?", "Why? I wonder.")
+    person("comment", "edit", key, "How?")
+    person("comment", "delete", other)
+    assert "GitHub too" not in person("publish", other, "--yes")
+    assert github.shown()[1] == [("f 3", "Why? I wonder.")]
+    person("undo")
+    assert f"edited on GitHub too: {key}" in person("publish", "--yes")
+    assert github.shown()[1] == [("f 3", "Why? I wonder."), ("f 4", "Other")]
 
 
 def test_a_pending_review_written_on_github_is_left_alone(github, person, enter):

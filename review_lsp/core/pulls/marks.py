@@ -3,6 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from msgspec import json
+
+from review_lsp.core.text import digest
+
 _LINE = re.compile(r"\s*<!-- review-lsp: ([^\n<>]*) -->\s*")
 
 
@@ -15,3 +19,7 @@ def split_marks(body: str) -> tuple[str, list[str]]:
     text, _newline, last = body.replace("\r\n", "\n").rstrip().rpartition("\n")
     found = _LINE.fullmatch(last)
     return (text.rstrip(), found[1].split()) if found else (body, [])
+
+
+def mark_of(value: object) -> str:
+    return digest(json.encode(value))[:16]

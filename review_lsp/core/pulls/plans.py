@@ -3,24 +3,15 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from msgspec import Struct, json
+from msgspec import Struct
 
-from review_lsp.core.pulls.marks import marked
+from review_lsp.core.pulls.marks import mark_of, marked
+from review_lsp.core.pulls.messages import SEPARATOR, Message, Posted
 from review_lsp.core.remarks.findings import Side
-from review_lsp.core.text import Span, digest
+from review_lsp.core.text import Span
 
 Verdict = Literal["comment", "approve", "request-changes"]
 BODY_LIMIT = 65_536  # characters: GitHub's limit for a comment or a review
-
-
-class Message(NamedTuple):
-    comment: str  # the id of its thread here
-    text: str
-    uids: Sequence[str]  # of the comment and the replies that the text holds
-
-    @property
-    def body(self) -> str:
-        return marked(self.text, self.uids)
 
 
 class NewThread(NamedTuple):
@@ -43,6 +34,29 @@ class Resolution(NamedTuple):
     resolved: bool  # False: reopen it
 
 
+class Rewording(NamedTuple):
+    comment: str
+    is_reply: bool
+    old: Posted
+    was: str  # the old text
+    new: Message | None  # None: it was deleted
+
+
+class Amendment(NamedTuple):
+    """A change to a comment or a review that GitHub has."""
+
+    post: str  # GitHub's id
+    path: str | None  # None: it is a review's own text
+    body: str | None  # None: delete it
+    rewordings: Sequence[Rewording]
+
+    @property
+    def withdrawn(self) -> set[str]:
+        """The uids of the words that GitHub no longer has afterwards."""
+        kept = {uid for each in self.rewordings if each.new for uid in each.new.uids}
+        return {uid for each in self.rewordings for uid in each.old.uids} - kept
+
+
 class Plan(Struct):
     url: str
     head: str
@@ -53,6 +67,7 @@ class Plan(Struct):
     in_summary: list[Message] = []  # comments that no file of GitHub's diff can take
     answers: list[Answer] = []
     resolutions: list[Resolution] = []
+    amendments: list[Amendment] = []
 
     @property
     def has_review(self) -> bool:
@@ -60,23 +75,19 @@ class Plan(Struct):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.has_review or self.resolutions)
+        return not (self.has_review or self.resolutions or self.amendments)
 
     @property
     def text(self) -> str:
         """The review's own."""
-        return "\n\n---\n\n".join(filter(None, [self.summary, *(message.text for message in self.in_summary)]))
+        return SEPARATOR.join(filter(None, [self.summary, *(message.text for message in self.in_summary)]))
 
     @property
     def body(self) -> str:
-        uids = [uid for message in self.in_summary for uid in message.uids]
-        return marked(self.text, [self.key, self.verdict_mark, *uids])
+        marks = [mark for message in self.in_summary for mark in message.marks]
+        return marked(self.text, [self.key, self.verdict_mark, *marks])
 
     @property
     def key(self) -> str:
         """Differs if anything that would be sent does."""
         return mark_of(self)
-
-
-def mark_of(value: object) -> str:
-    return digest(json.encode(value))[:16]

@@ -24,7 +24,7 @@ _GITHUB = Author("agent", "GitHub")  # signs resolutions, since GitHub does not 
 class Fetched(NamedTuple):
     pull: PullRequest
     threads: dict[str, Thread]  # by the id of their comment here
-    own_reviews: list[github_reviews.Review]
+    own_reviews: list[github_reviews.Post]
     news: Counter[str]  # how many threads, replies and resolutions were new
 
 
@@ -39,10 +39,14 @@ def fetch_threads(review: Review) -> Result:
     return Result(message.format(number=fetched.pull.number, count=len(fetched.threads), **news))
 
 
-def fetch(review: Review) -> Fetched:
-    """From the pull request that this worktree was made for or, in any other, from that of its branch."""
+def pull_of(review: Review) -> PullRequest:
+    """The pull request that this worktree was made for or, in any other, that of its branch."""
     checkout = pull_requests.in_worktree(review.store, review.repository.name)
-    pull = github.view(review.repository, checkout.url if checkout else "")
+    return github.view(review.repository, checkout.url if checkout else "")
+
+
+def fetch(review: Review) -> Fetched:
+    pull = pull_of(review)
     reviews, store = Reviews(review.repository, pull), review.store
     own, threads = reviews.own(), reviews.threads()
     github.fetch_commits(review.repository, pull)

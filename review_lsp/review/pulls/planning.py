@@ -10,11 +10,10 @@ from review_lsp.core.anchors import place
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import BadInput, ReviewError
 from review_lsp.core.language import _
-from review_lsp.core.markdown import code_span, fenced
-from review_lsp.core.pulls.marks import split_marks
+from review_lsp.core.pulls.marks import mark_of, split_marks
 from review_lsp.core.pulls.patches import takes_comment
-from review_lsp.core.pulls.plans import BODY_LIMIT, Answer, Message, NewThread, Plan, Resolution, Verdict, mark_of
-from review_lsp.core.remarks.comments import PERSON, Anchor, Comment
+from review_lsp.core.pulls.plans import BODY_LIMIT, Answer, NewThread, Plan, Resolution, Verdict
+from review_lsp.core.remarks.comments import PERSON, Anchor, Comment, Reply
 from review_lsp.core.secrets import mask
 from review_lsp.core.text import Span
 from review_lsp.git import github, history
@@ -23,13 +22,12 @@ from review_lsp.git.github_reviews import Thread
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.masking import local_values
 from review_lsp.review.listing.wording import describe_left
+from review_lsp.review.pulls.amending import amendments, too_long
 from review_lsp.review.pulls.fetching import Fetched, fetch
-from review_lsp.review.remarks.anchoring import excerpt, masked_words
+from review_lsp.review.pulls.wording import comment_message, reply_message
 from review_lsp.review.remarks.comments import find_comment, place_comments, require_text
 from review_lsp.review.state.review import Review
 from review_lsp.store import batches, comments, published, texts
-
-_QUOTED = 10  # lines of code, above a comment that cannot sit on them
 
 
 class Choice(NamedTuple):
@@ -46,11 +44,12 @@ class Planned(NamedTuple):
 
 def plan_publishing(review: Review, choice: Choice) -> Planned:
     """It fetches first, so nothing that GitHub already has is planned again."""
-    named = {find_comment(review, key).id for key in choice.keys}
+    named = {key if published.is_deleted(review.store, key) else find_comment(review, key).id for key in choice.keys}
     planner = _Planner(review, fetch(review), choice)
     for comment in comments.load(review.store, review.id, resolved=True):
         if comment.id in named or not named:
             planner.add(comment, is_named=bool(named))
+    planner.plan.amendments += amendments(review, planner.fetched, named, planner.leave_out)
     return Planned(planner.plan, planner.fetched, planner.notes())
 
 
@@ -73,9 +72,9 @@ class _Planner:
             self._answer(comment, thread)
         elif uid in self._published or uid.startswith("github:"):
             if self._unsent_replies(comment):
-                self._leave_out(comment, _("because the pull request has no thread to reply in"))
+                self.leave_out(comment.id, _("because the pull request has no thread to reply in"))
         elif is_named or self._is_for_pull_request(comment):
-            self._add_new(comment, uid)
+            self._add_new(comment)
 
     def _check_verdict(self, verdict: Verdict) -> None:
         review, pull = self._review, self._pull
@@ -115,30 +114,30 @@ class _Planner:
         if comment.foreign or comment.status == "resolved":
             return False
         if comment.author != PERSON:
-            self._leave_out(comment, _("unless named, because you did not write them"))
+            self.leave_out(comment.id, _("unless named, because you did not write them"))
         elif self._pull.viewer_did_author or comment.status in ("sent", "addressed"):
-            self._leave_out(comment, _("unless named, because they are for your agent"))
+            self.leave_out(comment.id, _("unless named, because they are for your agent"))
         else:
             return True
         return False
 
     def _answer(self, comment: Comment, thread: Thread) -> None:
         """A thread is not resolved while a reply to it has to stay here."""
-        for uid, text in self._unsent_replies(comment).items():
+        for uid, reply in self._unsent_replies(comment).items():
             if not thread.viewer_can_reply:
-                self._leave_out(comment, _("because GitHub does not let you reply"))
+                self.leave_out(comment.id, _("because GitHub does not let you reply"))
                 return
-            if not self._fits(comment, (message := Message(comment.id, text, [uid])).body):
+            if not self._fits(comment, (message := reply_message(self._review, comment, uid, reply)).body):
                 return
             self.plan.answers.append(Answer(message, thread.id, thread.path))
         if (resolved := comment.status == "resolved") != thread.is_resolved:
             if thread.viewer_can_resolve if resolved else thread.viewer_can_unresolve:
                 self.plan.resolutions.append(Resolution(comment.id, thread.id, thread.path, resolved))
             else:
-                self._leave_out(comment, _("because GitHub does not let you resolve or reopen them"))
+                self.leave_out(comment.id, _("because GitHub does not let you resolve or reopen them"))
 
-    def _unsent_replies(self, comment: Comment) -> dict[str, str]:
-        """The person's, masked, by uid. One that went to an agent in a batch was meant for the agent."""
+    def _unsent_replies(self, comment: Comment) -> dict[str, Reply]:
+        """The person's, by uid. One that went to an agent in a batch was meant for the agent."""
         if not any(reply.author == PERSON for reply in comment.replies):
             return {}
         store = self._review.store
@@ -147,21 +146,16 @@ class _Planner:
         handed_over = max((each.created for each in batches.with_comment(store, comment.id) if each.commit), default=0)
         replies = {uid: reply for uid, reply in unsent.items() if reply.created > handed_over}
         if len(replies) < len(unsent):
-            self._leave_out(comment, _("your replies that went to an agent"))
-        masked = masked_words(self._review, structs.replace(comment, replies=tuple(replies.values())))
-        return {uid: reply.text for uid, reply in zip(replies, masked.replies, strict=True)}
+            self.leave_out(comment.id, _("your replies that went to an agent"))
+        return replies
 
-    def _add_new(self, comment: Comment, uid: str) -> None:
+    def _add_new(self, comment: Comment) -> None:
         """On its lines if GitHub's diff shows them; otherwise on its file, or else in the review's own text."""
-        text, replies, anchor = masked_words(self._review, comment).text, self._unsent_replies(comment), comment.anchor
-        if comment.author != PERSON:  # so that it mentions nobody, and is not taken for the person's own words
-            text = f"{code_span(comment.author)}:\n\n{fenced(text)}"
-        paragraphs = [text, *replies.values()]
+        anchor = comment.anchor
         file = self._file_of(comment, anchor) if anchor else None
         span = self._lines_in(file, anchor) if file and anchor else None
-        if anchor and not span and (anchor.span or not file):
-            paragraphs.insert(0, self._quote(anchor))
-        message = Message(comment.id, "\n\n".join(paragraphs), [uid, *replies])
+        quoted = bool(anchor and not span and (anchor.span or not file))
+        message = comment_message(self._review, comment, self._unsent_replies(comment), quoted=quoted)
         if file and anchor:
             if self._fits(comment, message.body):
                 self.plan.threads.append(NewThread(message, file.filename, anchor.side, span))
@@ -193,21 +187,10 @@ class _Planner:
         span = found.location.span
         return span if found.state == "exact" and takes_comment(file.patch, anchor.side, span) else None
 
-    def _quote(self, anchor: Anchor) -> str:
-        if anchor.span is None:
-            return code_span(anchor.path)
-        lines = excerpt(self._review, anchor)
-        shown = lines if len(lines) <= _QUOTED else [*lines[:_QUOTED], "…"]
-        return code_span(describe_lines(anchor.path, anchor.span)) + "\n\n" + fenced("\n".join(shown))
-
     def _fits(self, comment: Comment, body: str) -> bool:
         if len(body) > BODY_LIMIT:
-            self._leave_out(comment, _("because GitHub takes at most {limit} characters").format(limit=BODY_LIMIT))
+            self.leave_out(comment.id, too_long())
         return len(body) <= BODY_LIMIT
 
-    def _leave_out(self, comment: Comment, reason: str) -> None:
-        self._left_out.setdefault(reason, {})[comment.id] = None
-
-
-def describe_lines(path: str, span: Span) -> str:
-    return f"{path}:{span.start + 1}" + (f"-{span.end}" if span.end > span.start + 1 else "")
+    def leave_out(self, key: str, reason: str) -> None:
+        self._left_out.setdefault(reason, {})[key] = None

@@ -1,7 +1,8 @@
 """Sending a plan to GitHub.
 
 All words go into a pending review, which nobody else sees, and appear together when it is submitted. GitHub allows one
-pending review, and submits it once. So whichever request fails or loses its answer, nothing is posted twice.
+pending review, and submits it once. So whichever request fails or loses its answer, nothing is posted twice. Edits and
+deletions follow one by one, and the next plan no longer has those that arrived.
 """
 
 from review_lsp.core.actors import Actor
@@ -16,6 +17,7 @@ from review_lsp.review.pulls.fetching import fetch
 from review_lsp.review.pulls.planning import Choice, Planned, plan_publishing
 from review_lsp.review.pulls.preview import describe_sent
 from review_lsp.review.state.review import Review
+from review_lsp.store import published
 
 
 def publish(review: Review, actor: Actor, choice: Choice, confirmed: str | None) -> Result:
@@ -55,6 +57,15 @@ def _send(review: Review, planned: Planned) -> None:
         reviews.submit(pending, plan.verdict, plan.body)
     for resolution in plan.resolutions:
         reviews.set_resolved(resolution.thread, resolution.resolved)
+    for amendment in plan.amendments:
+        # So that they are new again if undo brings them back. If the request fails, the next fetch finds them.
+        published.remove(review.store, plan.url, amendment.withdrawn)
+        if amendment.body is None:
+            reviews.delete_comment(amendment.post)
+        elif amendment.path is None:
+            reviews.edit_review(amendment.post, amendment.body)
+        else:
+            reviews.edit_comment(amendment.post, amendment.body)
 
 
 def _resume(reviews: Reviews, planned: Planned) -> str | None:
