@@ -98,18 +98,34 @@ def test_taking_a_turn_back_reopens_the_resolved_comments_whose_fix_went(repo, p
 
 def returned(person):
     found = json.loads(person("finding", "list", "--json"))["findings"]
-    return [(each["severity"], each["line"], each["detail"]) for each in found if each["rule"] == "rejected-again"]
+    return [each for each in found if each["rule"] == "rejected-again"]
 
 
 @pytest.mark.parametrize(
-    "again", ["retry(forever=True)", "  retry(\n    forever=True)", "before()\nretry(forever=True)"]
+    ("again", "lines"),
+    [
+        ("retry(forever=True)", (5, 5)),
+        ("  retry(\n    forever=True)", (5, 6)),
+        ("before()\n\nretry(forever=True)\n\nafter()", (7, 7)),
+    ],
 )
-def test_a_rejected_change_that_comes_back_is_a_high_finding(repo, person, again):
+def test_a_rejected_change_that_comes_back_is_a_high_finding(repo, person, again, lines):
     repo.write("b.py", numbered(9, l5="retry(forever=True)"))
     person("reject", "b.py", "-m", "Not for ever.")
     person("submit", "--print")
     repo.write("b.py", numbered(9, l5=again))
-    assert returned(person) == [("high", 5, "Your reason was: Not for ever.")]
+    (found,) = returned(person)
+    assert (found["severity"], found["detail"]) == ("high", "Your reason was: Not for ever.")
+    assert (found["line"], found["end_line"]) == lines
+
+
+def test_each_change_that_is_back_in_one_hunk_is_marked_on_its_own_lines(repo, person):
+    repo.commit({"c.py": "a\nb\nrequire_login(user)\nc\nd\ne\nf\n"})
+    repo.write("c.py", "a\nb\nc\nd\nretry(forever=True)\ne\nf\n")
+    person("reject", "c.py")
+    repo.write("c.py", "a\nx\nretry(forever=True)\ny\nf\n")
+    marked = {(each["side"], each["line"], each["end_line"]) for each in returned(person)}
+    assert marked == {("old", 3, 3), ("new", 3, 3)}
 
 
 def test_a_twin_that_was_left_alone_and_an_undone_rejection_raise_nothing(repo, person):

@@ -310,7 +310,7 @@ def end(
             trees.keep_changed(review.store, batch, changed)
             batch.end_known = on_time and not (batch.recorded or batch.overlapped)
             batch.recorded, batch.files = True, len(changes)
-            batch.redone = tuple(sorted({change.path for change, _hunk, _claim in rejected_again(review, changes)}))
+            batch.redone = tuple(sorted({each.change.path for each in rejected_again(review, changes)}))
         if batch.state in OPEN and state != "unknown":
             _give_back(review, batch, rejected=state != "done")
         answered = {key: outcome for key, outcome in (outcomes or {}).items() if batch.items[key].outcome is None}

@@ -99,11 +99,11 @@ def untested_findings(review: Review, changes: Sequence[FileChange]) -> list[tup
 
 def _returned_findings(review: Review, changes: Sequence[FileChange]) -> list[tuple[Finding, bytes]]:
     found = []
-    for change, hunk, claim in rejected_again(review, changes):
-        side: Side = "old" if hunk.removed and not hunk.added else "new"
-        span, text = (hunk.old, hunk.removed) if side == "old" else (hunk.new, hunk.added)
-        key = finding_id(f"{claim.rule}\0{hunk.id}", b"")
-        found.append((Finding(key, claim, change.path, span if text else Span(0, 1), side, hunk.new), text))
+    for change, hunk, claim, side, span, text in rejected_again(review, changes):
+        within = span.start - (hunk.old if side == "old" else hunk.new).start
+        key = finding_id(f"{claim.rule}\0{hunk.id}\0{side}\0{within}\0{span.end - span.start}", b"")
+        shown_at = span if side == "new" else hunk.new
+        found.append((Finding(key, claim, change.path, span if text else Span(0, 1), side, shown_at), text))
     return found
 
 
