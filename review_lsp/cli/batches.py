@@ -107,7 +107,7 @@ def show(key: str | None, only_prompt: bool, offset: int | None, reveal: bool, a
     for item in shown.batch.comments:
         click.echo()
         place = f"{item.path}:{item.line}" if item.line else item.path or _("whole review")
-        click.secho(one_line(f"{item.id}  {place}  {_(item.outcome or 'missing')}"), bold=True)
+        click.secho(one_line(f"{item.id}  {place}  {_(item.outcome or shown.batch.no_outcome)}"), bold=True)
         if item.id in shown.texts:
             click.secho("\n".join(f"> {line}" for line in plain(shown.texts[item.id]).split("\n")), dim=True)
         flagged = describe_answer(item.change if item.outcome == "completed" else None, item.outcome == "unresolved")

@@ -23,7 +23,7 @@ TERMS = (
     *(N_("waiting"), N_("starting"), N_("sent"), N_("unknown")),
     *(N_("done"), N_("failed"), N_("cancelled"), N_("released")),
     *(N_("driven"), N_("pulled"), N_("pasted"), N_("typed")),
-    *(N_("completed"), N_("stale"), N_("unresolved"), N_("missing")),
+    *(N_("completed"), N_("stale"), N_("unresolved"), N_("missing"), N_("returned to the queue")),
 )
 
 
@@ -60,6 +60,13 @@ class BatchView(Struct):
     problem: str
     reverted: bool  # its turn was taken back
     sensitive: list[str]  # files outside the review that the turn changed, such as git's hooks
+
+    @property
+    def no_outcome(self) -> str:
+        """The term for its comments that have no outcome. Only an agent that had its whole turn owes one."""
+        if self.state in ("failed", "cancelled", "released"):
+            return "returned to the queue"
+        return "missing" if self.state in ("done", "unknown") else "sent"
 
 
 class RejectionView(Struct):
@@ -197,7 +204,7 @@ def sensitive_note(paths: Sequence[str]) -> str:
 def _counted(view: BatchView) -> str:
     if view.route == "typed":
         return _("your prompt: {prompt}").format(prompt=view.note[:60])
-    counts = {result: count for result, count in view.outcomes.items() if count}
+    counts = Counter(item.outcome or view.no_outcome for item in view.comments)
     if view.state not in ("done", "failed", "cancelled") or not view.comments:
         parts = []
         if count := len(view.comments):
@@ -205,7 +212,8 @@ def _counted(view: BatchView) -> str:
         if count := view.rejections:
             parts.append(ngettext("{count} rejection", "{count} rejections", count).format(count=count))
         return listed(parts)
-    return listed(_("{count} {kind}").format(count=count, kind=_(result)) for result, count in counts.items())
+    kinds = [kind for kind in (*RESULTS, view.no_outcome) if counts[kind]]
+    return listed(_("{count} {kind}").format(count=counts[kind], kind=_(kind)) for kind in kinds)
 
 
 def receipt(batch: Batch) -> Receipt:
