@@ -1,7 +1,8 @@
 """`comment …`"""
 
-from collections.abc import Collection
-from typing import BinaryIO
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import click
 import msgspec
@@ -21,7 +22,7 @@ from review_lsp.core.language import _, ngettext
 from review_lsp.core.nesting import shallow
 from review_lsp.core.text import BOM
 from review_lsp.review.remarks import comments
-from review_lsp.review.remarks.comment_imports import ImportedComment, import_comments
+from review_lsp.review.remarks.comment_imports import ImportedComment, import_comments, naming_entry
 from review_lsp.review.remarks.comments import Target
 from review_lsp.review.state.review import Review
 from review_lsp.review.views.remarks import comment_view
@@ -42,6 +43,15 @@ def _imported_target(review: Review, item: ImportedComment, keys: Collection[str
     return target_at(review, item.path, item.line, item.end_line, item.side) if item.path else Target()
 
 
+@contextmanager
+def _decoding(message: str) -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        hint = _('Give a list such as [{"path": "cart.py", "line": 3, "text": "Why?"}].')
+        raise BadInput(message.format(cause=error), hint=hint) from None
+
+
 @click.group(cls=DeclaredGroup)
 def comment() -> None:
     """Write, read and settle comments."""
@@ -59,18 +69,15 @@ def import_command(file: BinaryIO, scope: str | None) -> None:
     data = file.read(IMPORT_LIMIT + 1)
     if len(data) > IMPORT_LIMIT:
         raise BadInput(_("The file is over {size} MB.").format(size=IMPORT_LIMIT >> 20), hint=_("Shorten or split it."))
-    try:
+    with _decoding(_("These are not comments in UTF-8 JSON: {cause}.")):
         found = shallow(msgspec.json.decode, data.removeprefix(BOM))
-        listed = found.get("comments", found) if isinstance(found, dict) else found
-        objects = msgspec.convert(listed, list[dict[str, object]])
-        items = msgspec.convert(objects, list[ImportedComment], strict=False)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise BadInput(
-            _("These are not comments in UTF-8 JSON: {cause}.").format(cause=error),
-            hint=_('Give a list such as [{"path": "cart.py", "line": 3, "text": "Why?"}].'),
-        ) from None
-    targets = [_imported_target(review, item, keys) for item, keys in zip(items, objects, strict=True)]
-    count = len(import_comments(review, current_actor(), list(zip(targets, items, strict=True))))
+        entries = msgspec.convert(found.get("comments", found) if isinstance(found, dict) else found, list[Any])
+    items = []
+    for number, entry in enumerate(entries, 1):
+        with naming_entry(number), _decoding(_("This is not a comment: {cause}.")):
+            item = msgspec.convert(entry, ImportedComment, strict=False)
+            items.append((_imported_target(review, item, entry), item))
+    count = len(import_comments(review, current_actor(), items))
     say(ngettext("Added {count} comment.", "Added {count} comments.", count).format(count=count))
 
 

@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
+from review_lsp.cli.main import cli
 from review_lsp.core.remarks.comments import Author
 from review_lsp.review.opening import open_review
 from review_lsp.store import received
@@ -64,3 +66,21 @@ def test_an_agent_imports_nothing_in_the_persons_name(repo, person):
     repo.run("comment", "import", "-", stdin=json.dumps([item]), **as_agent)
     comment = listed(person)["Do it"]
     assert (comment["author"], comment["replies"][0]["author"]) == ("agent", "agent")
+
+
+def test_an_error_names_its_entry_and_nothing_is_added(repo, person):
+    repo.commit({"f": numbered(9)})
+    good = {"path": "f", "line": 1, "text": "Fine"}
+    for wrong, said in [
+        ({"text": " "}, "Entry 2: The comment is empty"),
+        ({"replies": [{"text": "Yes"}, {"text": ""}]}, "Entry 2, reply 2: The comment is empty"),
+        ({"line": 0}, "Entry 2: This is not a comment"),
+        ({"line": 99}, "Entry 2: "),
+        ({"line": 3, "end_line": 2}, "Entry 2: The range"),
+        ({"path": "absent"}, "Entry 2: "),
+        ({"path": "../outside"}, "Entry 2: "),
+        ({"path": None}, "Entry 2: "),
+    ]:
+        done = CliRunner().invoke(cli, ["comment", "import", "-"], input=json.dumps([good, good | wrong]))
+        assert done.exit_code in (2, 3) and said in done.output, done.output
+    assert listed(person) == {}

@@ -1,12 +1,15 @@
 """Adding comments from a list: bare ones, or whole threads as `comment list --json` writes them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from review_lsp.core.actors import Actor
+from review_lsp.core.errors import ReviewError
+from review_lsp.core.language import _
 from review_lsp.core.remarks.comments import CHECK, PERSON, Anchor, Author, Status
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.secrets import masked_lines, plain_lines
@@ -40,20 +43,32 @@ class ImportedComment(ImportedWords):
     replies: list[ImportedWords] = []
 
 
+@contextmanager
+def naming_entry(number: int, reply: int = 0) -> Iterator[None]:
+    """An error says which entry of the list it is about. Both count from 1."""
+    try:
+        yield
+    except ReviewError as error:
+        message = _("Entry {number}, reply {reply}: {error}") if reply else _("Entry {number}: {error}")
+        error.message = message.format(number=number, reply=reply, error=error.message)
+        raise
+
+
 def import_comments(review: Review, actor: Actor, items: Sequence[tuple[Target, ImportedComment]]) -> list[str]:
     """Add all of them or none. An agent's are all its own, and it cannot settle any."""
     if not items:
         return []
-    if any(item.status not in (None, "queued") for _target, item in items):
-        actor.require_person()
+    for number, (_target, item) in enumerate(items, 1):
+        _check(actor, number, item)
     prepared = prepare(review, [(target, item.text) for target, item in items])
     with acting(review, actor) as action:
         keys = comments.unused_ids(review.store, len(items))
         cause = action.begin("comment", lambda: describe_added(keys))
-        for key, (target, text), (_target, item) in zip(keys, prepared, items, strict=True):
+        for number, (key, (target, text), (_target, item)) in enumerate(zip(keys, prepared, items, strict=True), 1):
             keeps_authors = item.status is not None and not actor.is_agent
             author, *repliers = (_author(review, cause, each, keeps_authors) for each in (item, *item.replies))
-            anchor, status = _anchor(review, target, item), _status(item, keeps_authors)
+            with naming_entry(number):
+                anchor, status = _anchor(review, target, item), _status(item, keeps_authors)
             comments.add(
                 review.store,
                 cause,
@@ -71,6 +86,16 @@ def import_comments(review: Review, actor: Actor, items: Sequence[tuple[Target, 
                     review.store, Cause(replier, cause.entry), key, require_text(reply.text), reply.created
                 )
     return keys
+
+
+def _check(actor: Actor, number: int, item: ImportedComment) -> None:
+    with naming_entry(number):
+        require_text(item.text)
+        if item.status not in (None, "queued"):
+            actor.require_person()
+    for place, reply in enumerate(item.replies, 1):
+        with naming_entry(number, place):
+            require_text(reply.text)
 
 
 def _author(review: Review, cause: Cause, words: ImportedWords, keeps_authors: bool) -> int:
