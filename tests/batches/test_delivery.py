@@ -200,7 +200,7 @@ def test_a_turn_outlives_its_terminal_and_is_followed_and_cancelled_from_another
     follower = background("batch", "follow")
     assert (follower.stderr.readline(), states(work)) == ("Busy\n", ["sent"])
     work.run("batch", "cancel")
-    assert "(cancelled)" in follower.communicate()[0]
+    assert "(cancelled): 1 returned to the queue." in follower.communicate()[0]
     submit.wait()
     assert statuses(work) == ["queued"] and all_gone(fake.pids)
 
