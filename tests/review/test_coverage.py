@@ -87,6 +87,30 @@ def test_a_report_older_than_the_code_says_so_and_marks_nothing(repo, person, ta
     assert untested(person) == []
 
 
+def test_other_text_with_an_old_time_does_not_pass_as_measured(repo, person, tmp_path):
+    (report := tmp_path / "report").write_text(lcov(2))
+    os.utime(report, (1000, 1000))
+    repo.write("a.py", numbered(9, l2="another"))
+    os.utime(repo.root / "a.py", (1, 1))  # as `mv` or `cp -p` leaves it
+    assert "older than the code" in person("import", str(report))
+
+
+def test_a_touch_or_a_checkout_does_not_make_an_imported_report_old(repo, person, take, tmp_path):
+    take(lcov(2))
+    repo.sh("git stash -q; git stash pop -q; touch a.py")
+    assert untested(person) == [("a.py", 2, 2)]
+    person("import", "--replace", str(tmp_path / "report"))
+    assert untested(person) == [("a.py", 2, 2)]
+
+
+@pytest.mark.parametrize(("during", "stale"), [("touch a.py", []), ("echo more >>a.py", ["a.py"])])
+def test_verify_judges_its_report_by_the_files_text(repo, tmp_path, during, stale):
+    (tmp_path / "made").write_text(lcov(7))
+    (tmp_path / "tests.sh").write_text(f"{during}; cp {tmp_path}/made lcov.info")
+    repo.configure(f'[verify.tests]\ncommand = ["sh", "{tmp_path}/tests.sh"]\nreport = "lcov.info"\n')
+    assert repo.json("verify", "tests", "--confirm", f"sh {tmp_path}/tests.sh")["coverage"]["stale"] == stale
+
+
 def test_a_dismissal_outlasts_the_next_report(person, take):
     [finding] = json.loads(take(lcov(2), "--json"))["findings"]
     person("finding", "dismiss", finding["id"])

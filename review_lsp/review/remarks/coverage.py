@@ -1,9 +1,8 @@
 """Keeping what coverage reports say about the changed files."""
 
-import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.actors import Actor
@@ -27,7 +26,7 @@ class Measured(NamedTuple):
     """One report, by the worktree's paths."""
 
     files: list[tuple[str, Blocks]]
-    written: float | None
+    predates: Callable[[str], bool]  # whether that file may have changed since
 
 
 def locate(review: Review, name: str, report: CoverageReport, folder: str) -> list[tuple[str, Blocks]]:
@@ -50,9 +49,10 @@ def keep_coverage(review: Review, actor: Actor, reports: Sequence[Measured], *, 
     for report in reports:
         for path, blocks in report.files:
             if path in changed:
-                by_path[path].append((blocks, report.written))
-    files = {path: _of_file(review, path, measured) for path, measured in by_path.items()}
-    for path, known in coverage.load(review.store, review.id, files).items():
+                by_path[path].append((blocks, report.predates(path)))
+    earlier = coverage.load(review.store, review.id, by_path)
+    files = {path: _of_file(review, path, measured, earlier.get(path)) for path, measured in by_path.items()}
+    for path, known in earlier.items():
         now = review.files.read(path)
         # Neither an old report nor an agent, which could write a clean one itself, takes a mark away.
         if now and now.digest == known.digest and not replace and (actor.is_agent or files[path] is _STALE):
@@ -60,19 +60,24 @@ def keep_coverage(review: Review, actor: Actor, reports: Sequence[Measured], *, 
     coverage.save(review.store, review.id, files, replace_all=replace)
 
 
-def _of_file(review: Review, path: str, measured: Sequence[tuple[Blocks, float | None]]) -> FileCoverage:
+def _of_file(
+    review: Review, path: str, measured: Sequence[tuple[Blocks, bool]], known: FileCoverage | None
+) -> FileCoverage:
+    """`measured` is what each report says, and whether the report seems older than the file."""
     version = review.files.read(path)  # the tests ran on the disk's files, whatever the scope
     if version is None:
         return _STALE
-    lines, modified = split_lines(text_of(version)), os.path.getmtime(review.repository.absolute(path))
-    current = [
-        blocks
-        for blocks, written in measured
-        if (written is None or modified <= written) and all(span.end <= len(lines) for span in blocks)
-    ]
-    if not current:
-        return _STALE
-    return FileCoverage(version.digest, by_line([block for blocks in current for block in blocks.items()], lines))
+    lines = split_lines(text_of(version))
+
+    def joined(reports: Sequence[Blocks]) -> FileCoverage:
+        return FileCoverage(version.digest, by_line([block for blocks in reports for block in blocks.items()], lines))
+
+    fitting = [(blocks, is_old) for blocks, is_old in measured if all(span.end <= len(lines) for span in blocks)]
+    # A report that says just what is known of this very text is not old: the file was only touched or checked out.
+    current = [blocks for blocks, is_old in fitting if not is_old or joined([blocks]) == known]
+    if fitting and known and joined([blocks for blocks, _is_old in fitting]) == known:
+        return known
+    return joined(current) if current else _STALE
 
 
 def measured_changes(review: Review, changes: Sequence[FileChange]) -> list[tuple[FileChange, FileCoverage]]:

@@ -3,7 +3,8 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ from review_lsp.core.remarks import coverage, sarif, untested
 from review_lsp.core.remarks.findings import Match
 from review_lsp.core.remarks.notebook_results import NotebookCode
 from review_lsp.core.text import Span, split_lines
+from review_lsp.git.files import changed_at
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.remarks.coverage import Measured, coverage_total, keep_coverage, locate, unmeasured
 from review_lsp.review.remarks.findings import Finding, forget, list_findings, record, untested_findings
@@ -33,7 +35,15 @@ class Log(NamedTuple):
 
     name: str
     data: bytes
-    written: float | None = None  # when, if that is known
+    written: int | None = None  # when, in nanoseconds, if that is known
+    edited: Collection[str] | None = None  # the files whose text changed since the tool started, if that is known
+
+    def predates(self, review: Review, path: str) -> bool:
+        """A file's own time would not do: `mv` and `cp -p` put other text there with an old one."""
+        if self.edited is not None:
+            return path in self.edited
+        full = review.repository.absolute(path)
+        return self.written is not None and os.path.exists(full) and changed_at(os.stat(full)) > self.written
 
 
 def read_log(file: BinaryIO) -> Log:
@@ -46,7 +56,7 @@ def read_log(file: BinaryIO) -> Log:
         )
     if not data.strip():
         raise ReviewError(_("{name} is empty.").format(name=file.name), hint=_("Check that the tool ran."))
-    return Log(file.name, data, status.st_mtime if stat.S_ISREG(status.st_mode) else None)
+    return Log(file.name, data, status.st_mtime_ns if stat.S_ISREG(status.st_mode) else None)
 
 
 class Imported(Struct):
@@ -82,7 +92,7 @@ def import_logs(
     linted, measured = [], []
     for log in logs:  # all are read before anything is stored
         if report := coverage.read(log.name, log.data):
-            measured.append(Measured(locate(review, log.name, report, folder), log.written))
+            measured.append(Measured(locate(review, log.name, report, folder), partial(log.predates, review)))
         else:
             linted.append((sarif.read(log.name, log.data), log))
     imported = _import_sarif(review, actor, linted, folder, replace=replace) if linted else Imported()
@@ -108,15 +118,15 @@ def _import_sarif(
     changes = {change.path: change for change in list_changes(review)}
     matches: dict[str, dict[Match, None]] = defaultdict(dict)
     looked_at = set()
-    for report, (name, _data, written) in reports:
-        for path, results in _by_path(ReportPaths(review, name, folder), report.results).items():
+    for report, log in reports:
+        for path, results in _by_path(ReportPaths(review, log.name, folder), report.results).items():
             looked_at |= {(result.tool, path) for result in results}
             if path is None or not (path in changes or os.path.lexists(review.repository.absolute(path))):
                 imported.outside += len(results)
             elif path not in changes:
                 imported.unchanged += len(results)
             else:
-                newer = written is not None and _modified(review, path) > written
+                newer = log.predates(review, path)
                 if newer and path not in imported.newer_files:
                     imported.newer_files.append(path)
                 matches[path].update(
@@ -147,11 +157,6 @@ def _by_path(names: ReportPaths, results: list[sarif.SarifResult]) -> dict[str |
     for result in results:
         grouped[paths.get(result.path or "")].append(result)
     return grouped
-
-
-def _modified(review: Review, path: str) -> float:
-    full = review.repository.absolute(path)
-    return os.path.getmtime(full) if os.path.exists(full) else 0
 
 
 def _on_changed_lines(

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import shutil
-import time
 from collections.abc import Sequence
 from threading import Event
 
@@ -148,7 +147,7 @@ def run(
         )
     tree = _tree_state(review, review.head.commit or review.sides.base.commit, None)
     report = os.path.join(root, suggestion.report)
-    report_before, started = watch.marks([report]), time.time()
+    report_before = watch.marks([report])
     ran = run_command(command, root, suggestion.seconds, 2 * OUTPUT_LIMIT, cancel or Event())
     output, truncated = last_output(ran.output, local_values(review))
     truncated = truncated or len(ran.output) == 2 * OUTPUT_LIMIT
@@ -157,13 +156,14 @@ def run(
         return result
     if not os.path.isfile(report) or watch.marks([report]) == report_before:
         return structs.replace(result, notes=[_("The command did not write {file}.").format(file=suggestion.report)])
-    return _with_report(review.reopened(), actor, result, report, started)
+    return _with_report(review.reopened(), actor, result, report)
 
 
-def _with_report(review: Review, actor: Actor, result: Verification, report: str, started: float) -> Verification:
+def _with_report(review: Review, actor: Actor, result: Verification, report: str) -> Verification:
     try:
         with open(report, "rb") as file:
-            log = read_log(file)._replace(written=started)  # it may not have seen what was edited while it ran
+            # It may not have seen what was edited while it ran.
+            log = read_log(file)._replace(edited=_changed_since(review, result.tree, None))
         imported = import_logs(review, actor, [log], review.repository.root)
     except (ReviewError, OSError) as error:  # the command's own result still holds
         return structs.replace(result, notes=[str(error)])
@@ -176,9 +176,12 @@ def is_stale(review: Review, result: Verification) -> bool:
 
 def changed_since(review: Review, result: Verification) -> list[str]:
     """The files, unsaved buffers included, that are no longer as the command found them. It asks git."""
-    now = _tree_state(review, result.tree.commit, review.editor)
-    changed = {path for path, _version in now.differences.items() ^ result.tree.differences.items()}
-    return sorted(changed - {posixpath.normpath(result.suggestion.report)})
+    return sorted(_changed_since(review, result.tree, review.editor) - {posixpath.normpath(result.suggestion.report)})
+
+
+def _changed_since(review: Review, tree: TreeState, editor: Editor | None) -> set[str]:
+    now = _tree_state(review, tree.commit, editor)
+    return {path for path, _version in now.differences.items() ^ tree.differences.items()}
 
 
 def _tree_state(review: Review, commit: str, editor: Editor | None) -> TreeState:
