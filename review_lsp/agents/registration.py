@@ -10,7 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from review_lsp.agents import prior_settings
 from review_lsp.agents.hook_events import EVENTS
+from review_lsp.agents.prior_settings import Prior
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.nesting import read_toml
@@ -26,7 +28,7 @@ _PLUGIN = Path(__file__).with_name("opencode_plugin.js")
 
 _BYTE_ORDER_MARK = "\ufeff"
 
-Edit = Callable[[str], str]
+Edit = Callable[[str, Prior], str]  # notes in `Prior` what it fills, or restores that
 
 
 def settings_file(agent: str) -> Path:
@@ -55,14 +57,20 @@ def _folder(variable: str, default: Path) -> Path:
 def register(agent: str, program: Sequence[str]) -> list[Path]:
     """`program` starts review-lsp. Returns the files that had to change."""
     server, hook = [*program, "mcp"], [*program, "hook", agent] if HAS_HOOKS else None
-    return _edit(agent, partial(_with_server, agent, server), partial(_with_hooks, agent, hook))
+    priors = prior_settings.load(agent)
+    changed = _edit(agent, partial(_with_server, agent, server), partial(_with_hooks, agent, hook), priors)
+    prior_settings.save(agent, priors)
+    return changed
 
 
 def unregister(agent: str) -> list[Path]:
-    return _edit(agent, partial(_without_server, agent), partial(_with_hooks, agent, None))
+    priors = prior_settings.load(agent)
+    changed = _edit(agent, partial(_without_server, agent), partial(_with_hooks, agent, None), priors)
+    prior_settings.save(agent, {})
+    return changed
 
 
-def _edit(agent: str, server: Edit, hooks: Edit) -> list[Path]:
+def _edit(agent: str, server: Edit, hooks: Edit, priors: dict[str, Prior]) -> list[Path]:
     """Nothing is written unless every file can be read."""
     before: dict[Path, str] = {}
     after: dict[Path, str] = {}
@@ -72,10 +80,15 @@ def _edit(agent: str, server: Edit, hooks: Edit) -> list[Path]:
             before[path] = path.read_bytes().decode() if path.exists() else ""
             text = after.get(path, before[path])
             mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
-            after[path] = mark + edit(text.removeprefix(mark))
+            prior = priors.setdefault(str(path), Prior(absent=not path.exists()))
+            after[path] = mark + edit(text.removeprefix(mark), prior)
         changed = [each for each in after if after[each] != before[each]]
         for path in changed:
-            _replace(path, after[path])
+            is_ours = priors[str(path)].absent or path.suffix == ".js"
+            if is_ours and "".join(after[path].split()) in ("", "{}"):
+                path.unlink()
+            else:
+                _replace(path, after[path])
     except (OSError, ValueError) as error:
         raise ReviewError(
             _("{path} was left as it is ({cause}).").format(path=path, cause=error),
@@ -88,29 +101,33 @@ def _servers_key(agent: str) -> str:
     return {"codex": "mcp_servers", "opencode": "mcp"}.get(agent, "mcpServers")
 
 
-def _with_server(agent: str, command: Sequence[str], text: str) -> str:
+def _with_server(agent: str, command: Sequence[str], text: str, prior: Prior) -> str:
     entry: dict[str, object] = {"command": command[0], "args": list(command[1:])}
     if agent == "codex":
-        return _put_toml(text, entry)
+        return _put_toml(text, entry, prior)
     if agent == "opencode":
         entry = {"type": "local", "command": list(command)}
+    prior.empty |= jsonc.empty_along(text, [_servers_key(agent)])
     # Field by field, so that what the user added to the entry stays.
     for field, value in reversed(entry.items()):
         text = jsonc.put(text, [_servers_key(agent), SERVER, field], value)
     return text
 
 
-def _without_server(agent: str, text: str) -> str:
+def _without_server(agent: str, text: str, prior: Prior) -> str:
     if agent != "codex":
-        return jsonc.remove(text, [_servers_key(agent), SERVER])
+        return jsonc.remove(text, [_servers_key(agent), SERVER], prior.empty)
     settings = _parse_toml(text)
     servers = settings.get(_servers_key(agent))
     if not (isinstance(servers, dict) and SERVER in servers):
         return text
     del servers[SERVER]
-    if not servers:
+    if not servers and _servers_key(agent) not in prior.empty:
         del settings[_servers_key(agent)]
-    return str(settings.as_string())
+    rest = str(settings.as_string())
+    if text.startswith(rest) and prior.ending is not None:  # ours was last, after a blank line
+        return rest.rstrip() + prior.ending
+    return rest
 
 
 def _parse_toml(text: str) -> Any:
@@ -120,8 +137,12 @@ def _parse_toml(text: str) -> Any:
     return tomlkit.parse(text)
 
 
-def _put_toml(text: str, entry: dict[str, object]) -> str:
+def _put_toml(text: str, entry: dict[str, object], prior: Prior) -> str:
     table = settings = _parse_toml(text)
+    if prior.ending is None:
+        prior.ending = text[len(text.rstrip()) :]
+    if settings.get(_servers_key("codex")) == {}:
+        prior.empty[_servers_key("codex")] = ""
     for key in (_servers_key("codex"), SERVER):
         table = table.setdefault(key, {})
         if not isinstance(table, dict):
@@ -134,7 +155,7 @@ def _put_toml(text: str, entry: dict[str, object]) -> str:
     return str(settings.as_string())
 
 
-def _with_hooks(agent: str, command: Sequence[str] | None, text: str) -> str:
+def _with_hooks(agent: str, command: Sequence[str] | None, text: str, prior: Prior) -> str:
     """With no command, without them."""
     if agent == "opencode":
         return _plugin(command, text)
@@ -149,11 +170,13 @@ def _with_hooks(agent: str, command: Sequence[str] | None, text: str) -> str:
             handlers = group.get("hooks") if isinstance(group, dict) else None
             found = [place for place, each in enumerate(handlers or ()) if _is_ours(agent, each)]
             if found and len(found) == len(handlers or ()):
-                text = jsonc.remove(text, ["hooks", event, number])
+                text = jsonc.remove(text, ["hooks", event, number], prior.empty)
             else:  # the person may have put hooks of their own beside ours
                 for place in reversed(found):
                     text = jsonc.remove(text, ["hooks", event, number, "hooks", place])
         if ours:
+            if not groups:
+                prior.empty |= jsonc.empty_along(text, ["hooks", event])
             text = jsonc.append(text, ["hooks", event], ours)  # last, since Codex trusts each hook by its position
     return text
 
@@ -184,9 +207,6 @@ def _plugin(command: Sequence[str] | None, text: str) -> str:
 
 
 def _replace(path: Path, text: str) -> None:
-    if not text and path.suffix == ".js":
-        path.unlink()
-        return
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)

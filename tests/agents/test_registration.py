@@ -16,7 +16,7 @@ ENTRY = {"command": "/opt/a b/python", "args": ["-m", "review_lsp", "mcp"]}
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -46,8 +46,36 @@ def test_removing_leaves_the_persons_own_settings_and_hooks_as_they_were(agent):
     register(agent, COMMAND)
     assert "review_lsp" in hooks_file(agent).read_text()
     assert unregister(agent) and not unregister(agent)
-    assert {path: path.read_text().strip() for path in files} == {path: text.strip() for path, text in files.items()}
+    assert {path: path.read_text() for path in files} == files
     assert hooks_file(agent).exists() == (agent != "opencode")
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"),
+    [
+        ("claude", '{"hooks": {"SessionEnd": []}}'),
+        ("claude", '{\n  "hooks": {\n    "Stop": [ /* later */ ],\n    "SessionEnd": [\n    ]\n  }\n}\n'),
+        ("claude", '{"hooks": {}, "mcpServers": { }}\n'),
+        ("claude", "{}"),
+        ("gemini", '{"mcpServers": {}, "hooks": {"AfterAgent": []}}'),
+        ("gemini", "{\n}\n"),
+        ("opencode", '{"mcp": {}}'),
+        ("codex", 'model = "m"\n\n[mcp_servers]\n'),
+        ("codex", "[mcp_servers]\n\n[tui]\nx = 1"),
+        ("codex", '[mcp_servers.other]\ncommand = "x"\n\n[tui]\nx = 1\n'),
+        ("codex", "mcp_servers = {}\n"),
+    ],
+)
+def test_removing_keeps_what_was_empty_and_leaves_no_file_of_ours(tmp_path, agent, text):
+    paths = {existing(agent, text)}
+    if agent == "claude":
+        hooks_file(agent).parent.mkdir()
+        hooks_file(agent).write_text(text)
+        paths.add(hooks_file(agent))
+    register(agent, COMMAND)
+    register(agent, ["moved", *COMMAND[1:]])
+    unregister(agent)
+    assert {path: path.read_text() for path in tmp_path.rglob("*") if path.is_file()} == dict.fromkeys(paths, text)
 
 
 def test_removing_gives_back_the_bytes_of_a_file_saved_on_windows():

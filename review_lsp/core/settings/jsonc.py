@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from review_lsp.core.nesting import shallow
@@ -14,6 +14,7 @@ _KEY = re.compile(rf"[\s,]*({_STRING})\s*:\s*")
 _ITEM = re.compile(r"[\s,]*()(?=[^\s,\]])")
 
 Keys = Sequence[str | int]
+Empty = Mapping[str, str]  # the text of empty lists and objects, by their keys joined with dots
 
 
 class _Member(NamedTuple):
@@ -53,16 +54,42 @@ def append(text: str, keys: Sequence[str], value: object) -> str:
     """`text` with `value` at the end of the list under `keys`."""
     items = get(text, keys)
     last = _locate(_plain(text), [*keys, len(items) - 1]) if items else None
-    return f"{text[: last.end]}, {json.dumps(value)}{text[last.end :]}" if last else put(text, keys, [value])
+    if last:
+        return f"{text[: last.end]}, {json.dumps(value)}{text[last.end :]}"
+    if items == [] and (empty := _locate(_plain(text), keys)):  # it may hold comments
+        return text[: empty.start + 1] + json.dumps(value) + text[empty.start + 1 :]
+    return put(text, keys, [value])
 
 
-def remove(text: str, keys: Keys) -> str:
-    """`text` without the value under `keys`, and without the lists and objects that held nothing else."""
+def empty_along(text: str, keys: Keys) -> Empty:
+    """The empty list or object on the way to `keys`, if there is one. With it, `remove` can restore that."""
+    plain = _plain(text if text.strip() else "{}")
+    for depth in range(len(keys) + 1) if text.strip() else ():
+        if (found := _locate(plain, keys[:depth])) and json.loads(plain[found.start : found.end]) in ({}, []):
+            return {_name(keys[:depth]): text[found.start : found.end]}
+    return {}
+
+
+def _name(keys: Keys) -> str:
+    return ".".join(map(str, keys))
+
+
+def remove(text: str, keys: Keys, empty: Empty | None = None) -> str:
+    """`text` without the value under `keys`, and without what held nothing else, unless that was `empty` before."""
     found = _locate(_plain(text), keys) if text.strip() else None
     if found is None:
         return text
-    if len(keys) > 1 and len(get(text, keys[:-1])) == 1:
-        return remove(text, keys[:-1])
+    before = (empty or {}).get(_name(keys[:-1]))
+    if before is None and len(keys) > 1 and len(get(text, keys[:-1])) == 1:
+        return remove(text, keys[:-1], empty)
+    text = _without(text, found)
+    around = _locate(_plain(text), keys[:-1])
+    if before and around and "".join(text[around.start : around.end].split()) == "".join(before.split()):
+        return text[: around.start] + before + text[around.end :]
+    return text
+
+
+def _without(text: str, found: _Member) -> str:
     uncommented = _blank(_COMMENT, text)
     before, after = text[: found.lead], text[found.end :]
     if uncommented[found.end :].lstrip().startswith(","):
