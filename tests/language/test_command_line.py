@@ -117,6 +117,15 @@ def test_a_reviewer_is_asked_in_english_and_the_person_is_told_in_chinese(ai):
     assert not has_chinese(ai.repo.run("runs", "show", "--json", env=CHINESE))
 
 
+def test_what_went_wrong_is_read_in_the_readers_language(ai):
+    ai.answers("No report")
+    ai.repo.run("check", code=None, env=CHINESE)
+    assert not has_chinese(ai.repo.run("runs", "show", "--json", code=None))
+    ai.repo.comment(".")
+    ai.repo.run("submit", code=None, env=CHINESE)
+    assert "The agent gave no outcome" in ai.repo.run("batch", "show")
+
+
 async def test_an_agent_hears_english_over_mcp(shop):
     shop.configure('language = "zh-CN"')
     server = StdioServerParameters(

@@ -11,6 +11,7 @@ from review_lsp.core.handover.batches import Batch, Change
 from review_lsp.core.handover.outcomes import RESULTS
 from review_lsp.core.language import N_, _, listed, ngettext
 from review_lsp.core.paths import some_paths
+from review_lsp.core.retelling import retold
 from review_lsp.review.batches import evidence, states
 from review_lsp.review.listing.masking import rejected_code
 from review_lsp.review.remarks.anchoring import masked_words
@@ -180,7 +181,7 @@ def batch_view(batch: Batch, reverted: bool = False) -> BatchView:
         tokens=batch.usage.tokens,
         cost=batch.usage.cost,
         currency=batch.usage.currency,
-        problem=batch.problem,
+        problem=retold(batch.problem),
         reverted=reverted,
         sensitive=list(batch.sensitive),
     )
@@ -222,7 +223,7 @@ def receipt(batch: Batch) -> Receipt:
         id=batch.id, state=_(batch.state), outcomes=describe_outcomes(view)
     )
     over = batch.state in ("done", "failed", "cancelled")
-    notes = [batch.problem] if batch.problem else []
+    notes = [view.problem] if view.problem else []
     if batch.sensitive:
         notes.append(sensitive_note(batch.sensitive))
     if batch.redone:

@@ -16,6 +16,7 @@ from review_lsp.core.errors import ReviewError
 from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import N_, _
 from review_lsp.core.remarks.findings import SEVERITIES
+from review_lsp.core.retelling import retold
 from review_lsp.core.settings.check_config import Preset
 from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.state.review import Review
@@ -197,6 +198,9 @@ def _load(review: Review, key: str) -> Run | None:
         return None
     run = msgspec.json.decode(stored[0], type=Run)
     run.tasks = [msgspec.json.decode(body, type=Task) for body in stored[1]]
+    run.error, run.notices = retold(run.error), list(map(retold, run.notices))
+    for work in run.work:
+        work.error = retold(work.error)
     return run
 
 
