@@ -10,7 +10,6 @@ from review_lsp.core.text import Span, spelled_out
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.wording import finding_label, thread_body, thread_label
 from review_lsp.review.listing.masking import hunk_lines
-from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.views.remarks import finding_view
 
 _MOST_REMOVED = 200  # lines
@@ -35,7 +34,7 @@ def _parts(view: DocumentView, lines: Span) -> Iterator[tuple[str, str, str]]:
         body = [f"-{spelled_out(line)}" for line in removed[:_MOST_REMOVED]]
         if (more := len(removed) - _MOST_REMOVED) > 0:
             body.append(ngettext("… and {count} more line", "… and {count} more lines", more).format(count=more))
-        yield _("Unreviewed: {size}").format(size=describe_hunk(file.change, hunk)), "\n".join(body), "diff"
+        yield _("Unreviewed: {size}").format(size=file.describe(hunk)), "\n".join(body), "diff"
     for thread in () if view.client.plugin.threads else view.among(file.threads, lines):
         heading = _("Comment {id}: {state}").format(id=thread.comment.id, state=thread_label(thread))
         yield heading, thread_body(file.review, thread), "text"

@@ -126,7 +126,7 @@ def changes(
     if reveal:
         context.actor.require_person()
     comparison = compare_since(context.review, since, context.paths)
-    view = changes_view(context.review, comparison, reveal=reveal)
+    view = changes_view(context.review, context.actor, comparison, reveal=reveal)
     if seen:
         mark_shown(context.review, context.actor, comparison)
     return view

@@ -1,6 +1,6 @@
 """Comments, findings, changes and the status as plain text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.language import _, listed, ngettext
@@ -48,7 +48,12 @@ def thread_body(review: Review, thread: Thread) -> str:
 
 
 def as_diff(
-    changes: Sequence[FileChange], groups: Sequence[GroupView] = (), only: str | None = None, *, reveal: bool = False
+    changes: Sequence[FileChange],
+    groups: Sequence[GroupView] = (),
+    only: str | None = None,
+    *,
+    reveal: bool = False,
+    accepted_by: Mapping[str, list[str]] | None = None,
 ) -> str:
     """For reading, not for `git apply`. What `groups` explain is shown only there. `only` is a hunk's id."""
     lines = [line for group in groups for line in _group_lines(group)]
@@ -58,7 +63,8 @@ def as_diff(
         shown = [(hunk, view) for hunk, view in hunks if only in (None, hunk.id) and hunk.id not in explained]
         if shown:
             lines += [f"--- {change.old_path}", f"+++ {change.path}"]
-            lines += [line for hunk, view in shown for line in _hunk_lines(view, describe_hunk(change, hunk))]
+            for hunk, view in shown:
+                lines += _hunk_lines(view, describe_hunk(change, hunk, (accepted_by or {}).get(hunk.id, ())))
     return "\n".join([*lines, ""])
 
 

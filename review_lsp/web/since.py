@@ -31,7 +31,7 @@ def evidence(request: PageRequest) -> Response:
 def _render(request: PageRequest, template: str) -> Response:
     comparison = compare_since(request.review, request.asked(Since).since)
     drawn = {file.today.path: request.site.drawn.keep(file.today) for file in comparison.files}
-    view = changes_view(request.review, comparison)
+    view = changes_view(request.review, request.actor, comparison)
     start = view.since.partition("..")[0]
     later = _rounds_after(start, view.choices)
     return request.render(

@@ -8,3 +8,4 @@ def test_the_page_syncs_and_shows_who_accepted(repo, serve):
     served = serve()
     served.do("sync")
     assert "+1 -1, accepted by Ada" in served.get("/part/file", path="a.txt")
+    assert "+1 -1, accepted by Ada" in served.get("/since", since="baseline")

@@ -11,6 +11,7 @@ from review_lsp.core.text import Span
 from review_lsp.lsp import requests
 from review_lsp.lsp.context import RequestContext
 from review_lsp.lsp.wording import as_diff
+from review_lsp.review.listing.accepted_by import accepting_names
 from review_lsp.review.listing.explaining import explain_empty
 from review_lsp.review.listing.wording import describe_left
 from review_lsp.review.remarks.comments import find_comment
@@ -74,7 +75,8 @@ def diff(
     if not changes:
         return Result(describe_left(0, 0) + ".", tuple(explain_empty(context.review)))
     groups = [] if hunk or since_batch else group_views(context.review, changes, reveal=reveal)
-    return Result("", text=as_diff(changes, groups, hunk, reveal=reveal), format="diff")
+    names = {} if since_batch or context.actor.is_agent else accepting_names(context.review, changes)
+    return Result("", text=as_diff(changes, groups, hunk, reveal=reveal, accepted_by=names), format="diff")
 
 
 @command(waits=True)

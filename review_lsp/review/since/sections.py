@@ -1,6 +1,6 @@
 """Laying a comparison's hunks over today's files and the review's own hunks."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,11 @@ class Section(NamedTuple):
     @property
     def is_exact(self) -> bool:
         return any(holder.id == self.id for holder in self.holders)
+
+    def accepted_by(self, names: Mapping[str, list[str]]) -> list[str]:
+        """Those who accepted every hunk that it lies in. `names` are by hunk."""
+        each = [names.get(holder.id, []) for holder in self.holders if self.is_current]
+        return [name for name in each[0] if all(name in others for others in each)] if each else []
 
 
 class ShownFile:
@@ -93,6 +98,11 @@ class Comparison(NamedTuple):
     def files(self) -> list[ShownFile]:
         return [file for chapter in self.chapters for file in chapter.files]
 
+    @property
+    def today(self) -> list[FileChange]:
+        """The unreviewed changes of its files."""
+        return list({file.today.path: file.today for file in self.files if file.today.hunks}.values())
+
 
 def compare_since(review: Review, since: str, paths: Sequence[str] = ()) -> Comparison:
     unreviewed = in_reading_order(review, list_changes(review, paths), paths)
@@ -112,7 +122,7 @@ def mark_shown(review: Review, actor: Actor, comparison: Comparison, only: Colle
 
     `only` are the ids of the sections that were drawn, if not all were.
     """
-    today = list({file.today.path: file.today for file in comparison.files if file.today.hunks}.values())
+    today = comparison.today
     drawn: list[tuple[str, Section]] = []
     hidden: list[tuple[str, Section]] = []
     for file in comparison.files:

@@ -1,13 +1,15 @@
 """The multi-file view as rows, each of which knows its place in today's files."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
 
+from review_lsp.core.actors import Actor
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.text import Span, split_lines
+from review_lsp.review.listing.accepted_by import accepting_names
 from review_lsp.review.listing.masking import context_lines
 from review_lsp.review.listing.wording import describe_hunk
 from review_lsp.review.since.comparisons import Choice, choices, title_of
@@ -58,11 +60,12 @@ class ChangesView(Struct):
     chapters: list[ChapterView]
 
 
-def changes_view(review: Review, comparison: Comparison, *, reveal: bool = False) -> ChangesView:
+def changes_view(review: Review, actor: Actor, comparison: Comparison, *, reveal: bool = False) -> ChangesView:
     files = comparison.files
     views = cached_file_views(review, [file.shown for file in files], reveal=reveal)
+    names = {} if actor.is_agent else accepting_names(review, comparison.today)
     made = {
-        file: ShownFileView(view.path, view.old_path, view.status, list(_sections(file, view.hunks, reveal)))
+        file: ShownFileView(view.path, view.old_path, view.status, list(_sections(file, view.hunks, names, reveal)))
         for file, view in zip(files, views, strict=True)
     }
     chapters = [ChapterView(title, note, [made[file] for file in its]) for title, note, its in comparison.chapters]
@@ -70,7 +73,9 @@ def changes_view(review: Review, comparison: Comparison, *, reveal: bool = False
     return ChangesView(since, title_of(since), choices(review), review.scope.can_reject, chapters)
 
 
-def _sections(file: ShownFile, views: list[HunkView], reveal: bool) -> Iterator[SectionView]:
+def _sections(
+    file: ShownFile, views: list[HunkView], names: Mapping[str, list[str]], reveal: bool
+) -> Iterator[SectionView]:
     lines = split_lines(text_of(file.shown.new))
     limits = [*(hunk.new.start for hunk in file.shown.hunks[1:]), len(lines)]
 
@@ -87,7 +92,8 @@ def _sections(file: ShownFile, views: list[HunkView], reveal: bool) -> Iterator[
             done = min(end + CONTEXT, limit)
             rows = [*above, *rows, *kept(end, done)]
         holders = [hunk.id for hunk in section.holders]
-        label, decidable = describe_hunk(file.shown, section.hunk), section.is_current and bool(holders)
+        label = describe_hunk(file.shown, section.hunk, section.accepted_by(names))
+        decidable = section.is_current and bool(holders)
         yield SectionView(section.id, label, view.header, section.span.start + 1, holders, decidable, rows)
 
 
