@@ -118,6 +118,8 @@ def _on_selection(view: DocumentView, selected: Range) -> Iterator[Offer]:
 def _on_thread(view: DocumentView, thread: Thread) -> Iterator[Offer]:
     comment = thread.comment
     verbs = [(_("Resolve “{text}”"), "resolve"), (_("Reply to “{text}”"), "reply")]
+    if thread.has_fix:
+        verbs.insert(0, (_("Resolve “{text}” and accept the fix"), "resolveFix"))
     if comment.status == "addressed":
         verbs += [(_("Reopen “{text}”"), "reopen"), (_("See what changed for “{text}”"), "evidence")]
     if comment.can_queue:

@@ -57,7 +57,9 @@ def lenses(view: DocumentView) -> Raw:
         rows[line].append(jump)
     for thread in file.threads:
         if thread.comment.status == "addressed" and not view.client.plugin.threads:
-            verbs = ((_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen"))
+            verbs = [(_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen")]
+            if thread.has_fix:
+                verbs.insert(1, (_("Resolve and accept the fix"), "resolveFix"))
             line, _last = view.rows_of(thread)
             rows[line] += [offer(title, verb, uri=uri, id=thread.comment.id) for title, verb in verbs]
     found = []
@@ -71,7 +73,7 @@ def lenses(view: DocumentView) -> Raw:
 def lens_inputs(view: DocumentView) -> object:
     """All that the lenses depend on, besides the document's text."""
     file = view.file
-    threads = [(thread.comment.status, thread.shown_at) for thread in file.threads]
+    threads = [(thread.comment.status, thread.has_fix, thread.shown_at) for thread in file.threads]
     return (
         file.hunks,
         file.accepted_by,

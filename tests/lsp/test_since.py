@@ -1,6 +1,6 @@
 """The reading order, parts, the last look and the multi-file view, in an editor."""
 
-from tests.lsp.editor import PLUGIN, refusal
+from tests.lsp.editor import PLUGIN, refusal, until
 from tests.repo import numbered
 
 LONG = "".join(f"def f{n}():\n" + f"    step({n})\n" * 19 for n in range(3))
@@ -68,3 +68,18 @@ async def test_rows_of_the_view_map_to_today_s_lines_and_take_verdicts(repo, sta
     await editor.do("acceptShown", since="turn", ids=[section["id"]])
     assert repo.added() == ["top"]
     assert "changed" in await refusal(editor.do("rejectShown", since="turn", ids=[section["id"]]))
+
+
+async def test_without_a_plugin_one_click_resolves_accepts_the_fix_and_goes_on(repo, start):
+    repo.commit({"a.py": numbered(30)})
+    keys = [repo.comment(f"a.py:{line}") for line in (5, 15, 25)]
+    repo.run("submit", "--print")
+    repo.write("a.py", numbered(30, l5="five", l15="fifteen"))
+    repo.run("batch", "report", "-", stdin="".join(f"- {key} | COMPLETED | Done.\n" for key in keys))
+    editor = await start()
+    editor.open("a.py")
+    assert keys[0] in [lens["arguments"][0]["id"] for lens in await editor.lenses("a.py", "resolveFix")]
+    (action,) = await editor.actions("a.py", 5, "resolveFix")
+    await editor.click(action)
+    assert repo.added() == ["fifteen"]
+    await until(lambda: [shown.selection.start.line + 1 for shown in editor.shown_documents], [15])

@@ -60,6 +60,8 @@ async def execute(workspace: Workspace, verb: str, arguments: Sequence[object]) 
         location = None
         if result.path:
             location = shapes.location(context.worktree, context.review, result.path, result.line or 1)
+        if location and verb == "resolveFix" and not client.plugin.reports:  # a plugin goes there itself
+            client.show(location.uri, f"{result.path}:{result.line}", (result.line or 1) - 1)
         return CommandResult(result.message, result.notes, result.id, result.text, result.format, worktree, location)
 
     context.worktree.edits.flush()

@@ -47,6 +47,11 @@ class Thread(Struct, frozen=True):
     def side(self) -> Side:
         return self.comment.anchor.side if self.comment.anchor else "new"
 
+    @property
+    def has_fix(self) -> bool:
+        """Whether there is a change to accept with it. On the whole review, any change could be that."""
+        return self.change in ("here", "elsewhere") and self.path is not None
+
 
 class Commented:
     """The lines that comments are on."""
