@@ -41,7 +41,10 @@ def render_document(change: FileChange, remarks: Sequence[Remark], *, reveal: bo
     changed = [hunk.new for hunk in change.hunks if hunk.kind == "text" and not hunk.accepted]
     parts, loose = [], list(remarks)
     for tokens in _top_level(parser.parse(spelled_out("\n".join(lines)))):
-        span = Span(*(tokens[0].map or (0, 0)))
+        start, end = tokens[0].map or (0, 0)
+        while end > start + 1 and not "".join(lines[end - 1 : end]).strip():  # a list takes in the blank lines after it
+            end -= 1
+        span = Span(start, end)
         own = [remark for remark in loose if remark.shown_at and remark.shown_at.end <= span.end]
         loose = [remark for remark in loose if remark not in own]
         html = Markup(parser.renderer.render(tokens, parser.options, {}))

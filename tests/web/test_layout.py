@@ -11,6 +11,7 @@ from review_lsp.core.changes.numbering import Numbering
 from review_lsp.core.changes.versions import FILE, LINK, Version
 from review_lsp.core.text import Span
 from review_lsp.web.colours import colour, paint
+from review_lsp.web.documents import render_document
 from review_lsp.web.layout import Layout
 from review_lsp.web.offers import without_commands
 from review_lsp.web.rendering import passages
@@ -128,3 +129,8 @@ def test_prose_knows_code_and_nothing_else():
 def test_a_terminal_command_becomes_a_button(message, words, buttons):
     kept, offers = without_commands(message)
     assert (kept, [offer.label for offer in offers]) == (words, buttons)
+
+
+def test_a_rendered_block_ends_at_its_last_line():
+    document = render_document(change_of("", "- a\n- b\n\n\ntext\n\n1. c\n\n"), [])
+    assert [part.span for part in document.parts] == [(0, 2), (4, 5), (6, 7)]

@@ -9,6 +9,15 @@ import { askOrSay, drawPart, followPart, link, listen, refresherOf, toast } from
 
 const INBOX_PAUSE = 5000; // milliseconds
 const notes = remembered("notes", {}); // by verb: closing a dialog or following a link must not lose its note
+const carried = remembered("carried", {}); // the message of the action that led to this page
+
+if (carried.result) toast(carried.result);
+delete carried.result;
+
+function leaveFor(address, result) {
+  if (result.message) carried.result = result;
+  location.assign(link(address));
+}
 
 on("click", "button[data-do]", (button, event) => {
   const [verb, body] = [button.dataset.do, given(button)];
@@ -28,7 +37,7 @@ on("submit", "form[data-do]", async (form, event) => {
   if (!result) return;
   delete notes[form.dataset.do];
   form.closest("dialog").close();
-  if (then) location.assign(link(then + (result.id ?? "")));
+  if (then) leaveFor(then + (result.id ?? ""), result);
 });
 
 on("click", "[data-dialog]", async (button) => {
@@ -67,7 +76,7 @@ const changes = one("#changes") ? await import("./changes.js") : {};
 afterAction((verb, _body, result) => {
   if (["scope", "step", "open_worktree", "open_branch"].includes(verb)) {
     forget("place", "choices", "marks"); // nothing of the last review's files holds in another
-    location.assign(link("/"));
+    leaveFor("/", result);
   } else if (verb === "resolve_fix" && result.id) {
     one(`#remark-${result.id} details:not([open]) > [data-fetch]`)?.click();
     one(`#remark-${result.id}`)?.scrollIntoView({ block: "start" });
