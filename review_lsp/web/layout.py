@@ -13,7 +13,15 @@ from review_lsp.core.changes.diff import Edit, diff
 from review_lsp.core.changes.hunks import FileChange, Hunk, edits_in_notebook
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import _
-from review_lsp.core.notebooks.display import without_pictures
+from review_lsp.core.notebooks.display import (
+    is_string,
+    source_in,
+    source_line_numbers,
+    unquoted,
+    unquoted_with_marks,
+    without_pictures,
+)
+from review_lsp.core.notebooks.reading import read_notebook
 from review_lsp.core.remarks.findings import Side
 from review_lsp.core.secrets import MASK, masked_lines, plain_lines
 from review_lsp.core.text import BOM, Span, count_lines, split_lines
@@ -108,6 +116,43 @@ class Source:
         return {ending, "BOM"} if line.startswith(BOM) else {ending}
 
 
+class NotebookSource(Source):
+    """The lines numbered `quoted` are cells' source, and are shown without JSON's quoting."""
+
+    def __init__(self, path: str, data: bytes, lines: list[str], quoted: Set[int], *, numbered: bool = True) -> None:
+        shown = [unquoted(line)[0] if index in quoted else line for index, line in enumerate(lines)]
+        super().__init__(path, data, shown, numbered=numbered)
+        self._json, self._quoted = lines, quoted
+
+    def html(self, index: int, marks: Sequence[Stretch] = ()) -> Markup:
+        if index not in self._quoted:
+            return paint(self.lines[index], (), marks)
+        line, places = unquoted_with_marks(self._json[index], marks)
+        return paint(line, (), places)
+
+    def traits(self, index: int) -> set[str]:
+        """A cell's last line gains a line end when another is added, and nothing else would show that."""
+        is_last = index in self._quoted and not self._json[index].endswith(",")
+        return super().traits(index) | ({_("no line end")} if is_last else set())
+
+
+class CellSource(Source):
+    """A cell's whole source, which the file has on the lines `span`: in a list, or as one string."""
+
+    def __init__(self, source: str, span: Span) -> None:
+        data = f"{source}\n".encode(errors="backslashreplace")
+        super().__init__("", data, plain_lines(data))
+        self._span = span
+
+    def number(self, index: int) -> int:
+        return min(self._span.start + index + 2, self._span.end)
+
+
+def _source(path: str, data: bytes, lines: list[str]) -> Source:
+    notebook = read_notebook(path, data)
+    return NotebookSource(path, data, lines, source_line_numbers(notebook)) if notebook else Source(path, data, lines)
+
+
 class Layout:
     def __init__(
         self,
@@ -128,7 +173,7 @@ class Layout:
         self.views = {} if folded else dict(zip(change.hunks, hunk_views(change, reveal=reveal), strict=True))
         old, new = (plain_lines(text) if reveal else masked_lines(text, change.names) for text in self._texts)
         old, new = without_pictures(change.old_path, old), without_pictures(change.path, new)
-        self._old, self._new = Source(change.old_path, self._texts[0], old), Source(change.path, self._texts[1], new)
+        self._old, self._new = _source(change.old_path, self._texts[0], old), _source(change.path, self._texts[1], new)
         self.has_masks = not reveal and MASK.decode() in "\n".join(old + new)
         self.split = split and all(self._texts)
         self._under: dict[tuple[Side, int | None], list[Remark]] = defaultdict(list)
@@ -171,13 +216,21 @@ class Layout:
         done = shift = 0
         for edit in edits:
             yield from self._unchanged(Span(done, edit.new.start), shift)
-            rows = () if edit in folded else self._changed(self._old, self._new, edit, self._marks(own.get(edit)))
+            rows = () if edit in folded else self._edited(edit, own.get(edit))
             yield Block(edit.new, list(rows), own.get(edit))
             done, shift = edit.new.end, edit.old.end - edit.new.end
             while inside and inside[0].new.start <= done:
                 yield self._apart(inside.pop(0))
         yield from self._unchanged(Span(done, len(self._new.lines)), shift)
         yield from map(self._apart, inside)
+
+    def _edited(self, edit: Edit, hunk: Hunk | None) -> Iterator[Row | MovedRow]:
+        if hunk and isinstance(self._old, NotebookSource) and isinstance(self._new, NotebookSource):
+            was, now = source_in(self.views[hunk].removed), source_in(self.views[hunk].added)
+            if was is not None and now is not None and was != now:
+                old, new = CellSource(was, edit.old), CellSource(now, edit.new)
+                return self._changed(old, new, Edit(Span(0, len(old.lines)), Span(0, len(new.lines))), {})
+        return self._changed(self._old, self._new, edit, self._marks(hunk))
 
     def _marks(self, hunk: Hunk | None, first_old: int = 0) -> Marks:
         """Old lines count from `first_old`. A hunk that only adds or only removes has nothing to pick out."""
@@ -192,6 +245,9 @@ class Layout:
         old = Source(self._change.path, hunk.removed, removed, numbered=False)
         if hunk.kind == "text":
             new, span = self._new, hunk.new
+            if isinstance(new, NotebookSource):
+                quoted = {index for index, line in enumerate(removed) if is_string(line)}
+                old = NotebookSource(self._change.path, hunk.removed, removed, quoted, numbered=False)
         else:  # such as a link's target
             new, span = Source("", hunk.added, added, numbered=False), Span(0, count_lines(hunk.added))
             if self._texts[0] == hunk.removed and hunk.removed:

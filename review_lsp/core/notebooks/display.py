@@ -10,6 +10,7 @@ from review_lsp.core.paths import is_notebook
 
 _PICTURE = re.compile(r'("(?:image/[\w.+-]+|application/pdf)": ?")([\w+/=\\]{200,})')
 _QUOTED = re.compile(r'\s*"(.*)",?')
+_STRING = re.compile(r'\s*"(?:[^"\\]|\\.)*+",?')
 _ESCAPE = re.compile(r"\\(u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|.)")  # half of a surrogate pair stays as it is
 
 
@@ -28,6 +29,16 @@ def unquoted(line: str, columns: Sequence[int] = ()) -> tuple[str, list[int]]:
     source = _unescaped(quoted[1])
     before = (quoted[1][: max(column - quoted.start(1), 0)] for column in columns)
     return source, [min(len(_unescaped(text)), len(source)) for text in before]
+
+
+def unquoted_with_marks(line: str, marks: Sequence[tuple[int, int]]) -> tuple[str, list[tuple[int, int]]]:
+    source, columns = unquoted(line, [column for mark in marks for column in mark])
+    return source, list(zip(columns[::2], columns[1::2], strict=True))
+
+
+def is_string(line: str) -> bool:
+    """Whether the line holds one string of a list, as a line of source does. For lines that are shown by themselves."""
+    return bool(_STRING.fullmatch(line))
 
 
 def _unescaped(text: str) -> str:
