@@ -82,4 +82,4 @@ async def test_without_a_plugin_one_click_resolves_accepts_the_fix_and_goes_on(r
     (action,) = await editor.actions("a.py", 5, "resolveFix")
     await editor.click(action)
     assert repo.added() == ["fifteen"]
-    await until(lambda: [shown.selection.start.line + 1 for shown in editor.shown_documents], [15])
+    await until(lambda: [shown.selection.start.line + 1 for shown in editor.client.shown_documents], [15])

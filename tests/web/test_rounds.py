@@ -80,6 +80,7 @@ def test_a_branch_is_opened_only_when_it_is_chosen(changed, browse):
     button(page, "Open another branch…").click()
     button(page, "other").click()
     expect(page.locator("#bar .scope")).to_contain_text("other")
+    expect(page.locator("#toast")).to_contain_text("The branch is checked out in")
 
 
 def test_a_tour_is_asked_for_and_followed(ai, browse):  # noqa: F811

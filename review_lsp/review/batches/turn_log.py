@@ -19,6 +19,7 @@ from msgspec import Struct
 
 from review_lsp.agents.audience import PermissionRequest, Progress
 from review_lsp.core.errors import BadInput, ReviewError
+from review_lsp.core.retelling import retold
 from review_lsp.store.database import Store
 
 
@@ -53,7 +54,7 @@ class Ended(Struct, frozen=True, tag=True):
     @property
     def error(self) -> ReviewError | None:
         kind = BadInput if self.bad_input else ReviewError
-        return kind(self.message, hint=self.hint) if self.message else None
+        return kind(retold(self.message), hint=retold(self.hint)) if self.message else None
 
 
 Entry = Said | Asked | Answered | Ended

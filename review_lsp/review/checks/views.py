@@ -10,7 +10,6 @@ from review_lsp.core.checks.presets import LeftOut
 from review_lsp.core.handover.usage import Usage
 from review_lsp.core.language import N_, _, listed, ngettext, sentences
 from review_lsp.core.paths import within
-from review_lsp.core.retelling import retold
 from review_lsp.review.checks.runs import WORDS, Matched, Reported, Run, Task, rank
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.wording import describe_paths
@@ -142,7 +141,7 @@ def remarks(run: Run) -> list[str]:
 def _left_out(left_out: Sequence[LeftOut]) -> list[str]:
     groups: dict[str, list[LeftOut]] = {}
     for each in left_out:
-        groups.setdefault(retold(each.why), []).append(each)
+        groups.setdefault(each.why, []).append(each)
     return [
         ngettext("Left out {count} hunk ({why}): {files}.", "Left out {count} hunks ({why}): {files}.", count).format(
             count=count, why=why, files=describe_paths([each.path for each in group])
