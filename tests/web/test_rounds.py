@@ -118,7 +118,6 @@ def test_a_pull_requests_thread_is_fetched_answered_and_published_after_a_previe
         button(theirs, "Reply").click()
         write(page, "It is clear enough.")
         button(page, "Publish to the pull request…").click()
-        button(page, "Comment without a verdict").click()
         expect(page.locator("#question")).to_contain_text("It is clear enough.")
         assert len(thread["said"]) == 1
         button(page, "Publish").click()
