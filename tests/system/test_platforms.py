@@ -1,7 +1,6 @@
 """What macOS and Windows do differently, as far as Linux can be made to do the same. See also tests/wine."""
 
 import os
-import select
 import subprocess
 import sys
 import threading
@@ -81,7 +80,7 @@ def test_a_file_that_is_busy_for_a_moment_is_still_replaced(tmp_path, monkeypatc
 def test_children_end_even_if_their_parent_has_no_chance_to_end_them():
     program = "import subprocess as s; c = s.Popen(['sleep', '600'], start_new_session=True); print(c.pid); c.wait()"
     with subprocess.Popen([sys.executable, "-u", "-c", program], stdout=subprocess.PIPE, **OWN_GROUP) as parent:
-        child = int(parent.stdout.readline())
+        parent.stdout.readline()
         with ending(parent.pid):
             parent.wait()
-        assert select.select([parent.stdout], [], [], 10)[0], f"{child} still holds the pipe"
+        assert parent.communicate(timeout=10) == (b"", None)  # the pipe stays open while the child lives
