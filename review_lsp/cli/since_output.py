@@ -13,7 +13,7 @@ from review_lsp.core.paths import as_typed
 from review_lsp.review.since.comparisons import title_of
 from review_lsp.review.since.sections import Comparison, ShownFile, compare_since, mark_shown
 from review_lsp.review.state.review import Review
-from review_lsp.review.views.hunks import cached_file_views, with_accepted_by
+from review_lsp.review.views.hunks import cached_file_views, encoded, with_accepted_by
 from review_lsp.review.views.listing import DiffView
 
 
@@ -22,7 +22,8 @@ def print_since(review: Review, since: str, paths: Sequence[str], as_json: bool,
     if as_json:
         files = cached_file_views(review, [file.with_review_ids() for file in comparison.files], reveal=reveal)
         files = files if current_actor().is_agent else with_accepted_by(review, comparison.today, files)
-        view = DiffView(str(review.scope), as_typed(review.narrowed(paths)), review.sides.base.commit, [], files)
+        scope, base = str(review.scope), review.sides.base.commit
+        view = DiffView(scope, as_typed(review.narrowed(paths)), base, [], list(map(encoded, files)))
         steps = [
             {"title": title, "note": note, "hunks": [section.id for file in its for section in file.sections]}
             for title, note, its in comparison.chapters

@@ -1,6 +1,7 @@
 """Keeps the whole review current in the background: unopened files' diagnostics, the status and its warnings."""
 
 import asyncio
+import math
 import sys
 import time
 from collections import defaultdict
@@ -28,6 +29,7 @@ from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.session.snapshots import ReviewSnapshot
 
 _AFTER_EVENT, _LONGEST_WAIT = 0.02, 3.0  # seconds
+_LONGEST_TYPING = 20.0  # seconds: the typed file is kept current by itself, so the rest can wait for a pause
 _INBOX_PAUSE = 5.0  # seconds
 _INBOX_RATIO = 30  # of the pause to the time that reading the inbox took
 FILES_WITH_FINDINGS = 200  # unopened ones that get diagnostics, worst first: each costs Neovim a hidden buffer
@@ -45,6 +47,7 @@ class BackgroundRefresh:
         self._worktree, self._client = worktree, worktree.client
         self._wanted = asyncio.Event()
         self._written: set[str] = set()  # since the last refresh began
+        self._due = math.inf  # when the next one begins, even without a pause
         self._has_started_watch = self._has_taken_drafts = False
         self._grouping_time = 0.0
         self._turns = TurnWatcher(worktree)
@@ -55,6 +58,7 @@ class BackgroundRefresh:
 
     def _schedule(self, event: ChangeEvent) -> None:
         self._written |= event.paths
+        self._due = min(self._due, time.monotonic() + (_LONGEST_TYPING if event.in_editor else _LONGEST_WAIT))
         self._worktree.postpone_background(_AFTER_EVENT)
         self._wanted.set()
 
@@ -63,9 +67,9 @@ class BackgroundRefresh:
         is_background.set(True)
         while True:
             await self._wanted.wait()
-            latest = time.monotonic() + _LONGEST_WAIT
-            while (pause := min(worktree.quiet_at, latest) - time.monotonic()) > 0:
+            while (pause := min(worktree.quiet_at, self._due) - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
+            self._due = math.inf
             self._wanted.clear()
             self._written.clear()
             try:

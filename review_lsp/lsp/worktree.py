@@ -183,7 +183,7 @@ class Worktree:
         self.postpone_background(_PAUSE_IN_TYPING)
         hold_background()
         for listener in self.listeners:
-            listener(ChangeEvent(frozenset([path])))
+            listener(ChangeEvent(frozenset([path]), in_editor=True))
 
     def _handle(self, event: ChangeEvent) -> None:
         for file in filter(drafts.is_draft, event.drafts):

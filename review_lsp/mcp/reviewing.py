@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from mcp.server.mcpserver.exceptions import ToolError
-from msgspec import to_builtins
+from msgspec import json
 from pydantic import BaseModel, Field
 
 from review_lsp.core.paths import within
@@ -50,7 +50,7 @@ class ReviewTools:
         chosen = review.repository.path_filter(paths or ())
         require_known(review, chosen)
         changes = in_reading_order(review, list_changes(review, chosen, everything=accepted_too), chosen)
-        diff = to_builtins(diff_view(review, changes, chosen))
+        diff = json.decode(json.encode(diff_view(review, changes, chosen)))
         # Without what only helps a person's eye, or repeats the hunks.
         diff["groups"] = [{key: group[key] for key in _GROUP_FIELDS} for group in diff["groups"]]
         for file in diff["files"]:

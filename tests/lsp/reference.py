@@ -37,6 +37,8 @@ class Shapes:
 
     def _spell(self, kind):
         match kind:
+            case inspect.Metadata(extra={"shape": shape}):
+                return self.spell(shape)
             case inspect.UnionType():
                 return " | ".join(map(self._spell, kind.types))
             case inspect.LiteralType():

@@ -85,7 +85,6 @@ class Code:
         self.flat = "".join(parts)
 
     @classmethod
-    @lru_cache(maxsize=8)  # each rule asks for it in turn
     def parse(cls, text: str, language: str, grammar: str) -> "Code | None":
         """None if the text is huge or minified."""
         root = parser.parse(text + "\n", grammar)

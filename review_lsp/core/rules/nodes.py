@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from review_lsp.core.remarks.findings import SEVERITIES
 from review_lsp.core.rules.aliases import Aliases, aliases_of
@@ -13,6 +14,8 @@ from review_lsp.core.rules.rule import Hit, Pattern, Rule
 _LONGEST = 1500  # characters of a node that a pattern reads
 _FIRST_NAME = re.compile(r"@?(\w+)")
 _STYLE = str.maketrans("", "", "\"'`(), ")  # what formatters add, drop and exchange
+
+_parse = lru_cache(maxsize=4)(Code.parse)  # each rule asks for it in turn
 
 
 @remembered
@@ -29,7 +32,7 @@ def find_node_hits(
     """The hits of `rule` that start in `text`: the gravest for each node."""
     aliases |= aliases_of(language, text)
     called = code_index(patterns, frozenset([rule])).called_for(text, aliases)
-    code = Code.parse((before + text + after).decode(errors="replace"), language, grammar) if called else None
+    code = _parse((before + text + after).decode(errors="replace"), language, grammar) if called else None
     if code is None:
         return ()
     above, length, names = before.count(b"\n"), text.rstrip().count(b"\n") + 1, dict(aliases)

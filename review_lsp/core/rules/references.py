@@ -84,6 +84,10 @@ class SourceFile:
         word = re.escape(name).encode()
         return bool(re.search(rb"(?:def|class|fn|func|function|\)) %b\b|%b\(.*\{" % (word, word), self._data))
 
+    def may_concern(self, path: str, names: Sequence[tuple[str, str]]) -> bool:
+        """Without parsing: whether `stale_references` could read it for the file `path`. Names come with owners."""
+        return any(self.may_know(name, path, owner) or self.may_define(name) for owner, name in names)
+
     @cached_property
     def definitions(self) -> list[Definition]:
         return definitions(self.code) if self.code else []

@@ -122,7 +122,9 @@ class FileSide:
 
 
 @remembered
-def _called_for(patterns: Patterns, rules: frozenset[Rule], aliases: Aliases, own: bytes, window: bytes) -> set[Rule]:
+def _called_for(
+    patterns: Patterns, rules: frozenset[Rule], aliases: Aliases, own: bytes, window: bytes
+) -> tuple[Rule, ...]:
     called = code_index(patterns, rules, False).called_for(own, aliases)
     called += code_index(patterns, rules, True).called_for(window, aliases)
-    return {patterns.rule_of[pattern] for pattern in called}
+    return tuple({patterns.rule_of[pattern] for pattern in called})

@@ -2,9 +2,11 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
+
+from msgspec import msgpack
 
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import Version, identity, text_of
@@ -15,7 +17,7 @@ from review_lsp.core.rules.copies import near_copies, new_functions, telling_wor
 from review_lsp.core.rules.definitions import Definition, Survey, may_change_definitions, survey
 from review_lsp.core.rules.files import is_aside, kinds_of
 from review_lsp.core.rules.references import SourceFile, names_in, stale_references
-from review_lsp.core.text import Span
+from review_lsp.core.text import Span, digest
 from review_lsp.git.search import find_words
 from review_lsp.git.trees import INDEX
 from review_lsp.review.state.review import Review
@@ -96,15 +98,16 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
     related = {path: {path}.union(*(holders.get(name, ()) for name in names[path])) for path in surveys}
     for path in surveys:
         related[path].update(gainers if names[path] else ())
-    for (path, _function), paths in homes.items():
-        related[path].update(paths)
-    versions = _versions(review, by_path, set().union(*related.values()), near=surveys)
-    related = {path: paths & versions.keys() for path, paths in related.items()}
+    versions = _versions(review, by_path, set().union(*related.values(), *homes.values()), near=surveys)
 
     @cache
     def source(path: str) -> SourceFile:
         changed = [edit.new for edit in by_path[path].edits] if path in by_path else ()
         return SourceFile(path, text_of(versions[path]), changed)
+
+    related = _concerned(review, surveys, related, versions, source)
+    for (path, _function), paths in homes.items():
+        related[path].update(versions.keys() & paths)
 
     def compute(path: str) -> list[Match]:
         own = {each: source(each) for each in sorted(related[path])}
@@ -127,6 +130,29 @@ def matches_across_files(review: Review, changes: Sequence[FileChange]) -> dict[
     }
     found = review.cache.get_many("matches across files", inputs, list[Match], compute)
     return {path: matches for path, matches in found.items() if matches}
+
+
+def _concerned(
+    review: Review,
+    surveys: Mapping[str, Survey],
+    related: Mapping[str, set[str]],
+    versions: Mapping[str, Version],
+    source: Callable[[str], SourceFile],
+) -> dict[str, set[str]]:
+    """Of the files `related` to each surveyed one: itself, and those that may use or define what it lost or altered."""
+    keys = {path: sorted(each.key for each in (*found.gone, *found.altered)) for path, found in surveys.items()}
+    asked = {file: [path for path in surveys if file in related[path]] for file in versions}
+    all_keys = digest(msgpack.encode(keys))
+
+    def compute(file: str) -> list[str]:
+        return [path for path in asked[file] if path == file or source(file).may_concern(path, keys[path])]
+
+    inputs = {file: (file, identity(version), asked[file], all_keys) for file, version in versions.items()}
+    concerned: dict[str, set[str]] = {path: set() for path in surveys}
+    for file, paths in review.cache.get_many("concerned by definitions", inputs, list[str], compute).items():
+        for path in paths:
+            concerned[path].add(file)
+    return concerned
 
 
 def _versions(

@@ -37,6 +37,7 @@ class ChangeEvent(NamedTuple):
     paths: frozenset[str] = frozenset()  # files and folders that were written
     everything: bool = False  # git, the store or the settings changed, so any file's review may have changed
     drafts: frozenset[str] = frozenset()  # the full names of Markdown files that were written beside the store
+    in_editor: bool = False  # only a buffer changed
 
 
 class Session:

@@ -1,8 +1,9 @@
 """Files and their hunks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Raw, Struct, json
 from msgspec.structs import replace
 
 from review_lsp.core.changes.definitions import parts_of
@@ -67,6 +68,10 @@ class FileView(Struct):
     hunks: list[HunkView]
     parts: list[PartView]
     since_look: list[HunkView] = []  # from the text that the person last saw; their ids are empty
+
+
+# As JSON, so that a listing passes from the cache to its reader without being decoded.
+EncodedFileView = Annotated[Raw, Meta(extra={"shape": FileView})]
 
 
 class PlaceView(Struct):
@@ -151,24 +156,31 @@ def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: 
     """Like `file_views`, and quicker for a whole listing."""
     if reveal:
         return file_views(changes, reveal=True)  # revealed secrets stay out of the cache
+    return list(map(json.Decoder(FileView).decode, encoded_file_views(review, changes)))
+
+
+def encoded_file_views(review: Review, changes: Sequence[FileChange]) -> list[EncodedFileView]:
     masking = mask_for(b"")  # differs when the key of the fingerprints does
     inputs = {number: (change.digest, masking) for number, change in enumerate(changes)}
 
-    def compute(numbers: list[int]) -> dict[int, FileView]:
-        return dict(zip(numbers, file_views([changes[number] for number in numbers]), strict=True))
+    def compute(numbers: list[int]) -> dict[int, bytes]:
+        return dict(zip(numbers, map(json.encode, file_views([changes[number] for number in numbers])), strict=True))
 
-    return list(review.cache.get_batch("file views", inputs, FileView, compute).values())
+    return list(map(Raw, review.cache.get_batch("file views", inputs, bytes, compute).values()))
+
+
+def encoded(view: FileView) -> EncodedFileView:
+    return Raw(json.encode(view))
 
 
 def with_accepted_by(review: Review, changes: Sequence[FileChange], files: list[FileView]) -> list[FileView]:
     """For the person only."""
     names = accepting_names(review, changes)
-    if not names:
-        return files
-    return [
-        replace(file, hunks=[replace(hunk, accepted_by=names.get(hunk.id, ())) for hunk in file.hunks])
-        for file in files
-    ]
+    return [with_names(file, names) for file in files] if names else files
+
+
+def with_names(file: FileView, accepting: Mapping[str, Sequence[str]]) -> FileView:
+    return replace(file, hunks=[replace(hunk, accepted_by=accepting.get(hunk.id, ())) for hunk in file.hunks])
 
 
 def since_look_views(
