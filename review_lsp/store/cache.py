@@ -21,7 +21,7 @@ from review_lsp.core.pacing import give_way, is_background
 Name = TypeVar("Name")
 Result = TypeVar("Result")
 
-MEMORY_LIMIT = 16 * 2**20
+MEMORY_LIMIT = 12 * 2**20
 DISK_LIMIT = 128 * 2**20
 _LOCK_TIMEOUT = 0.05  # seconds
 _KEYS_PER_QUERY = 500
@@ -76,7 +76,7 @@ class Cache:
         known |= from_disk
         missing = [name for name, key in keys.items() if key not in known]
         computed = compute(missing) if missing else {}
-        encoded = {keys[name]: msgpack.encode(computed[name]) for name in missing}
+        encoded = {keys[name]: _encoded(computed[name]) for name in missing}
         for key, data in (from_disk | encoded).items():
             _memory.put(key, data, len(data))
         if encoded and (self._writes_to_disk or is_background.get()):
@@ -135,6 +135,11 @@ _USED_BYTES = (
     "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
 )
 _DELETE_OLDER_HALF = "DELETE FROM results WHERE rowid <= (SELECT (min(rowid) + max(rowid)) / 2 FROM results)"
+
+
+def _encoded(result: object) -> bytes:
+    """Copied, because the encoder's own buffer has room to spare, which would be kept too."""
+    return bytes(memoryview(msgpack.encode(result)))
 
 
 def _checksum(key: bytes, data: bytes) -> int:

@@ -29,7 +29,7 @@ CPU = "--cpu" in sys.argv
 AIMS = {
     "small": [("diff --json", "git-hunk", 1), ("diff --json", "difit", 1)],
     "medium": [("diff --json", "difit", 1)],
-    "large": [("diff --json", "git diff HEAD", 1), ("diff --json, first run", "git diff HEAD", 2)],
+    "large": [("diff --json", "git diff HEAD", 1), ("diff --json, first run", "git diff HEAD", 3)],
 }
 
 

@@ -255,7 +255,8 @@ def flood(editor):
             while agent.poll() is None:
                 times += type_words(editor, 20)
         times += type_words(editor, 60)
-        seen = bytes(editor.ask("review-lsp/diff", {})).count(b"rewritten = True")
+        files = msgspec.json.decode(editor.ask("review-lsp/diff", {}))["files"]
+        seen = sum("rewritten = True" in hunk["added"] for file in files for hunk in file["hunks"])
         assert seen == len(names), f"the review holds {seen} of {len(names)} rewritten files"
     row(f"keystroke while {len(names)} files are rewritten / usual", times, usual, 3)
 

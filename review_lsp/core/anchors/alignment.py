@@ -23,7 +23,7 @@ _RARE = 6  # a word is rare if at most this many regions hold it
 _FAR_REGIONS = 4
 
 # The old text stays the same between keystrokes, and one new text is compared with several old ones.
-_lines = lru_cache(maxsize=8)(Lines)
+_lines = lru_cache(maxsize=4)(Lines)
 
 
 class Region(NamedTuple):

@@ -57,7 +57,7 @@ class Excerpts:
         return self._known_members[key]
 
     def _cut(self, whole: Excerpt, *, top: bool) -> list[Excerpt]:
-        cuts = _cuts(self._language, whole.text, top)
+        cuts = (_cuts if top else _known_cuts)(self._language, whole.text, top)
         parts = [Excerpt(whole.line + line, whole.text[start:end]) for line, start, end in cuts]
         if top:
             return parts
@@ -87,7 +87,6 @@ def _line(excerpt: Excerpt) -> int:
     return excerpt.line
 
 
-@remembered
 def _cuts(language: str, text: bytes, top: bool) -> list[tuple[int, int, int]]:
     """The first line and the offsets of each part. They start after blank lines, outside comments and strings."""
     gaps = [(found.end(), len(found[1])) for found in (_TOP_GAP if top else _INNER_GAP).finditer(text)]
@@ -99,6 +98,9 @@ def _cuts(language: str, text: bytes, top: bool) -> list[tuple[int, int, int]]:
             cuts.append((line, start, offset))
             line, start = line + text.count(b"\n", start, offset), offset
     return [*cuts, (line, start, len(text))]
+
+
+_known_cuts = remembered(_cuts)  # not for a whole file, which is another after each keystroke
 
 
 @remembered

@@ -122,7 +122,7 @@ def _hunk_view(hunk: Hunk, lines: tuple[list[str], list[str]], header: str, mark
 
 
 def _masked_name(name: str) -> str:
-    return name if name.replace(".", "_").isidentifier() else mask(name)
+    return name if not name or name.replace(".", "_").isidentifier() else mask(name)
 
 
 def part_views(change: FileChange) -> list[PartView]:
