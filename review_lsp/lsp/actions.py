@@ -96,7 +96,7 @@ def _on_hunks(view: DocumentView, lines: Span) -> Iterator[Offer]:
             yield from group_verdicts(view, group)
             yield offer(_("Comment on the group"), "commentGroup", uri=uri, id=group.id)
         first, last = view.rows_of(hunk)
-        yield from (jump for line, jump in moves(view) if first <= line <= last)
+        yield from (command for line, command in moves(view) if first <= line <= last)
         yield offer(_("Explain hunk"), "explain", uri=uri, hunk=hunk.id)
         yield offer(_("AI review of hunk"), "check", uri=uri, hunk=hunk.id)
 

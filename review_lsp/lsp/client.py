@@ -48,6 +48,7 @@ class Client:
 
         self._server = server
         self.is_gone = False
+        self.attended: list[str] = []  # the real roots of the worktrees whose turns another worktree's job shows
         self._unanswered: set[Future[Any]] = set()
         try:
             options = parse(params.initialization_options or {}, InitializationOptions)

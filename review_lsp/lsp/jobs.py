@@ -27,15 +27,19 @@ MOST_DIFF_LINES = 30  # in a permission request: an editor's message box does no
 
 
 class EditorJob(Job):
-    def __init__(self, client: Client, root: str, name: str) -> None:
+    def __init__(self, client: Client, root: str, name: str, *, is_silent: bool = False) -> None:
         super().__init__()
         self.name = name
         self.token = f"review-lsp-{os.urandom(4).hex()}"
         self._client, self._root = client, root
         self._has_progress = False
         self.is_guest = False  # it follows a turn that was started elsewhere
+        self._is_silent = is_silent  # another job shows its turn, so this one is only counted and can be stopped
+        self._attended: list[str] = []
 
     def begin(self, title: str) -> None:
+        if self._is_silent:
+            return
         self._has_progress = self._client.create_progress(self.token)
         self._progress(types.WorkDoneProgressBegin(title, cancellable=True))
         self.output("start", title)
@@ -43,8 +47,13 @@ class EditorJob(Job):
             self._client.say(title + "…")
 
     def audience(self, root: str) -> Audience:
+        if self._is_silent:
+            return Audience(cancel=self.cancel, leave=self.leave)
         is_here = not root or os.path.realpath(root) == os.path.realpath(self._root)
         root = self._root if is_here else root
+        if not is_here:
+            self._attended.append(real := os.path.realpath(root))
+            self._client.attended.append(real)
 
         def show(progress: Progress) -> None:
             self.output(progress.kind, progress.text, root)
@@ -76,7 +85,13 @@ class EditorJob(Job):
         self.output("end", message)
         self._progress(types.WorkDoneProgressEnd(message=message[:120]))
 
+    def close(self) -> None:
+        for root in self._attended:
+            self._client.attended.remove(root)
+
     def output(self, kind: OutputKind, text: str, root: str = "") -> None:
+        if self._is_silent:
+            return
         text = spelled_out(mask(text.replace("\r\n", "\n")))
         self._client.tell_plugin("output", Output(root or self._root, self.name, kind, text))
         if kind in ("text", "tool", "notice") and (line := text.strip().rpartition("\n")[2]):
@@ -97,8 +112,8 @@ class Jobs:
         self._verified_stale = False
 
     @contextmanager
-    def run(self, name: str, title: str) -> Iterator[EditorJob]:
-        job = EditorJob(self._client, self._root, name)
+    def run(self, name: str, title: str, *, is_silent: bool = False) -> Iterator[EditorJob]:
+        job = EditorJob(self._client, self._root, name, is_silent=is_silent)
         self._running.append(job)
         self._changed()
         try:
@@ -108,6 +123,7 @@ class Jobs:
             job.end(str(error))
             raise
         finally:
+            job.close()
             self._running.remove(job)
             self._changed()
 

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from msgspec import Raw, Struct, json
 
 from review_lsp.core.language import _, ngettext
-from review_lsp.core.text import Span
+from review_lsp.core.text import Span, spelled_out
 from review_lsp.lsp.document_views import DocumentView
 from review_lsp.lsp.moves import move_ends
 from review_lsp.review.listing.wording import describe_scope
 from review_lsp.review.views.groups import GroupView
-from review_lsp.review.views.hunks import PartView
+from review_lsp.review.views.hunks import HunkView, PartView
+
+_LONGEST_ORIGIN = 200  # characters
 
 
 class Offer(Struct, gc=False):
@@ -53,8 +55,10 @@ def lenses(view: DocumentView) -> Raw:
     ungrouped = {hunk.id for hunk in file.hunks if not file.group_of(hunk)} if file.parts else ()
     for part in (part for part in file.parts if part.hunk in ungrouped):
         rows[view.rows_of(part)[0]] += _of_part(view, part)
-    for line, jump in moves(view):
-        rows[line].append(jump)
+    for line, command in moves(view):
+        rows[line].append(command)
+    for line, origin in _differences(view):
+        rows[line].append(origin)
     for thread in file.threads:
         if thread.comment.status == "addressed" and not view.client.plugin.threads:
             verbs = [(_("Addressed: see the change"), "evidence"), (_("Resolve"), "resolve"), (_("Reopen"), "reopen")]
@@ -94,15 +98,40 @@ def group_verdicts(view: DocumentView, group: GroupView) -> list[Offer]:
 
 
 def moves(view: DocumentView) -> Iterator[tuple[int, Offer]]:
-    """For each end of a moved definition in this file: its line, and the command that goes to the other end."""
+    """For each end of a moved definition in this file: its line, and each command there."""
     file = view.file
     for move in move_ends(file.groups, file.path, view.uri_of):
         jump = offer(move.title, "goTo", uri=move.other_uri, line=move.other_line)
+        span = Span(move.line - 1, move.end_line)
         if move.side == "new":
             jump.arguments[0]["side"] = "old"
-            yield view.index.line(move.line - 1), jump
-        elif hunk := next((hunk for hunk in file.hunks if hunk.old.touches(Span(move.line - 1, move.end_line))), None):
-            yield view.rows_of(hunk)[0], jump
+            row = view.index.line(span.start)
+            hunk = next((hunk for hunk in file.hunks if hunk.new.touches(span)), None)
+        elif hunk := next((hunk for hunk in file.hunks if hunk.old.touches(span)), None):
+            row = view.rows_of(hunk)[0]
+        else:
+            continue
+        if move.differs:  # first, since that line may be off the screen, and all that is on it is dimmed
+            count = max(sum(each.old_lines for each in move.differs), sum(each.new_lines for each in move.differs))
+            title = ngettext("{count} line differs", "{count} lines differ", count).format(count=count)
+            arrival = view.uri if move.side == "new" else move.other_uri
+            yield row, offer(title, "goTo", uri=arrival, line=_first_line(move.differs[0]))
+        if not (hunk and file.group_of(hunk)):  # such a hunk has the group's verdicts already
+            yield row, offer(_("Accept the move"), "accept", uri=view.uri, id=move.group)
+        yield row, jump
+
+
+def _differences(view: DocumentView) -> Iterator[tuple[int, Offer]]:
+    """What stood in place of each line that changed in moved code. A diff of this file cannot show that."""
+    for move in move_ends(view.file.groups, view.file.path, view.uri_of):
+        for each in move.differs if move.side == "new" else ():
+            before = spelled_out(" ".join(line.strip() for line in each.removed)[:_LONGEST_ORIGIN])
+            title = _("Before the move: {text}").format(text=before) if each.removed else _("Added in the move")
+            yield view.index.line(_first_line(each) - 1), offer(title, "diff", uri=view.uri, group=move.group)
+
+
+def _first_line(hunk: HunkView) -> int:
+    return hunk.new_start if hunk.new_lines else hunk.new_start + 1
 
 
 def file_verdicts(view: DocumentView) -> list[Offer]:

@@ -213,6 +213,10 @@ class ScopeList(Struct):
     scopes: list[ScopeChoice]
 
 
+class BranchList(Struct):
+    branches: list[str]
+
+
 class WorktreeEntry(WorktreeSummary, frozen=True, kw_only=True):
     uri: str
 

@@ -353,6 +353,14 @@ def scopes(context: RequestContext) -> messages.ScopeList:
 
 
 @request()
+def branches(context: RequestContext) -> messages.BranchList:
+    """The newest ones, to offer for `openBranch`; any other may be typed."""
+    from review_lsp.review.state import other_branches
+
+    return messages.BranchList(other_branches.offered(context.review.repository, context.review.head))
+
+
+@request()
 def worktrees(context: RequestContext) -> messages.WorktreeList:
     """The inbox: every worktree of the repository, with its state and counts."""
     from review_lsp.review.inbox import inbox

@@ -1,5 +1,6 @@
 """Shows the editor the turns that it did not start, and offers the ways out of one that broke off."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,20 +19,28 @@ class TurnWatcher:
     def __init__(self, worktree: Worktree) -> None:
         self._worktree = worktree
         self._followed: set[str] = set()
-        self._offered: list[StuckBatch] = []
+        self._offered: list[tuple[StuckBatch, threading.Event]] = []  # each with what takes its question away
 
     def refresh(self, review: Review) -> None:
         """On an executor."""
-        if self._worktree.actor.is_agent or "submit" in self._worktree.jobs.running():
+        worktree = self._worktree
+        if worktree.actor.is_agent:
+            return
+        all_stuck = recovery.stuck_batches(review)
+        for stuck, withdrawn in self._offered:
+            if stuck not in all_stuck:
+                withdrawn.set()
+        if "submit" in worktree.jobs.running():
             return
         for key in following.running_here(review)[:1]:
             if key not in self._followed:
                 self._followed.add(key)
-                self._beside(partial(self._follow, review, key))
-        for stuck in recovery.stuck_batches(review):
-            if stuck not in self._offered:
-                self._offered.append(stuck)
-                self._beside(partial(self._offer, stuck))
+                is_shown = os.path.realpath(worktree.root) in worktree.client.attended
+                self._beside(partial(self._follow_silently if is_shown else self._follow, review, key))
+        for stuck in all_stuck:
+            if all(stuck != offered for offered, _withdrawn in self._offered):
+                self._offered.append((stuck, withdrawn := threading.Event()))
+                self._beside(partial(self._offer, stuck, withdrawn))
 
     def _beside(self, work: Callable[[], None]) -> None:
         def run() -> None:
@@ -51,10 +60,15 @@ class TurnWatcher:
         if not job.leave.is_set():
             worktree.client.say(sentences(receipt.message, *receipt.notes))
 
-    def _offer(self, stuck: StuckBatch) -> None:
+    def _follow_silently(self, review: Review, key: str) -> None:
+        """The job that submitted for all worktrees shows the turn, asks its questions and reports its failure."""
+        with suppress(ReviewError), self._worktree.jobs.run("submit", "", is_silent=True) as job:
+            following.follow(review, self._worktree.actor, key, job.audience(""))
+
+    def _offer(self, stuck: StuckBatch, withdrawn: threading.Event) -> None:
         worktree, chosen = self._worktree, None
         with suppress(CannotAsk):  # the status warns of it too
-            chosen = worktree.client.choose(stuck.text, [choice.label for choice in stuck.choices])
+            chosen = worktree.client.choose(stuck.text, [choice.label for choice in stuck.choices], withdrawn)
         if chosen is None:
             return
         review = worktree.session.review()

@@ -146,16 +146,24 @@ async def test_a_command_runs_only_once_confirmed_and_its_result_goes_stale(chan
     assert "2 failed" in changed.comments()[0]["text"]
 
 
-async def test_each_worktrees_agent_speaks_under_its_own_root(fake, changed, start):
+async def test_each_worktrees_agent_speaks_once_and_under_its_own_root(fake, changed, start):
     changed.git("worktree", "add", "-q", "../other")
     other = changed.at("../other")
     keys = {str(each.root): each.comment("b.py:1") for each in (changed, other)}
+    go, call = changed.root / ".git/go", {"toolCallId": "1", "title": "Run make", "kind": "execute"}
+    fake.script([{"wait": str(go)}, {"ask": call, "then": [{"outcomes": "COMPLETED"}]}])
     editor = await start(options=PLUGIN)
-    await editor.do("submit", all_worktrees=True)
+    editor.answer = "Allow"
+    await editor.ask("status", uri=other.root.as_uri())
+    turns = asyncio.ensure_future(editor.do("submit", all_worktrees=True))
+    await until(lambda: {each["root"] for each in editor.notices["statusChanged"] if each["running"]}, set(keys))
+    go.touch()
+    await turns
+    assert len(editor.questions) == 2
 
     def said(root):
         return "".join(
             each["text"] for each in editor.notices["output"] if (each["root"], each["kind"]) == (root, "text")
         )
 
-    await until(lambda: [[key in said(root) for key in keys.values()] for root in keys], [[True, False], [False, True]])
+    await until(lambda: [[said(root).count(key) for key in keys.values()] for root in keys], [[1, 0], [0, 1]])

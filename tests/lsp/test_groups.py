@@ -73,6 +73,21 @@ async def test_moved_code_links_to_its_other_end(repo, start):
     await until(lambda: [(each.uri, each.selection.start.line) for each in editor.client.shown_documents], places)
 
 
+async def test_both_ends_of_a_move_name_the_line_that_differs_and_accept_the_move_without_it(repo, start):
+    *body, last = FUNCTION.splitlines(keepends=True)
+    repo.commit({"a.py": "x = 1\n\n\n" + FUNCTION, "b.py": "y = 2\n"})
+    repo.write("a.py", "x = 1\n")
+    repo.write("b.py", "y = 2\n\n\n" + "".join(body) + "    return None\n")
+    editor = await open_grouped(start, "b.py")
+    editor.open("a.py")
+    for path in ("a.py", "b.py"):
+        assert (await editor.lenses(path, "goTo"))[0]["title"] == "1 line differs"
+    origin = (await editor.lenses("b.py", "diff"))[-1]
+    assert (origin["line"], origin["title"]) == (4 + len(body), f"Before the move: {last.strip()}")
+    await editor.click(next(lens for lens in await editor.lenses("a.py") if lens["title"] == "Accept the move"))
+    assert repo.added() == ["    return None"]
+
+
 async def test_selected_lines_are_decided_apart_from_their_hunk(repo, start):
     repo.commit({"a.py": numbered(9)})
     repo.write("a.py", numbered(9) + "one\ntwo\nthree\n")

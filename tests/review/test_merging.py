@@ -27,6 +27,12 @@ def test_merge_says_all_that_remains(repo, work):
     assert tip(repo) == before
 
 
+def test_an_accepted_fix_that_is_not_committed_is_named_only_as_uncommitted(work):
+    work.write("f", numbered(30, l3="fixed"))
+    work.run("approve", "--unseen")
+    assert "yet: uncommitted work on work (f)." in work.refused("merge")
+
+
 @pytest.mark.parametrize("diverged", [False, True])
 def test_a_reviewed_branch_lands_and_is_not_reviewed_twice(repo, work, diverged):
     if diverged:

@@ -58,7 +58,8 @@ def _remaining(review: Review, head: str, into: str, checkout: Repository | None
     reasons = []
     if changes := list_changes(review):
         reasons.append(describe_left(sum(len(change.hunks) for change in changes), len(changes)))
-    elif hidden := unaccepted(review, head):  # `git status` misses it where git was told not to look
+    elif not worktrees.uncommitted(review.repository) and (hidden := unaccepted(review, head)):
+        # `git status` misses it where git was told not to look.
         reasons.append(_("committed text that nobody accepted ({path})").format(path=hidden[0]))
     if count := len(comments.load(review.store, review.id)):
         reasons.append(ngettext("{count} open comment", "{count} open comments", count).format(count=count))

@@ -52,6 +52,8 @@ def title_of(since: str) -> str:
             return _("Since you last looked")
         case "tour":
             return _("Guided tour")
+        case "turn" if first and not first.isdigit():
+            return _("The agent's turn on batch {id}").format(id=first)
         case "turn":
             return _("The agent's turn after round {number}").format(number=first) if first else _("The last turn")
         case "round" if second:
