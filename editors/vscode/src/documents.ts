@@ -7,6 +7,7 @@ import type { Server } from "./server";
 import type { Subject } from "./subject";
 
 export const SCHEME = "review-lsp";
+const RELOAD_PATIENCE = 3000; // ms; VS Code does not watch every file, and the same text is no change
 const BOM = "\ufeff"; // so that VS Code reads UTF-8, whatever `files.encoding` is
 
 /**
@@ -46,6 +47,20 @@ export function fileOf(uri: Uri): Uri | undefined {
   return versionOf(uri) === "review" || versionOf(uri) === "patch" ? Uri.joinPath(file, "..") : file;
 }
 
+/** Ends at the document's next change, or after a while without one. */
+export function nextChange(uri: Uri): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      listener.dispose();
+      resolve();
+    };
+    const listener = workspace.onDidChangeTextDocument(
+      ({ document }) => document.uri.toString() === uri.toString() && finish(),
+    );
+    setTimeout(finish, RELOAD_PATIENCE);
+  });
+}
+
 function refuse(): never {
   throw FileSystemError.NoPermissions();
 }
@@ -66,7 +81,7 @@ export class Documents implements vscode.FileSystemProvider {
     private readonly server: Server,
     private readonly patches: Patches,
   ) {
-    // A patch holds still while it is read. It is read again when it comes on screen, and only then counts as seen.
+    // A patch holds still while it is read. It is read again when it comes on screen.
     window.onDidChangeVisibleTextEditors((editors) => {
       const visible = editors.map(({ document }) => document.uri).filter((uri) => versionOf(uri) === "patch");
       const fresh = visible.filter((uri) => !this.visiblePatches.includes(uri.toString()));
@@ -111,6 +126,13 @@ export class Documents implements vscode.FileSystemProvider {
     await window.showTextDocument(uri, beside ? { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true } : {});
   }
 
+  /** Ends once the document has its new text. */
+  async reread(document: vscode.TextDocument): Promise<void> {
+    const changed = nextChange(document.uri);
+    this.outdate([document.uri]);
+    await changed;
+  }
+
   outdate(documents: Uri[]): void {
     this.revision++;
     this.changed.fire(documents.map((uri) => ({ type: FileChangeType.Changed, uri })));
@@ -123,7 +145,7 @@ export class Documents implements vscode.FileSystemProvider {
       case "current":
         return (await this.server.request("text", { uri, side: name })).text;
       case "patch":
-        return this.patches.read(document, this.visiblePatches.includes(document.toString()));
+        return this.patches.read(document);
       case "summary":
         return (await this.server.execute("diff", { uri }))?.text ?? "";
       case "review":

@@ -1,5 +1,6 @@
 import { languages, Uri, workspace, type ExtensionContext } from "vscode";
 import { registerCommands } from "./commands";
+import { keepCursors } from "./cursor";
 import { SCHEME } from "./documents";
 import { provideLenses } from "./lenses";
 import { drawMarks } from "./marks";
@@ -30,6 +31,7 @@ export function activate(context: ExtensionContext): void {
     showStatus(server, reviews),
     provideLenses(server, session.patches),
     languages.registerDefinitionProvider({ scheme: SCHEME }, session.patches),
+    keepCursors(),
     ...attestTyping(server),
     ...createViews(session),
     ...registerCommands(session),

@@ -1,16 +1,14 @@
 // The state of each open file. What is on screen is reported to the server as seen, and nothing else is.
 
 import { EventEmitter, Uri, window, workspace, type TextDocument } from "vscode";
-import { fileOf, versionOf } from "./documents";
+import { fileOf, nextChange, versionOf } from "./documents";
 import { visibleDocuments } from "./places";
 import type { FileState } from "./protocol";
 import type { Server } from "./server";
 
-const RELOAD_PATIENCE = 3000; // ms; VS Code does not watch every file
-
 export class Files {
   private readonly states = new Map<string, FileState>(); // by the document that shows the file
-  private readonly reloads = new Set<Promise<void>>();
+  private readonly reloads = new Set<Promise<unknown>>();
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
 
@@ -76,15 +74,7 @@ export class Files {
   }
 
   private expectReload(file: Uri): void {
-    const reload = new Promise<void>((resolve) => {
-      const finish = (): void => {
-        listener.dispose();
-        this.reloads.delete(reload);
-        resolve();
-      };
-      const listener = workspace.onDidChangeTextDocument(({ document }) => document === openDocument(file) && finish());
-      setTimeout(finish, RELOAD_PATIENCE);
-    });
+    const reload: Promise<unknown> = nextChange(file).then(() => this.reloads.delete(reload));
     this.reloads.add(reload);
   }
 }

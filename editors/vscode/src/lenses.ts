@@ -1,12 +1,15 @@
 // The language client gives a file its lenses. This keeps them current, and lends them to our own documents.
 
-import { CodeLens, EventEmitter, languages, window, type Disposable, type TextDocument, type Uri } from "vscode";
+import { CodeLens, EventEmitter, languages, Range, window, type Disposable, type TextDocument, type Uri } from "vscode";
 import { fileOf, SCHEME, versionOf } from "./documents";
 import type { Patches } from "./patches";
 import { lines, newLines } from "./places";
 import type { Subject } from "./subject";
 import type { Server } from "./server";
+import { withoutIcons } from "./untrusted";
 
+const LONG_TITLE = 40; // characters
+const LAST_COLUMN = 1000; // a row is sorted by column
 const REMINDERS = [600, 1200, 2400, 4800]; // ms apart; they end, since an editor with lenses off never asks
 
 export function provideLenses(server: Server, patches: Patches): Disposable {
@@ -24,7 +27,8 @@ export function provideLenses(server: Server, patches: Patches): Disposable {
   const outdate = (): void => {
     const before = stale.size;
     for (const { document } of window.visibleTextEditors)
-      if (document.uri.scheme === "file" || standsForFile(document.uri)) stale.add(document.uri.toString());
+      if (document.uri.scheme === "file" || versionOf(document.uri) === "patch" || standsForFile(document.uri))
+        stale.add(document.uri.toString());
     if (stale.size > before) remind(REMINDERS);
   };
   server.on("fileChanged")(outdate);
@@ -36,14 +40,25 @@ export function provideLenses(server: Server, patches: Patches): Disposable {
     onDidChangeCodeLenses: changed.event,
     provideCodeLenses(document) {
       stale.delete(document.uri.toString());
+      if (server.state !== "running") return [];
       if (versionOf(document.uri) === "patch") return patches.lenses(document);
-      return server.state === "running" && standsForFile(document.uri) ? borrow(server, document).then(uncrowded) : [];
+      return standsForFile(document.uri) ? borrow(server, document).then(uncrowded) : [];
     },
   });
 }
 
-/** A hunk on line 1 gets that row to itself. The file's own verdicts are in the editor's title too. */
+/**
+ * A row of lenses does not wrap. So a hunk on line 1 gets that row to itself, as the file's own verdicts are in the
+ * editor's title too, and a group's long title follows its verdicts.
+ */
 export function uncrowded(lenses: CodeLens[]): CodeLens[] {
+  for (const lens of lenses) {
+    const { command, range } = lens;
+    if (!command) continue;
+    command.title = withoutIcons(command.title);
+    if (command.command.endsWith(".diff") && command.title.length > LONG_TITLE)
+      lens.range = new Range(range.start.line, LAST_COLUMN, range.start.line, LAST_COLUMN);
+  }
   const isOfFile = ({ command }: CodeLens) => /\.(next|acceptFile|rejectFile|submit)$/.test(command?.command ?? "");
   const others = lenses.filter((lens) => !isOfFile(lens));
   return others.some(({ range }) => range.start.line === 0) ? others : lenses;

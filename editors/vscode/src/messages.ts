@@ -25,8 +25,8 @@ async function notify(show: typeof window.showWarningMessage, message: string): 
   // A notification shows only its first words unless it has a button.
   const items: (MessageItem & Partial<Button>)[] =
     !buttons.length && text.length > 50 ? [{ title: l10n.t("OK") }] : buttons;
-  const command = (await show(withoutLinks(text), ...items))?.command;
-  if (command) await commands.executeCommand(command);
+  const { command, id } = (await show(withoutLinks(text), ...items)) ?? {};
+  if (command) await commands.executeCommand(command, ...(id ? [{ id }] : []));
 }
 
 export function describe(error: unknown): string {
@@ -35,11 +35,6 @@ export function describe(error: unknown): string {
 
 export async function confirm(question: string, yes: string): Promise<boolean> {
   return (await window.showWarningMessage(question, { modal: true }, yes)) === yes;
-}
-
-/** Unlike `confirm`, it leaves the person free to read first. */
-export async function offer(question: string, yes: string): Promise<boolean> {
-  return (await window.showWarningMessage(question, yes, l10n.t("Cancel"))) === yes;
 }
 
 export async function explainMissingServer(program: string): Promise<void> {

@@ -1,28 +1,27 @@
-// The multi-file view: what changed since a chosen moment, as one diff in which each line knows its place.
+// The multi-file view: what changed since a chosen moment, or all of a group, as one diff in which each line knows its place.
 
-import { CodeLens, l10n, Location, Range, Uri, type Position, type TextDocument } from "vscode";
+import { CodeLens, l10n, Location, Range, Uri, window, workspace, type Position, type TextDocument } from "vscode";
 import { detailsOf, fileOf, version, versionOf } from "./documents";
+import { chapterLines, groupLines, remarks, SIGNS, type PatchLine } from "./layout";
+import { describe } from "./messages";
 import { lines } from "./places";
-import type { ChangesView, Row, SectionView } from "./protocol";
+import type { Comment, Row } from "./protocol";
 import type { Server } from "./server";
+import { firstLine } from "./untrusted";
 
-const SIGNS = { added: "+", removed: "-", kept: " " };
-
-export interface PatchLine {
-  text: string;
-  /** Today's file. */
-  uri?: string;
-  section?: SectionView;
-  /** A section's heading has none. */
-  row?: Row;
-}
+const GROUP = "group:";
 
 export interface Patch {
-  view: ChangesView;
   lines: PatchLine[];
   text: string;
+  canReject: boolean;
+  /** The `shows` of its lines that have been on screen. */
+  reported: Set<string[]>;
 }
 
+type Content = Pick<Patch, "lines" | "canReject">;
+
+/** `since` is as the server names it, or `group:ID`. */
 export function patchUri(root: string, since: string, reveal = false): Uri {
   const file = Uri.joinPath(Uri.parse(root), `${since.replace(":", " ")}.diff`);
   return reveal ? version(file, "patch", since, "reveal") : version(file, "patch", since);
@@ -30,8 +29,14 @@ export function patchUri(root: string, since: string, reveal = false): Uri {
 
 export class Patches {
   private readonly patches = new Map<string, Patch>();
+  private lastReport: Promise<void> = Promise.resolve();
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server) {
+    const look = ({ uri }: TextDocument) => versionOf(uri) === "patch" && this.reportSeen();
+    window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => look(textEditor.document));
+    window.onDidChangeVisibleTextEditors(() => this.reportSeen());
+    workspace.onDidChangeTextDocument(({ document }) => look(document));
+  }
 
   /** Undefined while the document shows an earlier one, whose lines mean something else. */
   in(document: TextDocument): Patch | undefined {
@@ -39,42 +44,99 @@ export class Patches {
     return patch?.text === document.getText() ? patch : undefined;
   }
 
-  async read(document: Uri, seen: boolean): Promise<string> {
-    const patch = await this.fetch(document, seen);
+  async read(document: Uri): Promise<string> {
+    const patch = await this.fetch(document);
     this.patches.set(document.toString(), patch);
+    void this.reportSeen(); // if the text is the same, no event follows
     return patch.text;
   }
 
-  async fetch(document: Uri, seen: boolean): Promise<Patch> {
+  async fetch(document: Uri): Promise<Patch> {
     const [since = "", reveal] = detailsOf(document);
-    const uri = fileOf(document)?.toString() ?? "";
-    const view = await this.server.request("changes", { uri, since, seen, reveal: !!reveal });
-    const comments = since.startsWith("comment:") ? (await this.server.request("comments", { uri })).comments : [];
-    const comment = comments.find(({ id }) => since === `comment:${id}`);
-    const thread = comment ? [comment.text, ...comment.replies.map(({ text }) => `↳ ${text}`)] : [];
-    const all = [...remarks(view.title, ...thread), ...bodyOf(view, Uri.parse(uri))];
-    return { view, lines: all, text: all.map(({ text }) => text.replace(/[\r\n]/g, "␍")).join("\n") };
+    const root = fileOf(document) ?? document;
+    const content = await (since.startsWith(GROUP)
+      ? this.ofGroup(root, since.slice(GROUP.length), !!reveal)
+      : this.ofChanges(root, since, !!reveal));
+    const text = content.lines.map(({ text }) => text.replace(/[\r\n]/g, "␍")).join("\n");
+    return { ...content, text, reported: new Set() };
   }
 
-  provideDefinition(document: TextDocument, { line }: Position): Location | undefined {
-    const { uri, row, section } = this.in(document)?.lines[line] ?? {};
-    return uri ? new Location(Uri.parse(uri), lines(row?.line ?? section?.line ?? 1)) : undefined;
+  /** Tells the server of the files and groups that are on screen. It ends once the server knows. */
+  reportSeen(): Promise<void> {
+    // One at a time: what scrolls past while the server is busy was not read.
+    return (this.lastReport = this.lastReport.then(async () => {
+      for (const { document, visibleRanges } of window.visibleTextEditors) {
+        const patch = this.in(document);
+        if (!patch) continue;
+        const visible = visibleRanges.flatMap(({ start, end }) => patch.lines.slice(start.line, end.line + 1));
+        const fresh = new Set(visible.flatMap(({ shows }) => (shows && !patch.reported.has(shows) ? [shows] : [])));
+        if (!fresh.size) continue;
+        for (const shows of fresh) patch.reported.add(shows);
+        const [since = "", uri] = [detailsOf(document.uri)[0], fileOf(document.uri)?.toString()];
+        const seen = { uri, since: since.startsWith(GROUP) ? "baseline" : since, ids: [...fresh].flat() };
+        await this.server.request("sawSections", seen).catch(() => undefined); // they then stay unseen
+      }
+    }));
   }
 
-  lenses(document: TextDocument): CodeLens[] {
+  provideDefinition(document: TextDocument, position: Position): Location | undefined {
+    const { uri, line } = this.in(document)?.lines[position.line] ?? {};
+    return uri ? new Location(Uri.parse(uri), lines(line ?? 1)) : undefined;
+  }
+
+  async lenses(document: TextDocument): Promise<CodeLens[]> {
+    const { comments } = await this.server.request("comments", { uri: fileOf(document.uri)?.toString() });
     const patch = this.in(document);
     if (!patch) return [];
     const lens = (line: number, title: string, name: string) =>
       new CodeLens(lines(line + 1), { title, command: "reviewLsp.atLine", arguments: [{ line, name }] });
     const found = [lens(0, l10n.t("Show Changes Since…"), "since"), lens(0, l10n.t("Reveal Secrets"), "reveal")];
-    for (const [line, { section, row }] of patch.lines.entries()) {
-      if (!section || row) continue;
-      if (section.decidable) found.push(lens(line, l10n.t("Accept"), "accept"));
-      if (section.decidable && patch.view.can_reject) found.push(lens(line, l10n.t("Reject"), "reject"));
-      found.push(lens(line, l10n.t("Comment"), "comment"), lens(line, l10n.t("Open"), "openDiff"));
+    for (const [line, { section, group, isHeading }] of patch.lines.entries()) {
+      if (!isHeading) continue;
+      const isDecidable = section?.decidable ?? true;
+      if (isDecidable) found.push(lens(line, group ? l10n.t("Accept Group") : l10n.t("Accept"), "accept"));
+      if (isDecidable && patch.canReject)
+        found.push(lens(line, group ? l10n.t("Reject Group") : l10n.t("Reject"), "reject"));
+      found.push(lens(line, l10n.t("Comment"), "comment"));
+      if (!group) found.push(lens(line, l10n.t("Open"), "openDiff"));
+      else if (group.shown.length < group.places)
+        found.push(lens(line, l10n.t("All {0} places", group.places), "showGroup"));
     }
-    return found;
+    return [...found, ...comments.flatMap((comment) => commentLens(patch, comment) ?? [])];
   }
+
+  private async ofChanges(root: Uri, since: string, reveal: boolean): Promise<Content> {
+    const uri = root.toString();
+    const { title, chapters, can_reject } = await this.server.request("changes", { uri, since, reveal });
+    const isFix = since.startsWith("comment:");
+    const comments = isFix ? (await this.server.request("comments", { uri, resolved: true })).comments : [];
+    const comment = comments.find(({ id }) => since === `comment:${id}`);
+    const thread = comment ? [comment.text, ...comment.replies.map(({ text }) => `↳ ${text}`)] : [];
+    // After the changes: older groups could fold a line that has changed since.
+    const groups = isFix || reveal || since === "tour" ? [] : (await this.server.request("groups", { uri })).groups;
+    return { lines: [...remarks(title, ...thread), ...chapterLines(root, chapters, groups)], canReject: can_reject };
+  }
+
+  private async ofGroup(root: Uri, id: string, reveal: boolean): Promise<Content> {
+    try {
+      const group = await this.server.request("group", { uri: root.toString(), id, reveal });
+      const file = await this.server.request("file", { uri: Uri.joinPath(root, group.paths[0] ?? "").toString() });
+      const title = remarks(l10n.t("All places of a group"));
+      return { lines: [...title, { text: "" }, ...groupLines(root, group)], canReject: !!file?.can_reject };
+    } catch (error) {
+      return { lines: remarks(describe(error)), canReject: false }; // a group is gone once it is decided
+    }
+  }
+}
+
+/** The view has no threads, since it holds still while they move. */
+function commentLens(patch: Patch, { id, uri, side, line, text }: Comment): CodeLens | undefined {
+  const file = uri && Uri.parse(uri).toString();
+  const index = patch.lines.findIndex(
+    ({ uri, row }) => uri === file && row?.side === side && (row.old_line ?? row.line) === line,
+  );
+  const command = { title: `$(comment) ${firstLine(text)}`, command: "reviewLsp.showComment", arguments: [{ id }] };
+  return index < 0 ? undefined : new CodeLens(lines(index + 1), command);
 }
 
 export function changedWords(patch: Patch, kind: Row["kind"]): Range[] {
@@ -88,24 +150,4 @@ export function changedWords(patch: Patch, kind: Row["kind"]): Range[] {
 /** The server counts characters, and VS Code counts UTF-16 units. */
 export function columnOf(text: string, characters: number): number {
   return Array.from(text).slice(0, characters).join("").length;
-}
-
-function remarks(...texts: string[]): PatchLine[] {
-  return texts.flatMap((text) => (text ? text.split(/\r?\n/) : [])).map((text) => ({ text: `# ${text}` }));
-}
-
-function bodyOf({ chapters }: ChangesView, root: Uri): PatchLine[] {
-  const body: PatchLine[] = [];
-  for (const { title, note, files } of chapters) {
-    if (title || note) body.push({ text: "" }, ...remarks(title, note));
-    for (const { path, old_path, sections } of files) {
-      const uri = Uri.joinPath(root, path).toString();
-      body.push({ text: "" }, { text: `--- ${old_path ?? path}`, uri }, { text: `+++ ${path}`, uri });
-      for (const section of sections) {
-        body.push({ text: `@@ ${section.line} · ${section.label} @@ ${section.header}`, uri, section });
-        for (const row of section.rows) body.push({ text: SIGNS[row.kind] + row.text, uri, section, row });
-      }
-    }
-  }
-  return body.length ? body : remarks(l10n.t("No changes"));
 }

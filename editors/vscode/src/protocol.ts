@@ -472,6 +472,10 @@ export interface ScopeChoice {
   current: boolean;
 }
 
+export interface BranchList {
+  branches: string[];
+}
+
 export interface WorktreeList {
   worktrees: WorktreeEntry[];
 }
@@ -905,6 +909,9 @@ export interface RequestParameters {
   scopes: {
     uri?: string;
   };
+  branches: {
+    uri?: string;
+  };
   worktrees: {
     uri?: string;
   };
@@ -935,6 +942,7 @@ export interface Requests {
   log: Log;
   agents: AgentList;
   scopes: ScopeList;
+  branches: BranchList;
   worktrees: WorktreeList;
   suggestions: SuggestionList;
 }

@@ -64,18 +64,22 @@ export class Session {
     const beside = verb === "explain"; // it is read with its code
     const { text, format } = result;
     if (text) await this.documents.showReport(`${verb}.${format ?? "txt"}`, { text, verb, args }, beside);
-    if (result.notes.length) warn([result.message, ...result.notes].join(" "));
+    if (verb === "queueComment")
+      whisper([result.message, ...result.notes].join(" ")); // its notes are no warning
+    else if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
     else if (result.message) whisper(result.message);
     return result;
   }
 
-  async show(uri: string, line?: number | null, how = setting("openIn")): Promise<void> {
+  async show(uri: string, line?: number | null, how?: "diff" | "editor"): Promise<void> {
     const file = Uri.parse(uri);
     const state = await this.server.request("file", { uri });
     const [baseline, current] = [version(file, "baseline"), newSide(file, this.reviews.of(uri))];
     const options = { selection: line ? lines(line) : undefined };
     const has = (...kinds: string[]) => state?.hunks.some(({ kind }) => kinds.includes(kind));
+    // With no hunk left, the two sides of a diff would be the same.
+    how ??= state?.hunks.length || !state?.mode ? setting("openIn") : "editor";
     if (has("submodule", "folder", "link")) {
       await commands.executeCommand("vscode.open", version(file, "summary"));
     } else if (state?.status === "deleted") {

@@ -1,6 +1,7 @@
 // The status bar's item, and the context keys that menus and key bindings depend on.
 
 import { commands, l10n, StatusBarAlignment, ThemeColor, window, type StatusBarItem } from "vscode";
+import { withButtons } from "./hints";
 import type { Status } from "./protocol";
 import { nameOf, type Reviews } from "./reviews";
 import type { Server } from "./server";
@@ -31,7 +32,9 @@ export function showStatus(server: Server, reviews: Reviews): StatusBarItem {
     const isAsked = server.questions.count > 0;
     item.text = isAsked ? `$(question) ${l10n.t("Waiting for your answer")}` : `$(${icon}) ${name}${words(review)}`;
     const notes = [...review.explanation, ...review.warnings];
-    item.tooltip = [`${review.branch} · ${review.scope}`, review.error ?? review.summary, ...notes].join("\n");
+    item.tooltip = [`${review.branch} · ${review.scope}`, review.error ?? review.summary, ...notes]
+      .map((line) => withButtons(line).text)
+      .join("\n");
     item.command = isAsked ? "reviewLsp.answer" : "reviewLsp.open";
     const alarm = review.error
       ? "error"

@@ -84,9 +84,13 @@ export const comments: Record<string, Command> = {
   ),
 
   reply: onComment(async (session, subject) => {
+    const { foreign, status } = session.threads.get(subject.id)?.comment ?? {};
     const text = await window.showInputBox({
       title: l10n.t("Reply"),
-      prompt: l10n.t("A reply queues the comment again."),
+      prompt:
+        foreign || status === "open"
+          ? l10n.t("For the people in this thread. It goes out when you sync or publish.")
+          : l10n.t("A reply queues the comment again."),
       ignoreFocusOut: true,
     });
     if (text) await store(text, () => session.run("reply", { ...subject, text }));

@@ -11,11 +11,12 @@ import { batches } from "./batches";
 import { comments } from "./comments";
 import { findings } from "./findings";
 import { groups } from "./groups";
-import { navigation } from "./navigation";
-import { inPatch, patches } from "./patches";
+import { inPatch } from "./inPatch";
+import { goTo, navigation } from "./navigation";
+import { patches } from "./patches";
 import { project } from "./project";
 import { sharing } from "./sharing";
-import { verdicts } from "./verdicts";
+import { inTurn, verdicts } from "./verdicts";
 import { writing } from "./writing";
 
 const COMMANDS: Record<string, Command> = {
@@ -38,8 +39,12 @@ const INTERCEPTED: Record<string, Command | undefined> = {
       COMMANDS[verb],
     ]),
   ),
+  goTo,
   next: navigation.nextHunk,
-  diff: (session, subject) => (subject?.group ? session.run("diff", subject) : navigation.openDiff?.(session, subject)),
+  diff: (session, subject) =>
+    subject?.group
+      ? groups.showGroup?.(session, { uri: subject.uri, id: subject.group as string })
+      : navigation.openDiff?.(session, subject),
 };
 
 async function attempt(action: () => unknown): Promise<void> {
@@ -63,13 +68,16 @@ function hasLostItsRow(command: string, args: unknown[]): boolean {
   return args.length > 0 && !args[0] && isInMenu("view/item/context", command) && !isInMenu("view/title", command);
 }
 
-function dispatch(session: Session, name: string, subject?: Subject): unknown {
+async function dispatch(session: Session, name: string, subject?: Subject): Promise<unknown> {
+  await session.patches.reportSeen(); // a verdict may depend on it
   const [editor, command] = [window.activeTextEditor, inPatch[name]];
   if (subject || !command || !editor || versionOf(editor.document.uri) !== "patch")
     return COMMANDS[name]?.(session, subject);
-  const patch = session.patches.in(editor.document);
-  if (!patch) throw new Error(l10n.t("The view was out of date. Look at it again."));
-  return command(session, editor, patch);
+  return inTurn(() => {
+    const patch = session.patches.in(editor.document);
+    if (!patch) throw new Error(l10n.t("The view was out of date. Look at it again."));
+    return command(session, editor, patch);
+  })(session);
 }
 
 export function registerCommands(session: Session): Disposable[] {

@@ -1,6 +1,7 @@
 import { commands, l10n, Uri, window } from "vscode";
-import { whisper } from "../messages";
-import { activeFile, newLines, subjectHere, tabEditor } from "../places";
+import { version } from "../documents";
+import { warn, whisper } from "../messages";
+import { activeFile, newLines, putCursor, subjectHere, tabEditor } from "../places";
 import type { RequestParameters } from "../protocol";
 import type { Command, Session } from "../session";
 import { withoutIcons } from "../untrusted";
@@ -12,6 +13,8 @@ export async function step(
 ): Promise<void> {
   const file = activeFile();
   const review = session.reviews.of();
+  // Or the hunk that it goes to would be hidden.
+  if (kind === "hunk" && !review.mode && review.hunks) await session.run("mode", { uri: review.uri, on: true });
   const from =
     session.reviews.containing(file) === review && file?.toString() !== Uri.parse(review.uri).toString()
       ? { uri: file?.toString(), line: (tabEditor()?.selection.start.line ?? 0) + 1, drawn: review.on_disk }
@@ -40,6 +43,18 @@ async function showComment(session: Session, subject?: { id?: string }): Promise
   session.threads.expand(comment.id);
 }
 
+/** Between the ends of a move. With the side `old`, the line counts in the baseline, which only the diff shows. */
+export const goTo: Command = async (session, subject) => {
+  const [uri, line] = [subject?.uri ?? "", subject?.line as number];
+  if (subject?.side !== "old") return session.goTo(uri, line);
+  const state = await session.server.request("file", { uri });
+  const hunk = state?.hunks.findLast(({ old_start }) => old_start <= line);
+  await session.show(uri, state?.status === "deleted" || !hunk ? line : newLines(hunk)[0], "diff");
+  const baseline = version(Uri.parse(uri), "baseline").toString();
+  const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === baseline);
+  if (editor) putCursor(editor, line);
+};
+
 const openAs =
   (how: "diff" | "editor"): Command =>
   async (session, { uri = "", range, side, hunk } = subjectHere()) => {
@@ -66,6 +81,12 @@ export const navigation: Record<string, Command> = {
 
   open: (session, subject) => enter(session, subject?.uri ?? session.worktree().uri),
   read: (session, subject) => session.documents.showReport("why.txt", { text: subject?.text as string }),
+  problem(session, subject) {
+    session.reviews.choose(session.reviews.of(subject?.uri)); // for the message's buttons
+    warn(subject?.text as string);
+  },
+  openWindow: (_session, subject) =>
+    commands.executeCommand("vscode.openFolder", Uri.parse(subject?.uri ?? ""), { forceNewWindow: true }),
   compareWithDisk: (_session, subject) =>
     commands.executeCommand("workbench.files.action.compareWithSaved", Uri.parse(subject?.uri ?? "")),
 

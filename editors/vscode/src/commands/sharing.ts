@@ -1,19 +1,36 @@
 // Pull requests, the git remote, and other people's branches.
 
-import { l10n } from "vscode";
-import { offer, tell } from "../messages";
+import { l10n, window } from "vscode";
+import { tell } from "../messages";
 import type { Command, Session } from "../session";
+import { withoutIcons } from "../untrusted";
 import { enter } from "./navigation";
 
 /** The preview opens as a report, since it is too long for a dialog. */
-async function publish(session: Session, what: object): Promise<void> {
+async function publish(session: Session, what: Record<string, unknown>): Promise<void> {
   const preview = await session.server.execute("publish", { ...what, dry_run: true });
   if (!preview) return;
   const { id: confirmed, text, message } = preview;
   if (text) await session.documents.showReport("publish.md", { text });
   if (!confirmed) return tell(message);
-  if (await offer(l10n.t("Publish what the preview shows?"), l10n.t("Publish")))
-    await session.run("publish", { ...what, confirmed });
+  const [yes, add] = [l10n.t("Publish"), l10n.t("Write a Summary…")];
+  // Not a dialog, so that the person is free to read first.
+  const choice = await window.showWarningMessage(l10n.t("Publish what the preview shows?"), yes, add, l10n.t("Cancel"));
+  if (choice === yes) await session.run("publish", { ...what, confirmed });
+  if (choice !== add) return;
+  const summary = await window.showInputBox({ title: add, value: what.message as string, ignoreFocusOut: true });
+  const [verdict] = confirmed.split(":");
+  await publish(session, { ...what, verdict, message: summary ?? what.message });
+}
+
+async function pickBranch(session: Session, uri: string): Promise<string | undefined> {
+  const { branches } = await session.server.request("branches", { uri });
+  const items = branches.map((branch) => ({ label: `$(git-branch) ${withoutIcons(branch)}`, branch }));
+  const other = { label: `$(edit) ${l10n.t("Another…")}`, branch: "", alwaysShow: true };
+  const title = l10n.t("Open a Branch");
+  const item = items.length ? await window.showQuickPick([...items, other], { title }) : other;
+  const prompt = l10n.t("The branch’s name. It need not be fetched yet.");
+  return item === other ? window.showInputBox({ title, prompt, ignoreFocusOut: true }) : item?.branch;
 }
 
 export const sharing: Record<string, Command> = {
@@ -23,7 +40,9 @@ export const sharing: Record<string, Command> = {
   publishThread: (session, subject) => publish(session, { ...session.worktree(subject), id: [subject?.id] }),
 
   async openBranch(session, subject) {
-    const uri = (await session.run("openBranch", session.worktree(subject)))?.uri;
+    const worktree = session.worktree(subject);
+    const branch = await pickBranch(session, worktree.uri);
+    const uri = branch && (await session.run("openBranch", { ...worktree, branch }))?.uri;
     if (uri) await enter(session, uri);
   },
 };

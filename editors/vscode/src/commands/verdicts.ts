@@ -49,6 +49,8 @@ export async function moveOn(session: Session): Promise<void> {
 }
 
 async function decide(session: Session, verb: string, subject: Subject | undefined, more = {}): Promise<void> {
+  if (!subject && !session.reviews.of().mode)
+    throw new Error(l10n.t("Review mode is off. “Review: Next Hunk” turns it on."));
   const here = subject ?? (verb.endsWith("File") ? { uri: subjectHere().uri } : await selected(session));
   const { ask, ...args }: Subject = { ...here, ...more };
   if (ask) {
@@ -62,7 +64,7 @@ async function decide(session: Session, verb: string, subject: Subject | undefin
 let lastVerdict: Promise<unknown> = Promise.resolve();
 
 /** A key that is pressed early acts where the one before leaves the cursor. */
-function inTurn(command: Command): Command {
+export function inTurn(command: Command): Command {
   return (session, subject) => {
     const run = () => command(session, subject);
     if (subject) return run();

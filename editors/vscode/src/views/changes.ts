@@ -21,16 +21,19 @@ export async function changeRows(server: Server, review: Status): Promise<Row[]>
   return [
     ...warnings.map((warning) => problemRow(warning, "warning")),
     ...hidden.map((path) => hiddenRow(review, path)),
-    ...overview.map((sentence, index) => ({
-      key: sentence,
-      label: withoutIcons(sentence),
-      tooltip: sentence,
-      ...(step && !index ? { icon: "git-commit", context: "step" } : { icon: "dash" }),
-    })),
+    ...overview.map((sentence, index) => overviewRow(sentence, !!step && !index)),
     ...(files.length ? purposeRows(purpose) : []),
     ...groups.map((group) => groupRow(server, review, group, groups.length > UNFOLDED_GROUPS)),
     ...shown.map(fileRow),
   ];
+}
+
+function overviewRow(sentence: string, isStep: boolean): Row {
+  const row = { key: sentence, label: withoutIcons(sentence), tooltip: sentence };
+  if (isStep) return { ...row, icon: "git-commit", context: "step" };
+  // A side bar cuts a sentence before its figures, so they come first.
+  const [, description, figures] = /^([^:：]+)[:：] ?([+\d][^:：]*?)[.。]?$/.exec(row.label) ?? [];
+  return { ...row, label: figures ?? row.label, description, icon: "graph" };
 }
 
 function sizeOf({ added, removed }: { added: number; removed: number }): string {

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import { env, l10n, Uri, type MarkdownString } from "vscode";
+import { withButtons } from "../hints";
 import type { Batch, WorktreeEntry, Comment, Finding, Rejection } from "../protocol";
 import type { Subject } from "../subject";
 import { firstLine, markdown, withoutIcons } from "../untrusted";
@@ -42,7 +43,9 @@ export function contextOf({ status, anchor, can_queue, foreign }: Comment): stri
 }
 
 export function problemRow(text: string, icon: "error" | "warning"): Row {
-  return { key: text, label: withoutIcons(text), tooltip: text, icon, colour: `list.${icon}Foreground` };
+  const tooltip = withButtons(text).text;
+  const colour = `list.${icon}Foreground`;
+  return { key: text, label: withoutIcons(tooltip), tooltip, icon, colour, command: "problem", subject: { text } };
 }
 
 export function commentRow(comment: Comment): Row {
@@ -161,6 +164,7 @@ export function worktreeRow(worktree: WorktreeEntry): Row {
     description: label,
     tooltip: root,
     icon: icons[state],
+    context: "inbox",
     command: "open",
     subject: { uri },
     ...(rows.length && { children: () => rows }),
