@@ -157,7 +157,8 @@ def _of_file(view: DocumentView) -> list[Offer]:
     file = view.file
     submit = offer(submit_title(file.queued), "submit", uri=view.uri)
     if not file.hunks:
-        return [submit] if file.queued and (file.threads or file.accepted) else []
+        was_reviewed = file.accepted and not view.client.plugin.attests  # or the person only typed in it
+        return [submit] if file.queued and (file.threads or was_reviewed) else []
     done = file.accepted + file.rejected
     total = done + len(file.hunks)
     progress = ngettext("{done} of {total} hunk reviewed", "{done} of {total} hunks reviewed", total)

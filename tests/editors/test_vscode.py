@@ -9,6 +9,7 @@ import pytest
 from tests.agents.fake_agent import FakeAgent, until
 from tests.agents.real_agents import TOOLS
 from tests.editors import vscode
+from tests.github import stand_in
 from tests.repo import MACHINE_PATH, Repo, missing, numbered, scratch_environment
 
 LENS, TOAST, ROW = ".codelens-decoration a", ".notification-toast", ".part.sidebar .monaco-list-row"
@@ -17,7 +18,9 @@ TRAPS = f"![pixel](http://{vscode.ADDRESS}/pixel.png) [click](command:workbench.
 
 @pytest.fixture(scope="module")
 def env(tmp_path_factory):
-    return scratch_environment(tmp_path_factory.mktemp("env"))
+    # The server has its environment before a test sets up the stand-in for GitHub.
+    for_gh = {"GH_TOKEN": "dummy", "GH_REPO": "shop/cart", "GH_NO_UPDATE_NOTIFIER": "1", "GIT_ALLOW_PROTOCOL": "file"}
+    return scratch_environment(tmp_path_factory.mktemp("env")) | for_gh
 
 
 @pytest.fixture(scope="module")
@@ -359,10 +362,11 @@ def test_verdicts_cover_what_was_seen_and_reach_the_disk(window, env, tmp_path):
     window.shows(".tab.active", "own.txt")
     window.shows(".view-line", "line 5")
     window.page.keyboard.type("\n\t\n", delay=50)
-    window.press("Home")
     window.page.keyboard.type("mine!", delay=50)
     window.press("Backspace")
     window.shows(".view-line", "mineline 1")
+    window.shows(ROW, "own.txt")
+    window.lacks(LENS)
     repo.write("own.txt", numbered(5, l4="theirs"))
     window.shows(window.status, "4 unreviewed · 1 file changed under unsaved edits")
     window.shows(ROW, "own.txt changed on disk")
@@ -395,9 +399,12 @@ def test_groups_and_the_view_of_all_files(window, env, tmp_path):
     window.click_row("receipt.py:8 → taxes.py:1", opens="taxes.py")
     window.shows(LENS, "moved here from")
     until(lambda: window.dimmed("def tax") and not window.dimmed("return int"))
+    window.shows(LENS, "1 line differs")
+    window.shows(LENS, "Before the move: return round")
 
     window.find(LENS, "moved here from").click()
-    window.shows(".tab.active", "receipt.py")
+    window.shows(".tab.active", "receipt.py (review)")
+    window.shows(".editor.original .view-line", "def tax")
     window.shows(LENS, "Accept all 4")
     window.press_in_row("4 places", "Comment on Group")
     window.answer("Comment on the Group", "A better name.")
@@ -478,3 +485,153 @@ def test_a_thread_stays_under_its_line_when_the_file_is_written_around_it(window
         return window.find(what, text).bounding_box()["y"]
 
     until(lambda: top(".view-line", "line 3") < top(".review-widget", "Why?") < top(".view-line", "line 4"))
+    window.is_on_line(3)
+
+
+def test_the_view_of_all_files_folds_groups_and_has_shown_only_what_was_on_screen(window, env, tmp_path):
+    repo = Repo.create(tmp_path / "shop", env)
+    calls = {f"a{n}.py": f"def page{n}():\n    return render({n})\n" for n in range(4)}
+    repo.commit(calls)
+    for path, text in calls.items():
+        repo.write(path, text.replace("render", "draw"))
+    repo.write("b.txt", numbered(200))
+    repo.write("c.txt", "far below\n")
+    window.open(folder=repo.root)
+    window.shows(window.status, "6 unreviewed")
+    window.command("Review: Show All Unreviewed")
+    window.shows(".view-line", "4 places")
+    window.shows(".view-line", "+line 1")
+    assert window.find(".view-line", "return draw").count() == 1
+    window.command("Review: Approve All")
+    window.shows(window.picker, "including 1 hunk not seen")
+    window.press("Escape")
+
+    window.find(LENS, "All 4 places").click()
+    window.shows(".view-line", "draw(3)")
+    window.chord("j")
+    window.chord("a")
+    window.shows(".tab.active", "baseline.diff")
+    window.shows(window.status, "2 unreviewed")
+    window.lacks(window.find(".view-line", "4 places"))
+
+    window.find(".view-line", re.compile(r"\+line\s2$")).click()
+    window.press("Home", "Shift+ArrowDown", "Shift+ArrowDown")
+    window.chord("r")
+    until(lambda: repo.read("b.txt").startswith("line 1\nline 4\n"))
+    window.lacks(window.find(".view-line", re.compile(r"\+line\s2$")))
+
+    window.press("Control+End")
+    window.shows(".view-line", "far below")
+    window.command("Review: Approve All")
+    window.shows(window.picker, "2 hunks")
+    assert "not seen" not in window.picker.inner_text()
+
+
+def test_from_an_agents_edit_through_other_peoples_comments_to_the_merge(window, env, tmp_path):
+    repo, fake = Repo.create(tmp_path / "shop", env), FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    with stand_in(repo) as github:
+        github.is_own = True
+
+        def push():
+            window.command("Git: Publish Branch")
+            until(lambda: repo.git("config", "branch.topic.merge", code=None))
+            # gh would take the stand-in's folder for the upstream's host.
+            until(lambda: repo.process("git", "branch", "--unset-upstream", code=None).returncode == 0)
+            github.home.git("update-ref", "refs/pull/7/head", "topic")
+            github.head = github.home.git("rev-parse", "topic").strip()
+
+        repo.sh("git fetch -q origin; git checkout -qb topic")
+        repo.write("f", numbered(30, l3="third", l9="ninth"))
+        window.open(folder=repo.root)
+        window.shows(window.status, "2 unreviewed")
+        window.status.click()
+        window.shows(LENS, "0 of 2 hunks")
+        window.chord("Shift+a")
+        window.shows(window.status, "all reviewed")
+        window.command("Review: Stage What Is Accepted")
+        until(lambda: repo.git("status", "--short") == "M  f\n")
+        window.command("Review: Commit What Is Accepted")
+        window.answer("Commit What Is Accepted", "Use words")
+        until(lambda: not repo.git("status", "--short"))
+        push()
+
+        ada = github.fork
+        ada.sh(
+            "git fetch -q; git checkout -q topic; git config user.name Ada; git config user.email ada@example.invalid"
+        )
+        ada.comment("f:3", "Use a digit.")
+        ada.run("sync")
+        github.thread("f", 9, "Here too.", "bob", hunk="@@ -9 +9 @@\n-line 9\n+ninth")
+        window.command("Review: Sync with the Git Remote")
+        window.shows(window.status, "1 open comment")
+        window.command("Review: Fetch the Pull Request")
+        window.shows(window.status, "2 open comments")
+        for count, text in enumerate(["Use a digit.", "Here too."], 1):
+            window.find(".review-widget", text).get_by_role("button", name="Queue for the Agent").click()
+            window.shows(window.status, f"{count} queued")
+        fake.script([{"write": "f", "text": numbered(30, l3="3rd", l9="9th")}, {"outcomes": "COMPLETED"}])
+        window.chord("s")
+        window.confirm("Here too.")
+        window.shows(window.status, "2 addressed")
+
+        window.command("Review: Show What Changed Since")
+        window.shows(".view-line", "+9th")
+        window.find(LENS, "Use a digit.").click()
+        window.is_on_line(3)
+        window.chord("Shift+x")
+        window.shows(".view-line", "# Here too.")
+        window.chord("y")
+        window.answer("For the people in this thread", "Fixed, thanks.")
+        until(lambda: len(repo.comments()[0]["replies"]) == 2)
+        window.chord("Shift+x")
+        window.shows(window.status, "all reviewed")
+        window.command("Review: Commit What Is Accepted")
+        window.answer("Commit What Is Accepted", "Use digits")
+        until(lambda: not repo.git("status", "--short"))
+
+        window.command("Notifications: Clear All")
+        window.command("Review: Publish to the Pull Request")
+        window.shows(".view-line", "Fixed, thanks.")
+        window.take_offer("Write a Summary")
+        window.answer("Write a Summary", "All done.")
+        window.shows(".view-line", "All done.")
+        window.take_offer(re.compile("^Publish$"))
+        window.shows(TOAST, "Published")
+        assert github.shown() == ([("COMMENTED", "All done.")], [("f 9", "Here too.", "Fixed, thanks.")])
+        assert github.threads[0]["isResolved"]
+
+        window.command("Review: Merge the Reviewed Branch")
+        window.find(".dialog-buttons .monaco-button", "Merge").click()
+        until(lambda: "9th" in repo.git("show", "main:f"))
+
+        ada.git("checkout", "-qb", "late", "origin/main")
+        ada.commit({"late.txt": "late\n"})
+        ada.git("push", "-q", "origin", "late")
+        window.command("Review: Open a Branch")
+        window.shows(window.picker, "Open a Branch")
+        if window.find(window.picker, "Another").count():
+            window.pick("Another")
+        window.answer("need not be fetched", "late")
+        window.shows(".tab.active", "late.txt")
+
+
+def test_a_turn_outlives_a_reload_and_one_that_broke_off_is_returned_by_a_button(window, env, tmp_path):
+    repo, fake = changed_repo(tmp_path / "shop", env), FakeAgent(tmp_path / "fake")
+    repo.configure(fake.config_toml())
+    repo.comment("cart.txt:2")
+    asking = {"ask": {"toolCallId": "1", "title": "make all", "kind": "execute"}, "then": [{"die": ""}]}
+    fake.script([asking])
+    window.open(folder=repo.root)
+    window.shows(window.status, "1 queued")
+    window.chord("s")
+    window.confirm("Why?")
+    window.shows(window.status, "Waiting for your answer")
+    window.page.reload()
+    window.take_offer(re.compile("^Allow$"))
+    window.shows(TOAST, "broke off")
+
+    window.show_side_bar()
+    window.find(ROW, "Nobody knows").click()
+    window.take_offer("Return Batch to the Queue")
+    window.shows(window.status, "1 queued")  # and no longer waits for an answer

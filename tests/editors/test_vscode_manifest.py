@@ -60,6 +60,7 @@ def test_it_has_the_version_of_the_server():
 def test_every_command_of_the_protocol_is_used():
     table = (EXTENSION.parents[1] / "docs/protocol.md").read_text("utf-8").split("## Commands")[1].split("\n## ")[0]
     verbs = set(re.findall(r"(?m)^\| `(\w+)`", table))
-    used = set(re.findall(r'(?:run|execute|onWorktree|decide|reverse)\((?:session, )?(?:editor, )?"(\w+)"', CODE))
+    used = set(re.findall(r'(?:run|execute|onWorktree|decide|reverse)\((?:session, )?"(\w+)"', CODE))
+    used |= set(re.findall(r'"(\w+Shown)"', CODE))
     as_requests, in_a_terminal, by_lenses = {"next", "evidence"}, {"verify", "queueFailure"}, {"goTo"}
     assert verbs - used == as_requests | in_a_terminal | by_lenses

@@ -162,6 +162,10 @@ class Window:
         self.picker.locator("input[type=text]").fill(f">{title}")
         self.pick(title)
 
+    def take_offer(self, text):
+        """A button or a link in a notification."""
+        self.find(".notification-toast :is(a, .monaco-button)", text).first.click()
+
     def show_side_bar(self):
         self.find('.activitybar li:has([aria-label^="Review"])').click()
 

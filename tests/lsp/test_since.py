@@ -48,6 +48,18 @@ async def test_a_file_that_stays_open_keeps_its_marks_until_the_person_acts(repo
     assert await marked() == []
 
 
+async def test_what_is_written_to_an_open_file_with_no_hunks_is_new_since_the_last_look(repo, start):
+    repo.commit({"a.py": numbered(9)})
+    editor = await start(options=PLUGIN)
+    editor.open("a.py")
+    await editor.ask("file", "a.py")
+    repo.write("a.py", numbered(9, l3="third"))
+    editor.type("a.py", numbered(9, l3="third"))
+    assert len((await editor.ask("file", "a.py"))["hunks"]) == 1
+    (chapter,) = (await editor.ask("changes", since="look"))["chapters"]
+    assert [file["path"] for file in chapter["files"]] == ["a.py"]
+
+
 async def test_rows_of_the_view_map_to_today_s_lines_and_take_verdicts(repo, start):
     repo.commit({"a.py": numbered(30)})
     repo.write("a.py", numbered(30, l5="five", l6="six"))

@@ -133,6 +133,10 @@ export class Documents implements vscode.FileSystemProvider {
     await changed;
   }
 
+  outdatePatches(): void {
+    this.outdate(this.visiblePatches.map((uri) => Uri.parse(uri)));
+  }
+
   outdate(documents: Uri[]): void {
     this.revision++;
     this.changed.fire(documents.map((uri) => ({ type: FileChangeType.Changed, uri })));

@@ -41,6 +41,9 @@ const COMMANDS: Record<string, string> = {
   "verify --list": "verify",
 };
 
+/** Only these, since a message may quote an agent, and a button must not offer a verdict on its word. */
+const NAMED = ["nextHunk", "restart", "doctor", "checkScope", "report"];
+
 export interface Button {
   title: string;
   command: string;
@@ -58,5 +61,10 @@ export function withButtons(message: string): { text: string; buttons: Button[] 
     buttons.set(command, { title, command, id: BATCH_ID.exec(words)?.[0] });
     return `“${title}”`;
   });
+  // The extension's own messages name commands as the palette does.
+  for (const [, title = ""] of message.matchAll(/“[^“”:]+: ([^“”]+)”/g)) {
+    const command = NAMED.map((name) => `reviewLsp.${name}`).find((id) => titleOf(id) === title);
+    if (command) buttons.set(command, { title, command });
+  }
   return { text, buttons: [...buttons.values()] };
 }

@@ -1,4 +1,4 @@
-// The server's questions: confirmations, and an agent's requests for permission.
+// Questions to the person: confirmations, and an agent's requests for permission.
 
 import { EventEmitter, l10n, ProgressLocation, window, type CancellationToken } from "vscode";
 import type { MessageActionItem, ShowMessageRequestParams } from "vscode-languageclient";
@@ -6,13 +6,11 @@ import { withoutLinks } from "./untrusted";
 
 const TOAST_LIMIT = 300; // a notification cuts longer text, and joins lines
 
+type Question = Pick<ShowMessageRequestParams, "message" | "actions">;
 type Answer = MessageActionItem | null;
 
 export class Questions {
-  private readonly waiting = new Map<
-    number,
-    { question: ShowMessageRequestParams; settle: (answer: Answer) => void }
-  >();
+  private readonly waiting = new Map<number, { question: Question; settle: (answer: Answer) => void }>();
   private lastId = 0;
   private readonly changed = new EventEmitter<void>();
   readonly onDidChange = this.changed.event;
@@ -22,7 +20,7 @@ export class Questions {
   }
 
   /** For a question that comes at any moment. It must not take the keyboard, or an Enter could answer it. */
-  async post(question: ShowMessageRequestParams, withdrawn: CancellationToken): Promise<Answer> {
+  async post(question: Question, withdrawn: CancellationToken): Promise<Answer> {
     const id = ++this.lastId;
     const answer = new Promise<Answer>((settle) => this.waiting.set(id, { question, settle }));
     const dismiss = () => this.waiting.get(id)?.settle(null);
@@ -52,12 +50,12 @@ export class Questions {
   }
 }
 
-export async function askNow({ message, actions = [] }: ShowMessageRequestParams): Promise<Answer> {
+export async function askNow({ message, actions = [] }: Question): Promise<Answer> {
   const others = actions.filter(({ title }) => title !== l10n.t("Cancel")); // a dialog has its own
   return (await window.showWarningMessage(message, { modal: true }, ...others)) ?? null;
 }
 
-function withAnswers({ message, actions = [] }: ShowMessageRequestParams, id: number): string {
+function withAnswers({ message, actions = [] }: Question, id: number): string {
   const link = (title: string, choice?: number) =>
     `[${title}](command:reviewLsp.answer?${encodeURIComponent(JSON.stringify([{ id, choice }]))})`;
   // A bracket in an agent's words would move the bounds of a link.

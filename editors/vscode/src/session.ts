@@ -34,6 +34,9 @@ const LONG = [
   "sync",
 ]; // their result is worth a notification
 
+/** After these, the multi-file view is read again. */
+const DECIDING = ["accept", "reject", "acceptFile", "rejectFile", "approve", "undo", "redo", "undoTurn", "scope"];
+
 export class Session {
   readonly server = new Server();
   readonly reviews = new Reviews(this.server);
@@ -69,6 +72,7 @@ export class Session {
     else if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
     else if (result.message) whisper(result.message);
+    if (DECIDING.includes(verb)) this.documents.outdatePatches();
     return result;
   }
 

@@ -35,7 +35,8 @@ def _compared(review: Review) -> str:
 
 def keep_earlier_looks(review: Review, actor: Actor, changes: Sequence[FileChange]) -> None:
     """Call it just before these files are recorded as seen."""
-    if outdated := _outdated_looks(review, changes):
+    # An open file that had no hunks may be written with nobody there, and would otherwise have no news.
+    if outdated := _outdated_looks(review, changes, even_clean=actor.front_end == "lsp"):
         going_on = _going_on(review, _earlier_looks(review, outdated))
         now, printed = time.time(), actor.front_end == "cli"
         looks = {path: EarlierLook(*going_on.get(path, look), now, printed) for path, look in outdated.items()}
@@ -79,7 +80,7 @@ def not_shown_yet(review: Review, changes: Sequence[FileChange]) -> dict[str, Fi
     return _changes_since(review, changes, _outdated_looks(review, changes))
 
 
-def _outdated_looks(review: Review, changes: Sequence[FileChange]) -> dict[str, Look]:
+def _outdated_looks(review: Review, changes: Sequence[FileChange], *, even_clean: bool = False) -> dict[str, Look]:
     """The records of the files that have gained a hunk since. What the person types is not news to them."""
     stamps = seen.stamps(review.store, review.id, "seen", [change.path for change in changes])
     others = {c.path: c for c in changes if c.path in stamps and stamps[c.path].text != text_name(review, c)}
@@ -88,7 +89,7 @@ def _outdated_looks(review: Review, changes: Sequence[FileChange]) -> dict[str, 
     return {
         path: (stamp, file)
         for path, (stamp, file) in looks.items()
-        if file.hunks and len(file.unchanged(others[path])) < len(others[path].hunks)
+        if (file.hunks or even_clean) and len(file.unchanged(others[path])) < len(others[path].hunks)
     }
 
 

@@ -1,5 +1,4 @@
 import { commands, l10n, Uri, window, workspace } from "vscode";
-import { versionOf } from "../documents";
 import { whisper } from "../messages";
 import { codeEditor, isOnOldSide, subjectHere } from "../places";
 import type { Comment } from "../protocol";
@@ -114,7 +113,7 @@ export const comments: Record<string, Command> = {
       if (!result) return;
       whisper([result.message, ...result.notes].join(" "));
       if (result.id) await showPatch(session, subject.uri, `comment:${result.id}`);
-      else session.documents.outdate(window.visibleTextEditors.map(({ document }) => document.uri).filter(versionOf));
+      else session.documents.outdatePatches();
     },
     ({ status }) => status === "addressed",
   ),

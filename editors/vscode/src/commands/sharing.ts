@@ -1,21 +1,26 @@
 // Pull requests, the git remote, and other people's branches.
 
-import { l10n, window } from "vscode";
+import { CancellationTokenSource, l10n, window } from "vscode";
 import { tell } from "../messages";
 import type { Command, Session } from "../session";
 import { withoutIcons } from "../untrusted";
 import { enter } from "./navigation";
 
+let lastOffer: CancellationTokenSource | undefined;
+
 /** The preview opens as a report, since it is too long for a dialog. */
 async function publish(session: Session, what: Record<string, unknown>): Promise<void> {
+  lastOffer?.cancel(); // its preview is about to be replaced
+  const { token } = (lastOffer = new CancellationTokenSource());
   const preview = await session.server.execute("publish", { ...what, dry_run: true });
   if (!preview) return;
   const { id: confirmed, text, message } = preview;
   if (text) await session.documents.showReport("publish.md", { text });
   if (!confirmed) return tell(message);
   const [yes, add] = [l10n.t("Publish"), l10n.t("Write a Summary…")];
-  // Not a dialog, so that the person is free to read first.
-  const choice = await window.showWarningMessage(l10n.t("Publish what the preview shows?"), yes, add, l10n.t("Cancel"));
+  // A dialog would cover the preview, and an ordinary notification would be gone before that is read.
+  const question = { message: l10n.t("Publish what the preview shows?"), actions: [{ title: yes }, { title: add }] };
+  const choice = (await session.server.questions.post(question, token))?.title;
   if (choice === yes) await session.run("publish", { ...what, confirmed });
   if (choice !== add) return;
   const summary = await window.showInputBox({ title: add, value: what.message as string, ignoreFocusOut: true });

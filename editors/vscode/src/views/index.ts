@@ -21,7 +21,7 @@ export function createViews(session: Session): Disposable[] {
     const rows = (status: string) => comments.filter((comment) => comment.status === status).map(commentRow);
     return [
       ...group(l10n.t("Addressed"), rows("addressed")),
-      ...group(l10n.t("From others"), rows("open")),
+      ...group(l10n.t("With others"), rows("open")),
       ...group(l10n.t("Queued"), [...rows("queued"), ...rejected]),
       ...group(l10n.t("Sent"), rows("sent")),
       ...group(l10n.t("Resolved"), rows("resolved"), true),
