@@ -1,12 +1,14 @@
 """How much of a real change is left to read once its groups are accepted.
 
-    python -m tests.benchmarks.groups [--titles] [COMMIT | OLD_FOLDER,NEW_FOLDER]…
+    python -m tests.benchmarks.groups [--titles] [--left] [COMMIT | OLD_FOLDER,NEW_FOLDER]…
 
 Commits are those of the current repository. Without any, it takes two refactorings of this project.
 """
 
 import argparse
+import re
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from tests.core.groups.review import Review
 
 REFACTORINGS = ["8ded868", "769b8fd"]
 LINES_PER_GROUP = 2  # its title, and its example
+GIT_AT_ITS_BEST = ["-w", "--ignore-blank-lines", "--color-moved=blocks", "--color-moved-ws=ignore-all-space"]
 
 
 def git(*arguments):
@@ -36,45 +39,57 @@ def folder_side(folder):
     return {str(file.relative_to(folder)): file.read_bytes().decode(errors="replace") for file in files}
 
 
-def changed_lines(review):
-    """For each hunk, its two sides without white space and blank lines."""
-    for hunk in (hunk for change in review.changes() for hunk in change.hunks):
-        yield [
-            [b"".join(line.split()) for line in side.splitlines() if line.strip()]
-            for side in (hunk.removed, hunk.added)
-        ]
+def git_lines(review, *options):
+    """The lines, other than blank ones, that git shows as removed or added."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, side in (("old", review.old), ("new", review.new)):
+            Path(folder, name).mkdir()
+            for path, text in side.items():
+                Path(folder, name, path).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name, path).write_text(text)
+        command = ["git", "-c", "color.diff.whitespace=green", "diff", "--no-index", "-M", "--color", *options]
+        patch = subprocess.run([*command, "old", "new"], cwd=folder, capture_output=True, check=False).stdout
+    marked = [line for line in patch.split(b"\n") if re.match(rb"\x1b\[3[12]m[-+]", line)]
+    return sum(bool(re.sub(rb"\x1b\[[0-9;]*m", b"", line)[1:].strip()) for line in marked)
 
 
 def to_read(review):
-    """The lines that the other side of their hunk lacks."""
-    count = 0
-    for old, new in changed_lines(review):
-        both = set(old) & set(new)
-        count += sum(line not in both for line in old + new)
-    return count
+    """Each line that the other side of its hunk lacks, ignoring white space."""
+    for change in review.changes():
+        for hunk in change.hunks:
+            for mark, own, other in (("-", hunk.removed, hunk.added), ("+", hunk.added, hunk.removed)):
+                known = {b"", *(b"".join(line.split()) for line in other.splitlines())}
+                lines = [line for line in own.splitlines() if b"".join(line.split()) not in known]
+                yield from (f"{change.path}:{hunk.new.start + 1} {mark}{line.decode()}" for line in lines)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("changes", nargs="*")
-    parser.add_argument("--titles", action="store_true")
+    parser.add_argument("--titles", action="store_true", help="print the groups")
+    parser.add_argument("--left", action="store_true", help="print what is left to read")
     options = parser.parse_args()
-    all_before = all_after = 0
+    rows = []
     for name in options.changes or REFACTORINGS:
         review = Review(*(map(folder_side, name.split(",")) if "," in name else commit_sides(name)))
-        before, start = to_read(review), time.process_time()
+        plain, best, start = git_lines(review), git_lines(review, *GIT_AT_ITS_BEST), time.process_time()
         titles = review.titles()
         seconds, accepted = time.process_time() - start, 0
         for _round in range(5):  # accepting one edit can lay bare another
             if ids := review.ids():
                 review.accept(*ids)
                 accepted += len(ids)
-        after = to_read(review) + LINES_PER_GROUP * accepted
-        print(f"{name}: {before} lines without groups, {after} with {accepted} groups, found in {seconds:.1f} s")
-        if options.titles:
-            print(*(f"    {title}" for title in titles), sep="\n")
-        all_before, all_after = all_before + before, all_after + after
-    print(f"In all: {all_after} of {all_before} lines, or {all_after / max(all_before, 1):.2f}")
+        left = list(to_read(review))
+        rows.append((plain, best, len(left) + LINES_PER_GROUP * accepted))
+        print(f"{name}: {figures(*rows[-1])}; {accepted} groups, found in {seconds:.1f} s")
+        for line in titles * options.titles + left * options.left:
+            print(f"    {line}")
+    print(f"In all: {figures(*map(sum, zip(*rows, strict=True)))}")
+
+
+def figures(plain, best, ours):
+    whole = max(plain, 1)
+    return f"git diff {plain} lines, git at its best {best} ({best / whole:.2f}), here {ours} ({ours / whole:.2f})"
 
 
 main()
