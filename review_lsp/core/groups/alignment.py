@@ -37,15 +37,19 @@ def align(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Step]:
     """In order: single statements that are partners, and between them the runs that have none."""
     old_done = new_done = 0
     end = Edit(Span(len(old), len(old)), Span(len(new), len(new)))
-    for gone, came in [*differing([tuple(s.tokens) for s in old], [tuple(s.tokens) for s in new]), end]:
+    edits = differing([tuple(s.tokens) for s in old], [tuple(s.tokens) for s in new])
+    lost = {import_halves(s)[1] for edit in edits for s in old[slice(*edit.old)] if s.is_import}
+    lasting = lost & {import_halves(s)[1] for edit in edits for s in new[slice(*edit.new)] if s.is_import}
+    for gone, came in [*edits, end]:
         same = zip(old[old_done : gone.start], new[new_done : came.start], strict=True)
         yield from (Step([a], [b], True) for a, b in same)
-        yield from _edited([s.in_words() for s in old[slice(*gone)]], [s.in_words() for s in new[slice(*came)]])
+        olds, news = [s.in_words() for s in old[slice(*gone)]], [s.in_words() for s in new[slice(*came)]]
+        yield from _edited(olds, news, lasting)
         old_done, new_done = gone.end, came.end
 
 
-def _edited(old: list[Statement], new: list[Statement]) -> Iterator[Step]:
-    """Pair the statements that were edited rather than replaced."""
+def _edited(old: list[Statement], new: list[Statement], lasting: set[tuple[str, ...]]) -> Iterator[Step]:
+    """Pair the statements that were edited rather than replaced. Changed imports on both sides have `lasting` names."""
     olds, news = [_substance(statement) for statement in old], [_substance(statement) for statement in new]
     reach = min(_REACH, _COMPARISONS // (2 * len(olds) + 1) + 1)
     scored = []
@@ -54,12 +58,13 @@ def _edited(old: list[Statement], new: list[Statement]) -> Iterator[Step]:
         for j in range(max(centre - reach, 0), min(centre + reach, len(news))):
             score = similarity(tokens, news[j])
             # A short statement can be renamed beyond recognition, but then it keeps its place and its form.
-            if (i == j or len(olds) - i == len(news) - j) and _differ_in_names(old[i], new[j]):
+            if (i == j or len(olds) - i == len(news) - j) and _is_same_form(old[i], new[j]):
                 score = max(score, SIMILAR)
-            if score >= SIMILAR and old[i].is_import and new[j].is_import and len(olds) + len(news) > 2:
+            if score >= SIMILAR and old[i].is_import and new[j].is_import:
                 # All imports look alike: partners have the same names, or at least the same module.
                 (old_module, old_names), (module, names) = import_halves(old[i]), import_halves(new[j])
-                score = 2 if old_names == names else score if old_module == module else 0
+                is_free = old_module == module or len(olds) + len(news) == 2
+                score = 2 if old_names == names else score if is_free and not {old_names, names} & lasting else 0
             if score >= SIMILAR:
                 scored.append((i, j, score))
     old_done = new_done = 0
@@ -109,7 +114,10 @@ def _substance(statement: Statement) -> list[str]:
     return [token for token in statement.tokens if not token.isspace()]
 
 
-def _differ_in_names(a: Statement, b: Statement) -> bool:
+def _is_same_form(a: Statement, b: Statement) -> bool:
+    """They differ only in names, or in the type of one field."""
+    if a.tokens[:2] == b.tokens[:2] and a.tokens[1:2] == [":"] and a.is_name(0):
+        return True
     if len(a.tokens) != len(b.tokens):
         return False
     changed = [at for at, token in enumerate(a.tokens) if token != b.tokens[at]]

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from review_lsp.core.changes.diff import diff
+from review_lsp.core.groups.clashes import clashing
 from review_lsp.core.groups.differences import Difference, TextPair
 from review_lsp.core.groups.model import Piece
 from review_lsp.core.groups.statements import Comparison, Holes
@@ -36,7 +39,10 @@ def compare(old: Text, new: Text, moved: Sequence[Piece], holes: Holes | None) -
         found += _unshifted(texts, inside, old.indentation(piece.old_start), new.indentation(piece.new_start))
     layout = [difference for difference in found if difference.kind == "layout"]
     proven = passing(layout, lambda some: keeps_meaning(old, applied(old, new, some)))
-    refused = set(layout).difference(proven) | _with_secrets(old, new, [d for d in found if d.kind == "edit"])
+    quoting = [d for d in found if d.kind == "edit" or d.unbound or d.bound]
+    refused = set(layout).difference(proven) | _with_secrets(old, new, quoting)
+    clashes = clashing(old, found)
+    found = [replace(d, clashes=True) if d in clashes and d not in refused else d for d in found]
     return [Difference("other", d.pieces, d.old, d.new) if d in refused else d for d in found]
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from review_lsp.core.groups.model import Piece, Place
 from review_lsp.core.groups.texts import Text
+from review_lsp.core.syntax.imports import Binding
 from review_lsp.core.syntax.tokens import Statement
 from review_lsp.core.text import Span
 
@@ -27,6 +28,9 @@ class Difference(Struct, frozen=True, array_like=True):
     imports: str = ""  # if it is in an import, or is one, that statement's words
     is_rename: bool = False  # one name for another, which cannot break the syntax
     callee: str = ""  # the function that gains an argument
+    clashes: bool = False  # for a rename: its new name was in use
+    unbound: tuple[Binding, ...] = ()  # if it does nothing but take these imports away,
+    bound: tuple[Binding, ...] = ()  # and add these
 
 
 class Found(NamedTuple):

@@ -12,6 +12,7 @@ from review_lsp.core.groups.candidates import may_hold_edits, may_hold_moves, te
 from review_lsp.core.groups.comparing import compare
 from review_lsp.core.groups.differences import Difference, Found
 from review_lsp.core.groups.explaining import explain
+from review_lsp.core.groups.imports import with_imports_joined
 from review_lsp.core.groups.kept import with_kept
 from review_lsp.core.groups.model import Group, Grouping, Piece, Place, group_id
 from review_lsp.core.groups.moves import find_moves, outlines
@@ -37,20 +38,18 @@ def find_groups(changes: Sequence[FileChange], cache: Cache, wanted: Collection[
     groups = [_with_arrivals(group, files, cache) if wanted else group for group in rename_groups(files)]
     groups += move_groups(moves)
     paths = set(files) if wanted else may_hold_edits(changes, has_moves=bool(groups))
-    found = list(_differences(files, paths, moves, cache))
+    found = with_imports_joined(list(_differences(files, paths, moves, cache)))
 
     edits = [each for each in found if each.difference.kind == "edit"]
     grouped: set[Found] = set()
-    following = parsing([[(each,) for each in followers(group, edits, files)] for group in groups], files, cache)
+    following = parsing([[(each,) for each in followers(group, edits, files, cache)] for group in groups], files, cache)
     for at, (group, sites) in enumerate(zip(groups, following, strict=True)):
         imports = [each for (each,) in sites if each not in grouped]
         groups[at] = replace(group, places=group.places + tuple(each.place for each in imports))
         grouped.update(imports)
-    repeats = list(
-        find_repeats(
-            [each for each in edits if each not in grouped and files[each.source].old.version], files, cache, wanted
-        )
-    )
+    free = [each for each in edits if each not in grouped]
+    free = [each for each in free if files[each.source].old.version and files[each.path].new.version]
+    repeats = list(find_repeats(free, files, cache, wanted))
     for group, members in sorted(repeats, key=lambda repeat: (-len(repeat[0].places), repeat[0].id)):
         groups.append(with_kept(group, ((path, file.new.data) for path, file in files.items())))
         grouped.update(members)
@@ -106,7 +105,7 @@ def _differences(files: Mapping[str, File], paths: set[str], moves: Sequence[Pla
         old, new = files[source].old, files[path].new
         for difference in differences:
             # In a file that came or went, only the imports can be part of a move.
-            is_usable = source != path or (old.version and new.version) or (new.version and difference.imports)
+            is_usable = source != path or (old.version and new.version) or difference.imports
             yield Found(source, path, difference if is_usable else replace(difference, kind="other"))
 
 

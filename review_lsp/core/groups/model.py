@@ -9,6 +9,7 @@ from review_lsp.core.changes.diff import Edit
 from review_lsp.core.text import Span
 
 Kind = Literal["format", "repeat", "move"]
+REORDERED = "imports reordered"  # the key of that edit
 
 
 class Piece(NamedTuple):
@@ -66,6 +67,7 @@ class Group(Struct, frozen=True):
     kept: tuple[Line, ...] = ()  # for a repeat: where the old form still stands
     aliases: tuple[str, ...] = ()  # the ids that an earlier listing may have given it
     callee: str = ""  # for an added argument: the function, if it is the same in all places
+    clashes: tuple[tuple[str, str], ...] = ()  # for a rename: the new name, and a file in which it was in use
 
     @property
     def paths(self) -> list[str]:

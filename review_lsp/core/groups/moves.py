@@ -95,8 +95,10 @@ def find_moves(files: Sequence[File], cache: Cache) -> list[Place]:
         opened = gone + came
         bodies = bodies + opened
     ends = [end for body in bodies for end in body.old if end.moved]
-    # An import or a variable follows definitions, but is no move by itself.
+    # An import follows definitions, but is no move by itself. Nor is a short variable, which many files may have.
     routes = {_route(end) for end in ends if end.member.role in _ORDER_IS_FREE}
+    sizes = Counter(_route(end) for end in ends if end.member.role == "variable" for _token in end.tokens)
+    routes.update(route for route, size in sizes.items() if size >= _DISTINCTIVE)
     return [_place(end) for end in ends if _route(end) in routes]
 
 
@@ -193,11 +195,13 @@ def _score(a: _End, b: _End) -> float:
 
 
 def _may_move(a: _End, b: _End) -> bool:
-    """A method stays a method, and as private as it was. Fields stay where they are."""
+    """A method stays as private as it was. Fields stay where they are."""
     if a.member.role not in _ORDER_IS_FREE and (a.body.owner or b.body.owner):
         return False
-    if a.body.in_class != b.body.in_class or a.member.section != b.member.section or _family(a.text) != _family(b.text):
+    if a.member.section != b.member.section or _family(a.text) != _family(b.text):
         return False
+    if a.body.in_class != b.body.in_class:
+        return _may_leave_class(a, b) if a.body.in_class else _may_leave_class(b, a)
     is_in_other_class = a.body.in_class and a.body.owner.rpartition(".")[2] != b.body.owner.rpartition(".")[2]
     if is_in_other_class and (len(a.tokens) < _DISTINCTIVE or _score(a, b) < _OTHER_NAME):
         return False  # many classes have a short method of one name
@@ -206,6 +210,16 @@ def _may_move(a: _End, b: _End) -> bool:
     if a.text.language == "python" and a.text.indentation(a.member.head) != b.text.indentation(b.member.head):
         return False
     return len(_new_head(a, b)) <= _LONGEST_HEAD
+
+
+def _may_leave_class(method: _End, function: _End) -> bool:
+    """Or enter it. Not where only its indentation changed, which may be a slip."""
+    if method.text.language not in ("python", "rust") or method.body.frames or function.body.owner:
+        return False
+    indents = {end.text.indentation(end.member.head) for end in (*method.body.old, *method.body.new)}
+    is_meant = method.body.file is not function.body.file or method.tokens != function.tokens
+    is_alike = len(method.tokens) >= _DISTINCTIVE and _score(method, function) >= _OTHER_NAME
+    return len(indents) == 1 and is_meant and is_alike
 
 
 def _new_head(a: _End, b: _End) -> str:

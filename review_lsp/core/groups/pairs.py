@@ -6,7 +6,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from review_lsp.core.groups.cuts import Cut, find_cuts, pieces_of
+from review_lsp.core.groups.cuts import Cut, pieces_of
 from review_lsp.core.groups.differences import SMALL, Difference, TextPair, one_line
 from review_lsp.core.groups.model import Piece
 from review_lsp.core.syntax.tokens import Statement
@@ -17,8 +17,8 @@ _LONGEST_CALL = 500  # tokens
 _VALUE = re.compile(r"[\d.]\w*|true|false|True|False")
 
 
-def compare_pair(texts: TextPair, a: Statement, b: Statement) -> Iterator[Difference]:
-    edits = find_cuts(a, b)
+def compare_pair(texts: TextPair, a: Statement, b: Statement, edits: list[list[Cut]]) -> Iterator[Difference]:
+    """The layout, and then one difference for each of the `edits`."""
     cuts = sorted(cut for edit in edits for cut in edit)
     pieces = pieces_of(cuts, a, b, texts.old.text, texts.new.text)
     yield from _layout(texts, a, b, pieces)

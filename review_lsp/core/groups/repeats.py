@@ -26,7 +26,7 @@ def find_repeats(
     for key, founds in same.items():
         if len(founds) >= LEAST or group_id("repeat", key) in wanted:
             statements = tuple((found.path, found.difference.statement) for found in founds)
-            together[key if founds[0].difference.statement < 0 else statements].append(key)
+            together[key if any(start < 0 for _path, start in statements) else statements].append(key)
     edits_by_keys = [list(zip(*(same[key] for key in keys), strict=True)) for keys in together.values()]
     for keys, sites in zip(together.values(), parsing(edits_by_keys, files, cache), strict=True):
         ids = sorted(group_id("repeat", key) for key in keys)
@@ -34,8 +34,10 @@ def find_repeats(
             pairs = tuple((found.difference.before, found.difference.after) for found in sites[0])
             callees = {site[0].difference.callee for site in sites}
             callee = callees.pop() if len(callees) == 1 else ""
-            group = Group(ids[0], "repeat", tuple(map(_place, sites)), pairs, aliases=tuple(ids[1:]), callee=callee)
-            yield group, [found for site in sites for found in site]
+            members = [found for site in sites for found in site]
+            clashes = tuple(sorted({(each.after, path) for _source, path, each in members if each.clashes}))
+            places = tuple(map(_place, sites))
+            yield Group(ids[0], "repeat", places, pairs, (), tuple(ids[1:]), callee, clashes), members
 
 
 def _place(site: Sequence[Found]) -> Place:

@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from posixpath import splitext
+from posixpath import dirname, join, normpath, splitext
 
+from review_lsp.core.groups.cache import Cache
 from review_lsp.core.groups.differences import Found, one_line
 from review_lsp.core.groups.model import Group, Place, group_id, route
+from review_lsp.core.groups.moves import outlines
 from review_lsp.core.groups.texts import File
+from review_lsp.core.syntax.imports import Binding, bindings
 from review_lsp.core.text import Span
 
 _FOLDER_MODULES = ("__init__", "index", "mod")
@@ -40,12 +43,13 @@ def arrival_id(path: str, owner: str, name: str) -> str:
     return group_id("move", path, owner, name)
 
 
-def followers(group: Group, edits: Sequence[Found], files: Mapping[str, File]) -> list[Found]:
+def followers(group: Group, edits: Sequence[Found], files: Mapping[str, File], cache: Cache) -> list[Found]:
     """Those of the edits that change an import only because of this move."""
     imports = [found for found in edits if found.difference.imports]
     if group.places[0].renamed_from:
         return _following_files(group.places, imports, files)
-    return _following_definitions(group.places, imports, files)
+    needed = _needed_by_definitions(group.places, imports, files, cache)
+    return list(dict.fromkeys(_following_definitions(group.places, imports, files) + needed))
 
 
 def _following_files(places: Sequence[Place], imports: list[Found], files: Mapping[str, File]) -> list[Found]:
@@ -83,6 +87,60 @@ def _following_definitions(places: Sequence[Place], imports: list[Found], files:
         return bool(names & (words | before)) and set(module[-1:]) <= words and is_about_move and bool(before | after)
 
     return list(filter(follows, imports))
+
+
+def _needed_by_definitions(
+    places: Sequence[Place], imports: list[Found], files: Mapping[str, File], cache: Cache
+) -> list[Found]:
+    """What the moved code uses comes to its new file, as it was known in the old one, and may leave that."""
+    source, target = files[places[0].source], files[places[0].path]
+    own = [each for each in imports if each.source == each.path and each.path in (source.path, target.path)]
+    own = [each for each in own if each.difference.unbound or each.difference.bound]
+    if source is target or not own:
+        return []
+    texts = {"old": source.old, "new": target.new}
+    known = cache.get_many(
+        "imports",
+        {side: text.key for side, text in texts.items()},
+        list[Binding],
+        lambda side: [b for each in bindings(texts[side].code or [], source.language).values() for b in each],
+    )
+    had = {_resolved(each, source.change.old_path) for each in known["old"]}
+    has = {_resolved(each, target.path) for each in known["new"]}
+    extents = [place.move.extent for place in places if place.move and place.move.name]
+    used = set(_words(" ".join(source.old.text[extent.old_start : extent.old_end] for extent in extents)))
+    left = used - set(_words(source.new.text))
+    defined = {member.name for member in outlines([source.old], cache)[source.old]}
+    home = _module(source.path, source)
+
+    def came(binding: Binding) -> bool:
+        module = [word for word in _words(binding.module) if word not in _KEYWORDS]
+        is_from_source = binding.item in defined and module[-1:] == home[-1:] and set(module) <= set(home)
+        return binding.name in used and (is_from_source or _resolved(binding, target.path) in had)
+
+    def went(binding: Binding) -> bool:
+        is_public = binding.module.startswith(("pub", "export"))
+        return binding.name in left and not is_public and _resolved(binding, source.change.old_path) in has
+
+    def follows(found: Found) -> bool:
+        edit = found.difference
+        if found.path == target.path:
+            return not edit.unbound and all(map(came, edit.bound))
+        return not edit.bound and all(map(went, edit.unbound))
+
+    return list(filter(follows, own))
+
+
+def _resolved(binding: Binding, path: str) -> tuple[str, str]:
+    """Equal in two files only if it means the same in both."""
+    module = binding.module.replace(" ", "")
+    if relative := re.fullmatch(r"(.*“)(\..*)", module):
+        module = relative[1] + normpath(join(dirname(path), relative[2]))
+    elif module.startswith("from."):
+        module += dirname(path)
+    elif {"super", "self"} & set(binding.module.split()):
+        module += path
+    return module, binding.item
 
 
 def _module(path: str, file: File) -> list[str]:

@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from review_lsp.core.groups.alignment import Step, align, import_halves
+from review_lsp.core.groups.cuts import find_cuts
 from review_lsp.core.groups.differences import SMALL, Difference, TextPair, one_line
+from review_lsp.core.groups.imports import bindings_in_runs, item_cuts
 from review_lsp.core.groups.model import Piece
 from review_lsp.core.groups.pairs import compare_pair
+from review_lsp.core.syntax.imports import Binding
 from review_lsp.core.syntax.tokens import Statement
 
 
@@ -55,10 +59,31 @@ class Comparison:
             yield from self._lead(gap, a, b)
             before, after = self.texts.of(Piece(a.start, a.end, b.start, b.end))
             if before != after:
-                yield from compare_pair(self.texts, a, b)
+                yield from self._pair(a, b)
             old_done, new_done, alone = a.end, b.end, Step((), (), False)
         yield from self._indented_anew()
         yield from self._imports()
+
+    @cached_property
+    def _bindings(self) -> list[dict[int, list[Binding]]]:
+        return [bindings_in_runs(self.steps, side, self.texts.old.language, self.extent.old_start) for side in (0, 1)]
+
+    def _pair(self, a: Statement, b: Statement) -> list[Difference]:
+        has_bindings = a.is_import and a.tokens != b.tokens
+        old, new = (self._bindings[0].get(a.start), self._bindings[1].get(b.start)) if has_bindings else (None, None)
+        if not old or not new:
+            return list(compare_pair(self.texts, a, b, find_cuts(a, b)))
+        by_item = item_cuts(a, b, self.texts.old.language)
+        edits = [[cut] for cut, _gone, _came in by_item] or find_cuts(a, b)
+        if set(old) & set(new) and ("{" in a.tokens) != ("{" in b.tokens):  # Rust's braces go with the second item
+            edits = [sorted(cut for edit in edits for cut in edit)]
+        differences = list(compare_pair(self.texts, a, b, edits))
+        changes = [(old[gone], new[came]) for _cut, gone, came in by_item]
+        if len(edits) == 1 and not by_item:
+            changes = [([each for each in old if each not in new], [each for each in new if each not in old])]
+        for at, (unbound, bound) in enumerate(changes, -len(changes)):
+            differences[at] = replace(differences[at], unbound=tuple(unbound), bound=tuple(bound))
+        return differences
 
     def _indentation(self, a: Statement, b: Statement) -> Piece:
         piece = Piece(
@@ -103,16 +128,31 @@ class Comparison:
         if block and len(statements) == 1 and statements[0].is_import and not self.holes.within(gap):
             (self.gone_imports if olds else self.came_imports).append((statements[0], block))
             return
-        for a in olds:
+        for a in self._with_whole_lists(olds, 0):
             if block and a.is_import and (lines := _own_lines(self.texts.old.text, a)):
                 self.gone_imports.append((a, Piece(*lines, new_slot, new_slot)))
             else:
                 yield self.texts.difference("other", [Piece(a.start, a.end, new_slot, new_slot)])
-        for b in news:
+        for b in self._with_whole_lists(news, 1):
             if block and b.is_import and (lines := _own_lines(self.texts.new.text, b)):
                 self.came_imports.append((b, Piece(old_slot, old_slot, *lines)))
             else:
                 yield self.texts.difference("other", [Piece(old_slot, old_slot, b.start, b.end)])
+
+    def _with_whole_lists(self, statements: Sequence[Statement], side: int) -> Sequence[Statement]:
+        """Go's `import (…)` comes or goes as one statement."""
+        tokens = [statement.tokens for statement in statements]
+        first = tokens.index(["import", "("]) if ["import", "("] in tokens else len(tokens)
+        if [")"] not in tokens[first:]:
+            return statements
+        last, known = tokens.index([")"], first), self._bindings[side]
+        specs = [known.get(statement.start) for statement in statements[first + 1 : last]]
+        if not all(specs):
+            return statements
+        whole = Statement(statements[first].start, statements[last].end, 0, True, sum(tokens[first : last + 1], []))
+        whole.shapes = [""] * len(whole.tokens)
+        known[whole.start] = [binding for spec in specs for binding in spec or ()]
+        return [*statements[:first], whole, *statements[last + 1 :]]
 
     def _replacement(self, olds: Sequence[Statement], news: Sequence[Statement], piece: Piece) -> Difference:
         if self.texts.is_broken:  # nothing tells what these lines do
@@ -134,15 +174,15 @@ class Comparison:
         for a, removal in self.gone_imports:
             namesakes = by_names[import_halves(a)[1]]
             is_free = len(namesakes) == 1 and not {tuple(a.tokens), tuple(namesakes[0][0].tokens)} & self.reordered
-            inner = [d for d in compare_pair(self.texts, a, namesakes[0][0]) if d.kind != "layout"] if is_free else []
+            inner = [d for d in self._pair(a, namesakes[0][0]) if d.kind != "layout"] if is_free else []
             if len(inner) == 1 and inner[0].kind == "edit":
                 _b, insertion = namesakes.pop()
                 old, new = self.texts.old.lines(*removal[:2]), self.texts.new.lines(*insertion[2:])
                 yield replace(inner[0], pieces=(removal, insertion), old=old, new=new, is_rename=False)
             else:
-                yield self._replacement([a], [], removal)
-        for namesakes in by_names.values():
-            yield from (self._replacement([], [b], piece) for b, piece in namesakes)
+                yield replace(self._replacement([a], [], removal), unbound=tuple(self._bindings[0].get(a.start, ())))
+        for b, piece in (pair for namesakes in by_names.values() for pair in namesakes):
+            yield replace(self._replacement([], [b], piece), bound=tuple(self._bindings[1].get(b.start, ())))
 
 
 def _line_start(text: str, offset: int) -> int:

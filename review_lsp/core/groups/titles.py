@@ -1,6 +1,6 @@
 """A group in one line, in the person's language."""
 
-from review_lsp.core.groups.model import Group, Move, Place, route
+from review_lsp.core.groups.model import REORDERED, Group, Move, Place, group_id, route
 from review_lsp.core.language import _, listed, ngettext
 from review_lsp.core.text import spelled_out
 
@@ -17,11 +17,16 @@ def title(group: Group) -> str:
 
 def _repeat(group: Group) -> str:
     count, files = len(group.places), len({place.path for place in group.places})
+    is_order = group.id == group_id("repeat", REORDERED)
     text = _("{edit}, {places} in {files}").format(
-        edit=listed(_edit(before, after) for before, after in group.edits),
+        edit=_("Imports reordered") if is_order else listed(_edit(before, after) for before, after in group.edits),
         places=ngettext("{count} place", "{count} places", count).format(count=count),
         files=ngettext("{count} file", "{count} files", files).format(count=files),
     )
+    for name in dict(group.clashes):
+        paths = [path for each, path in group.clashes if each == name]
+        where = _and_more(paths[0], len(paths) - 1)
+        text = _("{title}; {name} was already in use in {paths}").format(title=text, name=_quoted(name), paths=where)
     if not (kept := len(group.kept)):
         return text
     if group.old_form.isidentifier():
@@ -75,12 +80,15 @@ def _definitions(place: Place, moves: list[Move]) -> str:
     rehomed = {(move.old_owner, move.new_owner): move for move in reversed(named) if move.old_owner != move.new_owner}
     names = [f"`{_full(move.old_owner, move)}` → `{_full(move.new_owner, move)}`" for move in rehomed.values()]
     names += [_quoted(_full(move.new_owner, move)) for move in named if move.old_owner == move.new_owner][:_NAMED]
-    what = listed(names)
-    if count := len(named) - len(names):
-        what = ngettext("{names} and {count} more", "{names} and {count} more", count).format(names=what, count=count)
+    what = _and_more(listed(names), len(named) - len(names))
     if place.source == place.path:
         return _("{what} moved within {path}").format(what=what, path=place.path)
     return _("{what} moved from {old} to {new}").format(what=what, old=place.source, new=place.path)
+
+
+def _and_more(names: str, count: int) -> str:
+    more = ngettext("{names} and {count} more", "{names} and {count} more", count)
+    return more.format(names=names, count=count) if count else names
 
 
 def _full(owner: str, move: Move) -> str:

@@ -24,6 +24,8 @@ _DIRECTIVE = re.compile(
 )
 _ENDS_GO_STATEMENT = re.compile(r"""[\w)\]}"'`]$|\+\+$|--$""")
 _NO_BREAK_AFTER = kinds("return throw yield async break continue")  # in JavaScript
+_NO_SPACE = re.compile(r"\S+")
+_REPETITIONS = kinds("token_repetition token_repetition_pattern")
 _BLOCK_ENDS = kinds("} ) end")
 _PREPROCESSED = kinds("c cpp csharp")
 _CGO = re.compile(r'\s*import "C"')  # the comment before it is C
@@ -63,7 +65,10 @@ class _Reader:
             self.quoting_macros = set(_QUOTES_ITS_ARGUMENT.findall(text))
 
     def read(self, root: "SgNode") -> list[Statement]:
-        if children := root.children():
+        children = root.children()
+        if self.language == "go" and any(child.kind() == "expression_statement" for child in children):
+            raise SyntaxError  # such as an import's path without `import (`
+        if children:
             self.branch(root, root.kind(), children, "")
         if not _LAYOUT.fullmatch(self.text, self.done):
             raise SyntaxError
@@ -109,6 +114,8 @@ class _Reader:
             is_member = (is_block or kind == "statement_list") and (name in _BLOCK_ENDS or child.is_named())
             if is_member or name in STATEMENTS or name.endswith("_statement"):
                 self.starts_statement = True
+            if at == len(children) - 1 and kind in _REPETITIONS:
+                self.separator(child)
             self.visit(child, name, parent if transparent else kind)
         self.in_import = was_import
         if is_block:
@@ -123,6 +130,8 @@ class _Reader:
         start, end = _extent(node)
         if start == end:
             raise SyntaxError  # the parser made up what was missing
+        if kind == "metavariable":  # the grammar counts the space before it
+            start = self.text.index("$", start)
         word = self.text[start:end]
         if kind == "line_continuation" or not word.strip(" \t\r\n"):
             return
@@ -136,6 +145,12 @@ class _Reader:
             if kind.endswith("identifier"):
                 self.shape += NAME
             self.add(word, start, end)
+
+    def separator(self, operator: "SgNode") -> None:
+        """The comma in a Rust macro's `$(…),*` has no node."""
+        if found := _NO_SPACE.search(self.text, self.done, _extent(operator)[0]):
+            self.advance(*found.span())
+            self.add(found[0], *found.span())
 
     def advance(self, start: int, end: int) -> None:
         """Pass the layout before a piece of code."""

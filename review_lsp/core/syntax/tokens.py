@@ -35,6 +35,11 @@ class Statement:
     def is_comment(self) -> bool:
         return self.shapes[0].startswith("(comment")
 
+    @property
+    def is_directive(self) -> bool:
+        """A comment on its own line that tools obey. Its shape holds its reach."""
+        return bool(self.tokens) and self.is_comment and self.shapes[0] != "(comment" + IN_COMMENT
+
     def is_code(self, at: int) -> bool:
         """Whether a token is outside strings and comments."""
         return not self.shapes[at].endswith((IN_STRING, IN_COMMENT))
