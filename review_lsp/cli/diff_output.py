@@ -74,7 +74,7 @@ class DiffOutput:
         lines: list[bytes] = []
         done = 0
         for number, (hunk, view) in enumerate(zip(change.hunks, views, strict=True)):
-            if hunk.id in self._explained and not self._has_remark(hunk):
+            if (hunk.id in self._explained or self._only_left(change.path, hunk, view)) and not self._has_remark(hunk):
                 continue
             yield _heading(change, hunk, view) + self._news_in(hunk)
             if self._notebook and hunk.kind == "text" and (rows := whole_source_rows(view)):
@@ -91,6 +91,21 @@ class DiffOutput:
                 yield from (changed_row("old", None, line) for line in view.removed)
                 yield from (changed_row("new", None, line) for line in view.added)
         yield from self._remarks([remark for left in self._under.values() for remark in left], with_place=True)
+
+    def _only_left(self, path: str, hunk: Hunk, view: HunkView) -> bool:
+        """Nothing but code that moved away. What differs is shown with its group, and has a hunk at the other end."""
+        moved = self._folded(path, "old", hunk.old.start, view.removed)
+        return bool(moved) and len(moved) == len(view.removed) and not hunk.added.strip() and not self._notebook
+
+    def _folded(self, path: str, side: str, start: int, lines: Sequence[str]) -> dict[int, str]:
+        """Those of the lines that moved, and the blank lines beside them."""
+        moved, numbered = self._moved[path, side], list(enumerate(lines, start + 1))
+        folded = {number: moved[number] for number, _line in numbered if number in moved}
+        for step in (1, -1) if folded and not self._notebook else ():
+            for number, line in numbered[::step]:
+                if number - step in folded and not line.strip():
+                    folded.setdefault(number, folded[number - step])
+        return folded
 
     def _news_in(self, hunk: Hunk) -> str:
         sizes = [each.size for each in self._news if each.kind == hunk.kind and each.new.touches(hunk.new)]
@@ -118,7 +133,7 @@ class DiffOutput:
         marks = marks_by_line(view)
         new = {("new", line + 1) for each in self._news if each.new.touches(hunk.new) for line in range(*each.new)}
         for side, start, lines in (("old", hunk.old.start, view.removed), ("new", hunk.new.start, view.added)):
-            moved, folded = self._moved[path, side], None
+            moved, folded = self._folded(path, side, start, lines), None
             for number, line in enumerate(lines, start + 1):
                 remarks = self._under.pop((side, number - 1), ())
                 if number not in moved or remarks:

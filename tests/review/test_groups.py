@@ -78,6 +78,7 @@ def test_moved_code_shows_only_what_differs(repo, person):
     shown = person("diff")
     assert "`send` moved from a.py to b.py, 1 line differs" in shown
     assert "+    return body" in shown and "check_limits" not in shown
+    assert "a.py  modified" not in shown and "moved here from a.py" in shown and "+\n" not in shown
     person("accept", repo.json("groups")["groups"][0]["id"])
     assert person.lines() == ["-    return header + body", "+    return body"]
 

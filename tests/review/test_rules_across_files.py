@@ -122,6 +122,14 @@ def test_a_repositorys_rule_counts_once_accepted(repo):
     assert (finding.claim.title, finding.claim.severity, finding.span.start) == ("Poll instead", "high", 3)
 
 
+def test_a_repositorys_rule_can_be_switched_off(repo):
+    files = {".review-lsp/rules/sleep.yml": NO_SLEEP, ".review-lsp/config.toml": '[rules.ignore]\nno-sleep = ["b.py"]'}
+    sleeps = dict.fromkeys(["a.py", "b.py"], "time.sleep(1)\n")
+    assert found(repo, files, sleeps) == [("no-sleep", "a.py", "")]
+    repo.configure('[rules]\noff = ["no-sleep", "of-another-repository"]')
+    assert listed(repo) == []
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

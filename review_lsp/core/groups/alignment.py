@@ -1,6 +1,6 @@
 """Pairing the statements of two texts, and the tokens of two statements."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from review_lsp.core.changes.diff import Edit, diff
@@ -38,8 +38,8 @@ def align(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Step]:
     old_done = new_done = 0
     end = Edit(Span(len(old), len(old)), Span(len(new), len(new)))
     edits = differing([tuple(s.tokens) for s in old], [tuple(s.tokens) for s in new])
-    lost = {import_halves(s)[1] for edit in edits for s in old[slice(*edit.old)] if s.is_import}
-    lasting = lost & {import_halves(s)[1] for edit in edits for s in new[slice(*edit.new)] if s.is_import}
+    lost = _imported(s for edit in edits for s in old[slice(*edit.old)])
+    lasting = lost & _imported(s for edit in edits for s in new[slice(*edit.new)])
     for gone, came in [*edits, end]:
         same = zip(old[old_done : gone.start], new[new_done : came.start], strict=True)
         yield from (Step([a], [b], True) for a, b in same)
@@ -48,8 +48,8 @@ def align(old: Sequence[Statement], new: Sequence[Statement]) -> Iterator[Step]:
         old_done, new_done = gone.end, came.end
 
 
-def _edited(old: list[Statement], new: list[Statement], lasting: set[tuple[str, ...]]) -> Iterator[Step]:
-    """Pair the statements that were edited rather than replaced. Changed imports on both sides have `lasting` names."""
+def _edited(old: list[Statement], new: list[Statement], lasting: set[str]) -> Iterator[Step]:
+    """Pair the statements that were edited rather than replaced. The `lasting` names are imported anew."""
     olds, news = [_substance(statement) for statement in old], [_substance(statement) for statement in new]
     reach = min(_REACH, _COMPARISONS // (2 * len(olds) + 1) + 1)
     scored = []
@@ -63,8 +63,8 @@ def _edited(old: list[Statement], new: list[Statement], lasting: set[tuple[str, 
             if score >= SIMILAR and old[i].is_import and new[j].is_import:
                 # All imports look alike: partners have the same names, or at least the same module.
                 (old_module, old_names), (module, names) = import_halves(old[i]), import_halves(new[j])
-                is_free = old_module == module or len(olds) + len(news) == 2
-                score = 2 if old_names == names else score if is_free and not {old_names, names} & lasting else 0
+                is_alone = len(olds) + len(news) == 2 and not (set(old_names) ^ set(names)) & lasting
+                score = 2 if old_names == names else score if old_module == module or is_alone else 0
             if score >= SIMILAR:
                 scored.append((i, j, score))
     old_done = new_done = 0
@@ -74,6 +74,10 @@ def _edited(old: list[Statement], new: list[Statement], lasting: set[tuple[str, 
         old_done, new_done = i + 1, j + 1
     if old[old_done:] or new[new_done:]:
         yield Step(old[old_done:], new[new_done:], False)
+
+
+def _imported(statements: Iterable[Statement]) -> set[str]:
+    return {token for each in statements if each.is_import for token in import_halves(each)[1] if token.isidentifier()}
 
 
 def import_halves(statement: Statement) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -13,6 +13,8 @@ from review_lsp.core.syntax.imports import Binding, bindings, items
 from review_lsp.core.syntax.tokens import Statement
 from review_lsp.core.text import Span
 
+Renames = dict[tuple[str, str], Difference]  # one place of each, by the old name and the new
+
 
 def bindings_in_runs(steps: Sequence[Step], side: int, language: str, scope: int) -> dict[int, list[Binding]]:
     """Of the old or the new statements. A run has one name on both sides, after the partners that stand above it."""
@@ -74,15 +76,24 @@ def with_imports_joined(found: Sequence[Found]) -> list[Found]:
     for source, path, each in found:
         if names := each.unbound + each.bound:
             runs[source, path, names[0].run].append(each)
-    joined, used = [], set()
-    for (source, path, _run), differences in runs.items():
-        reordered = _reordered(differences)
-        edits = [(reordered, replace(reordered[0], key=REORDERED, before="", after=""))] if reordered else []
-        edits += _renamed([each for each in differences if each not in reordered], renames)
-        for parts, edit in edits:
-            joined.append(Found(source, path, _joined(parts, edit)))
-            used.update(Found(source, path, part) for part in parts)
-    return [each for each in found if each not in used] + joined if joined else list(found)
+    if not runs:
+        return list(found)
+    joined = [Found(*key[:2], each) for key, run in runs.items() for each in _with_halves_joined(run, renames)]
+    return [each for each in found if not (each.difference.unbound or each.difference.bound)] + joined
+
+
+def _with_halves_joined(run: list[Difference], renames: Renames) -> Iterator[Difference]:
+    if reordered := _reordered(run):
+        yield _joined(reordered, REORDERED)
+    rest = [each for each in run if each not in reordered]
+    lasting = {name for each in rest for name in each.unbound} & {name for each in rest for name in each.bound}
+    # Alone, half of a regrouping would look like an import that came or went.
+    yield from (replace(each, kind="other") for each in rest if lasting.intersection(each.unbound + each.bound))
+    rest = [each for each in rest if lasting.isdisjoint(each.unbound + each.bound)]
+    for gone, came, rename in _renamed(rest, renames):
+        yield _joined([gone, came], rename.key, rename.before, rename.after)
+        rest = [each for each in rest if each not in (gone, came)]
+    yield from rest
 
 
 def _reordered(differences: list[Difference]) -> list[Difference]:
@@ -96,9 +107,8 @@ def _reordered(differences: list[Difference]) -> list[Difference]:
         differences = balanced
 
 
-def _renamed(
-    differences: list[Difference], renames: dict[tuple[str, str], Difference]
-) -> Iterator[tuple[list[Difference], Difference]]:
+def _renamed(differences: list[Difference], renames: Renames) -> Iterator[tuple[Difference, Difference, Difference]]:
+    """An import that went, one that came, and the rename elsewhere that makes one of the other."""
     single = [each for each in differences if len(each.unbound + each.bound) == 1 and each.kind == "edit"]
     came = {each.bound[0]: each for each in single if each.bound}
     for gone, old in ((each, each.unbound[0]) for each in single if each.unbound):
@@ -106,13 +116,13 @@ def _renamed(
             words = {pair for pair in zip(old.item.split(), new.item.split(), strict=False) if pair[0] != pair[1]}
             is_alike = old.module == new.module and old.item.count(" ") == new.item.count(" ") and len(words) == 1
             if is_alike and (rename := renames.get(words.pop())):
-                yield [gone, came.pop(new)], rename
+                yield gone, came.pop(new), rename
                 break
 
 
-def _joined(parts: list[Difference], edit: Difference) -> Difference:
+def _joined(parts: list[Difference], key: str, before: str = "", after: str = "") -> Difference:
     old = sorted(each.old for each in parts if each.unbound)
     new = sorted(each.new for each in parts if each.bound)
     pieces = tuple(sorted(piece for each in parts for piece in each.pieces))
     spans = Span(old[0].start, old[-1].end), Span(new[0].start, new[-1].end)
-    return Difference("edit", pieces, *spans, edit.key, edit.before, edit.after)
+    return Difference("edit", pieces, *spans, key, before, after)

@@ -16,6 +16,7 @@ from review_lsp.core.settings.agent_config import AgentConfig
 from review_lsp.core.settings.check_config import CheckConfig
 
 REPOSITORY_FILE = ".review-lsp/config.toml"
+_SLIP = 2  # letters
 
 
 class RulesConfig(Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,8 +66,11 @@ def _check_rules(rules: RulesConfig, data: bytes, source: str) -> None:
         line = data.count(b"\n", 0, at.end() if at else 0) + 1
         return ReviewError(_("{source}, line {line}: {cause}").format(source=source, line=line, cause=cause), hint=hint)
 
-    for name in (*rules.off, *(rules.ignore.keys() - {"*"})):
-        if name not in RULE_IDS:
+    for name in sorted({*rules.off, *rules.ignore} - RULE_IDS - {"*"}):
+        from rapidfuzz.distance import Levenshtein
+
+        # Any other name may be that of a repository's own rule, and the user's file serves every repository.
+        if any(Levenshtein.distance(name, each) <= _SLIP for each in RULE_IDS):
             hint = _("The rules are: {names}.").format(names=", ".join(sorted(RULE_IDS)))
             raise mistake(name, _("There is no rule {name}.").format(name=name), hint)
     for glob in (glob for listed in rules.ignore.values() for glob in listed):

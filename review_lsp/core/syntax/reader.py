@@ -130,8 +130,6 @@ class _Reader:
         start, end = _extent(node)
         if start == end:
             raise SyntaxError  # the parser made up what was missing
-        if kind == "metavariable":  # the grammar counts the space before it
-            start = self.text.index("$", start)
         word = self.text[start:end]
         if kind == "line_continuation" or not word.strip(" \t\r\n"):
             return
@@ -141,6 +139,9 @@ class _Reader:
             self.brackets += 1
         elif kind in (")", "]", "}"):
             self.brackets -= 1
+        if kind == "metavariable":  # as inside another macro's call
+            self.add("$", start, start + 1)
+            word, start = word[1:], start + 1
         if not optional:
             if kind.endswith("identifier"):
                 self.shape += NAME

@@ -71,6 +71,21 @@ def test_a_method_that_changes_its_class_says_so():
     check_both_ways({"a.py": old}, {"a.py": new}, ["`A.send` → `B.send` moved within a.py"])
 
 
+def test_a_method_becomes_a_function_and_says_so():
+    old = {"a.py": python_class("A", STAY, SEND), "b.py": OTHER}
+    new = {"a.py": python_class("A", STAY), "b.py": python(OTHER, SEND)}
+    check_both_ways(old, new, ["`A.send` → `send` moved from a.py to b.py"])
+    check_both_ways(new, old, ["`send` → `A.send` moved from b.py to a.py"])
+
+
+def test_constants_move_but_a_short_variable_does_not():
+    constants = 'SIZES = {\n    "small": 1,\n    "large": 2,\n}\nLIMIT = 3 * SIZES["large"]\n'
+    old, new = {"a.py": python(STAY, constants)}, {"a.py": STAY, "b.py": constants}
+    check_both_ways(old, new, ["`SIZES`, `LIMIT` moved from a.py to b.py"])
+    log = "log = logger(__name__)\n"
+    assert Review({"a.py": python(STAY, log)}, {"a.py": STAY, "b.py": log}).titles() == []
+
+
 def test_methods_move_to_a_new_block_of_their_type():
     one, two = (f"    fn {name}(&self) -> u8 {{\n        self.{name}_size\n    }}\n" for name in ("first", "second"))
     stays = "struct A {\n    first_size: u8,\n    second_size: u8,\n}\n\n"

@@ -172,6 +172,50 @@ def meanings(suffix, files):
     return {path: re.sub("\n+", "\n", formatted(suffix, text, 1)) for path, text in files.items()}
 
 
+IMPORTS = {"py": "from {} import {}\n", "ts": 'import {{ {1} }} from "{0}";\n', "rs": "use {}::{{{}}};\n"}
+
+
+def with_imports(suffix, chance, imported, body):
+    """The (module, item) pairs in a random order, some of them in one statement."""
+    lines = []
+    for module, item in chance.sample(imported, len(imported)):
+        if lines and lines[-1][0] == module and chance.random() < 0.7:
+            lines[-1][1].append(item)
+        else:
+            lines.append((module, [item]))
+    return "".join(IMPORTS[suffix].format(module, ", ".join(items)) for module, items in lines) + body
+
+
+def imported_by(suffix, text):
+    pattern = re.escape(IMPORTS[suffix].format("MODULE", "ITEMS")).replace("MODULE", r"(?P<module>\w+)")
+    lists = re.finditer(pattern.replace("ITEMS", "(?P<items>.*)"), text)
+    return sorted((found["module"], item.strip()) for found in lists for item in found["items"].split(","))
+
+
+@settings(max_examples=40)
+@given(st.sampled_from(list(IMPORTS)), st.randoms(use_true_random=True))
+def test_no_import_comes_goes_or_changes_with_a_sorting_or_a_rename(suffix, chance):
+    kept = [("m", "a"), ("m", "b as c"), ("m", "d"), ("n", "e"), ("n", "f")]
+    changed = chance.choice([[], [("m", "d"), ("n", "more")], [("n", "d")], [("m", "x as d")], [("m", "y")]])
+    old, new = {}, {}
+    for number in range(4):
+        own = [pair for pair in kept if pair != ("m", "d")] + changed if number == 0 else kept
+        body = "fn run() {{ {}(); }}\n" if suffix == "rs" else "{}()\n"
+        old[f"{number}.{suffix}"] = with_imports(suffix, chance, [*kept, ("m", "old")], body.format("old"))
+        new[f"{number}.{suffix}"] = with_imports(suffix, chance, [*own, ("m", "fresh")], body.format("fresh"))
+    accepted, rejected, path = Review(old, new), Review(old, new), f"0.{suffix}"
+    while ids := accepted.ids():
+        assert not accepted.accept(chance.choice(ids)).left_out
+        assert all(read_code(text, language_of(path)) for text in accepted.old.values())
+    rejected.reject(*rejected.ids())
+
+    def planted(text):
+        return [pair for pair in imported_by(suffix, text) if pair[1] in ("d", "more", "x as d", "y")]
+
+    assert planted(accepted.old[path]) != planted(new[path]) != planted(old[path])
+    assert planted(rejected.new[path]) != planted(old[path])
+
+
 SCRAMBLES = [
     (r"\bload_items\b", "fetch"),
     (r"\b(def|func|fn|function)\b", r"\g<1>s"),

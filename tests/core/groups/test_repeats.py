@@ -27,6 +27,13 @@ def in_files(suffix, old, new, count=3):
         ("py", "from a import b\nfrom m import nN\n", "from m import nN\nfrom z import b\n", "`a` → `z`"),
         ("py", "import os\naN()\n", "aN()\n", "`import os` removed"),
         ("rs", "struct AN;\n", "#[derive(Debug)]\nstruct AN;\n", "`#[derive(Debug)]` added"),
+        ("py", "aN: typing.Optional[b]\n", "aN: b | none\n", "`typing.Optional[…]` → `…| none`"),
+        (
+            "rs",
+            "macro_rules! m { ($($a:tt),*) => { f(N) } }\n",
+            "macro_rules! m { ($($a:tt),*) => { g(N) } }\n",
+            "`f` → `g`",
+        ),
         ("yml", "aN: 1\n", "aN: 1\nsafe: true\n", "`safe: true` added"),
     ],
 )
@@ -83,6 +90,30 @@ def test_places_that_keep_the_old_name_are_listed():
     (group,) = review.grouping().groups
     assert [place.new for place in group.places] == [Span(0, 1), Span(1, 2), Span(3, 4)]
     assert with_kept(group, [("b.py", b"\nold()\n")]).kept == (Line("a.py", 2), Line("b.py", 1))
+
+
+@pytest.mark.parametrize(
+    ("other", "clashes"),
+    [
+        ("def new(): ...\n", True),
+        ("from m import a, new\n", True),
+        ("    return new\n", True),
+        ("def g(new): ...\n", False),
+        ("from new import a\n", False),
+        ("    return a.new  # the new one\n", False),
+    ],
+)
+def test_a_rename_to_a_name_in_use_says_so(other, clashes):
+    text = "def f(old):\n    old(1)\n    old(2)\n" + other
+    (title,) = Review({"a.py": text}, {"a.py": text.replace("old", "new")}).titles()
+    assert title == "`old` → `new`, 3 places in 1 file" + "; `new` was already in use in a.py" * clashes
+
+
+def test_a_name_that_is_given_up_is_free():
+    review = Review(
+        {"a.py": "def f():\n" + "    a = 1 + 2 + b\n" * 3}, {"a.py": "def f():\n" + "    b = 1 + 2 + c\n" * 3}
+    )
+    assert review.titles() == ["`a` → `b`, `b` → `c`, 3 places in 1 file"]
 
 
 def test_calls_that_lack_an_added_argument_are_listed():
