@@ -149,8 +149,8 @@ class Comparison:
         specs = [known.get(statement.start) for statement in statements[first + 1 : last]]
         if not all(specs):
             return statements
-        whole = Statement(statements[first].start, statements[last].end, 0, True, sum(tokens[first : last + 1], []))
-        whole.shapes = [""] * len(whole.tokens)
+        words = [token for each in tokens[first : last + 1] for token in each]
+        whole = Statement(statements[first].start, statements[last].end, 0, True, words)
         known[whole.start] = [binding for spec in specs for binding in spec or ()]
         return [*statements[:first], whole, *statements[last + 1 :]]
 
