@@ -11,6 +11,7 @@ from review_lsp.core.changes.versions import DETAIL_LIMIT, EXECUTABLE, FILE, LIN
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.lru import LruCache
+from review_lsp.core.pacing import give_way
 from review_lsp.core.paths import parents
 from review_lsp.core.text import digest
 from review_lsp.git.repository import Process, Repository
@@ -43,6 +44,7 @@ class Files:
 
     def read(self, path: str, real_folders: set[str] | None = None) -> Version | None:
         """`real_folders` remembers, over many reads, the folders found not to be links."""
+        give_way()
         full = self.repository.absolute(path)
         try:
             status = os.lstat(full)

@@ -40,6 +40,7 @@ _ENVIRONMENT = {
     "LANGUAGE": "en",
     "LC_ALL": os.environ.get("LC_ALL", ""),  # GitPython would give the user's hooks and filters the C locale
 }
+_FREE_TEXT = ("core.excludesfile", "user.name", "user.email")
 _BOOLEANS = {"yes": "true", "on": "true", "1": "true", "": "true", "no": "false", "off": "false", "0": "false"}
 
 
@@ -171,13 +172,13 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        """The settings that bear on a file's version, and on which files git ignores."""
+        """The settings that bear on a file's version and on which files git ignores, and the person's name."""
         core = "autocrlf|eol|filemode|symlinks|precomposeunicode|excludesfile"
-        names = rf"^(core\.({core})|gui\.encoding|status\.showuntrackedfiles)$"
+        names = rf"^(core\.({core})|gui\.encoding|status\.showuntrackedfiles|user\.(name|email))$"
         settings = {}
         for item in filter(None, self.text("config", "-z", "--get-regexp", names, ok=(0, 1)).split("\0")):
             name, _newline, value = item.partition("\n")
-            settings[name] = value if name == "core.excludesfile" else _BOOLEANS.get(value.lower(), value.lower())
+            settings[name] = value if name in _FREE_TEXT else _BOOLEANS.get(value.lower(), value.lower())
         return settings
 
     @property

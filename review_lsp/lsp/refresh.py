@@ -5,8 +5,9 @@ import math
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lsprotocol.types import Diagnostic
 
@@ -28,6 +29,8 @@ from review_lsp.review.remarks.findings import Finding
 from review_lsp.review.session.session import ChangeEvent
 from review_lsp.review.session.snapshots import ReviewSnapshot
 
+T = TypeVar("T")
+
 _AFTER_EVENT, _LONGEST_WAIT = 0.02, 3.0  # seconds
 _LONGEST_TYPING = 20.0  # seconds: the typed file is kept current by itself, so the rest can wait for a pause
 _INBOX_PAUSE = 5.0  # seconds
@@ -39,6 +42,16 @@ class _Refreshed(NamedTuple):
     snapshot: ReviewSnapshot
     status: Status
     diagnostics: dict[str, list[Diagnostic]]
+
+
+def _giving_way(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+    """Only for work that no keystroke waits for: threads and tasks inherit the mark."""
+
+    def marked() -> T:
+        is_background.set(True)
+        return work(*arguments)
+
+    return READS.run(marked)
 
 
 class BackgroundRefresh:
@@ -64,7 +77,6 @@ class BackgroundRefresh:
 
     async def _run(self) -> None:
         worktree = self._worktree
-        is_background.set(True)
         while True:
             await self._wanted.wait()
             while (pause := min(worktree.quiet_at, self._due) - time.monotonic()) > 0:
@@ -88,7 +100,7 @@ class BackgroundRefresh:
         if not self._has_taken_drafts and worktree.session.is_watching:
             self._has_taken_drafts = True
             in_background(worktree.take_waiting_drafts())
-        snapshot, status, found = await READS.run(self._read)
+        snapshot, status, found = await _giving_way(self._read)
         self.publisher.publish_unopened(found, but=self._written)
         self.publisher.schedule(ChangeEvent(everything=True))  # the listing may have found code that moved
         for warning in status.warnings:
@@ -100,7 +112,7 @@ class BackgroundRefresh:
             self._inbox_task = in_background(self._follow_inbox())
         await self._find_groups(snapshot)
         if not self._wanted.is_set():
-            await READS.run(self._release_memory, snapshot)
+            await _giving_way(self._release_memory, snapshot)
 
     async def _follow_inbox(self) -> None:
         """Other worktrees are not watched, so they are read now and then, for as long as there are any."""
@@ -108,7 +120,7 @@ class BackgroundRefresh:
         while True:
             started = time.monotonic()
             try:
-                found = await READS.run(self._read_inbox)
+                found = await _giving_way(self._read_inbox)
             except ReviewError:  # the status reports it
                 return
             if found != worktree.inbox:
@@ -132,7 +144,7 @@ class BackgroundRefresh:
         worktree, started = self._worktree, time.monotonic()
         worktree.use_language_of(snapshot.review)
         before = worktree.session.groups
-        groups = await READS.run(worktree.session.find_groups, snapshot)
+        groups = await _giving_way(worktree.session.find_groups, snapshot)
         self._grouping_time = time.monotonic() - started
         if groups or before:
             self.publisher.schedule(ChangeEvent(everything=True))

@@ -12,7 +12,7 @@ from review_lsp.core.changes.diff import engine
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _, sentences, use_language
-from review_lsp.core.pacing import hold_background
+from review_lsp.core.pacing import KEYSTROKE, hold_background
 from review_lsp.git import named_worktree
 from review_lsp.lsp.client import Client
 from review_lsp.lsp.document_views import DocumentView
@@ -181,7 +181,7 @@ class Worktree:
     def _document_changed(self, path: str, state: DocumentState | None) -> None:
         self.session.edit(path, state.file if state else None)
         self.postpone_background(_PAUSE_IN_TYPING)
-        hold_background()
+        hold_background(KEYSTROKE)
         for listener in self.listeners:
             listener(ChangeEvent(frozenset([path]), in_editor=True))
 

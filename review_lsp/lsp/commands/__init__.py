@@ -11,6 +11,7 @@ from review_lsp.commands.binding import Binding
 from review_lsp.commands.declaration import declared_in
 from review_lsp.core.errors import BadInput
 from review_lsp.core.language import _, sentences
+from review_lsp.core.pacing import COMMAND, KEYSTROKE, hold_background, release_background
 from review_lsp.core.result import Result
 from review_lsp.lsp import shapes
 from review_lsp.lsp.client import Client
@@ -67,7 +68,11 @@ async def execute(workspace: Workspace, verb: str, arguments: Sequence[object]) 
     context.worktree.edits.flush()
     context.worktree.postpone_background(_UNTIL_LENSES)
     if not command.waits:
-        return await context.worktree.commands.run(run)
+        hold_background(COMMAND)
+        try:
+            return await context.worktree.commands.run(run)
+        finally:
+            release_background(after=KEYSTROKE)  # for the lenses
     await context.worktree.commands.finish_queued()  # so that a submit follows the comment that came just before it
     return await WAITS.run(run)
 

@@ -9,6 +9,7 @@ from review_lsp.core.actors import Actor
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.seen import SeenFile, baseline_key
 from review_lsp.core.changes.versions import Version
+from review_lsp.git.trees import WORKTREE
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.listing.looks import keep_earlier_looks, text_name
 from review_lsp.review.state.review import Review
@@ -54,7 +55,7 @@ def staying_seen(review: Review, actor: Actor, results: Mapping[str, Version | N
         known[how] = {path for change in before if not others[change.path] for path in change.names}
     earlier = earlier_looks.load(review.store, review.id, results)
     yield
-    after = review.reopened()
+    after = review if review.sides.new == WORKTREE else review.reopened()  # only the disk is read afresh
     changes = [c for c in list_changes(after, list(results)) if c.path in results and c.new == results[c.path]]
     for how, paths in known.items():
         _mark(after, actor, how, [change for change in changes if change.path in paths])

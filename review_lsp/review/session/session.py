@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import language
+from review_lsp.core.pacing import is_background, release_background
 from review_lsp.git import watch
 from review_lsp.git.history import read_head
 from review_lsp.git.watch import Watch
@@ -129,7 +130,7 @@ class Session:
 
     def listing(self, *, synced: bool = True) -> Listing:
         """The review's hunks. Only what changed since the last listing is computed again."""
-        with self._listing_lock:
+        with _taking(self._listing_lock):
             review = self.synced_review() if synced else self.review()
             written = self._written.copy()
             self._written -= written
@@ -141,7 +142,7 @@ class Session:
 
     def snapshot(self, *, synced: bool = True) -> ReviewSnapshot:
         """The whole review."""
-        with self._snapshot_lock:
+        with _taking(self._snapshot_lock):
             listing = self.listing(synced=synced)
             if not self._snapshot or self._snapshot.changes is not listing.changes:
                 self._snapshot = snapshot_of(listing)
@@ -243,6 +244,13 @@ class Session:
         self._files.invalidate(event.paths)
         for subscriber in self._subscribers:
             subscriber(event)
+
+
+def _taking(lock: "threading.Lock") -> "threading.Lock":
+    """Background work that holds the lock must not give way to whoever waits for it."""
+    if lock.locked() and not is_background.get():
+        release_background()
+    return lock
 
 
 def _obey_accepted_rules(watching: Watch, review: Review) -> bool:

@@ -13,6 +13,7 @@ from review_lsp.core.changes.diff import diff
 from review_lsp.core.changes.hunks import FileChange
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.language import language
+from review_lsp.core.pacing import give_way
 from review_lsp.review.listing.changes import file_change, list_changes
 from review_lsp.review.listing.order import reading_places
 from review_lsp.review.remarks.comments import Thread, list_comments
@@ -133,6 +134,7 @@ class ReviewSnapshot:
         if len(self.changes) <= _MOST_UNPACKED:
             return
         for change in self.changes:
+            give_way()
             for version in (change.old, change.new):
                 if version and change.path not in but:
                     version.pack()

@@ -6,10 +6,9 @@ from review_lsp.git.repository import Repository
 
 
 def author_of(repository: Repository, actor: Actor) -> Author:
-    """It runs git for the person's name, so call it only to write, and outside a transaction."""
+    """It may run git for the person's name, so call it only to write, and outside a transaction."""
     if actor.is_agent:
         return Author("agent", "agent")
-    found = repository.run("config", "-z", "--get-regexp", r"^user\.(name|email)$", ok=(0, 1))
-    pairs = (item.partition("\n") for item in found.decode(errors="replace").split("\0"))
-    settings = {name: value for name, _newline, value in pairs}
-    return Author("person", settings.get("user.name", ""), settings.get("user.email", ""))
+    if not {"user.name", "user.email"} <= repository.settings.keys():
+        repository.forget_settings()  # the person may have set them since
+    return Author("person", repository.settings.get("user.name", ""), repository.settings.get("user.email", ""))

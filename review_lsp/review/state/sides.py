@@ -77,7 +77,8 @@ class Sides:
             found = self._differing | self.untracked | self.conflicted
         if self.editor and (unsaved := self.editor.unsaved().keys() - found):
             found |= {path for path, entry in self.entries(self.base.commit, unsaved).items() if entry}
-        return {path for path in found if within(path, paths)} if paths else found
+        starts = tuple(included(paths)) or ""  # a quick first sieve
+        return {path for path in found if path.startswith(starts) and within(path, paths)} if paths else found
 
     def is_candidate(self, path: str) -> bool:
         """Like `candidates` for one file, at a cost that does not grow with the change."""

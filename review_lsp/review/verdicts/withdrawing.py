@@ -7,10 +7,10 @@ writes the text again, the rejection stands.
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from review_lsp.core.changes.diff import diff
+from review_lsp.core.changes.diff import diff, diff_with_lines
 from review_lsp.core.changes.merge import shares_edits
 from review_lsp.core.changes.versions import FILE, Version, text_of
-from review_lsp.core.text import Span, split_lines
+from review_lsp.core.text import BOM, Span, split_lines
 from review_lsp.review.state.review import Review
 from review_lsp.store import journal, rejections
 from review_lsp.store.rejections import Rejection
@@ -24,13 +24,24 @@ def withdraw_accepted(review: Review, entry: int, baselines: Mapping[str, Versio
 
 def withdraw_retyped(review: Review, path: str, before: bytes, after: bytes, *, by_person: bool) -> None:
     """A buffer's text changed. If the rejected text is gone again, as after the editor's redo, the rejection stands."""
-    unsent = [one for one in rejections.unsent(review.store, review.id, [path]) if one.kind in ("text", "generated")]
+    edited = {line for _old, _new, gone, came in diff_with_lines(before, after) for line in _bare_lines(gone, came)}
+
+    def is_concerned(rejection: Rejection) -> bool:
+        """Spares most keystrokes a comparison of the whole file for each rejection."""
+        lines = _bare_lines(rejection.removed, rejection.added)
+        return rejection.kind == "generated" or (rejection.kind == "text" and not edited.isdisjoint(lines))
+
+    unsent = list(filter(is_concerned, rejections.unsent(review.store, review.id, [path])))
     held_before = set(held_by(review, unsent, {path: Version.of(FILE, before)}))
     held_after = set(held_by(review, unsent, {path: Version.of(FILE, after)}))
     if by_person and held_after - held_before:
         rejections.set_retyped(review.store, held_after - held_before, True)
     if held_before - held_after:
         rejections.set_retyped(review.store, held_before - held_after, False)
+
+
+def _bare_lines(*texts: bytes) -> set[bytes]:
+    return {line.removeprefix(BOM).strip() for text in texts for line in split_lines(text)}
 
 
 def held_by(review: Review, rejected: Sequence[Rejection], versions: Mapping[str, Version | None]) -> list[Rejection]:
