@@ -14,7 +14,9 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
+from string import ascii_lowercase
 
 import msgspec
 import psutil
@@ -83,9 +85,10 @@ class Editor:
         document = {"uri": self.hot, "version": self.version}
         self.tell("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
 
-    def keystroke(self, line, erase=False):
+    def keystroke(self, line, erase=False, column=0):
         self.forget_diagnostics()
-        self.change([{"range": span(line, 0, line, int(erase)), "text": "" if erase else "x"}])
+        letter = "" if erase else ascii_lowercase[self.version % 23]
+        self.change([{"range": span(line, column, line, column + erase), "text": letter}])
         self.lenses()
         self.await_diagnostics(self.hot)
 
@@ -187,11 +190,15 @@ def start(root):
 
 
 def type_words(editor, rounds, between=lambda: time.sleep(0.03)):
-    """Words of ten letters, typed and erased all over the file: on comments, in hunks and between them."""
+    """Words of ten letters, typed and erased all over the file: on comments, in hunks and between them.
+
+    A word is erased from its start, or each text would be one that the server has cached.
+    """
     times = []
     for number in range(rounds):
         line = 37 + number // 20 * 431 % 4900
-        times.append(timed(lambda line=line, erase=number % 20 >= 10: editor.keystroke(line, erase)))
+        erase = number % 20 >= 10
+        times.append(timed(partial(editor.keystroke, line, erase, 0 if erase else number % 10)))
         between()
     return times
 

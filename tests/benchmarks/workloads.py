@@ -48,9 +48,9 @@ def _build(root, files, changed):
     for name in edited:
         write(name, chance.randint(120, 600))
     write("hot.py", 5_000)
-    settings = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
-    for step in ("init -q -b main", "add -A", "commit -qm Base", "repack -adq --window=0"):
-        subprocess.run(["git", *settings, *step.split()], cwd=root, check=True)
+    settings = ("config user.name Benchmark", "config user.email benchmark@example.invalid", "config gc.auto 0")
+    for step in ("init -q -b main", *settings, "add -A", "commit -qm Base", "repack -adq --window=0"):
+        subprocess.run(["git", *step.split()], cwd=root, check=True)
     for name in edited:
         edit(name, chance.randint(1, 9))
     edit("hot.py", 100)
