@@ -68,7 +68,7 @@ def test_a_comment_on_rejected_code_is_outdated_until_the_undo(repo):
 def test_an_import_is_whole_or_not_at_all(repo):
     good = {"path": "f", "line": 2, "end_line": 3, "text": "ok"}
     assert "no line 99" in repo.refused("comment", "import", "-", stdin=json.dumps([good, good | {"end_line": 99}]))
-    assert "$[1]" in repo.refused("comment", "import", "-", stdin=json.dumps([good, {"path": "f"}]), code=2)
+    assert "Entry 2" in repo.refused("comment", "import", "-", stdin=json.dumps([good, {"path": "f"}]), code=2)
     assert repo.comments() == []
     repo.run("comment", "import", "-", stdin="\ufeff" + json.dumps([good], indent=1).replace("\n", "\r\n"))
     assert places(repo) == [("f", 2, 3, "new", "exact")]
