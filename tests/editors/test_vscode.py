@@ -422,6 +422,7 @@ def test_groups_and_the_view_of_all_files(window, env, tmp_path):
     window.page.wait_for_timeout(7000)  # in a browser, VS Code stores its tabs every 5 seconds
     window.page.reload()
     window.shows(LENS, "Open")
+    window.shows(ROW, "Lines left to review")
     window.shows(window.status, "unreviewed")
     window.find(".view-line", "+PERCENT_OFF").click()
     window.chord("c")
@@ -525,6 +526,20 @@ def test_the_view_of_all_files_folds_groups_and_has_shown_only_what_was_on_scree
     window.command("Review: Approve All")
     window.shows(window.picker, "2 hunks")
     assert "not seen" not in window.picker.inner_text()
+
+
+def test_a_key_that_is_pressed_early_takes_one_definition_of_a_long_hunk(window, env, tmp_path):
+    repo = Repo.create(tmp_path / "shop", env)
+    repo.commit()
+    repo.write("a.py", "x = 1\n")
+    repo.write("b.py", "".join(f"def f{n}():\n" + f"    step({n})\n" * 19 for n in range(3)))
+    window.open(folder=repo.root)
+    window.shows(window.status, "2 unreviewed")
+    window.chord("j")
+    window.shows(LENS, "Accept")
+    window.press("Alt+r", "a", "Alt+r", "a")
+    window.is_on_line(21)
+    assert [line for line in repo.added() if line.startswith("def")] == ["def f1():", "def f2():"]
 
 
 def test_from_an_agents_edit_through_other_peoples_comments_to_the_merge(window, env, tmp_path):

@@ -33,7 +33,7 @@ export function activate(context: ExtensionContext): void {
     languages.registerDefinitionProvider({ scheme: SCHEME }, session.patches),
     keepCursors(),
     ...attestTyping(server),
-    ...createViews(session),
+    ...createViews(session, context.workspaceState),
     ...registerCommands(session),
     workspace.registerFileSystemProvider(SCHEME, session.documents, { isReadonly: true, isCaseSensitive: true }),
     workspace.onDidOpenTextDocument(({ uri }) => startIfNeeded(uri)),

@@ -34,8 +34,11 @@ async function selected(session: Session): Promise<Subject> {
     const { document, selection } = editor;
     const lines = !selection.isEmpty;
     const line = selection.active.line + 1;
-    const part = session.files.get(document.uri)?.parts.find((one) => one.line <= line && line <= one.end_line);
-    if (part && !lines && !isOnOldSide()) return { uri: subject.uri, id: part.id };
+    // Asked afresh: just after a file opens, its state has not come, and the key would take all of a long hunk.
+    const mayBePart = !lines && document.uri.scheme !== "git" && !isOnOldSide();
+    const state = mayBePart ? await session.server.request("file", { uri: subject.uri }) : null;
+    const part = state?.parts.find((one) => one.line <= line && line <= one.end_line);
+    if (part) return { uri: subject.uri, id: part.id };
     if (isInFile()) return { ...subject, lines };
     if (lines && versionOf(document.uri) === "baseline") return { ...subject, lines, seen: document.getText() };
     if (lines || document.uri.scheme === "git") return { ...subject, lines, copy: document.getText() };

@@ -1,16 +1,18 @@
 // The Review side bar.
 
-import { l10n, type Disposable } from "vscode";
+import { commands, l10n, type Disposable, type Memento } from "vscode";
 import type { Session } from "../session";
 import { changeRows } from "./changes";
 import { batchRow, commentRow, findingRow, joined, rejectionRow, worktreeRow, type Row } from "./rows";
 import { createList, createTree } from "./tree";
 
+const IS_OPEN = "isSideBarOpen";
+
 function group(label: string, rows: Row[], folded = false): Row[] {
   return rows.length ? [{ key: label, label, description: String(rows.length), folded, children: () => rows }] : [];
 }
 
-export function createViews(session: Session): Disposable[] {
+export function createViews(session: Session, memory: Memento): Disposable[] {
   const { server, reviews } = session;
 
   const changes = createTree(session, "changes", (review) => changeRows(server, review));
@@ -44,8 +46,16 @@ export function createViews(session: Session): Disposable[] {
     children: async () => (await session.allWorktrees()).map(worktreeRow),
   }));
 
+  // After a reload the side bar does not exist until a review does, so VS Code shows the Explorer instead.
+  let wasOpen = memory.get(IS_OPEN, false);
+  changes.onDidChangeVisibility(({ visible }) => memory.update(IS_OPEN, visible));
+
   reviews.onDidChange(() => {
     const [only, another] = reviews.all;
+    if (only && wasOpen) {
+      wasOpen = false;
+      void commands.executeCommand("reviewLsp.changes.focus", { preserveFocus: true });
+    }
     const hunks = reviews.all.reduce((sum, review) => sum + (review.mode ? review.hunks : 0), 0);
     changes.description = only && !another ? joined(only.scope, ...only.paths) : undefined;
     changes.badge = { value: hunks, tooltip: l10n.t("{0} unreviewed", hunks) };
