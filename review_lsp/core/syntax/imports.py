@@ -19,13 +19,15 @@ class Binding(NamedTuple):
 def items(statement: Statement, language: str) -> list[Span]:
     """The tokens of each thing that it imports. None if it has a comment, or does more than bind a flat list."""
     tokens = statement.tokens
-    if not statement.is_import or "__future__" in tokens or any(IN_COMMENT in shape for shape in statement.shapes):
+    if not (statement.is_import and tokens) or "__future__" in tokens:
+        return []
+    if any(IN_COMMENT in shape for shape in statement.shapes):
         return []
     if language == "go" and tokens[-1] == '"':
         start, end = int(tokens[0] == "import"), len(tokens)
     elif language == "python":
         start, end = tokens.index("import") + 1, len(tokens)
-    elif tokens.count("{") == 1 and "," not in tokens[: tokens.index("{")]:
+    elif tokens.count("{") == tokens.count("}") == 1 and "," not in tokens[: tokens.index("{")]:
         start, end = tokens.index("{") + 1, tokens.index("}")
     elif language == "rust" and "::" in tokens and "{" not in tokens:
         start, end = len(tokens) - tokens[::-1].index("::"), len(tokens) - 1
@@ -35,7 +37,7 @@ def items(statement: Statement, language: str) -> list[Span]:
         return []
     commas = [start - 1, *(at for at in range(start, end) if tokens[at] == ","), end]
     spans = [Span(before + 1, after) for before, after in pairwise(commas)]
-    is_unnamed = any(s.start == s.end or tokens[s.end - 1] == "*" or tokens[s.start] in ("_", ".") for s in spans)
+    is_unnamed = any(s.start >= s.end or tokens[s.end - 1] == "*" or tokens[s.start] in ("_", ".") for s in spans)
     return [] if is_unnamed else spans
 
 
@@ -72,5 +74,5 @@ def _binding(tokens: list[str], span: Span, spans: list[Span], language: str) ->
         return Binding("", " ".join(item), item[-2] if item[0] == '"' else item[0])
     if language == "rust":
         module = [token for token in module if token not in ("{", "}", ";")]
-    name = module[-2] if item == ["self"] and language == "rust" else item[-1]
+    name = "".join(module[-2:-1]) if item == ["self"] and language == "rust" else item[-1]
     return Binding(" ".join(module), " ".join(item), item[0] if module == ["import"] and "as" not in item else name)

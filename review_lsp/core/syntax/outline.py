@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Role = Literal["definition", "class", "namespace", "variable", "import", "statement"]
 
 _SECTIONS = ("public", "protected", "private", "module_function")
+_TEST = re.compile(r"""(describe|it|test)\(\s*(["'`])(.+?)\2,\s*(?:async\b|function\b|\()""")  # in JavaScript
 _FUNCTION_VALUES = ("arrow_function", "function_expression")
 
 
@@ -92,6 +93,9 @@ def _describe(node: "SgNode") -> tuple[Role, str, "SgNode | None"]:
         return "import", _digest(node.text()), None
     if kind in CLASSES or kind in NAMESPACES:
         return "class" if kind in CLASSES else "namespace", _name(inner), inner.field("body")
+    if kind == "call_expression" and (test := _TEST.match(inner.text())):
+        body = inner.find(kind="statement_block") if test[1] == "describe" else None
+        return "namespace" if body else "definition", test[3], body
     if kind in DEFINITIONS:
         return "definition", _name(inner), None
     if kind in VARIABLES:

@@ -55,6 +55,22 @@ def test_an_import_does_not_leave_its_attribute(suffix, above, a, b):
     assert in_files(suffix, above + a + b, above + b + a).titles() == []
 
 
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("ts", "import a from 'b{'\n"),
+        ("ts", "import a from '}b{'\n"),
+        ("ts", "import {} from 'b'\n"),
+        ("rs", "use {self};\n"),
+        ("go", 'package a\nimport ("a"; `b{`; "")\n'),
+    ],
+)
+def test_an_odd_import_is_an_ordinary_edit(suffix, text):
+    review = in_files(suffix, "package a\n" if suffix == "go" else "\n", text)
+    review.accept_all()
+    assert review.old == review.new
+
+
 def test_a_name_that_comes_with_the_sorting_stays():
     review = in_files("py", "from m import c, a\n", "from m import a, bN, c\n")
     review.accept_all()

@@ -86,6 +86,21 @@ def test_constants_move_but_a_short_variable_does_not():
     assert Review({"a.py": python(STAY, log)}, {"a.py": STAY, "b.py": log}).titles() == []
 
 
+def test_a_javascript_test_moves_and_names_its_suite():
+    def suite(name, *tests):
+        cases = (
+            f"it('{test}', () => {{\n  expect(cart.{test}({test}_a, {test}_b)).toBe(1 + 2 + 3);\n}});\n"
+            for test in tests
+        )
+        return f"describe('{name}', () => {{\n{indent(''.join(cases), '  ')}}});\n"
+
+    old = {"a.ts": suite("cart", "adds", "pays", "empties"), "b.ts": suite("till", "opens")}
+    new = {"a.ts": suite("cart", "adds", "empties"), "b.ts": suite("till", "opens", "pays")}
+    check_both_ways(old, new, ["`cart.pays` → `till.pays` moved from a.ts to b.ts"])
+    skipped = Review(old, new | {"b.ts": new["b.ts"].replace("describe", "describe.skip")})
+    assert skipped.titles() == []
+
+
 def test_methods_move_to_a_new_block_of_their_type():
     one, two = (f"    fn {name}(&self) -> u8 {{\n        self.{name}_size\n    }}\n" for name in ("first", "second"))
     stays = "struct A {\n    first_size: u8,\n    second_size: u8,\n}\n\n"
