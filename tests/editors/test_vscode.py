@@ -520,12 +520,46 @@ def test_the_view_of_all_files_folds_groups_and_has_shown_only_what_was_on_scree
     window.chord("r")
     until(lambda: repo.read("b.txt").startswith("line 1\nline 4\n"))
     window.lacks(window.find(".view-line", re.compile(r"\+line\s2$")))
+    window.is_on_line(5)
 
     window.press("Control+End")
     window.shows(".view-line", "far below")
     window.command("Review: Approve All")
     window.shows(window.picker, "2 hunks")
     assert "not seen" not in window.picker.inner_text()
+
+
+def test_the_view_of_all_files_counts_hunks_as_seen_one_by_one_and_outlives_an_undo_and_a_jump(window, env, tmp_path):
+    repo = Repo.create(tmp_path / "shop", env)
+    repo.commit({"a.txt": numbered(30)})
+    repo.write("a.txt", numbered(30, l2="second", l12="long\n" * 60 + "enough", l25="far below"))
+    repo.comment("a.txt:12")
+    window.open(folder=repo.root)
+    window.shows(window.status, "3 unreviewed")
+    window.command("Review: Show All Unreviewed")
+    window.shows(".view-line", "+second")
+    window.command("Review: Approve All")
+    window.shows(window.picker, "including 1 hunk not seen")
+    window.press("Escape")
+
+    window.find(".view-line", "+second").click()
+    window.chord("a")
+    window.lacks(window.find(".view-line", "+second"))
+    window.is_on_line(5)
+    window.press("Control+End")
+    window.shows(".view-line", "+far below")
+    window.chord("u")
+    window.confirm("a.txt")
+    window.shows(".view-line", "+second")
+    window.is_on_line(5)
+    window.command("Review: Approve All")
+    window.shows(window.picker, "Approve")
+    assert "not seen" not in window.picker.inner_text()
+    window.press("Escape")
+
+    window.find(LENS, "Why?").click()
+    window.shows(".tab.active", "a.txt")
+    window.shows(".tab", "baseline.diff")
 
 
 def test_a_key_that_is_pressed_early_takes_one_definition_of_a_long_hunk(window, env, tmp_path):

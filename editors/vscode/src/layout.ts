@@ -11,13 +11,14 @@ export interface PatchLine {
   /** Today's file, and where a jump goes in it. */
   uri?: string;
   line?: number;
+  file?: ShownFileView;
   section?: SectionView;
   group?: GroupView;
   /** A heading has none. */
   row?: Row;
   /** Whether it is the first line of its section or group. */
   isHeading?: boolean;
-  /** The sections that count as seen once this line is on screen: all those of its file or group. */
+  /** The sections that count as seen once this line is on screen: its own if it is a changed line, or its group's. */
   shows?: string[];
 }
 
@@ -49,13 +50,18 @@ export function groupLines(root: Uri, group: GroupView): PatchLine[] {
     lines.push({ text: `# ${moved ? `${source.path}:${source.line} → ` : ""}${path}:${line}`, uri, line });
     for (const row of hunks.flatMap(rowsOf)) lines.push({ text: SIGNS[row.kind] + row.text, uri, line: row.line, row });
   }
-  const kept = group.kept.slice(0, KEPT_PLACES).map(({ path, line }) => ({
+  const kept: PatchLine[] = group.kept.slice(0, KEPT_PLACES).map(({ path, line }) => ({
     text: `# ${l10n.t("Still the old form: {0}", `${path}:${line}`)}`,
     uri: Uri.joinPath(root, path).toString(),
     line,
   }));
   const more = group.kept.length > KEPT_PLACES ? remarks("…") : [];
-  return [...lines, ...kept, ...more].map((line) => ({ ...line, group, shows: group.hunks }));
+  const hasRows = lines.some(({ row }) => row);
+  return [...lines, ...kept, ...more].map((line) => ({
+    ...line,
+    group,
+    shows: line.row || !hasRows ? group.hunks : undefined,
+  }));
 }
 
 function rowsOf({ removed, added, old_start, new_start, changed }: HunkView): Row[] {
@@ -77,7 +83,7 @@ function fileLines(root: Uri, file: ShownFileView, groups: GroupView[], explaine
   const { path, old_path } = file;
   const sections = file.sections.filter(({ id }) => !explained.has(id));
   if (!sections.length) return [];
-  const [uri, shows] = [Uri.joinPath(root, path).toString(), sections.map(({ id }) => id)];
+  const uri = Uri.joinPath(root, path).toString();
   const moves = groups.flatMap((group) =>
     group.shown
       // A whole file that moved has no lines.
@@ -90,7 +96,7 @@ function fileLines(root: Uri, file: ShownFileView, groups: GroupView[], explaine
     { text: `+++ ${path}` },
     ...sections.flatMap((section) => sectionLines(path, section, moves)),
   ];
-  return [{ text: "" }, ...lines.map((line) => ({ line: sections[0]?.line, ...line, uri, shows }))];
+  return [{ text: "" }, ...lines.map((line) => ({ line: sections[0]?.line, ...line, uri, file }))];
 }
 
 function sectionLines(
@@ -100,14 +106,17 @@ function sectionLines(
 ): PatchLine[] {
   const { id, line, label, header, hunks, decidable, rows } = section;
   const state = decidable ? "" : ` · ${hunks.length ? l10n.t("changed again") : l10n.t("decided")}`;
-  const lines: PatchLine[] = [{ text: `@@ ${line} · ${label}${state} @@ ${header}`, line, section, isHeading: true }];
+  const heading: PatchLine = { text: `@@ ${line} · ${label}${state} @@ ${header}`, line, section, isHeading: true };
+  const shows = [id];
+  // A change of mode or a binary file has only its heading to show.
+  const lines = [rows.some(({ kind }) => kind !== "kept") ? heading : { ...heading, shows }];
   let folded: GroupPlaceView | undefined;
   for (const row of rows) {
     // In another comparison than the review's own, a line of moved code is there because it changed.
     const move = hunks.includes(id) ? moves.find(({ place }) => onlyMoved(path, row, place)) : undefined;
-    if (!move) lines.push({ text: SIGNS[row.kind] + row.text, line: row.line, section, row });
-    else if (move.place !== folded)
-      lines.push({ text: foldOf(row, move.place), line: row.line, section, group: move.group });
+    const common = { line: row.line, section, shows: row.kind === "kept" ? undefined : shows };
+    if (!move) lines.push({ ...common, text: SIGNS[row.kind] + row.text, row });
+    else if (move.place !== folded) lines.push({ ...common, text: foldOf(row, move.place), group: move.group });
     folded = move?.place;
   }
   return lines;

@@ -81,7 +81,8 @@ function marksOf({ hunks, moves, since_look }: FileState, document: TextDocument
     if (!hunk.group && bar === "changed")
       marks.word.push(...wordsOf(hunk, document).filter(({ start }) => !hasMoved(start.line + 1)));
   }
-  marks.word.push(...[...differences, ...since_look].flatMap((hunk) => wordsOf(hunk, document)));
+  const rewritten = since_look.filter(({ old_lines }) => old_lines); // in lines that are only added, every word is new
+  marks.word.push(...[...differences, ...rewritten].flatMap((hunk) => wordsOf(hunk, document)));
   return marks;
 }
 

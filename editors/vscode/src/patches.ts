@@ -61,7 +61,7 @@ export class Patches {
     return { ...content, text, reported: new Set() };
   }
 
-  /** Tells the server of the files and groups that are on screen. It ends once the server knows. */
+  /** Tells the server of the hunks and groups that are on screen. It ends once the server knows. */
   reportSeen(): Promise<void> {
     // One at a time: what scrolls past while the server is busy was not read.
     return (this.lastReport = this.lastReport.then(async () => {
@@ -73,7 +73,13 @@ export class Patches {
         if (!fresh.size) continue;
         for (const shows of fresh) patch.reported.add(shows);
         const [since = "", uri] = [detailsOf(document.uri)[0], fileOf(document.uri)?.toString()];
-        const seen = { uri, since: since.startsWith(GROUP) ? "baseline" : since, ids: [...fresh].flat() };
+        // The earlier ones too: a hunk of the review may hold several sections, and is seen once all of them are.
+        const files = new Set(visible.map(({ file }) => file));
+        const earlier = patch.lines.flatMap(({ file, shows }) =>
+          file && files.has(file) && shows && patch.reported.has(shows) ? shows : [],
+        );
+        const ids = [...new Set([...earlier, ...[...fresh].flat()])];
+        const seen = { uri, since: since.startsWith(GROUP) ? "baseline" : since, ids };
         await this.server.request("sawSections", seen).catch(() => undefined); // they then stay unseen
       }
     }));
@@ -132,9 +138,11 @@ export class Patches {
 /** The view has no threads, since it holds still while they move. */
 function commentLens(patch: Patch, { id, uri, side, line, text }: Comment): CodeLens | undefined {
   const file = uri && Uri.parse(uri).toString();
-  const index = patch.lines.findIndex(
+  const onRow = patch.lines.findIndex(
     ({ uri, row }) => uri === file && row?.side === side && (row.old_line ?? row.line) === line,
   );
+  const isPlace = (one: PatchLine) => side === "new" && one.group && !one.row && one.uri === file && one.line === line;
+  const index = onRow < 0 ? patch.lines.findIndex(isPlace) : onRow;
   const command = { title: `$(comment) ${firstLine(text)}`, command: "reviewLsp.showComment", arguments: [{ id }] };
   return index < 0 ? undefined : new CodeLens(lines(index + 1), command);
 }

@@ -1,8 +1,8 @@
 // What every command works with, and the ways in which it answers.
 
 import { basename } from "node:path";
-import { commands, l10n, Uri, type OutputChannel } from "vscode";
-import { Documents, version } from "./documents";
+import { commands, l10n, Uri, window, type OutputChannel, type TextEditor } from "vscode";
+import { detailsOf, Documents, version, versionOf } from "./documents";
 import { Files } from "./files";
 import { tell, warn, whisper } from "./messages";
 import { showOutput } from "./output";
@@ -60,10 +60,12 @@ export class Session {
   /** Runs a command of the server and shows what it says. */
   async run(verb: string, args: Subject): Promise<CommandResult | null> {
     this.reviews.follow(args.uri ? Uri.parse(args.uri) : undefined); // so that Undo takes this back
+    const view = ["undo", "redo"].includes(verb) ? activePatchEditor() : undefined;
     const result = await this.server.execute(verb, args);
     if (!result) return null;
     await this.files.reloaded();
-    if (result.location) await this.goTo(result.location.uri, result.location.line);
+    if (view) await this.goToRestored(view);
+    else if (result.location) await this.goTo(result.location.uri, result.location.line);
     const beside = verb === "explain"; // it is read with its code
     const { text, format } = result;
     if (text) await this.documents.showReport(`${verb}.${format ?? "txt"}`, { text, verb, args }, beside);
@@ -72,7 +74,7 @@ export class Session {
     else if (result.notes.length) warn([result.message, ...result.notes].join(" "));
     else if (LONG.includes(verb)) tell(result.message);
     else if (result.message) whisper(result.message);
-    if (DECIDING.includes(verb)) this.documents.outdatePatches();
+    if (DECIDING.includes(verb) && !view) this.documents.outdatePatches();
     return result;
   }
 
@@ -84,6 +86,10 @@ export class Session {
     const has = (...kinds: string[]) => state?.hunks.some(({ kind }) => kinds.includes(kind));
     // With no hunk left, the two sides of a diff would be the same.
     how ??= state?.hunks.length || !state?.mode ? setting("openIn") : "editor";
+    // Or the file would take the view's tab. Comments' fixes are many, and each is read once.
+    const view = activePatchEditor()?.document.uri;
+    if (view && !detailsOf(view)[0]?.startsWith("comment:"))
+      await commands.executeCommand("workbench.action.keepEditor");
     if (has("submodule", "folder", "link")) {
       await commands.executeCommand("vscode.open", version(file, "summary"));
     } else if (state?.status === "deleted") {
@@ -103,4 +109,21 @@ export class Session {
       return this.show(uri, line);
     putCursor(editor, line);
   }
+
+  /** Reads the multi-file view again, and goes to the first hunk or group that takes a verdict again. */
+  private async goToRestored(editor: TextEditor): Promise<void> {
+    const undecided = () =>
+      (this.patches.in(editor.document)?.lines ?? []).map(({ isHeading, section, group }) =>
+        isHeading && section?.decidable !== false ? (section ?? group)?.id : undefined,
+      );
+    const before = new Set(undecided());
+    await this.documents.reread(editor.document);
+    const index = undecided().findIndex((id) => id && !before.has(id));
+    if (index >= 0) putCursor(editor, index + 1);
+  }
+}
+
+function activePatchEditor(): TextEditor | undefined {
+  const editor = window.activeTextEditor;
+  return editor && versionOf(editor.document.uri) === "patch" ? editor : undefined;
 }

@@ -90,8 +90,8 @@ function isChanged({ row }: PatchLine): boolean {
 }
 
 function inFile(editor: TextEditor, patch: Patch): PatchLine[] {
-  const { uri, shows } = lineAt(editor, patch);
-  return patch.lines.filter((line) => line.uri === uri && line.shows === shows);
+  const { file } = lineAt(editor, patch);
+  return patch.lines.filter((line) => file && line.file === file);
 }
 
 /** The lines from the first of the rows to the last, with the text that they count in. */
@@ -190,6 +190,6 @@ function goToStop(editor: TextEditor, patch: Patch, backward: boolean): void {
 }
 
 async function open(session: Session, { uri, line }: PatchLine & { uri: string }, how: "diff" | "editor") {
-  await commands.executeCommand("workbench.action.keepEditor"); // or the file would take the view's tab
+  await commands.executeCommand("workbench.action.keepEditor"); // a comment's fix too
   await session.show(uri, line, how);
 }
