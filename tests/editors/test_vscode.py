@@ -576,6 +576,20 @@ def test_a_key_that_is_pressed_early_takes_one_definition_of_a_long_hunk(window,
     assert [line for line in repo.added() if line.startswith("def")] == ["def f1():", "def f2():"]
 
 
+def test_in_the_view_of_all_files_a_key_takes_one_definition_of_a_long_hunk(window, env, tmp_path):
+    repo = Repo.create(tmp_path / "shop", env)
+    repo.commit()
+    repo.write("b.py", "".join(f"def f{n}():\n" + f"    step({n})\n" * 19 for n in range(5)))
+    window.open(folder=repo.root)
+    window.shows(window.status, "1 unreviewed")
+    window.command("Review: Show All Unreviewed")
+    window.find(".view-line", "def f1").click()
+    window.press("Alt+r", "a", "Alt+r", "r")
+    until(lambda: "f2" not in repo.read("b.py"))
+    assert re.findall(r"f\d", repo.read("b.py")) == ["f0", "f1", "f3", "f4"]
+    assert [line for line in repo.added() if line.startswith("def")] == ["def f0():", "def f3():", "def f4():"]
+
+
 def test_from_an_agents_edit_through_other_peoples_comments_to_the_merge(window, env, tmp_path):
     repo, fake = Repo.create(tmp_path / "shop", env), FakeAgent(tmp_path / "fake")
     repo.configure(fake.config_toml())

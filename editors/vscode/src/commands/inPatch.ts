@@ -106,14 +106,29 @@ async function subjectOf(session: Session, editor: TextEditor, patch: Patch, uri
   return { uri, range, side, seen };
 }
 
-/** On the group or hunk at the cursor, on hunks that are selected whole, or on lines of one hunk. */
+/** The definition of a long hunk that an added line is in. */
+async function partAt(session: Session, editor: TextEditor, { uri, row, section }: PatchLine) {
+  // Another comparison's hunks are not the review's own, or stop being so once a part is decided.
+  if (row?.kind !== "added" || !section || sinceOf(editor) !== "baseline") return undefined;
+  const state = await session.server.request("file", { uri });
+  const part = state?.parts.find(({ line, end_line }) => line <= row.line && row.line <= end_line);
+  const isAsShown = state?.hunks.some(({ id, line }) => id === section.id && line === section.line);
+  if (part && !isAsShown) throw outOfDate(session, editor);
+  return part;
+}
+
+/** On the group, definition or hunk at the cursor, on hunks that are selected whole, or on lines of one hunk. */
 async function decide(session: Session, editor: TextEditor, patch: Patch, verb: Verb, reason?: string) {
   if (editor.selection.isEmpty) {
     const { group, row } = patch.lines[editor.selection.start.line] ?? {};
     if (group?.kind === "move" && row && verb === "reject")
       throw new Error(l10n.t("Accept the move first. What differs is then a hunk that you can reject."));
     if (group) return onGroup(session, editor, patch, verb, reason);
-    return onSections(session, editor, patch, verb, [lineAt(editor, patch)], reason);
+    const here = lineAt(editor, patch);
+    const part = await partAt(session, editor, here);
+    if (!part) return onSections(session, editor, patch, verb, [here], reason);
+    const next = { uri: here.uri, line: verb === "accept" ? part.end_line + 1 : part.line };
+    return runAndMoveOn(session, editor, patch, verb, { uri: here.uri, id: part.id, reason }, next);
   }
   const selected = new Set(selectedLines(editor, patch).filter(isChanged));
   const sections = new Set([...selected].map(({ section }) => section));
@@ -157,8 +172,15 @@ async function onGroup(session: Session, editor: TextEditor, patch: Patch, verb:
   if (sinceOf(editor) === `group:${id}`) await showPatch(session, uri, "baseline"); // its own view is empty now
 }
 
-/** Leaves the cursor on what takes the decided change's place. */
-async function runAndMoveOn(session: Session, editor: TextEditor, patch: Patch, verb: string, args: Subject) {
+/** Leaves the cursor on what takes the decided change's place: the added line `wanted`, if it is there, or a heading. */
+async function runAndMoveOn(
+  session: Session,
+  editor: TextEditor,
+  patch: Patch,
+  verb: string,
+  args: Subject,
+  wanted?: { uri: string; line: number },
+) {
   const { document, selection } = editor;
   const passed = stopsOf(patch).filter((line) => line <= selection.start.line).length;
   const isOnFileName = !patch.lines[selection.start.line]?.section && !patch.lines[selection.start.line]?.group;
@@ -171,7 +193,10 @@ async function runAndMoveOn(session: Session, editor: TextEditor, patch: Patch, 
   await session.documents.reread(document);
   const now = session.patches.in(document);
   const stops = now ? stopsOf(now) : [];
-  const next = stops[isOnFileName ? passed : passed - 1] ?? stops[0];
+  const isWanted = ({ uri, row }: PatchLine) =>
+    uri === wanted?.uri && row?.kind === "added" && row.line === wanted?.line;
+  const index = now?.lines.findIndex(isWanted) ?? -1;
+  const next = index >= 0 ? index : (stops[isOnFileName ? passed : passed - 1] ?? stops[0]);
   if (next !== undefined) putCursor(editor, next + 1);
 }
 
