@@ -60,6 +60,27 @@ async def test_what_is_written_to_an_open_file_with_no_hunks_is_new_since_the_la
     assert [file["path"] for file in chapter["files"]] == ["a.py"]
 
 
+async def test_reading_a_file_screen_by_screen_is_one_look(repo, start):
+    repo.commit({"a.py": numbered(40)})
+    repo.write("a.py", numbered(40, l5="a", l15="b", l25="c"))
+    editor = await start(options=PLUGIN)
+
+    async def sections(since):
+        chapters = (await editor.ask("changes", since=since))["chapters"]
+        return [section for chapter in chapters for file in chapter["files"] for section in file["sections"]]
+
+    async def read(*indexes):
+        shown = await sections("baseline")
+        for index in indexes:
+            await editor.ask("sawSections", ids=[shown[index]["id"]])
+        return [section["line"] for section in await sections("look")]
+
+    assert await read(0, 1) == [25]
+    assert await read(2) == []
+    repo.write("a.py", numbered(40, l5="a", l15="B", l25="c", l35="d"))
+    assert await read(0, 1, 2, 3) == [15, 35]
+
+
 async def test_rows_of_the_view_map_to_today_s_lines_and_take_verdicts(repo, start):
     repo.commit({"a.py": numbered(30)})
     repo.write("a.py", numbered(30, l5="five", l6="six"))

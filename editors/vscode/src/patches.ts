@@ -10,13 +10,16 @@ import type { Server } from "./server";
 import { firstLine } from "./untrusted";
 
 const GROUP = "group:";
+const SCROLL_DELAY = 150; // ms; what scrolls past faster was not read
 
 export interface Patch {
   lines: PatchLine[];
   text: string;
   canReject: boolean;
   /** The `shows` of its lines that have been on screen. */
-  reported: Set<string[]>;
+  seen: Set<string[]>;
+  /** Lines that have been on screen, of which the server has not been told yet. */
+  unreported: PatchLine[];
 }
 
 type Content = Pick<Patch, "lines" | "canReject">;
@@ -30,12 +33,13 @@ export function patchUri(root: string, since: string, reveal = false): Uri {
 export class Patches {
   private readonly patches = new Map<string, Patch>();
   private lastReport: Promise<void> = Promise.resolve();
+  private scrollTimer?: NodeJS.Timeout;
 
   constructor(private readonly server: Server) {
-    const look = ({ uri }: TextDocument) => versionOf(uri) === "patch" && this.reportSeen();
-    window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => look(textEditor.document));
+    const isPatch = ({ uri }: TextDocument) => versionOf(uri) === "patch";
+    window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => isPatch(textEditor.document) && this.onScroll());
     window.onDidChangeVisibleTextEditors(() => this.reportSeen());
-    workspace.onDidChangeTextDocument(({ document }) => look(document));
+    workspace.onDidChangeTextDocument(({ document }) => isPatch(document) && this.reportSeen());
   }
 
   /** Undefined while the document shows an earlier one, whose lines mean something else. */
@@ -58,31 +62,41 @@ export class Patches {
       ? this.ofGroup(root, since.slice(GROUP.length), !!reveal)
       : this.ofChanges(root, since, !!reveal));
     const text = content.lines.map(({ text }) => text.replace(/[\r\n]/g, "␍")).join("\n");
-    return { ...content, text, reported: new Set() };
+    return { ...content, text, seen: new Set(), unreported: [] };
   }
 
   /** Tells the server of the hunks and groups that are on screen. It ends once the server knows. */
   reportSeen(): Promise<void> {
-    // One at a time: what scrolls past while the server is busy was not read.
-    return (this.lastReport = this.lastReport.then(async () => {
-      for (const { document, visibleRanges } of window.visibleTextEditors) {
-        const patch = this.in(document);
-        if (!patch) continue;
-        const visible = visibleRanges.flatMap(({ start, end }) => patch.lines.slice(start.line, end.line + 1));
-        const fresh = new Set(visible.flatMap(({ shows }) => (shows && !patch.reported.has(shows) ? [shows] : [])));
-        if (!fresh.size) continue;
-        for (const shows of fresh) patch.reported.add(shows);
-        const [since = "", uri] = [detailsOf(document.uri)[0], fileOf(document.uri)?.toString()];
-        // The earlier ones too: a hunk of the review may hold several sections, and is seen once all of them are.
-        const files = new Set(visible.map(({ file }) => file));
-        const earlier = patch.lines.flatMap(({ file, shows }) =>
-          file && files.has(file) && shows && patch.reported.has(shows) ? shows : [],
-        );
-        const ids = [...new Set([...earlier, ...[...fresh].flat()])];
-        const seen = { uri, since: since.startsWith(GROUP) ? "baseline" : since, ids };
-        await this.server.request("sawSections", seen).catch(() => undefined); // they then stay unseen
+    for (const { document, visibleRanges } of window.visibleTextEditors) {
+      const patch = this.in(document);
+      if (!patch) continue;
+      for (const line of visibleRanges.flatMap(({ start, end }) => patch.lines.slice(start.line, end.line + 1))) {
+        if (!line.shows || patch.seen.has(line.shows)) continue;
+        patch.seen.add(line.shows);
+        patch.unreported.push(line);
       }
-    }));
+      this.lastReport = this.lastReport.then(() => this.report(document.uri, patch));
+    }
+    return this.lastReport;
+  }
+
+  private async report(document: Uri, patch: Patch): Promise<void> {
+    const fresh = patch.unreported.splice(0);
+    if (!fresh.length) return;
+    // The earlier ones too: a hunk of the review may hold several sections, and is seen once all of them are.
+    const files = new Set(fresh.map(({ file }) => file));
+    const earlier = patch.lines.filter(({ file, shows }) => file && files.has(file) && shows && patch.seen.has(shows));
+    const ids = [...new Set([...earlier, ...fresh].flatMap(({ shows }) => shows ?? []))];
+    const [since = "", uri] = [detailsOf(document)[0], fileOf(document)?.toString()];
+    const seen = { uri, since: since.startsWith(GROUP) ? "baseline" : since, ids };
+    await this.server.request("sawSections", seen).catch(() => undefined); // they then stay unseen
+  }
+
+  private onScroll(): void {
+    this.scrollTimer ??= setTimeout(() => {
+      this.scrollTimer = undefined;
+      void this.reportSeen();
+    }, SCROLL_DELAY);
   }
 
   provideDefinition(document: TextDocument, position: Position): Location | undefined {
