@@ -1,3 +1,3 @@
 """A language server for people who review what coding agents write."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

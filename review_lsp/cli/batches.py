@@ -46,7 +46,10 @@ submit = adapt(batches.submit, _show_delivery)
 
 
 def _conclude(receipt: Receipt, as_json: bool) -> None:
-    print_json(receipt) if as_json else say(receipt.message, *(receipt.notes if receipt.complete else ()))
+    if as_json:
+        print_json(receipt)
+    elif receipt.complete or receipt.notes:
+        say(receipt.message, *(receipt.notes if receipt.complete else ()))
     if not receipt.complete:
         warn("\n".join(receipt.notes) or receipt.message)
         sys.exit(INCOMPLETE)

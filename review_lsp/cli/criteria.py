@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def init() -> None:
     """Write an example criterion for AI review, with fixtures that test it."""
     if written := scaffold(current_review(), current_actor()):
-        say("\n".join(written), _("Edit them, then `review-lsp accept .review-lsp` puts them to use."))
+        say("\n".join(written), _("Edit them, then `review-lsp accept --unseen .review-lsp` puts them to use."))
     else:
         say(_("The examples are already there."))
 

@@ -17,7 +17,7 @@ from review_lsp.review.verdicts.selection import Selection
 def sync(
     context: Context,
     *,
-    remote: Annotated[str | None, Argument("REMOTE")] = None,
+    remote: Annotated[str | None, Argument("[REMOTE]")] = None,
     yes: Annotated[bool, Option("--yes", "Accept what you accepted in another clone, without asking.")] = False,
 ) -> Result:
     """Exchange this branch's comments, dismissals and verdicts with other clones, through a git remote."""

@@ -126,7 +126,8 @@ def test_approved_commits_stay_accepted_through_a_rebase_without_an_upstream(rep
     person.lines()
     person("approve", "--unseen")
     person.lines()
-    repo.at("../colleague").commit({"f": numbered(30, l20="theirs")})
+    repo.write("../colleague/f", numbered(30, l20="theirs"))
+    repo.sh("cd ../colleague; GIT_COMMITTER_EMAIL=colleague@example.invalid git commit -qam Theirs")
     repo.sh(f"{script}; git pull -q --rebase ../colleague main")
     assert person.lines() == shown
     person("approve", "--unseen")
@@ -274,3 +275,12 @@ def test_rejecting_a_renamed_file_spares_removed_lines_with_a_comment(repo, pers
 )
 def test_an_imported_comment_never_loses_its_place_silently(person, item, words):
     assert words in person("comment", "import", "-", stdin=json.dumps([item | {"text": "Why?"}]), code=2)
+
+
+@pytest.mark.parametrize("make", ["git worktree add -q --detach ../w", "git clone -q . ../w"])
+@pytest.mark.parametrize("pull", ["../w", "--rebase ../w", "--no-ff --no-rebase --no-edit file://$PWD/../w"])
+def test_work_that_is_pulled_from_a_folder_stays(repo, person, make, pull):
+    person("status")
+    repo.sh(f"{make}; cd ../w; echo work >>f; git commit -qam Work")
+    repo.sh(f"git pull -q {pull} HEAD; rm -rf ../w; git worktree prune")
+    assert person.lines() == ["+work"]

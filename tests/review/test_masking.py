@@ -83,6 +83,22 @@ def test_a_value_of_an_ignored_file_is_masked_wherever_it_is_quoted(repo):
         assert re.search(r"It prints \*{8}\[\w{8}\] in production", text)
 
 
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [("DB={}", "Zq8vLr2mXw91Kd"), ("DB_PASSWORD='{}'", "Winter2031!"), ("URL=postgres://u:{}@db/shop", "blue7green")],
+)
+def test_a_credential_that_is_copied_into_code_is_masked_there(repo, setting, value):
+    repo.commit({".gitignore": ".env\n", "a.py": "a\n"})
+    repo.write("a.py", f'connect("eu-west-1", "{value}")\n')
+    repo.comment("a.py:1")
+    assert value in repo.run("diff")  # and so it is in the cache
+    repo.write(".env", f"REGION=eu-west-1\n{setting.format(value)}\n")
+    for command in ("diff", "diff --json", "comment list --json", "export", "submit --print"):
+        shown = repo.run(*command.split())
+        assert value not in shown and "eu-west-1" in shown
+    assert value in repo.run("diff", "--reveal")
+
+
 def test_the_person_can_reveal_and_an_agent_cannot(changed):
     changed.comment(".env:1")
     assert "+MODE=plain-new" in changed.run("diff", "--reveal")

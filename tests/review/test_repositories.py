@@ -113,6 +113,7 @@ def test_a_shallow_clone_without_the_base_says_so(repo):
     assert "--unshallow" in shallow.refused("diff")
     assert "--unshallow" in shallow.refused("diff", "--scope", "commit:HEAD")
     assert shallow.hunks("--scope", "working") == []
+    assert "1 unreviewed hunk" in shallow.run("status", "--scope", "folder:.")
 
 
 def test_submodules_and_nested_repositories_are_shown_and_reviewed_from_inside(repo):

@@ -19,6 +19,7 @@ _ONLY_MOVES = re.compile(
 _COMMITTING = re.compile(r"(commit|merge|pull|rebase|cherry-pick|revert|am)\b")
 _FETCH = re.compile(r"(fetch|pull|remote update|clone)\b|initial pull")
 _FROM_ITSELF = re.compile(r"(fetch|pull)( -\S+)* \.[ :]")  # as in `git pull . topic`
+_FROM_A_FOLDER = re.compile(r"(fetch|pull)( -\S+)*+ ([^\s:]*[/\\]|\.|file:|[A-Za-z]:[/\\])")  # `git pull ../agent`
 
 
 class ReflogEntry(NamedTuple):
@@ -70,9 +71,12 @@ def descendants(parents: Parents, roots: Iterable[str]) -> set[str]:
     return found
 
 
-def find_origins(parents: Parents, reflogs: Reflogs, from_others: Collection[str]) -> dict[str, Origin]:
+def find_origins(
+    parents: Parents, reflogs: Reflogs, from_others: Collection[str], ours: Collection[str] = ()
+) -> dict[str, Origin]:
     """A commit was fetched if a fetch reached it before anything else here did.
 
+    A pull from a folder does not fetch `ours`, the commits under our own address: it is an agent's worktree or clone.
     Where the reflogs do not tell, it was fetched if it is among `from_others`: on a remote, and committed by
     somebody else.
     """
@@ -85,6 +89,8 @@ def find_origins(parents: Parents, reflogs: Reflogs, from_others: Collection[str
             new = ancestry(parents, [entry.commit], reached)
             reached |= new
             fetched = new if _is_fetch(entry) else set()
+            if _FROM_A_FOLDER.match(entry.message):
+                fetched = fetched.difference(ours)
             if not ref.startswith("refs/remotes/") and _made_commit(entry):
                 made.add(entry.commit)
                 # A pull that merges makes one commit, and fetches the other side.

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
+from review_lsp.core.secrets.copies import known_credentials, secret_spans
 from review_lsp.core.secrets.detection import find
 from review_lsp.core.secrets.file_values import value_spans
 from review_lsp.core.secrets.masks import hide, mask_for
@@ -22,7 +23,7 @@ _LONE_VALUE = r"""[ \t]+ (?: value:\  | [br]?["'`] \S{6,500} ["'`] ;? \r?$ )"""
 def masked_lines(data: bytes, paths: Sequence[str], span: Span | None = None) -> list[str]:
     """The lines of the whole file `data`, or those of `span`, as they may leave: no line ends and no secrets."""
     program = all(_PROGRAM.search(path) for path in paths)
-    lines = _masked(data, format_of(*paths), program)
+    lines = _masked(data, format_of(*paths), program, known_credentials())
     return list(lines[slice(*span)] if span else lines)
 
 
@@ -34,8 +35,8 @@ def masked_part(part: bytes, paths: Sequence[str], whole: bytes = b"") -> list[s
         first = whole.count(b"\n", 0, start)
         return masked_lines(whole, paths, Span(first, first + count_lines(part)))
     if format_of(*paths):
-        return list(_masked(part, "opaque", program=False))
-    return plain_lines(hide(part, ((secret.start, secret.end) for secret in find(part))))
+        return list(_masked(part, "opaque", program=False, known=frozenset()))
+    return plain_lines(hide(part, secret_spans(part, known_credentials())))
 
 
 def _offset_of(lines: bytes, whole: bytes) -> int | None:
@@ -56,7 +57,8 @@ def plain_lines(data: bytes) -> list[str]:
 def suspects(parts: Sequence[bytes]) -> set[bytes]:
     """Those of `parts` of ordinary files that may hold a secret. One search of all is far quicker than one of each."""
     ends = list(accumulate(len(part) + 1 for part in parts))
-    spans = ((bisect_right(ends, one.start), bisect_right(ends, one.end)) for one in find(b"\n".join(parts)))
+    found = secret_spans(b"\n".join(parts), known_credentials())
+    spans = ((bisect_right(ends, start), bisect_right(ends, end)) for start, end in found)
     holders = {part for first, last in spans for part in parts[first : last + 1]}
     return holders.union(filter(compiled(_LONE_VALUE).match, parts))
 
@@ -67,10 +69,10 @@ def unguessable(data: bytes, paths: Sequence[str]) -> bytes:
 
 
 @lru_cache(maxsize=4)  # a file's hunks share its two sides
-def _masked(data: bytes, written_as: Format | None, program: bool) -> tuple[str, ...]:
+def _masked(data: bytes, written_as: Format | None, program: bool, known: frozenset[bytes]) -> tuple[str, ...]:
     text = data.removeprefix(BOM)
     if written_as:
         hidden = hide(text, value_spans(text, written_as))
     else:
-        hidden = hide(text, ((secret.start, secret.end) for secret in find(text, program=program, whole=True)))
+        hidden = hide(text, secret_spans(text, known, program=program, whole=True))
     return tuple(plain_lines(hidden or data))

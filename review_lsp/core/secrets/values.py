@@ -78,6 +78,11 @@ def is_random(value: bytes) -> bool:
     return len(value) >= 16 and len(compiled(_RUN).findall(value)) * 3 >= len(value)
 
 
+def is_generated(value: bytes) -> bool:
+    """Whether it looks like a credential under any name."""
+    return (is_random(value) or _is_jumbled(value)) and judge_unquoted(value) is not None
+
+
 def _is_jumbled(value: bytes) -> bool:
     """Whether it is letters and digits that make no words: qIkKRHJLFk, unlike newPassword."""
     return len(value) >= 10 and value.isalnum() and len(compiled(_RUN).findall(value)) * 2.7 >= len(value)

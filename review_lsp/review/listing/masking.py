@@ -1,13 +1,11 @@
 """A review's code as it may be shown or sent. Masking needs the whole file and its names, and these find them."""
 
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from review_lsp.core.changes.hunks import FileChange, Hunk
-from review_lsp.core.changes.versions import DETAIL_LIMIT, FILE, Version, text_of
+from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.notebooks.display import without_pictures
 from review_lsp.core.secrets import (
     distinctive_values_of,
@@ -20,6 +18,7 @@ from review_lsp.core.secrets import (
 )
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.state.review import Review
+from review_lsp.review.state.secret_files import read_secret_files
 from review_lsp.store import journal
 from review_lsp.store.rejections import Rejection
 
@@ -69,14 +68,9 @@ def renamed_secret_files(review: Review) -> dict[str, str]:
 
 
 def local_values(review: Review) -> set[bytes]:
-    """The distinctive values of the secret files in the worktree's root. Most are ignored, but commands print them."""
-    values: set[bytes] = set()
-    for name in filter(is_secret_file, os.listdir(review.repository.root)):
-        path = review.repository.absolute(name)
-        if os.path.isfile(path):  # not a folder or a pipe
-            with suppress(OSError), open(path, "rb") as file:
-                values |= distinctive_values_of(name, Version(FILE, file.read(DETAIL_LIMIT)).text)
-    return values
+    """The distinctive values of the secret files in the worktree's root."""
+    files = read_secret_files(review.repository.root)
+    return {value for name, data in files for value in distinctive_values_of(name, data)}
 
 
 def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[RejectedCode]:

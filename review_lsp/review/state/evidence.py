@@ -78,11 +78,12 @@ def _read_origins(repository: Repository, head: Head, start: str, commits: Mappi
     tips = {head.commit, *head.merging, *head.targets, *earlier, *(entry.commit for entry in entries)}
     every = history.read_commits(repository, [start], tips)
     our_emails = {history.own_email(repository), *(entry.email for entry in entries)}
-    from_others = {name for name, commit in every.items() if commit.email not in our_emails}
+    ours = {name for name, commit in every.items() if commit.email in our_emails}
+    from_others = every.keys() - ours
     if from_others:
         from_others -= history.unpublished(repository, [start], tips)
     parents = {name: commit.parents for name, commit in every.items()}
-    return find_origins(parents, Reflogs(logs, earlier), from_others)
+    return find_origins(parents, Reflogs(logs, earlier), from_others, ours)
 
 
 def _approved(repository: Repository, store: Store, landed: Parents) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
@@ -11,6 +11,7 @@ from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.errors import ReviewError
 from review_lsp.core.language import _
 from review_lsp.core.paths import within
+from review_lsp.core.secrets import use_secret_files
 from review_lsp.core.settings.config import REPOSITORY_FILE, Config, combine, parse_config
 from review_lsp.git.files import Files
 from review_lsp.git.history import read_head
@@ -20,6 +21,7 @@ from review_lsp.review.state.editor import Editor
 from review_lsp.review.state.ignore_rules import IgnoreRules
 from review_lsp.review.state.moving import is_up_to_date, move_base
 from review_lsp.review.state.scopes import resolve
+from review_lsp.review.state.secret_files import read_secret_files
 from review_lsp.review.state.settings import user_settings
 from review_lsp.review.state.sides import Sides
 from review_lsp.store import pull_requests, reviews, texts
@@ -59,6 +61,10 @@ class Review:
         elif self.scope.kind == "folder":
             self.paths = self.paths or (self.repository.relative(self.scope.argument),)
         self._config: tuple[bytes, Config] | None = None
+        self._renew_secret_files()
+
+    def _renew_secret_files(self) -> None:
+        use_secret_files(self.repository.root, partial(read_secret_files, self.repository.root))
 
     @cached_property
     def sides(self) -> Sides:
@@ -110,7 +116,10 @@ class Review:
     @cached_property
     def trusted(self) -> "Review":
         """The review whose baseline may quiet this one. A folder has no baseline, so that of `auto` serves."""
-        return self.reopened("auto") if self.scope.kind == "folder" else self
+        if self.scope.kind != "folder":
+            return self
+        has_base = self.record.pin and self.record.pin.base  # a shallow clone may lack it
+        return self.reopened("auto" if has_base else "working")
 
     def accepted_text(self, path: str) -> bytes:
         return text_of(self.trusted.baselines.pairs([path])[path].baseline)
@@ -130,6 +139,7 @@ class Review:
 
     def files_changed(self, paths: Sequence[str]) -> None:
         """Take note of files or folders that were written since the review was opened."""
+        self._renew_secret_files()
         if unknown := self.sides.suspect(paths):
             self.sides.survey(unknown)
         if self.trusted is not self:

@@ -8,8 +8,7 @@ from review_lsp.core.changes.diff import Edit
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.groups import Group, Grouping, Place, title
-from review_lsp.core.secrets import mask
-from review_lsp.core.secrets.masks import mask_for
+from review_lsp.core.secrets import mask, masking_key
 from review_lsp.core.text import split_lines
 from review_lsp.review.listing.groups import list_groups, require_group, with_all_kept
 from review_lsp.review.state.review import Review
@@ -89,7 +88,7 @@ def _masked_parts(
     if reveal:
         return compute()  # revealed secrets stay out of the cache
     files = [change.digest for change in by_path.values()]
-    inputs = name, shown, files, mask_for(b"")
+    inputs = name, shown, files, masking_key()
     return review.cache.get("group views", inputs, tuple[str, list[GroupPlaceView]], compute)
 
 

@@ -10,8 +10,7 @@ from review_lsp.core.changes.definitions import parts_of
 from review_lsp.core.changes.headers import hunk_headers
 from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.words import Mark, changed_words
-from review_lsp.core.secrets import mask
-from review_lsp.core.secrets.masks import mask_for
+from review_lsp.core.secrets import mask, masking_key
 from review_lsp.core.text import Span
 from review_lsp.review.listing.accepted_by import accepting_names
 from review_lsp.review.listing.looks import since_last_look
@@ -160,7 +159,7 @@ def cached_file_views(review: Review, changes: Sequence[FileChange], *, reveal: 
 
 
 def encoded_file_views(review: Review, changes: Sequence[FileChange]) -> list[EncodedFileView]:
-    masking = mask_for(b"")  # differs when the key of the fingerprints does
+    masking = masking_key()
     inputs = {number: (change.digest, masking) for number, change in enumerate(changes)}
 
     def compute(numbers: list[int]) -> dict[int, bytes]:
