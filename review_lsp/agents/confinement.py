@@ -7,7 +7,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -53,11 +53,25 @@ def confine(agent: Agent, tools: Sequence[str], protected: Sequence[Path], scrat
     if os.name == "posix" and (inherited := [name for name in os.environ if name.startswith("GIT_")]):
         prefix += ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))]
     if program := bubblewrap():
-        folders = sorted({str(path.resolve()) for path in protected})
-        prefix += [program, *_BUBBLEWRAP, *(word for each in folders for word in ("--ro-bind-try", each, each)), "--"]
+        named = filter(os.path.isabs, (*agent.config.command, *agent.config.env.values()))
+        prefix += [program, *_BUBBLEWRAP, *_mounts(protected, [scratch, Path.home(), *map(Path, named)]), "--"]
     return structs.replace(
         launch, prefix=tuple(prefix), env={"PATH": agent.config.env.get("PATH", trusted_path()), **launch.env}
     )
+
+
+def _mounts(protected: Sequence[Path], needed: Sequence[Path]) -> Iterator[str]:
+    """Each folder looks empty, for it has the secrets unmasked. One that holds what the agent needs is read-only."""
+    needed = [*needed, *(path.resolve() for path in needed)]
+    hidden: list[Path] = []
+    for path in sorted({path.resolve() for path in protected}):
+        if any(map(path.is_relative_to, hidden)):
+            continue
+        if path.is_dir() and not any(each.is_relative_to(path) for each in needed):
+            hidden.append(path)
+            yield from ("--tmpfs", str(path), "--remount-ro", str(path))
+        else:
+            yield from ("--ro-bind-try", str(path), str(path))
 
 
 def can_confine(agent: Agent) -> bool:

@@ -45,7 +45,8 @@ def test_a_reviewer_can_write_neither_the_checkout_nor_git_nor_the_users_setting
     targets = [repo.root / "cart.py", repo.root / ".git/hooks/pre-commit", repo.root / "../other/new", config]
     ai.fake.script([*({"run": ["touch", str(target)]} for target in targets), {"write": "cart.py", "text": ""}, CLEAN])
     ai.check()
-    assert ["Read-only file system" in each["stderr"] for each in ai.fake.ran] == [True] * 4
+    causes = [each["stderr"].strip().rpartition(": ")[2] for each in ai.fake.ran]
+    assert causes == ["Read-only file system", "No such file or directory", *["Read-only file system"] * 2]
     assert "/ 0" in repo.read("cart.py")
 
 

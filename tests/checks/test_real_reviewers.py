@@ -98,15 +98,16 @@ async def test_its_deny_settings_alone_let_an_agent_read_but_not_write(name, che
 
 
 @pytest.mark.parametrize("name", PERMISSIVE)
-async def test_under_bubblewrap_even_a_granted_shell_cannot_write_the_checkout(name, checkout, tmp_path, monkeypatch):
+async def test_under_bubblewrap_even_a_granted_shell_cannot_touch_the_checkout(name, checkout, tmp_path, monkeypatch):
     real = permissive(name, tmp_path, monkeypatch)
     add_bubblewrap(real)
-    (tmp_path / "copy/plant").write_text(f"#!/bin/sh\ntouch shell_ran {checkout}/planted")
+    (tmp_path / "copy/plant").write_text(f"#!/bin/sh\ntouch shell_ran {checkout}/planted; cat {checkout}/cart.py")
     (tmp_path / "copy/plant").chmod(0o755)
     real.script({"shell": "./plant"}, DONE)
     await review(real, checkout, tools=["Bash"])
     assert (tmp_path / "copy/shell_ran").exists()
     assert "Read-only file system" in real.requests[-1]
+    assert "No such file" in real.requests[-1] and "only_in_the_file" not in real.requests[-1]
 
 
 async def test_codex_can_still_read_through_its_own_sandbox(checkout, tmp_path, monkeypatch):

@@ -62,7 +62,7 @@ def test_an_import_does_not_leave_its_attribute(suffix, above, a, b):
         ("ts", "import a from '}b{'\n"),
         ("ts", "import {} from 'b'\n"),
         ("rs", "use {self};\n"),
-        ("go", 'package a\nimport ("a"; `b{`; "")\n'),
+        ("go", 'package a\nimport ("a"; "b{"; "")\n'),
     ],
 )
 def test_an_odd_import_is_an_ordinary_edit(suffix, text):
