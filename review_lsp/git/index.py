@@ -1,5 +1,6 @@
 """Writing git's index."""
 
+import time
 from collections.abc import Collection, Mapping, Sequence
 
 from review_lsp.core.errors import ReviewError
@@ -10,6 +11,8 @@ from review_lsp.git.history import empty_tree
 from review_lsp.git.repository import GitFailed, Repository
 from review_lsp.git.trees import TreeEntry
 from review_lsp.git.writing import in_the_way
+
+LOCK_WAIT = 3  # seconds; an editor's `git status` takes the index's lock for a moment, most of all after a commit
 
 
 def require_room(repository: Repository, coming: Collection[str], going: Collection[str]) -> None:
@@ -36,12 +39,16 @@ def stage(repository: Repository, entries: Mapping[str, TreeEntry | None]) -> No
     removal = TreeEntry(0, empty_tree(repository)) if None in entries.values() else TreeEntry(0, "")
     rows = sorted((entry or removal, encode_path(path)) for path, entry in entries.items())
     lines = b"".join(b"%o %b\t%b\0" % (mode, oid.encode(), path) for (mode, oid), path in rows)
-    try:
-        repository.run("update-index", "-z", "--index-info", stdin=lines)
-    except GitFailed as failure:
-        if "index.lock" not in failure.cause:
-            raise
-        raise ReviewError(
-            _("Another git process has locked the index, where this change is staged."),
-            hint=_("Try again when it is done."),
-        ) from None
+    deadline = time.monotonic() + LOCK_WAIT
+    while time.monotonic() < deadline:
+        try:
+            repository.run("update-index", "-z", "--index-info", stdin=lines)
+            return
+        except GitFailed as failure:
+            if "index.lock" not in failure.cause:
+                raise
+            time.sleep(0.05)
+    raise ReviewError(
+        _("Another git process has locked the index, where this change is staged."),
+        hint=_("Try again when it is done."),
+    )

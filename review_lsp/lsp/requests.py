@@ -25,14 +25,13 @@ from review_lsp.review.batches.timeline import describe_outcomes, timeline
 from review_lsp.review.journal import history
 from review_lsp.review.listing import purpose as purposes
 from review_lsp.review.listing.changes import file_change, list_changes
-from review_lsp.review.listing.looks import catch_up, not_shown_yet, since_last_look
 from review_lsp.review.listing.order import in_reading_order
-from review_lsp.review.listing.seen import has_changed_since_shown, mark_listed, mark_seen
+from review_lsp.review.listing.seen import mark_listed, mark_seen
 from review_lsp.review.remarks.comments import find_comment, list_comments
 from review_lsp.review.remarks.findings import list_dismissed
 from review_lsp.review.session.file_snapshots import TOP
 from review_lsp.review.session.session import ChangeEvent
-from review_lsp.review.since.sections import compare_since, mark_shown
+from review_lsp.review.since.sections import compare_since, mark_scrolled, mark_shown
 from review_lsp.review.since.views import ChangesView, changes_view
 from review_lsp.review.status import list_rejections
 from review_lsp.review.verdicts.accepting import plan_approval
@@ -136,15 +135,7 @@ def changes(
 @request()
 def saw_sections(context: RequestContext, *, ids: list[str], since: str = "baseline") -> None:
     """These sections of the multi-file view were before the person."""
-    review, shown = context.review, set(ids)
-    comparison = compare_since(review, since, context.paths)
-    files = [file.today for file in comparison.files if any(section.id in shown for section in file.sections)]
-    # A file is reported screen by screen. Its earlier screens must not become the look before this one.
-    same = [change for change in files if not has_changed_since_shown(review, change)]
-    news, unshown = since_last_look(review, same), not_shown_yet(review, same)
-    mark_shown(review, context.actor, comparison, shown)
-    if comparison.since != "look" and not context.actor.is_agent:
-        catch_up(review, context.actor, [each for each in same if news.get(each.path) == unshown.get(each.path)])
+    mark_scrolled(context.review, context.actor, compare_since(context.review, since, context.paths), set(ids))
 
 
 def changes_at(context: RequestContext, *, since_batch: bool, seeing: bool) -> list[FileChange]:

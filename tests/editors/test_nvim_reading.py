@@ -277,6 +277,17 @@ def test_a_file_in_the_view_is_seen_once_it_is_scrolled_to(repo, nvim):
     assert list(repo.files()) == ["b.txt"]
 
 
+def test_a_hunk_below_the_screen_is_not_seen_with_its_file(repo, nvim):
+    repo.commit({"a.txt": numbered(30)})
+    repo.write("a.txt", numbered(30, l3="\n".join(f"new{number}" for number in range(90)), l27="below"))
+    editor = nvim()
+    editor.command("Review patch")
+    editor.sees("+new1")
+    editor.command("Review! approve")
+    editor.sees("1 unreviewed")
+    assert repo.added() == ["below"]
+
+
 def test_a_view_that_is_the_last_window_goes_once_all_is_decided(repo, change, nvim):
     editor = nvim()
     editor.type(":Review patch\r:only\r")

@@ -163,6 +163,11 @@ def test_rejecting_unstages_that_hunk_alone(repo):
     assert repo.git("show", ":f") == numbered(30, l27="twenty-seven")
 
 
+def test_an_index_that_is_locked_for_a_moment_is_waited_for(repo):
+    repo.sh("git add f; touch .git/index.lock; (sleep 1; rm .git/index.lock) & review-lsp reject f; wait")
+    assert repo.git("status", "--short") == ""
+
+
 def test_a_locked_index_refuses_a_staged_rejection_whole(repo):
     repo.sh("git add f; touch .git/index.lock")
     assert "locked the index" in repo.refused("reject", "f")

@@ -13,9 +13,9 @@ from review_lsp.core.changes.merge import follow
 from review_lsp.core.changes.versions import text_of
 from review_lsp.core.text import Span
 from review_lsp.review.listing.changes import list_changes
-from review_lsp.review.listing.looks import keep_first_looks, not_shown_yet
+from review_lsp.review.listing.looks import catch_up, keep_first_looks, not_shown_yet, since_last_look
 from review_lsp.review.listing.order import in_reading_order
-from review_lsp.review.listing.seen import mark_hunks_seen, mark_seen, unseen_hunks
+from review_lsp.review.listing.seen import has_changed_since_shown, mark_hunks_seen, mark_seen, unseen_hunks
 from review_lsp.review.since.comparisons import chapters
 from review_lsp.review.state.review import Review
 
@@ -139,6 +139,16 @@ def mark_shown(review: Review, actor: Actor, comparison: Comparison, only: Colle
     whole = {change.path for change in today if all(hunk.id in ids for hunk in unseen[change.path])}
     mark_seen(review, actor, [change for change in today if change.path in whole])
     mark_hunks_seen(review, actor, [change for change in today if change.path not in whole], ids)
+
+
+def mark_scrolled(review: Review, actor: Actor, comparison: Comparison, shown: Collection[str]) -> None:
+    """As `mark_shown`, screen by screen. A file's earlier screens must not become the look before this one."""
+    files = [file.today for file in comparison.files if any(section.id in shown for section in file.sections)]
+    same = [change for change in files if not has_changed_since_shown(review, change)]
+    news, unshown = since_last_look(review, same), not_shown_yet(review, same)
+    mark_shown(review, actor, comparison, shown)
+    if comparison.since != "look" and not actor.is_agent:
+        catch_up(review, actor, [each for each in same if news.get(each.path) == unshown.get(each.path)])
 
 
 def _holders(sections: Sequence[tuple[str, Section]]) -> set[str]:

@@ -140,7 +140,7 @@ local function show(subject, window, content)
   draw_threads(shown, content.comments)
 end
 
---- As in an editor, a file is seen once some of it is on the screen.
+--- A hunk is seen once one of its changed lines is on the screen, and a group once its example is.
 local function report_seen()
   local view, window = shown, window_of(shown)
   if not (view and window) or view.is_unseen or view.subject.group or not seen.is_visible(view.buffer) then

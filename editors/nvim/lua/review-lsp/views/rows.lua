@@ -15,13 +15,14 @@ local M = {}
 ---@field target? integer the line to jump to
 ---@field is_stop? boolean whether `next` stops there
 ---@field differs? boolean whether it is a line that changed in moved code
----@field explains? string[] on a group's title: the ids of its hunks
+---@field shows? string[] the ids of the sections that are seen once this row is on the screen
 ---@field section? table
 ---@field sections? table[] on a file's heading
 
 local SIDES = { added = "new", removed = "old" }
 local PREFIXES = { kept = " ", added = "+", removed = "-" }
 local KEPT_PLACES = 50
+local FIRST_EXAMPLE_ROW = 3 -- of a group, under its title and the first place
 
 local function uri_of(root, path)
   return vim.uri_from_fname(vim.fs.joinpath(root, path))
@@ -49,12 +50,7 @@ end
 ---@return review_lsp.ViewRow[]
 function M.of_group(root, group)
   local rows = {}
-  add(
-    rows,
-    "⋯ " .. text.one_line(group.title),
-    "ReviewGroup",
-    { group = group.id, explains = group.hunks, is_stop = true }
-  )
+  add(rows, "⋯ " .. text.one_line(group.title), "ReviewGroup", { group = group.id, is_stop = true })
   for _, place in ipairs(group.shown) do
     local fields, source = { group = group.id, uri = uri_of(root, place.path), target = place.line }, place.source
     local from = place.moved and ("%s:%d → "):format(source.path, source.line) or ""
@@ -74,6 +70,7 @@ function M.of_group(root, group)
       end
     end
   end
+  rows[math.min(#rows, FIRST_EXAMPLE_ROW)].shows = group.hunks
   for _, place in ipairs(vim.list_slice(group.kept, 1, KEPT_PLACES)) do
     local line = tr("Still the old form: {places}", { places = ("%s:%d"):format(place.path, place.line) })
     add(rows, line, "ReviewDoubtful", { uri = uri_of(root, place.path), target = place.line })
@@ -103,6 +100,9 @@ local function add_section(rows, file, uri, section, groups)
   local heading = vim.trim(("@@ %s  %s"):format(section.label, section.header))
   local fields = { uri = uri, section = section, hunk = hunk, target = section.line, is_stop = section.decidable }
   add(rows, heading, section.decidable and "ReviewChangedSign" or "ReviewDim", fields)
+  if #section.rows == 0 then
+    rows[#rows].shows = { section.id }
+  end
   local folded
   for _, row in ipairs(section.rows) do
     local group, name = moved_with(groups, file.path, row)
@@ -113,23 +113,20 @@ local function add_section(rows, file, uri, section, groups)
     elseif name ~= folded then
       add(rows, "⋯ " .. name, "ReviewGroup", { uri = uri, target = row.line, group = group.id })
     end
+    if row.kind ~= "kept" then
+      rows[#rows].shows = { section.id }
+    end
     folded = name
   end
 end
 
---- The ids of the sections in the files and groups that have one of the rows from `first` to `last`.
+--- The ids of the sections that the rows from `first` to `last` show.
 ---@param rows review_lsp.ViewRow[]
 ---@return string[]
 function M.sections_between(rows, first, last)
-  while first > 1 and not (rows[first].sections or rows[first].explains) do
-    first = first - 1
-  end
   local ids = {}
   for _, row in ipairs(vim.list_slice(rows, first, last)) do
-    vim.list_extend(ids, row.explains or {})
-    for _, section in ipairs(row.sections or {}) do
-      table.insert(ids, section.id)
-    end
+    vim.list_extend(ids, row.shows or {})
   end
   return ids
 end
