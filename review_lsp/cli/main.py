@@ -74,6 +74,7 @@ class Commands(click.Group):
         module = import_module(f"review_lsp.{home}")
         if home not in BRIEF:
             gc.freeze()
+            gc.set_threshold(20_000)  # at the default of 700, each keystroke collects several times and frees little
             gc.enable()
         name = cmd_name.replace("-", "_")
         command: click.Command = getattr(module, f"{name}_command", None) or getattr(module, name)
