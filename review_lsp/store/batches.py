@@ -60,10 +60,18 @@ def last_sent(store: Store, review: int, *, comment: str | None = None, agent: s
 
 
 def with_comment(store: Store, comment: str) -> list[Batch]:
-    """The batches of any review that claimed this comment, newest first."""
-    return _select(
-        store, "EXISTS (SELECT 1 FROM json_each(record, '$.items') WHERE key = ?) ORDER BY rowid DESC", comment
-    )
+    return with_comments(store, [comment])[comment]
+
+
+def with_comments(store: Store, comments: Sequence[str]) -> dict[str, list[Batch]]:
+    """For each comment, the batches of any review that claimed it, newest first."""
+    condition = """EXISTS (SELECT 1 FROM json_each(record, '$.items') WHERE key IN (SELECT value FROM json_each(?)))
+        ORDER BY rowid DESC"""
+    found: dict[str, list[Batch]] = {comment: [] for comment in comments}
+    for batch in _select(store, condition, json_list(comments)) if comments else ():
+        for comment in batch.items.keys() & found.keys():
+            found[comment].append(batch)
+    return found
 
 
 def sent_after(store: Store, time: float) -> list[Batch]:

@@ -118,6 +118,16 @@ async def test_the_pickers_and_reports(editor, repo):
     assert "no other local branch" in await refusal(editor.do("merge"))
 
 
+async def test_a_secret_file_that_is_ignored_counts_as_soon_as_it_is_written(editor, repo):
+    repo.write(".git/info/exclude", ".env\n")
+    repo.run("ignores", "--accept")
+    repo.write("b.py", 'connect("Zq8vLr2mXw91Kd")\n')
+    repo.comment("b.py:1", "Why Zq8vLr2mXw91Kd?")
+    assert (await editor.do("export"))["text"].count("Zq8vLr2mXw91Kd") == 2
+    repo.write(".env", "DB=Zq8vLr2mXw91Kd\n")
+    assert "Zq8vLr2mXw91Kd" not in (await editor.do("export"))["text"]
+
+
 async def test_lenses_are_refreshed_when_only_the_queue_has_changed(editor, repo):
     editor.type("a.py", numbered(20, l3="breakpoint()"))
     (finding,) = await editor.shows("a.py", "finding", [3])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from review_lsp.core.secrets.detection import find
 from review_lsp.core.secrets.masks import mask_for
@@ -14,8 +14,8 @@ _by_worktree: dict[str, Callable[[], SecretFiles]] = {}
 
 
 def use_secret_files(worktree: str, load: Callable[[], SecretFiles]) -> None:
-    """Take a worktree's secret files from `load`, once something is masked."""
-    _by_worktree[worktree] = cache(load)
+    """Take a worktree's secret files from `load`, which must remember them: it is called for each text."""
+    _by_worktree[worktree] = load
 
 
 def masking_key() -> bytes:

@@ -78,6 +78,7 @@ def rehearse(review: Review) -> str:
 
 def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
     entries, path, text = [], None, b""
+    earlier = batches.with_comments(review.store, [thread.comment.id for thread in threads])
     for thread in threads:
         comment = masked_words(review, thread.comment)
         if thread.path and thread.span and thread.side == "new" and thread.state == "edited":
@@ -101,14 +102,14 @@ def _entries(review: Review, threads: Sequence[Thread]) -> list[CommentEntry]:
                 code,
                 replies,
                 author,
-                _reopened(review, comment.id),
+                _reopened(review, comment.id, earlier[comment.id]),
             )
         )
     return entries
 
 
-def _reopened(review: Review, key: str) -> Literal["", "unsatisfied", "undone"]:
-    for batch in batches.with_comment(review.store, key):
+def _reopened(review: Review, key: str, earlier: Sequence[Batch]) -> Literal["", "unsatisfied", "undone"]:
+    for batch in earlier:
         if outcome := batch.items[key].outcome:
             if outcome.result != "completed":
                 return ""

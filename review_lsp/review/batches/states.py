@@ -335,8 +335,9 @@ def keep_reply(review: Review, batch: Batch, reply: str) -> None:
     batches.set_reply(review.store, batch.id, masked[-REPLY_LIMIT:])
 
 
-def _secret_values(review: Review, batch: Batch) -> set[bytes]:
-    """The agent reads secret files on disk, and may quote them in its answer."""
+def _secret_values(review: Review, batch: Batch) -> frozenset[bytes]:
+    """The agent reads and writes secret files on disk, and may quote them in its answer."""
+    review.forget_secret_files()
     found = (comments.find(review.store, batch.review, key) for key in batch.items)
     return local_values(review).union(*(secret_values_near(review, comment.anchor) for comment in found if comment))
 

@@ -8,6 +8,7 @@ from review_lsp.core.changes.hunks import FileChange, Hunk
 from review_lsp.core.changes.versions import Version, text_of
 from review_lsp.core.notebooks.display import without_pictures
 from review_lsp.core.secrets import (
+    SecretFiles,
     distinctive_values_of,
     is_secret_file,
     mask,
@@ -18,7 +19,6 @@ from review_lsp.core.secrets import (
 )
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.state.review import Review
-from review_lsp.review.state.secret_files import read_secret_files
 from review_lsp.store import journal
 from review_lsp.store.rejections import Rejection
 
@@ -67,10 +67,14 @@ def renamed_secret_files(review: Review) -> dict[str, str]:
     return {change.path: change.old_path for change in changes if change.old_path != change.path}
 
 
-def local_values(review: Review) -> set[bytes]:
+def local_values(review: Review) -> frozenset[bytes]:
     """The distinctive values of the secret files in the worktree's root."""
-    files = read_secret_files(review.repository.root)
-    return {value for name, data in files for value in distinctive_values_of(name, data)}
+    return _distinctive_values(review.secret_files())
+
+
+@lru_cache(maxsize=1)
+def _distinctive_values(files: SecretFiles) -> frozenset[bytes]:
+    return frozenset(value for name, data in files for value in distinctive_values_of(name, data))
 
 
 def rejected_code(review: Review, rejections: Sequence[Rejection]) -> Iterator[RejectedCode]:

@@ -115,26 +115,27 @@ def place_comments(
 ) -> list[Thread]:
     anchors = [comment.anchor for comment in loaded if comment.anchor]
     places = iter(place_anchors(review, anchors, shown, nearby=nearby) if anchors else ())
-    threads = []
+    threads, changes = [], _changes(review, loaded)
     for comment in loaded:
         if comment.anchor is None:
-            threads.append(Thread(comment, change=_change(review, comment)))
+            threads.append(Thread(comment, change=changes.get(comment.id)))
             continue
         placed = next(places)
         path, span = placed.placement.location
         lines, shown_at = (span, placed.shown_at) if comment.anchor.span else (None, None)
         state, candidates = placed.placement.state, placed.placement.candidates
-        threads.append(Thread(comment, path, lines, shown_at, state, candidates, _change(review, comment)))
+        threads.append(Thread(comment, path, lines, shown_at, state, candidates, changes.get(comment.id)))
     return threads
 
 
-def _change(review: Review, comment: Comment) -> Change | None:
-    if comment.status != "addressed" or comment.code_changed is None:
-        return None
-    if comment.code_changed:
-        return "here"
-    items = (batch.items[comment.id] for batch in batches.with_comment(review.store, comment.id))
-    return next((item.change for item in items if item.change), "nothing")
+def _changes(review: Review, loaded: Sequence[Comment]) -> dict[str, Change]:
+    """By id, what the agent changed for each comment that it addressed."""
+    addressed = [comment for comment in loaded if comment.status == "addressed" and comment.code_changed is not None]
+    changes: dict[str, Change] = {comment.id: "here" for comment in addressed if comment.code_changed}
+    others = [comment.id for comment in addressed if not comment.code_changed]
+    for key, turns in batches.with_comments(review.store, others).items():
+        changes[key] = next((change for turn in turns if (change := turn.items[key].change)), "nothing")
+    return changes
 
 
 def find_comment(review: Review, key: str, *, for_agent: bool = False) -> Comment:

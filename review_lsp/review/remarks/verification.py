@@ -149,6 +149,7 @@ def run(
     report = os.path.join(root, suggestion.report)
     report_before = watch.marks([report])
     ran = run_command(command, root, suggestion.seconds, 2 * OUTPUT_LIMIT, cancel or Event())
+    review.forget_secret_files()  # the command may have written one
     output, truncated = last_output(ran.output, local_values(review))
     truncated = truncated or len(ran.output) == 2 * OUTPUT_LIMIT
     result = Verification(suggestion, ran.ending, ran.status, output, truncated, ran.seconds, tree)

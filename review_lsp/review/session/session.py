@@ -126,7 +126,9 @@ class Session:
                 self._read_events(self._watch, settle=False)
             else:
                 self._assume_anything_written()
-        return self.review()
+        review = self.review()
+        review.forget_secret_files()
+        return review
 
     def listing(self, *, synced: bool = True) -> Listing:
         """The review's hunks. Only what changed since the last listing is computed again."""

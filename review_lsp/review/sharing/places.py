@@ -27,7 +27,7 @@ class OutgoingPlaces:
         self._origin_id = cache(lambda names, origin: self.blob_id(names, texts.recent(review.store, origin)))
 
     @cached_property
-    def secret_values(self) -> set[bytes]:
+    def secret_values(self) -> frozenset[bytes]:
         return local_values(self._review)
 
     @cached_property

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from review_lsp.core.changes.scopes import Scope, parse_scope
@@ -61,10 +61,12 @@ class Review:
         elif self.scope.kind == "folder":
             self.paths = self.paths or (self.repository.relative(self.scope.argument),)
         self._config: tuple[bytes, Config] | None = None
-        self._renew_secret_files()
+        self.forget_secret_files()
 
-    def _renew_secret_files(self) -> None:
-        use_secret_files(self.repository.root, partial(read_secret_files, self.repository.root))
+    def forget_secret_files(self) -> None:
+        """Have them read again when they are next needed. Most are ignored, so no watch reports a write to them."""
+        self.secret_files = cache(partial(read_secret_files, self.repository.root))
+        use_secret_files(self.repository.root, self.secret_files)
 
     @cached_property
     def sides(self) -> Sides:
@@ -139,7 +141,6 @@ class Review:
 
     def files_changed(self, paths: Sequence[str]) -> None:
         """Take note of files or folders that were written since the review was opened."""
-        self._renew_secret_files()
         if unknown := self.sides.suspect(paths):
             self.sides.survey(unknown)
         if self.trusted is not self:
