@@ -6,8 +6,6 @@ import statistics
 import tempfile
 from pathlib import Path
 
-import msgspec
-
 from tests.benchmarks.server import Editor, span, timed
 from tests.repo import Repo, numbered, scratch_environment
 
@@ -35,13 +33,14 @@ def measure(repo):
     times = {"first lenses": timed(editor.open)}
     editor.settle()
     times["CPU until idle"] = editor.cpu()
-    hunks = [lens["command"]["arguments"][0].get("id") for lens in msgspec.json.decode(editor.lenses())]
-    hunks = list(dict.fromkeys(filter(None, hunks)))
+    hunks = [hunk["id"] for hunk in repo.hunks("hot.py")]
     document, at = {"textDocument": {"uri": editor.hot}}, span(1, 0, 1, 0)
     steps = {
         "keystroke": lambda: editor.keystroke(1),
         "hover": lambda: editor.ask("textDocument/hover", document | {"position": at["start"]}),
-        "code actions": lambda: editor.ask("textDocument/codeAction", document | {"range": at}),
+        "code actions": lambda: editor.ask(
+            "textDocument/codeAction", document | {"range": at, "context": {"diagnostics": []}}
+        ),
         "accept": lambda: editor.do("accept", uri=editor.hot, id=hunks.pop()),
         "reject": lambda: editor.do("reject", uri=editor.hot, id=hunks.pop()),
         "undo": lambda: editor.do("undo"),
