@@ -47,7 +47,7 @@ class Client:
             return found
 
         self._server = server
-        self.is_gone = False
+        self.is_gone = False  # or shutting down
         self.attended: list[str] = []  # the real roots of the worktrees whose turns another worktree's job shows
         self._unanswered: set[Future[Any]] = set()
         try:

@@ -55,6 +55,8 @@ class ReviewServer(LanguageServer):
             use_language(self.reviews.language)
         if method == types.CANCEL_REQUEST:
             return  # work on an executor cannot be stopped, so its real outcome is the only true answer
+        if method == types.SHUTDOWN and self.is_initialized:
+            self.reviews.client.is_gone = True  # the next message may dismiss a question, before the handler runs
         if method in (None, REFUSE, types.INITIALIZE, types.EXIT):
             self.protocol.dispatch(message)
         elif not self.is_initialized:

@@ -7,6 +7,7 @@ import sys
 
 import psutil
 import pytest
+from lsprotocol import types
 
 from tests.agents.fake_agent import FakeAgent, all_gone
 from tests.agents.real_agents import TOOLS
@@ -105,6 +106,27 @@ async def test_a_turn_outlives_its_editor_and_the_next_one_answers_its_question(
     await editor.says("1 completed")
     assert "Run make" in editor.questions[0]
     assert (len(fake.prompts), all_gone(fake.pids)) == (1, True)
+
+
+async def test_a_question_that_a_closing_editor_dismisses_is_not_refused(fake, editor, start):
+    call = {"toolCallId": "1", "title": "Run make", "kind": "execute"}
+    fake.script([{"ask": call, "then": [{"outcomes": "COMPLETED"}]}])
+    protocol, shutdowns = editor.client.protocol, []
+
+    def shut_down_and_dismiss(params):
+        shutdowns.append(asyncio.wrap_future(protocol.send_request(types.SHUTDOWN)))
+
+    protocol.fm.features[types.WINDOW_SHOW_MESSAGE_REQUEST] = shut_down_and_dismiss
+    await editor.comment("a.py", 3)
+    await editor.do("submit")
+    await shutdowns[0]
+    editor.client.exit(None)
+    await editor.client._server.wait()
+    editor = await start()
+    editor.answer = "Allow"
+    editor.open("a.py")
+    await editor.says("1 completed")
+    assert [answer["optionId"] for answer in fake.received("answered")] == ["allow_once"]
 
 
 async def test_a_batch_of_unknown_fate_is_returned_by_a_button(fake, changed, start):
