@@ -195,6 +195,16 @@ class Window:
 
         until(opened)
 
+    def click_line(self, text):
+        """Again if need be: just after a verdict, the view of all files puts the cursor at the next hunk's start."""
+
+        def stays():
+            self.find(".view-line", text).click()
+            self.page.wait_for_timeout(1000)
+            return not self.find(".statusbar-item", re.compile(r"Col\s1\b")).count()
+
+        until(stays)
+
     def write(self, text):
         """Types in the comment box that has the keyboard, and sends it."""
         self.page.locator(".review-widget .monaco-editor.focused").wait_for()
