@@ -575,15 +575,16 @@ def test_it_lives_beside_other_signs_and_servers(repo, change, nvim, tmp_path):
     )
     lua = f"""
     vim.api.nvim_create_autocmd("BufReadPost", {{ callback = function()
-      vim.lsp.start({{ name = "other", cmd = {{ "{sys.executable}", "{tmp_path}/other.py" }} }})
+      local function on_attach() vim.fn.writefile({{}}, "{tmp_path}/attached") end
+      vim.lsp.start({{ name = "other", cmd = {{ "{sys.executable}", "{tmp_path}/other.py" }}, on_attach = on_attach }})
       vim.api.nvim_buf_set_extmark(0, vim.api.nvim_create_namespace("signs"), 2, 0, {{ sign_text = "┃", priority = 6 }})
     end }})
     """
     editor = nvim("a.txt", lua=lua)
     editor.sees("▌   3 three")
-    editor.type("3G")
-    editor.until(lambda: editor.type("K") or "Other hover" in editor.screen)
-    editor.press("C-w", "t")
+    editor.until((tmp_path / "attached").exists)
+    editor.type("3GK")  # only once: a second K would enter the hover's window
+    editor.sees("Other hover")
     editor.command("3Review accept")
     editor.sees("┃   3 three")
 
