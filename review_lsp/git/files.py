@@ -74,7 +74,7 @@ class Files:
             ) from None
         if known and known[1] == version:
             version = known[1]
-        settled = time.time_ns() - changed_at(status) > _SETTLED_NS
+        settled = time.time_ns() - _changed_at(status) > _SETTLED_NS
         self._known.put(path, (mark if settled else (), version), version.size)
         return version
 
@@ -86,8 +86,8 @@ class Files:
         """In nanoseconds. For a file that is gone: when the nearest folder above it last changed."""
         for name in (path, *parents(path)):
             with suppress(OSError):
-                return changed_at(os.lstat(self.repository.absolute(name)))
-        return changed_at(os.lstat(self.repository.root))
+                return _changed_at(os.lstat(self.repository.absolute(name)))
+        return _changed_at(os.lstat(self.repository.root))
 
     def is_untouched(self, path: str, since: int, beside: str) -> bool:
         """Whether a file has been as it is, and where it is, since that time, when the file `beside` existed."""
@@ -134,7 +134,7 @@ class Files:
         return False
 
 
-def changed_at(status: os.stat_result) -> int:
+def _changed_at(status: os.stat_result) -> int:
     """In nanoseconds. On Windows `st_ctime` is when the file was made."""
     return max(status.st_ctime_ns, status.st_mtime_ns)
 
@@ -154,4 +154,4 @@ def _nested_repository(full: str) -> Version | None:
 
 
 def _written(full: bytes) -> bytes:
-    return b"%d" % changed_at(os.lstat(full)) if os.path.lexists(full) else b""
+    return b"%d" % _changed_at(os.lstat(full)) if os.path.lexists(full) else b""

@@ -63,8 +63,10 @@ def append(text: str, keys: Sequence[str], value: object) -> str:
 
 def empty_along(text: str, keys: Keys) -> Empty:
     """The empty list or object on the way to `keys`, if there is one. With it, `remove` can restore that."""
-    plain = _plain(text if text.strip() else "{}")
-    for depth in range(len(keys) + 1) if text.strip() else ():
+    if not text.strip():
+        return {}
+    plain = _plain(text)
+    for depth in range(len(keys) + 1):
         if (found := _locate(plain, keys[:depth])) and json.loads(plain[found.start : found.end]) in ({}, []):
             return {_name(keys[:depth]): text[found.start : found.end]}
     return {}

@@ -20,7 +20,6 @@ from review_lsp.core.remarks import coverage, sarif, untested
 from review_lsp.core.remarks.findings import Match
 from review_lsp.core.remarks.notebook_results import NotebookCode
 from review_lsp.core.text import Span, split_lines
-from review_lsp.git.files import changed_at
 from review_lsp.review.listing.changes import list_changes
 from review_lsp.review.remarks.coverage import Measured, coverage_total, keep_coverage, locate, unmeasured
 from review_lsp.review.remarks.findings import Finding, forget, list_findings, record, untested_findings
@@ -42,8 +41,8 @@ class Log(NamedTuple):
         """A file's own time would not do: `mv` and `cp -p` put other text there with an old one."""
         if self.edited is not None:
             return path in self.edited
-        full = review.repository.absolute(path)
-        return self.written is not None and os.path.exists(full) and changed_at(os.stat(full)) > self.written
+        exists = os.path.exists(review.repository.absolute(path))
+        return self.written is not None and exists and review.files.written_at(path) > self.written
 
 
 def read_log(file: BinaryIO) -> Log:

@@ -24,6 +24,8 @@ def withdraw_accepted(review: Review, entry: int, baselines: Mapping[str, Versio
 
 def withdraw_retyped(review: Review, path: str, before: bytes, after: bytes, *, by_person: bool) -> None:
     """A buffer's text changed. If the rejected text is gone again, as after the editor's redo, the rejection stands."""
+    if not (unsent := rejections.unsent(review.store, review.id, [path])):
+        return
     edited = {line for _old, _new, gone, came in diff_with_lines(before, after) for line in _bare_lines(gone, came)}
 
     def is_concerned(rejection: Rejection) -> bool:
@@ -31,7 +33,7 @@ def withdraw_retyped(review: Review, path: str, before: bytes, after: bytes, *, 
         lines = _bare_lines(rejection.removed, rejection.added)
         return rejection.kind == "generated" or (rejection.kind == "text" and not edited.isdisjoint(lines))
 
-    unsent = list(filter(is_concerned, rejections.unsent(review.store, review.id, [path])))
+    unsent = list(filter(is_concerned, unsent))
     held_before = set(held_by(review, unsent, {path: Version.of(FILE, before)}))
     held_after = set(held_by(review, unsent, {path: Version.of(FILE, after)}))
     if by_person and held_after - held_before:

@@ -117,19 +117,25 @@ async function partAt(session: Session, editor: TextEditor, { uri, row, section 
   return part;
 }
 
-/** On the group, definition or hunk at the cursor, on hunks that are selected whole, or on lines of one hunk. */
-async function decide(session: Session, editor: TextEditor, patch: Patch, verb: Verb, reason?: string) {
-  if (editor.selection.isEmpty) {
-    const { group, row } = patch.lines[editor.selection.start.line] ?? {};
-    if (group?.kind === "move" && row && verb === "reject")
-      throw new Error(l10n.t("Accept the move first. What differs is then a hunk that you can reject."));
-    if (group) return onGroup(session, editor, patch, verb, reason);
-    const here = lineAt(editor, patch);
-    const part = await partAt(session, editor, here);
-    if (!part) return onSections(session, editor, patch, verb, [here], reason);
-    const next = { uri: here.uri, line: verb === "accept" ? part.end_line + 1 : part.line };
-    return runAndMoveOn(session, editor, patch, verb, { uri: here.uri, id: part.id, reason }, next);
-  }
+function decide(session: Session, editor: TextEditor, patch: Patch, verb: Verb, reason?: string): Promise<void> {
+  return (editor.selection.isEmpty ? atCursor : onSelection)(session, editor, patch, verb, reason);
+}
+
+/** On the group, definition or hunk there. */
+async function atCursor(session: Session, editor: TextEditor, patch: Patch, verb: Verb, reason?: string) {
+  const { group, row } = patch.lines[editor.selection.start.line] ?? {};
+  if (group?.kind === "move" && row && verb === "reject")
+    throw new Error(l10n.t("Accept the move first. What differs is then a hunk that you can reject."));
+  if (group) return onGroup(session, editor, patch, verb, reason);
+  const here = lineAt(editor, patch);
+  const part = await partAt(session, editor, here);
+  if (!part) return onSections(session, editor, patch, verb, [here], reason);
+  const next = { uri: here.uri, line: verb === "accept" ? part.end_line + 1 : part.line };
+  return runAndMoveOn(session, editor, patch, verb, { uri: here.uri, id: part.id, reason }, next);
+}
+
+/** On hunks that are selected whole, or on lines of one hunk. */
+async function onSelection(session: Session, editor: TextEditor, patch: Patch, verb: Verb, reason?: string) {
   const selected = new Set(selectedLines(editor, patch).filter(isChanged));
   const sections = new Set([...selected].map(({ section }) => section));
   const isPart = (line: PatchLine) => isChanged(line) || line.group; // moved code is folded into one line
