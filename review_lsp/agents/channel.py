@@ -5,6 +5,7 @@ import contextvars
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ class Channel:
         self._in_turn = False
         self._last_message = time.monotonic()
         self._asking = asyncio.Lock()
+        self._cancel_sent = asyncio.Event()
         self._transport = Transport(process)
         self._connection = Connection(self._serve, self._transport, observers=[self._observe])
 
@@ -84,6 +86,7 @@ class Channel:
         if self._in_turn:
             # As a task, since an agent that no longer reads would block the sending too.
             sending = asyncio.create_task(self._connection.send_notification("session/cancel", {"sessionId": session}))
+            sending.add_done_callback(lambda _task: self._cancel_sent.set())
             await asyncio.wait([answer], timeout=CANCEL_LIMIT)
             sending.cancel()
             await asyncio.gather(sending, return_exceptions=True)
@@ -111,6 +114,9 @@ class Channel:
         request = read_request(self._agent.name, call, params["options"], self._root)
         async with self._asking:
             choice = await self._ask(request) or request.choice("reject_once")
+        if self._in_turn and self._audience.cancel.is_set():
+            with suppress(TimeoutError):  # or the agent would take the answer for a refusal, and go on
+                await asyncio.wait_for(self._cancel_sent.wait(), CANCEL_LIMIT)
         if choice is None or self._audience.cancel.is_set():
             return {"outcome": {"outcome": "cancelled"}}
         return {"outcome": {"outcome": "selected", "optionId": choice}}

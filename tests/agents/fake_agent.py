@@ -233,8 +233,6 @@ class Program:
         self.send(id="permission", method="session/request_permission", params=params)
         outcome = self.inbox.get()["result"]["outcome"]
         self.log("answered", outcome)
-        if outcome["outcome"] == "cancelled":  # this answer can overtake session/cancel
-            self.cancelled.wait(2)
         return outcome.get("optionId", "").startswith("allow")
 
 
