@@ -1,7 +1,6 @@
 """Reading a syntax tree into statements of tokens."""
 
 import re
-from bisect import bisect_left
 from typing import TYPE_CHECKING
 
 from review_lsp.core.syntax.grammars import BLOCKS, COMMENTS, GRAMMARS, IMPORTS, STATEMENTS, VERBATIM, kinds
@@ -31,6 +30,7 @@ _PREPROCESSED = kinds("c cpp csharp")
 _CGO = re.compile(r'\s*import "C"')  # the comment before it is C
 _JAVASCRIPT = kinds("javascript typescript tsx")
 _QUOTES_ITS_ARGUMENT = re.compile(r"#\s*define\s+(\w+)\((?:.*\\\r?\n)*.*#")
+_MACRO_NAME = re.compile(r"[A-Z_][A-Z\d_]*")
 _SPECIAL = COMMENTS | VERBATIM | kinds("concatenated_string jsx_element call_expression macro_invocation")
 
 
@@ -54,7 +54,7 @@ class _Reader:
         self.previous = ""  # the last leaf that is no comment
         self.shape = ""
         self.starts_statement = True
-        self.in_import = self.in_directive = False
+        self.in_import = self.in_directive = self.in_macro = False
         self.annotation: tuple[int, int] | None = None  # the extent of the one that is being read
         self.depth = -1
         self.brackets = 0
@@ -105,7 +105,7 @@ class _Reader:
             self.depth += 1
             if self.depth:
                 self.indents.pop(self.depth, None)
-        was_import = self.in_import
+        was_import, was_macro = self.in_import, self.in_macro
         self.in_import = was_import or kind in IMPORTS or (kind == "export_statement" and "from" in names)
         for at, (child, name) in enumerate(zip(children, names, strict=True)):
             if at in optional:
@@ -117,7 +117,9 @@ class _Reader:
             if at == len(children) - 1 and kind in _REPETITIONS:
                 self.separator(child)
             self.visit(child, name, parent if transparent else kind)
-        self.in_import = was_import
+            if at == 0 and kind == "call_expression" and self.language in ("c", "cpp"):
+                self.in_macro = was_macro or bool(_MACRO_NAME.fullmatch(child.text()))
+        self.in_import, self.in_macro = was_import, was_macro
         if is_block:
             self.depth -= 1
             self.starts_statement = self.starts_statement or names[-1] not in _BLOCK_ENDS
@@ -158,6 +160,8 @@ class _Reader:
         gap = self.text[self.done : start]
         if gap and gap != " " and not _LAYOUT.fullmatch(gap):
             raise SyntaxError  # the grammar hides text from us
+        if gap and self.in_macro:  # one from another file may quote its arguments, spaces included
+            self.shape += " "
         if self.language in _PREPROCESSED:
             self.preprocess(gap, self.text.startswith("#", start))
         elif "\n" in gap or not self.previous:
@@ -344,7 +348,6 @@ class _Reader:
 
     def pin_directives(self) -> None:
         """A directive applies to a line, so what stands on that line is part of its meaning."""
-        starts = [statement.start for statement in self.statements]
         for statement, first, start, end in self.directives:
             line_start = self.text.rfind("\n", 0, start) + 1
             before = self.text[line_start:start]
@@ -352,8 +355,6 @@ class _Reader:
                 reach = min(self.text.count("\n", 0, start), 2)  # these work only at the top
             elif not before.strip(" \t{"):
                 reach = len(re.findall(r"\w+", " ".join(self.text[end : end + 1000].split("\n", 2)[:2])))
-            elif statement.end == end:  # formatters break and join a statement, and keep this at its end
-                reach = bisect_left(starts, statement.start) - bisect_left(starts, min(line_start, statement.start))
             else:
                 reach = len(re.findall(r"\w+", before))
             statement.shapes[first] += f"{reach}{IN_COMMENT}"
