@@ -28,7 +28,7 @@ def commit_entries(repository: Repository, entries: Mapping[str, TreeEntry | Non
             shutil.copy2(repository.index_file, aside.index_file)
         index.stage(aside, entries)
         planned = aside.text("write-tree")
-        process = aside.start("commit", "--quiet", "--file=-", feed=True, env=FOR_HOOKS)
+        process = aside.start("commit", "--quiet", "--file=-", feed=True, env=FOR_HOOKS, allow_unsafe_options=True)
         output = b"".join(process.child.communicate(message.encode(errors="replace")))
     if process.child.returncode:
         said = mask(output.decode(errors="replace").strip())[-_OUTPUT_SHOWN:]

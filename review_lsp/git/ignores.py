@@ -85,7 +85,7 @@ def ignored_by(patterns: Sequence[str], paths: Collection[str], folders: Collect
 
     # In an empty repository, since git cannot be told to leave out a repository's own rules.
     with tempfile.TemporaryDirectory() as empty:
-        Process(empty, "init", "-q", "--template=").output()
+        Process(empty, "init", "-q", "--template=", allow_unsafe_options=True).output()
         rules = os.path.join(empty, ".git", "rules")
         with open(rules, "wb") as file:
             file.write(encode_path("\n".join(patterns)))

@@ -59,11 +59,19 @@ class GitFailed(ReviewError):
 class Process:
     """A running git. Starting several before reading any lets them work side by side."""
 
-    def __init__(self, folder: str, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        folder: str,
+        *args: str,
+        feed: bool = False,
+        env: Mapping[str, str] | None = None,
+        allow_unsafe_options: bool = False,
+    ) -> None:
+        """GitPython refuses options that can name a file or a program. Allow them only if all `args` are constants."""
         self.command = args[2] if args[0] == "-c" else args[0]
         named_worktree.remember()
         for name in _INHERITED:
-            os.environ.pop(name, None)  # GitPython can add to git's environment, but cannot remove from it
+            os.environ.pop(name, None)  # for every program that we start, since any of them may run git
         not_found = ReviewError(_("git was not found."), hint=_("Install git and put it on PATH."))
         distrust(folder)
         if not (program := find_program("git")):
@@ -79,6 +87,7 @@ class Process:
                 istream=subprocess.PIPE if feed else subprocess.DEVNULL,  # never the editor's pipe
                 as_process=True,
                 env={**_ENVIRONMENT, **(env or {})},
+                allow_unsafe_options=allow_unsafe_options,
             )
         except GitCommandNotFound:
             raise not_found from None
@@ -134,10 +143,13 @@ class Repository:
         """Tells this worktree from the repository's others, even after it is moved."""
         return os.path.relpath(self.git_dir, self.common_dir)
 
-    def start(self, *args: str, feed: bool = False, env: Mapping[str, str] | None = None) -> Process:
+    def start(
+        self, *args: str, feed: bool = False, env: Mapping[str, str] | None = None, allow_unsafe_options: bool = False
+    ) -> Process:
         hook = {} if self.index_file == os.path.join(self.git_dir, "index") else {"GIT_INDEX_FILE": self.index_file}
         named = named_worktree.environment() if self.is_named else {}
-        return Process(self.root, *args, feed=feed, env={**named, **hook, **(env or {})})
+        env = {**named, **hook, **(env or {})}
+        return Process(self.root, *args, feed=feed, env=env, allow_unsafe_options=allow_unsafe_options)
 
     def run(
         self, *args: str, stdin: bytes | None = None, ok: tuple[int, ...] = (0,), env: Mapping[str, str] | None = None
