@@ -9,6 +9,8 @@ import pytest
 import pytest_lsp
 from lsprotocol import converters, types
 from pygls.exceptions import JsonRpcException
+from pygls.protocol import default_converter
+from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, register_lsp_features
 
 from tests.repo import COMMAND
 
@@ -45,7 +47,16 @@ class Editor:
         self.answer = None  # the title to choose when asked
         # Or "quietly" (and send no change), "slowly" (one by one), "refuse", or "pretend" (and type something else).
         self.on_edit = "apply"
-        self.client = client = pytest_lsp.make_test_lsp_client()
+        self.first_diagnostics = {}  # by URI and version
+        self.client = client = pytest_lsp.LanguageClient(converter_factory=default_converter)
+
+        def publish_diagnostics(params):
+            client.diagnostics[params.uri] = params.diagnostics
+            self.first_diagnostics.setdefault((params.uri, params.version), params.diagnostics)
+
+        register_lsp_features(
+            client, DEFAULT_CLIENT_FEATURES | {types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: publish_diagnostics}
+        )
         # lsprotocol takes any action that has a command for a bare Command.
         converter = client.protocol._converter
         converter.register_structure_hook(
@@ -187,6 +198,12 @@ class Editor:
         """Waits until the diagnostics of a kind are on the lines `wanted`, and returns them."""
         await until(lambda: [each.range.start.line + 1 for each in self.diagnostics(path, kind)], wanted)
         return self.diagnostics(path, kind)
+
+    async def first_shown(self, path, kind):
+        """The lines of a kind in the first diagnostics for the latest edit, before background work can correct them."""
+        latest = self.uri(path), self.versions[path]
+        await until(lambda: latest in self.first_diagnostics, True)
+        return [each.range.start.line + 1 for each in self.first_diagnostics[latest] if each.data["kind"] == kind]
 
     async def says(self, words):
         await until(lambda: any(words in each.message for each in self.client.messages) or self.client.messages, True)

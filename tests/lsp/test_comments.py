@@ -36,8 +36,7 @@ async def test_single_keystrokes_shift_comments_at_once(editor):
     for line, wanted in ((8, [13, 3, 1]), (13, [14, 3, 1]), (20, [14, 3, 1]), (1, [15, 4, 1])):
         start = lines(line)["start"]
         editor.change("a.py", {"range": {"start": start, "end": start}, "text": "\n"})
-        await editor.lenses("a.py")
-        assert [each.range.start.line + 1 for each in editor.diagnostics("a.py", "comment")] == wanted
+        assert await editor.first_shown("a.py", "comment") == wanted
 
 
 async def test_a_comment_on_unsaved_text_is_on_that_text(editor, repo):
@@ -71,8 +70,7 @@ async def test_a_comment_follows_its_code_into_another_open_file(repo, start):
     await editor.shows("new.py", "comment", [3])
     await editor.shows("old.py", "comment", [])
     editor.type("new.py", "import re\n" + editor.texts["new.py"])
-    await editor.lenses("new.py")
-    assert [each.range.start.line + 1 for each in editor.diagnostics("new.py", "comment")] == [4]
+    assert await editor.first_shown("new.py", "comment") == [4]
 
 
 async def test_a_comment_whose_code_is_rejected_is_outdated_until_the_undo(editor):
