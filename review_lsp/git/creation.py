@@ -3,9 +3,14 @@
 from review_lsp.git.repository import Process, Repository
 
 
+def create_empty_repository(folder: str) -> None:
+    """Without the user's template, which could bring hooks and ignore rules."""
+    Process(folder, "init", "-q", "--template=", "--initial-branch=main", allow_unsafe_options=True).output()
+
+
 def create_repository(folder: str, message: str) -> Repository:
     """With all of the folder's files in one commit. It needs no identity, key, hook or template of the user's."""
-    Process(folder, "init", "-q", "--template=", "--initial-branch=main", allow_unsafe_options=True).output()
+    create_empty_repository(folder)
     repository = Repository.find(folder)
     identity = {
         f"GIT_{role}_{field}": value

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from review_lsp.core.paths import decode_path, encode_path
 from review_lsp.core.text import BOM
+from review_lsp.git.creation import create_empty_repository
 from review_lsp.git.repository import Process, Repository
 
 IGNORE_FILE = ".gitignore"
@@ -85,7 +86,7 @@ def ignored_by(patterns: Sequence[str], paths: Collection[str], folders: Collect
 
     # In an empty repository, since git cannot be told to leave out a repository's own rules.
     with tempfile.TemporaryDirectory() as empty:
-        Process(empty, "init", "-q", "--template=", allow_unsafe_options=True).output()
+        create_empty_repository(empty)
         rules = os.path.join(empty, ".git", "rules")
         with open(rules, "wb") as file:
             file.write(encode_path("\n".join(patterns)))
